@@ -1,0 +1,20 @@
+import { chmodSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+import { COMMON, REQUIRE_BANNER, ROOT } from "../options.ts";
+
+export async function bundle(): Promise<void> {
+  rmSync(`${ROOT}/dist/cli`, { recursive: true, force: true });
+  await build({
+    ...COMMON,
+    entryPoints: { cli: "app/cli/main.ts" },
+    outdir: "dist",
+    format: "esm",
+    // Commands load lazily, so each pays only for what it uses.
+    splitting: true,
+    chunkNames: "cli/[name]-[hash]",
+    banner: { js: REQUIRE_BANNER },
+    // These read their own files at run time. Only `serve` loads them.
+    external: ["probot", "bullmq", "ioredis", "prom-client"],
+  });
+  chmodSync(`${ROOT}/dist/cli.js`, 0o755);
+}

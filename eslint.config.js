@@ -1,0 +1,111 @@
+import { builtinModules } from "node:module";
+import path from "node:path";
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+/** A room may import only from itself and from the rows above it. */
+const ROOMS = [
+  ["core/base"],
+  ["core/records"],
+  ["core/effects"],
+  ["core/traces"],
+  ["core/policy"],
+  ["core/skills"],
+  ["core/replay"],
+  ["core/evidence"],
+  ["core/changes"],
+  ["core/drafts"],
+  ["core/gate"],
+  ["agents"],
+  ["report"],
+  ["git"],
+  ["github"],
+  ["machine"],
+  ["trials"],
+  ["flows"],
+  ["hook", "server", "library"],
+  ["cli"],
+];
+
+function roomOf(file) {
+  const inApp = path.relative(path.join(import.meta.dirname, "app"), file).replaceAll(path.sep, "/");
+  const name = ROOMS.flat().find((room) => inApp.startsWith(`${room}/`));
+  return name && { name, row: ROOMS.findIndex((row) => row.includes(name)) };
+}
+
+const roomOrder = {
+  meta: { messages: { order: "{{from}} may not import {{to}}: a room imports only the rooms above it." } },
+  create(context) {
+    const from = roomOf(context.filename);
+    const check = ({ source }) => {
+      if (!from || typeof source?.value !== "string" || !source.value.startsWith(".")) return;
+      const to = roomOf(path.resolve(path.dirname(context.filename), source.value));
+      if (to && to.name !== from.name && to.row >= from.row) {
+        context.report({ node: source, messageId: "order", data: { from: from.name, to: to.name } });
+      }
+    };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportNamedDeclaration: check,
+      ExportAllDeclaration: check,
+    };
+  },
+};
+
+const PURE_BUILTINS = ["buffer", "crypto", "path", "path/posix", "util"];
+const impure = builtinModules.filter((name) => !PURE_BUILTINS.includes(name));
+const message = "This room is pure: take I/O, time and randomness as arguments.";
+
+export default defineConfig(
+  { ignores: ["dist/", ".cache/", "coverage/", "test/**/fixtures/"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: "error",
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+    },
+  },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  {
+    files: ["app/**/*.ts", "actions/**/*.ts", ".ci/**/*.ts"],
+    extends: [tseslint.configs.recommendedTypeCheckedOnly],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { rooms: { rules: { order: roomOrder } } },
+    rules: {
+      "rooms/order": "error",
+      "@typescript-eslint/explicit-module-boundary-types": "error",
+      "@typescript-eslint/no-non-null-assertion": "error",
+    },
+  },
+  {
+    files: ["app/core/**/*.ts", "app/agents/**/*.ts", "app/report/**/*.ts"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          paths: impure.flatMap((name) => [name, `node:${name}`]).map((name) => ({ name, message })),
+          patterns: [{ group: ["probot", "@octokit/*", "@actions/*", "bullmq", "ioredis"], message }],
+        },
+      ],
+      "no-restricted-globals": [
+        "error",
+        ...["process", "fetch", "console", "setTimeout", "performance"].map((name) => ({ name, message })),
+      ],
+      "no-restricted-properties": [
+        "error",
+        { object: "Date", property: "now", message },
+        { object: "Math", property: "random", message },
+      ],
+      "no-restricted-syntax": [
+        "error",
+        { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message },
+        { selector: ":function[async=true]", message: "This room is synchronous." },
+      ],
+    },
+  },
+);
