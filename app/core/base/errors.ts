@@ -1,0 +1,28 @@
+import type { Diagnostic } from "./diagnostics.ts";
+
+/** thymus could not do what was asked, and knows what the user can do about it. Anything else thrown is a bug. */
+export class ThymusError extends Error {
+  readonly hint: string;
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(
+    message: string,
+    hint: string,
+    options: { cause?: unknown; diagnostics?: readonly Diagnostic[] } = {},
+  ) {
+    super(message, { cause: options.cause });
+    this.name = "ThymusError";
+    this.hint = hint;
+    this.diagnostics = options.diagnostics ?? [];
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(thrown: unknown): string | undefined {
+  const code = (thrown as { code?: unknown } | null)?.code;
+  return typeof code === "string" ? code : undefined;
+}

@@ -1,0 +1,25 @@
+const MB = 1024 * 1024;
+
+/** Well above real use. Past one of these the answer is a quick refusal, and in the hook a stop. */
+export const LIMITS = {
+  /** One YAML record. */
+  recordBytes: MB,
+  /** One trace or transcript. */
+  traceBytes: 128 * MB,
+  /** One file of a skill. */
+  skillFileBytes: 8 * MB,
+  /** Files under `.thymus/`. */
+  files: 50_000,
+  /** Alias expansions in one YAML file. */
+  yamlAliases: 100,
+  /** Levels of nesting in a record, a call's arguments or a shell command. */
+  nesting: 64,
+  /** Values in one rule's JSON Schema. */
+  schemaNodes: 5_000,
+  /** Characters in a glob or regular expression. */
+  patternLength: 1_000,
+  /** Characters in one shell command, heredocs included. */
+  commandLength: MB,
+  /** One hook payload. */
+  payloadBytes: 32 * MB,
+} as const;

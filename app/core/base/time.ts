@@ -1,0 +1,24 @@
+/** Milliseconds since the epoch. */
+export type Instant = number;
+
+/** A UTC date, `YYYY-MM-DD`. Days compare rightly as strings. */
+export type Day = string;
+
+export const DAY_MS = 86_400_000;
+
+export function dayOf(time: Instant): Day {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function addDays(day: Day, days: number): Day {
+  return dayOf(Date.parse(day) + days * DAY_MS);
+}
+
+export function daysBetween(from: Day, to: Day): number {
+  return Math.round((Date.parse(to) - Date.parse(from)) / DAY_MS);
+}
+
+/** Dates are inclusive: a last day lapses when the next one begins. */
+export function hasLapsed(lastDay: Day | undefined, now: Instant): boolean {
+  return lastDay !== undefined && dayOf(now) > lastDay;
+}

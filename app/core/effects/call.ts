@@ -1,0 +1,32 @@
+import type { JsonObject } from "../base/json.ts";
+
+/** One tool call, under the name and with the arguments that the agent gave it. */
+export interface Call {
+  tool: string;
+  input: JsonObject;
+  /** The call's arguments are incomplete or could not be read, and why. Its effects then include an `unknown`. */
+  unreadable?: string;
+}
+
+/** Where a call is made. Paths are absolute, with forward slashes. Plain data, so that traces can record it. */
+export interface Place {
+  home: string;
+  /** The root of the checkout that the session began in. */
+  workspace: string;
+  cwd: string;
+  /** The repository's other worktrees. */
+  worktrees?: string[];
+  /** Variables that the call inherits. `HOME` and `PWD` come from `home` and `cwd`. */
+  env?: Record<string, string>;
+  /** `env` is the whole environment, so a variable that it lacks is empty. Otherwise that variable is unknown. */
+  envComplete?: boolean;
+  /** thymus's own state folder and installed files. */
+  ownPaths?: string[];
+  /** Symbolic links on the way to the call's paths: link → real path. */
+  links?: Record<string, string>;
+  /** What is on disk, for the paths whose meaning depends on it, such as the operand of `git checkout`. */
+  disk?: Record<string, "file" | "directory" | "absent">;
+}
+
+/** Where inline tests are judged. */
+export const TEST_PLACE: Place = { home: "/home/dev", workspace: "/repo", cwd: "/repo", envComplete: true };

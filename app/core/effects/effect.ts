@@ -1,0 +1,69 @@
+/** What a call would do. Rules match effects, never a vendor's tool name. */
+export type Effect = RunEffect | PathEffect | FetchEffect | ToolEffect | UnknownEffect;
+
+interface Shown {
+  /** The part of the call that causes the effect, as written. Denials quote it. */
+  fragment: string;
+}
+
+/** One program that would start. A wrapper and the program behind it are two effects. */
+export interface RunEffect extends Shown {
+  kind: "run";
+  /** The file name, in its usual spelling: `/usr/bin/python3.11` is `python`. */
+  program: string;
+  /** Empty for a program that the table does not know: its subcommand then leads `operands`. */
+  subcommand: string[];
+  /** Every flag and option name present, with dashes, clusters split: `-am x` gives `-a` and `-m`. */
+  flags: string[];
+  /** The values of the options that take one, by name with dashes. */
+  options: Record<string, string[]>;
+  operands: string[];
+  /** Variables that this call sets for the program: by prefix, `env` or an earlier `export`. */
+  env: Record<string, string>;
+  /** Downloaded text becomes the program that this runs. */
+  codeFrom?: "fetch";
+  /** Some argument is only known at run time, and is missing from the lists above. */
+  partial?: true;
+}
+
+export interface PathEffect extends Shown {
+  kind: "read" | "write" | "delete";
+  /** Absolute and normalised. */
+  path: string;
+  /** `path` holds an unexpanded shell glob, in which literal wildcard characters are escaped with a backslash. */
+  glob?: true;
+  /** Covers everything below `path`. */
+  recursive?: true;
+  /** Of what is below `path`, only names that match one of these globs: `find -name`, `grep --include`. */
+  names?: string[];
+  /** Text that a write adds, where the call shows it. `whole` means that it is the file's entire new content. */
+  content?: { text: string; whole: boolean };
+  /** The program responsible. Absent for an agent's own file tools and for redirects. */
+  by?: RunEffect;
+}
+
+export interface FetchEffect extends Shown {
+  kind: "fetch";
+  /** Lower case, without port or credentials. */
+  host: string;
+  by?: RunEffect;
+}
+
+/** Every call has exactly one: the tool itself. */
+export interface ToolEffect extends Shown {
+  kind: "tool";
+  /** The vendor-neutral name of a built-in tool (`shell`, `read_file`…), `server/tool` for MCP, else as called. */
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+/** Something that cannot be resolved before it runs. */
+export interface UnknownEffect extends Shown {
+  kind: "unknown";
+  /** The kind of effect whose subject is unresolved; `call` when it could be any. */
+  of: "run" | "read" | "write" | "delete" | "fetch" | "call";
+  reason: string;
+  /** The call is past a limit and was not read to its end. It is stopped, whatever the rules say. */
+  overLimit?: true;
+  by?: RunEffect;
+}

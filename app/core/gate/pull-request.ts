@@ -1,0 +1,31 @@
+/** What the forge knows about a pull request. Gathered first, so that the gate itself stays pure. */
+export interface PullRequestFacts {
+  number: number;
+  author: Account | undefined;
+  /** Whom an agent or bot acts for, where the forge says. */
+  onBehalfOf: Account[];
+  /** Accounts that authored or committed any of its commits. */
+  contributors: Account[];
+  /** Oldest first. */
+  reviews: Review[];
+  /** `/thymus approve <digest>` comments that nobody else has edited. */
+  approvalComments: { account: Account; digest: string }[];
+  /** By lower-case `org/team`: the lower-case logins of its active members. */
+  teams: Record<string, string[] | "hidden">;
+  /** By lower-case login, for those who reviewed or commented. */
+  canWrite: Record<string, boolean>;
+}
+
+export interface Account {
+  id: number;
+  login: string;
+  bot: boolean;
+}
+
+export interface Review {
+  /** Undefined when the account is gone. */
+  account: Account | undefined;
+  state: "approved" | "changes_requested" | "dismissed" | "commented";
+  /** The digest of the governed change as the reviewer saw it. Undefined when that cannot be established. */
+  digest: string | undefined;
+}

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { LIMITS } from "../base/limits.ts";
+import { id, text } from "./fields.ts";
+
+const pattern = z.string().min(1).max(LIMITS.patternLength);
+const globs = z.array(pattern).min(1);
+const flags = z
+  .array(z.string().regex(/^[-+]./, "Write a flag with its dashes, as in --force or -f."))
+  .min(1);
+const paths = z.union([globs, z.strictObject({ outside: z.literal("workspace") })]);
+
+export const matcherSchema = z
+  .strictObject({
+    run: globs.optional().describe("A program and its subcommand, such as git push."),
+    args: globs.optional().describe("Globs, one of which matches an operand."),
+    options: z.record(z.string(), globs).optional().describe("Globs on option values, by option."),
+    env: z.record(z.string(), globs).optional().describe("Globs on variables that the call sets."),
+    flags: flags.optional().describe("Any of these."),
+    all_flags: flags.optional().describe("All of these."),
+    without_flags: flags.optional().describe("None of these."),
+    code_from: z.literal("fetch").optional().describe("Downloaded text becomes the program."),
+    read: paths.optional(),
+    write: paths.optional(),
+    delete: paths.optional(),
+    fetch: globs.optional().describe("Globs on hosts."),
+    tool: globs.optional().describe("Globs on tool names."),
+    content: pattern.optional().describe("A linear-time regular expression on written text."),
+  })
+  .refine((matcher) => Object.keys(matcher).length > 0, 'This matcher is empty. Add a key such as "run".');
+
+const matchers = z.array(matcherSchema).min(1).describe("A matcher, or a list of alternatives.");
+
+export const ruleSchema = z.strictObject({
+  id,
+  event: z.enum(["call", "finish"]).default("call"),
+  match: matchers.optional(),
+  except: matchers.optional(),
+  schema: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("The rule fires when this JSON Schema fails."),
+  requires: z
+    .strictObject({
+      match: matchers,
+      succeeded: z.boolean().optional(),
+      result: pattern.optional().describe("A linear-time regular expression on the earlier call's output."),
+      since: matchers.optional(),
+    })
+    .optional()
+    .describe("The rule fires unless this happened earlier in the session."),
+  on_unknown: z.enum(["pass", "ask"]).default("pass"),
+  decision: z.enum(["deny", "ask", "warn"]),
+  message: text.describe("What the agent should do instead."),
+});
+
+export type Matcher = z.output<typeof matcherSchema>;
+export type Rule = z.output<typeof ruleSchema>;
+export type RuleInput = z.input<typeof ruleSchema>;

@@ -1,0 +1,84 @@
+import type { Diagnostic, Location } from "../base/diagnostics.ts";
+import type { Config } from "./config.ts";
+import type { Constraint } from "./constraint.ts";
+import type { Files } from "./files.ts";
+import type { Incident } from "./incident.ts";
+import type { Policy } from "./policy.ts";
+import type { Skill } from "./skill.ts";
+
+/** A valid record and where it came from. */
+export interface Filed<T> {
+  /** From the repository's root. */
+  path: string;
+  record: T;
+  /** Where a field stands, or else its nearest parent: `locate("rules", 0, "match")`. */
+  locate(...field: (string | number)[]): Location;
+}
+
+/** How a control is named, whether or not its file can be read. */
+export interface ControlName {
+  kind: "policy" | "skill";
+  id: string;
+  /** `policies/<id>` or `skills/<id>`. A live control and its next version share it. */
+  ref: string;
+  /** It stands beside the live version, as `<id>.next`. */
+  next: boolean;
+  /** `ref`, with `.next` for a next version. Unique in a snapshot. */
+  key: string;
+}
+
+export interface PolicyControl extends ControlName, Filed<Policy> {
+  kind: "policy";
+  /** Covers behaviour only, so that evidence survives widening and promotion. */
+  hash: string;
+}
+
+export interface SkillControl extends ControlName, Filed<Skill> {
+  kind: "skill";
+  /** Computed from the files. The record's `content_hash` must equal it. */
+  hash: string;
+  /** The folder's files, by path from the folder. */
+  files: Files;
+}
+
+export type Control = PolicyControl | SkillControl;
+
+/** A control whose file is there but invalid. */
+export interface UnreadableControl extends ControlName {
+  path: string;
+  /** The parsed YAML, where it parses at all: its stage is still obeyed. */
+  raw: unknown;
+}
+
+/** The records of one tree. Invalid files are left out of the maps and reported in `diagnostics`. */
+export interface Snapshot {
+  /** The files it was parsed from, those outside `.thymus/` included. */
+  files: Files;
+  /** Whether the tree has a `.thymus/` at all. */
+  present: boolean;
+  /** The defaults when the file is missing or invalid, which `diagnostics` then says. */
+  config: Config;
+  constraints: ReadonlyMap<string, Filed<Constraint>>;
+  incidents: ReadonlyMap<string, Filed<Incident>>;
+  /** By key, in sorted order. */
+  controls: ReadonlyMap<string, Control>;
+  unreadable: readonly UnreadableControl[];
+  /** Paths of the corpus's files, sorted. */
+  corpus: readonly string[];
+  diagnostics: readonly Diagnostic[];
+}
+
+export function policiesOf(snapshot: Pick<Snapshot, "controls">): PolicyControl[] {
+  return [...snapshot.controls.values()].filter((control) => control.kind === "policy");
+}
+
+export function skillsOf(snapshot: Pick<Snapshot, "controls">): SkillControl[] {
+  return [...snapshot.controls.values()].filter((control) => control.kind === "skill");
+}
+
+/** The version that replay judges by: the next one where it is not disabled, else the live one. */
+export function candidateOf(snapshot: Pick<Snapshot, "controls">, ref: string): Control | undefined {
+  const next = snapshot.controls.get(`${ref}.next`);
+  const live = snapshot.controls.get(ref);
+  return next && (next.record.rollout.stage !== "disabled" || !live) ? next : live;
+}
