@@ -1,0 +1,36 @@
+/** Copilot speaks camelCase to its own hooks, and snake_case to those that it finds in Claude Code's settings. */
+import { asObject, asString, type JsonObject } from "../../core/base/json.ts";
+import type { CallOutcome, Dialect } from "../hook-event.ts";
+import { callOf, parseEnvelope, textOf, withNotice } from "../payload.ts";
+
+function outcomeOf(payload: JsonObject, tool: string): CallOutcome {
+  const response = asObject(payload.toolResult ?? payload.tool_result);
+  const result = asString(response?.textResultForLlm ?? response?.text_result_for_llm ?? payload.error);
+  if ((response?.resultType ?? response?.result_type) !== "success") return { succeeded: false, result };
+  if (!/^(bash|powershell)$/i.test(tool)) return { succeeded: true, result };
+  // A failed command is a "success" too. Only the last line tells, and a command still running has none.
+  const exit = /exit code (-?\d+)>$/.exec(result?.slice(-100).trimEnd() ?? "")?.[1];
+  return { succeeded: exit === undefined ? undefined : exit === "0", result };
+}
+
+export const copilotHook: Dialect = {
+  parse(payload, moment) {
+    const envelope = parseEnvelope(payload, moment);
+    const call = envelope.call ?? callOf(moment, payload.toolName, payload.toolArgs);
+    return {
+      ...envelope,
+      sessionId: envelope.sessionId ?? textOf(payload.sessionId),
+      transcript: envelope.transcript ?? textOf(payload.transcriptPath),
+      call,
+      outcome: moment === "after-tool" && call ? outcomeOf(payload, call.tool) : undefined,
+    };
+  },
+  reply({ stop, context, notice }, moment) {
+    const text = withNotice(stop?.reason ?? context, notice);
+    if (!stop) return text && moment !== "finish" ? { additionalContext: text } : undefined;
+    if (moment === "finish") return { decision: "block", reason: text };
+    return { permissionDecision: stop.decision, permissionDecisionReason: text };
+  },
+  asks: true,
+  hearsAt: ["session-start", "prompt", "before-tool", "after-tool"],
+};

@@ -1,0 +1,66 @@
+import { asObject, asString, parseJson, type JsonObject } from "../core/base/json.ts";
+import { claudeCodeHook } from "./claude-code/hook.ts";
+import { codexHook } from "./codex/hook.ts";
+import { copilotHook } from "./copilot/hook.ts";
+import { cursorHook } from "./cursor/hook.ts";
+import { geminiCliHook } from "./gemini-cli/hook.ts";
+import type { AgentName, Answer, Dialect, HookEvent, Wiring } from "./hook-event.ts";
+
+export const DIALECTS: Record<AgentName, Dialect> = {
+  "claude-code": claudeCodeHook,
+  codex: codexHook,
+  "gemini-cli": geminiCliHook,
+  copilot: copilotHook,
+  cursor: cursorHook,
+};
+
+/** Claude Code drops what a hook says past 10,000 characters. */
+const MAX_TEXT = 9_500;
+
+/** Copilot and Cursor also run the hooks in Claude Code's settings, so the settings do not say who is calling. */
+export function identifyAgent(payload: JsonObject, wiredFor: AgentName): AgentName {
+  if ("cursor_version" in payload) return "cursor";
+  if ("sessionId" in payload || "toolName" in payload) return "copilot";
+  if (/^(Before|After)(Tool|Agent)$/.test(asString(payload.hook_event_name) ?? "")) return "gemini-cli";
+  if ("turn_id" in payload) return "codex";
+  const timed = "timestamp" in payload && !("tool_use_id" in payload) && !("permission_mode" in payload);
+  return wiredFor === "claude-code" && timed ? "copilot" : wiredFor;
+}
+
+/** Never throws. A payload that cannot be read gives an event with no session and no call. */
+export function parseHookEvent(text: string, { agent: wiredFor, moment }: Wiring): HookEvent {
+  const payload = asObject(parseJson(text.replace(/^\uFEFF/, "")));
+  if (!payload) return { agent: wiredFor, moment };
+  const agent = identifyAgent(payload, wiredFor);
+  try {
+    return { agent, moment, ...DIALECTS[agent].parse(payload, moment) };
+  } catch {
+    // Nested too deeply to be turned back into text.
+    return { agent, moment };
+  }
+}
+
+/** What the hook prints. It exits 0 whatever it says. */
+export function renderReply(answer: Answer, { agent, moment }: Pick<HookEvent, "agent" | "moment">): string {
+  const dialect = DIALECTS[agent];
+  let { stop } = answer;
+  if (stop?.decision === "ask" && !dialect.asks) {
+    stop = {
+      decision: "deny",
+      reason: `A person must approve this, and this agent cannot ask.\n${stop.reason}`,
+    };
+  }
+  if (stop) stop = { ...stop, reason: shortened(stop.reason) };
+  const reply = dialect.reply({ ...answer, stop }, moment);
+  return reply ? `${JSON.stringify(reply, wellFormed)}\n` : "";
+}
+
+/** The end stays, since it says how to get unblocked. */
+function shortened(text: string): string {
+  return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT - 500)}…${text.slice(-499)}` : text;
+}
+
+/** A strict parser refuses half a surrogate pair, and an agent that cannot parse a denial runs the call. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? Buffer.from(value).toString() : value;
+}

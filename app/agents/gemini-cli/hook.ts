@@ -1,0 +1,44 @@
+import { asObject, type JsonObject } from "../../core/base/json.ts";
+import type { CallOutcome, Dialect, Moment } from "../hook-event.ts";
+import { outputOf, parseEnvelope } from "../payload.ts";
+
+const EVENT_NAMES: Partial<Record<Moment, string>> = {
+  "session-start": "SessionStart",
+  prompt: "BeforeAgent",
+  "after-tool": "AfterTool",
+};
+
+/** The client's own lines come after the command's output. A command that succeeds has none of these. */
+const FAILURE_LINE = /^(Exit Code: -?[1-9]|Signal: (?!\(none\))|Command was (automatically )?cancelled)/m;
+const TRAILER_LENGTH = 300;
+
+function outcomeOf(payload: JsonObject): CallOutcome {
+  const response = asObject(payload.tool_response);
+  const result = outputOf(response?.llmContent);
+  if (response?.error) return { succeeded: false, result };
+  if (payload.tool_name !== "run_shell_command") return { succeeded: true, result };
+  if (result === undefined || asObject(payload.tool_input)?.is_background === true) return { result };
+  return { succeeded: !FAILURE_LINE.test(result.slice(-TRAILER_LENGTH)), result };
+}
+
+export const geminiCliHook: Dialect = {
+  parse: (payload, moment) => ({
+    ...parseEnvelope(payload, moment),
+    outcome: moment === "after-tool" ? outcomeOf(payload) : undefined,
+  }),
+  reply({ stop, context, notice }, moment) {
+    if (stop)
+      return { decision: moment === "finish" ? "block" : "deny", reason: stop.reason, systemMessage: notice };
+    if (!context && !notice) return undefined;
+    return {
+      systemMessage: notice,
+      hookSpecificOutput: context
+        ? { hookEventName: EVENT_NAMES[moment], additionalContext: context }
+        : undefined,
+    };
+  },
+  asks: false,
+  hearsAt: ["session-start", "prompt", "after-tool"],
+  // Its automatic PreCompress fires before every turn, whether or not anything is compressed.
+  compactsSilently: true,
+};

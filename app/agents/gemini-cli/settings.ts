@@ -1,0 +1,30 @@
+import { asObject } from "../../core/base/json.ts";
+import { TIMEOUT_SECONDS, type SettingsLayout } from "../settings-layout.ts";
+
+export const geminiCliSettings: SettingsLayout = {
+  title: "Gemini CLI",
+  program: "gemini",
+  folder: (home, env) => `${env.GEMINI_CLI_HOME || home}/.gemini`,
+  userFile: "settings.json",
+  projectFile: ".gemini/settings.json",
+  events: {
+    SessionStart: "session-start",
+    BeforeAgent: "prompt",
+    BeforeTool: "before-tool",
+    AfterTool: "after-tool",
+    PreCompress: "compact",
+    AfterAgent: "finish",
+  },
+  entry: (command, moment) => ({
+    ...(moment.endsWith("-tool") && { matcher: ".*" }),
+    ...(moment === "compact" && { matcher: "manual" }),
+    hooks: [{ type: "command", name: `thymus-${moment}`, command, timeout: TIMEOUT_SECONDS * 1000 }],
+  }),
+  disabledBy(settings) {
+    const { enabled, disabled } = asObject(settings.hooksConfig) ?? {};
+    if (enabled === false) return "hooksConfig.enabled";
+    return Array.isArray(disabled) && disabled.includes("thymus-before-tool")
+      ? "hooksConfig.disabled"
+      : undefined;
+  },
+};

@@ -1,0 +1,44 @@
+/** The shell command in an agent's settings. It names no Node and no release, so an upgrade leaves it as it is. */
+import { shellQuote } from "../core/base/words.ts";
+import { renderReply } from "./dialects.ts";
+import type { Answer, Wiring } from "./hook-event.ts";
+
+/** From the state folder. */
+export const LAUNCHER = "hook/thymus-hook";
+
+/** Set in an enrolled clone's Git config, where a bare shell can ask for it when the hook cannot start. */
+export const ENROLLED_KEY = "thymus.enrolled";
+
+const BROKEN =
+  "thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.";
+const NOT_SET_UP = "thymus is not set up here, so no policy is enforced. Run thymus install --project.";
+
+/** Committed settings serve every machine. Gemini expands variables itself and cannot read a nested default. */
+const FIND_LAUNCHER = `state_home="\${XDG_STATE_HOME:-$HOME/.local/state}"; thymus_hook="\${THYMUS_HOME:-$state_home/thymus}/${LAUNCHER}"; [ -x "$thymus_hook" ] && "$thymus_hook"`;
+
+export function hookCommand(wiring: Wiring, stateFolder: string): string {
+  const { agent, moment, level } = wiring;
+  const start =
+    level === "user"
+      ? `${shellQuote(`${stateFolder}/${LAUNCHER}`)} ${agent} ${moment}`
+      : `${FIND_LAUNCHER} ${agent} ${moment} project`;
+  return `${start} || ${onFailure(wiring)}`;
+}
+
+function onFailure(wiring: Wiring): string {
+  const print = (answer: Answer): string => `echo ${shellQuote(renderReply(answer, wiring).trim())}`;
+  if (wiring.moment === "session-start" && wiring.level === "project") return print({ notice: NOT_SET_UP });
+  // At a finish, a failing hook means "keep going", for ever.
+  if (wiring.moment !== "before-tool") return "true";
+  // These two run hooks outside the folder where the session began.
+  const git = ["claude-code", "cursor"].includes(wiring.agent) ? 'git -C "${CLAUDE_PROJECT_DIR:-.}"' : "git";
+  const steps = [
+    `${git} config ${ENROLLED_KEY} >/dev/null 2>&1`,
+    `[ $? = 1 ] && ${wiring.agent === "cursor" ? "echo {} && " : ""}exit 0`,
+    // Copilot keeps standard error from the model.
+    ...(wiring.agent === "copilot" ? [print({ stop: { decision: "deny", reason: BROKEN } })] : []),
+    `echo ${shellQuote(BROKEN)} >&2`,
+    "exit 2",
+  ];
+  return `{ ${steps.join("; ")}; }`;
+}

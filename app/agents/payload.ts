@@ -1,0 +1,42 @@
+/** The parts of a payload that several agents spell alike. */
+import { asString, isObject, parseJson, type JsonObject } from "../core/base/json.ts";
+import type { Call } from "../core/effects/call.ts";
+import type { HookEvent, Moment } from "./hook-event.ts";
+
+/** Some agents send an empty string for what they do not know. */
+export function textOf(value: unknown): string | undefined {
+  return asString(value) || undefined;
+}
+
+export function callOf(moment: Moment, name: unknown, input: unknown): Call | undefined {
+  if (moment !== "before-tool" && moment !== "after-tool") return undefined;
+  const tool = textOf(name);
+  if (tool === undefined) return undefined;
+  const parsed = typeof input === "string" ? parseJson(input) : (input ?? {});
+  if (isObject(parsed)) return { tool, input: parsed };
+  // A free-form tool, such as a patch tool, takes bare text.
+  if (typeof input === "string") return { tool, input: { input } };
+  return { tool, input: {}, unreadable: "Its arguments are not an object." };
+}
+
+/** The envelope that Claude Code began and most others follow. */
+export function parseEnvelope(payload: JsonObject, moment: Moment): Omit<HookEvent, "agent" | "moment"> {
+  return {
+    sessionId: textOf(payload.session_id),
+    cwd: textOf(payload.cwd),
+    model: textOf(payload.model),
+    transcript: textOf(payload.transcript_path),
+    call: callOf(moment, payload.tool_name, payload.tool_input),
+    callId: textOf(payload.tool_use_id),
+    continued: payload.stop_hook_active === true,
+  };
+}
+
+export function outputOf(response: unknown): string | undefined {
+  return typeof response === "string" || response === undefined ? response : JSON.stringify(response);
+}
+
+/** For an agent whose hooks cannot address the person: the model is asked to pass the notice on. */
+export function withNotice(text: string | undefined, notice: string | undefined): string | undefined {
+  return [text, notice && `Tell the user: ${notice}`].filter(Boolean).join("\n\n") || undefined;
+}

@@ -1,0 +1,130 @@
+/** Plans for an agent's settings file: text in, text out. Other hooks, comments and layout stay as they are. */
+import { applyEdits, modify, parse, printParseErrorCode, type JSONPath, type ParseError } from "jsonc-parser";
+import { ThymusError } from "../core/base/errors.ts";
+import { asArray, asObject, asString, isObject, sameJson, type JsonObject } from "../core/base/json.ts";
+import { claudeCodeSettings } from "./claude-code/settings.ts";
+import { codexSettings } from "./codex/settings.ts";
+import { copilotSettings } from "./copilot/settings.ts";
+import { cursorSettings } from "./cursor/settings.ts";
+import { geminiCliSettings } from "./gemini-cli/settings.ts";
+import { hookCommand, LAUNCHER } from "./hook-command.ts";
+import type { AgentName, Moment, Wiring } from "./hook-event.ts";
+import type { SettingsLayout } from "./settings-layout.ts";
+
+export const LAYOUTS: Record<AgentName, SettingsLayout> = {
+  "claude-code": claudeCodeSettings,
+  codex: codexSettings,
+  "gemini-cli": geminiCliSettings,
+  copilot: copilotSettings,
+  cursor: cursorSettings,
+};
+
+export interface SettingsFile extends Omit<Wiring, "moment"> {
+  path: string;
+  /** Undefined when there is no such file. */
+  text: string | undefined;
+}
+
+export function parseSettings({ path, text = "" }: Pick<SettingsFile, "path" | "text">): JsonObject {
+  const errors: ParseError[] = [];
+  const settings: unknown = parse(text.replace(/^\uFEFF/, " "), errors, {
+    allowTrailingComma: true,
+    allowEmptyContent: true,
+  });
+  const refuse = (problem: string): ThymusError =>
+    new ThymusError(`${path}${problem}`, "Mend the file and try again. It was left as it is.");
+  const [first] = errors;
+  if (first) {
+    const line = text.slice(0, first.offset).split("\n").length;
+    throw refuse(`:${line} is not valid JSON (${printParseErrorCode(first.error)}).`);
+  }
+  if (settings === undefined) return {};
+  if (!isObject(settings)) throw refuse(" does not hold a JSON object.");
+  if (settings.hooks !== undefined && !isObject(settings.hooks)) throw refuse(': "hooks" is not an object.');
+  return settings;
+}
+
+/** The file with thymus's hooks in it. Planning it again changes nothing. */
+export function planWiring(file: SettingsFile, stateFolder: string): string {
+  const layout = LAYOUTS[file.agent];
+  const wanted = Object.entries(layout.events).map(([event, moment]) => ({
+    event,
+    entry: layout.entry(hookCommand({ agent: file.agent, level: file.level, moment }, stateFolder), moment),
+  }));
+  const settings = parseSettings(file);
+  const wired =
+    ownHooks(settings).length === wanted.length &&
+    wanted.every(({ event, entry }) => entriesOf(settings, event).some((each) => sameJson(each, entry)));
+  let text = (wired ? file.text : planUnwiring(file)) ?? "";
+  if (text.trim() === "") text = "{}\n";
+  for (const [key, value] of Object.entries(layout.required ?? {})) {
+    if (settings[key] === undefined) text = edit(text, [key], value);
+  }
+  if (wired) return text;
+  for (const { event, entry } of wanted) {
+    const entries = asObject(settings.hooks)?.[event];
+    if (entries !== undefined && !Array.isArray(entries)) {
+      throw new ThymusError(`${file.path}: "hooks.${event}" is not a list.`, "Mend the file and try again.");
+    }
+    text = edit(text, ["hooks", event, -1], entry);
+  }
+  return text;
+}
+
+/** The file without thymus's hooks, and without the lists that only they filled. */
+export function planUnwiring(file: Pick<SettingsFile, "path" | "text">): string | undefined {
+  let { text } = file;
+  if (text === undefined) return undefined;
+  for (;;) {
+    const settings = parseSettings({ ...file, text });
+    const own = ownHooks(settings).at(-1);
+    if (!own) return text;
+    text = edit(text, widestRemovable(settings, own.path), undefined);
+  }
+}
+
+/** The command that the agent would run at this moment, if the file has one of thymus's. */
+export function wiredCommand(file: SettingsFile, moment: Moment): string | undefined {
+  const { events } = LAYOUTS[file.agent];
+  return ownHooks(parseSettings(file)).find(({ event }) => events[event] === moment)?.command;
+}
+
+function entriesOf(settings: JsonObject, event: string): unknown[] {
+  return asArray(asObject(settings.hooks)?.[event]);
+}
+
+interface OwnHook {
+  event: string;
+  path: JSONPath;
+  command: string;
+}
+
+/** A hook is an entry of an event's list, or sits in the `hooks` list of one. */
+function ownHooks(settings: JsonObject): OwnHook[] {
+  const search = (event: string, list: unknown[], at: JSONPath): OwnHook[] =>
+    list.flatMap((entry, index) => {
+      const { command, bash, hooks } = asObject(entry) ?? {};
+      const text = asString(command ?? bash);
+      if (text?.includes(`/${LAUNCHER}`)) return [{ event, path: [...at, index], command: text }];
+      return search(event, asArray(hooks), [...at, index, "hooks"]);
+    });
+  return Object.keys(asObject(settings.hooks) ?? {}).flatMap((event) =>
+    search(event, entriesOf(settings, event), ["hooks", event]),
+  );
+}
+
+/** The outermost value that holds nothing but the hook at `path`. */
+function widestRemovable(settings: JsonObject, path: JSONPath): JSONPath {
+  if (path.length === 1) return path;
+  const parentPath = path.slice(0, -1);
+  const parent = parentPath.reduce((value, key) => value[key] as JsonObject, settings);
+  // An entry is no more than its list of hooks, whatever matcher it has.
+  const alone = path.at(-1) === "hooks" || Object.keys(parent).length === 1;
+  return alone ? widestRemovable(settings, parentPath) : path;
+}
+
+function edit(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}
