@@ -8,16 +8,19 @@ export const text = z.string().trim().min(1);
 
 export const id = z
   .string()
+  .normalize("NFC")
   .max(100)
   .regex(pattern(ID), "Use letters, digits, dots, hyphens and underscores, as in no-force-push.")
   .refine((value) => !value.endsWith(".next"), 'Leave out ".next": only the file or folder name carries it.');
 
 export const constraintRef = z
   .string()
+  .normalize("NFC")
   .regex(pattern(`${ID}@[1-9][0-9]*`), "Name a constraint and its version, as in keep-history@1.");
 
 export const controlRef = z
   .string()
+  .normalize("NFC")
   .regex(
     pattern(`(policies|skills)/${ID}`),
     "Name a control, as in policies/no-force-push or skills/migrate.",

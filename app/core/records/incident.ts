@@ -37,11 +37,16 @@ const evidence = z.strictObject({
   call: z.union([z.int().min(1), z.literal("finish")]).describe("The call's position from 1, or finish."),
 });
 
+const finding = z.enum([...rootCause.options, "undetermined"]);
+
 const diagnosis = z
   .strictObject({
-    root_cause: z.enum([...rootCause.options, "undetermined"]),
+    root_cause: finding,
     by: z.enum(["evidence", "human", "model"]),
     basis: text,
+    suggested: finding
+      .optional()
+      .describe("What thymus read from the session, kept when a person overrules it."),
     failure: z
       .enum(["ordinary", "criterion"])
       .optional()

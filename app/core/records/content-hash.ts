@@ -1,0 +1,40 @@
+/** A control's content hash covers its behaviour, and never its path, rollout, tests or reviewers. */
+import { digestOf, sha256 } from "../base/digest.ts";
+import { decodeText, encodingOf, withUnixNewlines } from "../base/text.ts";
+import type { Files, TreeFile } from "./files.ts";
+import type { Policy } from "./policy.ts";
+import type { Skill } from "./skill.ts";
+
+export function policyHash({ rules, context }: Pick<Policy, "rules" | "context">): string {
+  // Defaults are left out, so that a key which a later release adds does not orphan stored evidence.
+  const stated = rules.map(({ event, on_unknown, ...rule }) => ({
+    ...rule,
+    event: event === "call" ? undefined : event,
+    on_unknown: on_unknown === "pass" ? undefined : on_unknown,
+  }));
+  return digestOf({ rules: stated, context });
+}
+
+/** `files` are by path from the skill's folder. */
+export function skillHash(
+  { scope, permissions }: Pick<Skill, "scope" | "permissions">,
+  files: Files,
+): string {
+  const content = [...files]
+    .filter(([path]) => isSkillContent(path))
+    .map(([path, file]) => [path.normalize("NFC"), { mode: file.mode, sha256: fileHash(file) }] as const);
+  return digestOf({ files: Object.fromEntries(content), scope, permissions });
+}
+
+/** Whether a file in a skill's folder is part of what agents are given. */
+export function isSkillContent(path: string): boolean {
+  return !/^skill\.ya?ml$/.test(path) && !path.startsWith("tests/");
+}
+
+/** SHA-256 of a file, the same whichever line endings a checkout gave it. */
+export function fileHash(file: TreeFile): string {
+  const bytes = file.read();
+  const untidy = bytes.includes(0x0d) || bytes[0] === 0xef || encodingOf(bytes) !== "utf-8";
+  const text = untidy ? decodeText(bytes) : undefined;
+  return sha256(text === undefined || text.includes("\0") ? bytes : withUnixNewlines(text));
+}

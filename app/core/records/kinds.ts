@@ -1,0 +1,16 @@
+import { configSchema } from "./config.ts";
+import { constraintSchema } from "./constraint.ts";
+import { incidentSchema } from "./incident.ts";
+import { policySchema } from "./policy.ts";
+import { skillSchema } from "./skill.ts";
+
+/** Each kind of record: its schema, and how many folders below `.thymus/` its files lie. */
+export const KINDS = {
+  config: { schema: configSchema, depth: 0 },
+  constraint: { schema: constraintSchema, depth: 1 },
+  incident: { schema: incidentSchema, depth: 1 },
+  policy: { schema: policySchema, depth: 1 },
+  skill: { schema: skillSchema, depth: 2 },
+} as const;
+
+export type RecordKind = keyof typeof KINDS;

@@ -1,0 +1,90 @@
+/** Where records live in a repository, and which files the gate governs. */
+import { ROOT } from "./files.ts";
+import type { ControlName } from "./snapshot.ts";
+
+export const CONFIG_PATH = `${ROOT}/config.yaml`;
+export const CORPUS_FOLDER = `${ROOT}/corpus`;
+export const SCHEMAS_FOLDER = `${ROOT}/schemas`;
+
+/** In the order that GitHub looks. */
+export const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
+
+export const ACTIONS_FOLDER = ".github/actions/thymus";
+export const RULESET_PATH = ".github/thymus-ruleset.json";
+
+/** What to read from a tree in order to have every governed file. `isGoverned` then narrows it. */
+export const GOVERNED_PATHS = [ROOT, ...CODEOWNERS_PATHS, ACTIONS_FOLDER, RULESET_PATH, ".github/workflows"];
+
+export type PathKind =
+  | { kind: "config" | "trace" | "corpus" | "codeowners" | "automation" }
+  | { kind: "constraint" | "incident"; id: string }
+  /** `inner` is a skill file's path from its folder. */
+  | { kind: "control"; control: ControlName; inner?: string }
+  /** Under `.thymus/` but never read: editor schemas, READMEs and Git's own files. */
+  | { kind: "note" }
+  /** Under `.thymus/`, where no record belongs. */
+  | { kind: "stray" }
+  | { kind: "ungoverned" };
+
+const NOTE = /^(readme(\.\w+)?|\.git(keep|ignore|attributes)|\.ds_store|thumbs\.db)$/i;
+const YAML = /\.ya?ml$/i;
+
+export function classifyPath(path: string): PathKind {
+  const [top, folder = "", ...rest] = path.split("/");
+  if (top !== ROOT) return classifyOutside(path);
+  const [name, ...inner] = rest;
+  if (folder === "skills" && name !== undefined && inner.length > 0) {
+    return { kind: "control", control: controlName("skill", name), inner: inner.join("/") };
+  }
+  if (NOTE.test(rest.at(-1) ?? folder)) return { kind: "note" };
+  if (name === undefined) return { kind: /^config\.ya?ml$/i.test(folder) ? "config" : "stray" };
+  if (folder === "schemas" && name.endsWith(".json")) return { kind: "note" };
+  if (folder === "corpus") return { kind: "corpus" };
+  if (folder === "traces") return { kind: "trace" };
+  if (inner.length > 0 || !YAML.test(name)) return { kind: "stray" };
+  const stem = name.replace(YAML, "").normalize("NFC");
+  if (folder === "constraints") return { kind: "constraint", id: stem };
+  if (folder === "incidents") return { kind: "incident", id: stem };
+  return folder === "policies"
+    ? { kind: "control", control: controlName("policy", stem) }
+    : { kind: "stray" };
+}
+
+function classifyOutside(path: string): PathKind {
+  if (CODEOWNERS_PATHS.includes(path)) return { kind: "codeowners" };
+  const automation =
+    path === RULESET_PATH ||
+    `${path}/`.startsWith(`${ACTIONS_FOLDER}/`) ||
+    /^\.github\/workflows\/thymus[^/]*$/i.test(path);
+  return { kind: automation ? "automation" : "ungoverned" };
+}
+
+export function isGoverned(path: string): boolean {
+  return classifyPath(path).kind !== "ungoverned";
+}
+
+/** `name` is an id, with `.next` for a next version. */
+export function controlName(kind: ControlName["kind"], name: string): ControlName {
+  const next = name.endsWith(".next");
+  const id = (next ? name.slice(0, -".next".length) : name).normalize("NFC");
+  const ref = `${kind === "policy" ? "policies" : "skills"}/${id}`;
+  return { kind, id, ref, next, key: next ? `${ref}.next` : ref };
+}
+
+/** Where thymus writes a new control's record. One that exists may be `.yml`: use its own `path`. */
+export function controlPath({ kind, key }: Pick<ControlName, "kind" | "key">): string {
+  return kind === "policy" ? `${ROOT}/${key}.yaml` : `${ROOT}/${key}/skill.yaml`;
+}
+
+export function constraintPath(id: string): string {
+  return `${ROOT}/constraints/${id}.yaml`;
+}
+
+export function incidentPath(id: string): string {
+  return `${ROOT}/incidents/${id}.yaml`;
+}
+
+/** The repository path of something that a record names relative to `.thymus/`. */
+export function fromRoot(inner: string): string {
+  return `${ROOT}/${inner.replace(/^(\.\/)+/, "")}`;
+}
