@@ -1,0 +1,71 @@
+import { ThymusError } from "../core/base/errors.ts";
+import { gitSync } from "./run.ts";
+
+export interface BlobRef {
+  oid: string;
+  size: number;
+}
+
+const BATCH_BYTES = 8 * 1024 * 1024;
+const KEPT_BYTES = 6 * BATCH_BYTES;
+
+/**
+ * Reads `listing[index]`. Files are mostly read in order, so one Git process also fetches those that follow,
+ * and only the latest batches are kept: a large corpus streams through in bounded memory.
+ */
+export type ReadBlob = (listing: readonly BlobRef[], index: number) => Uint8Array;
+
+export function blobReader(dir: string): ReadBlob {
+  const kept = new Map<string, Uint8Array>();
+  let keptBytes = 0;
+
+  return (listing, index) => {
+    const { oid } = listing[index] as BlobRef;
+    const known = kept.get(oid);
+    if (known) return known;
+
+    const blobs = catFiles(dir, batchFrom(listing, index, kept));
+    for (const [id, bytes] of blobs) {
+      kept.set(id, bytes);
+      keptBytes += bytes.length;
+    }
+    for (const [id, bytes] of kept) {
+      if (keptBytes <= KEPT_BYTES) break;
+      kept.delete(id);
+      keptBytes -= bytes.length;
+    }
+    const bytes = blobs.get(oid);
+    if (bytes) return bytes;
+    throw new ThymusError(`Git has no object ${oid}.`, 'Fetch it with "git fetch", or run "git fsck".');
+  };
+}
+
+function batchFrom(
+  listing: readonly BlobRef[],
+  index: number,
+  kept: ReadonlyMap<string, unknown>,
+): Set<string> {
+  const batch = new Set<string>();
+  let bytes = 0;
+  for (const { oid, size } of listing.slice(index)) {
+    if (kept.has(oid)) continue;
+    bytes += size;
+    if (batch.size > 0 && bytes > BATCH_BYTES) break;
+    batch.add(oid);
+  }
+  return batch;
+}
+
+function catFiles(dir: string, oids: ReadonlySet<string>): Map<string, Uint8Array> {
+  const output = gitSync(dir, ["cat-file", "--batch", "--buffer"], `${[...oids].join("\n")}\n`);
+  const blobs = new Map<string, Uint8Array>();
+  for (let offset = 0; offset < output.length;) {
+    const headerEnd = output.indexOf(0x0a, offset);
+    const [oid = "", , size] = output.toString("latin1", offset, headerEnd).split(" ");
+    offset = headerEnd + 1;
+    if (size === undefined) continue;
+    blobs.set(oid, output.subarray(offset, offset + Number(size)));
+    offset += Number(size) + 1;
+  }
+  return blobs;
+}

@@ -1,0 +1,56 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { type Edits, type Files, withEdits } from "../core/records/files.ts";
+import { openRepository } from "./local-repository.ts";
+import { GIT_MODES } from "./modes.ts";
+import { git } from "./run.ts";
+
+export interface CommitPlan {
+  /** Undefined starts a history. */
+  parent: string | undefined;
+  edits: Edits;
+  message: string;
+  /** Default: the user's Git identity. */
+  author?: { name: string; email: string };
+}
+
+/** Makes a commit and returns its id. It moves no ref, and touches neither the index nor the working tree. */
+export async function commitEdits(
+  dir: string,
+  { parent, edits, message, author }: CommitPlan,
+): Promise<string> {
+  const scratch = mkdtempSync(path.join(tmpdir(), "thymus-commit-"));
+  const env = {
+    GIT_INDEX_FILE: path.join(scratch, "index"),
+    ...(author && {
+      GIT_AUTHOR_NAME: author.name,
+      GIT_AUTHOR_EMAIL: author.email,
+      GIT_COMMITTER_NAME: author.name,
+      GIT_COMMITTER_EMAIL: author.email,
+    }),
+  };
+  try {
+    const folders = [...new Set([...edits.keys()].map((name) => name.split("/")[0] ?? name))];
+    const before: Files = parent ? await openRepository(dir).readFiles(parent, folders) : new Map();
+    const after = withEdits(before, edits);
+    const written = [...after].filter(([name]) => edits.has(name));
+    const drafts = written.map(([, file], index) => {
+      const draft = path.join(scratch, String(index));
+      writeFileSync(draft, file.read());
+      return `${draft}\n`;
+    });
+    const hashObject = ["hash-object", "-w", "--no-filters", "--stdin-paths"];
+    const oids = (await git(dir, hashObject, { input: drafts.join("") })).split("\n");
+    const entries = [
+      ...[...before].filter(([name]) => !after.has(name)).map(([name, { oid }]) => `0 ${oid}\t${name}\0`),
+      ...written.map(([name, { mode }], index) => `${GIT_MODES[mode]} ${oids[index]}\t${name}\0`),
+    ];
+    await git(dir, ["read-tree", parent ?? "--empty"], { env });
+    await git(dir, ["update-index", "-z", "--index-info"], { env, input: entries.join("") });
+    const tree = await git(dir, ["write-tree"], { env });
+    return await git(dir, ["commit-tree", tree, ...(parent ? ["-p", parent] : [])], { env, input: message });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,61 @@
+import type { TreeFile } from "../core/records/files.ts";
+import { blobReader } from "./blobs.ts";
+import { modeOf } from "./modes.ts";
+import type { Repository } from "./repository.ts";
+import { git, tryGit } from "./run.ts";
+
+export interface LocalRepository extends Repository {
+  /** A working tree, or a bare repository. */
+  dir: string;
+}
+
+export function openRepository(dir: string): LocalRepository {
+  const readBlob = blobReader(dir);
+  // An unchanged file is one object in every tree, so that it is parsed once.
+  const seen = new Map<string, TreeFile>();
+  const resolve = (ref: string): Promise<string | undefined> =>
+    tryGit(dir, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+
+  return {
+    dir,
+    resolve,
+
+    async readFiles(commit, paths) {
+      const output = await git(dir, ["ls-tree", "-r", "-z", "--long", "--full-tree", commit, "--", ...paths]);
+      const listing = output.split("\0").filter(Boolean).map(parseTreeEntry);
+      return new Map(
+        listing.map(({ path, mode, oid, size }, index) => {
+          const key = `${mode} ${oid} ${path}`;
+          const read = (): Uint8Array => (mode === "submodule" ? new Uint8Array() : readBlob(listing, index));
+          const file = seen.get(key) ?? { mode, oid, size, read };
+          seen.set(key, file);
+          return [path, file];
+        }),
+      );
+    },
+
+    mergeBase: (a, b) => tryGit(dir, ["merge-base", a, b]),
+
+    async log(commit, path, { since = -Infinity, limit } = {}) {
+      const most = limit === undefined ? [] : [`--max-count=${limit}`];
+      const format = ["--no-commit-header", "--format=%H %ct %s"];
+      const output = await git(dir, ["rev-list", "--first-parent", ...format, ...most, commit, "--", path]);
+      return output
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => {
+          const [sha = "", seconds, ...subject] = line.split(" ");
+          return { sha, time: Number(seconds) * 1000, subject: subject.join(" ") };
+        })
+        .filter(({ time }) => time >= since);
+    },
+
+    firstParent: (commit) => resolve(`${commit}^`),
+  };
+}
+
+function parseTreeEntry(entry: string): Omit<TreeFile, "read"> & { path: string } {
+  const tab = entry.indexOf("\t");
+  const [mode = "", , oid = "", size] = entry.slice(0, tab).split(/ +/);
+  return { path: entry.slice(tab + 1), mode: modeOf(mode), oid, size: Number(size) || 0 };
+}

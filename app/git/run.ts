@@ -1,0 +1,94 @@
+import { execFileSync, spawn } from "node:child_process";
+import { codeOf, messageOf, ThymusError } from "../core/base/errors.ts";
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+}
+
+export interface GitRun {
+  /** Null when Git was ended by a signal or the time-out. */
+  exit: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+// Inside a Git hook these point at another repository than the one that we were asked about.
+const INHERITED = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
+
+function environment(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const env = { ...process.env };
+  for (const name of INHERITED) delete env[name];
+  // A replace ref would let one commit pose as another.
+  return { ...env, GIT_NO_REPLACE_OBJECTS: "1", GIT_LITERAL_PATHSPECS: "1", ...extra };
+}
+
+/** Runs Git without a shell. Any exit code is the caller's to judge. */
+export function runGit(dir: string, args: readonly string[], options: GitOptions = {}): Promise<GitRun> {
+  return new Promise((resolve, reject) => {
+    const child = spawn("git", ["-C", dir, ...args], {
+      env: environment(options.env),
+      timeout: options.timeoutMs,
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    const finish = (exit: number | null): void =>
+      resolve({ exit, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    // Git may exit before it has read its input; its exit code then says why.
+    child.stdin.on("error", () => undefined).end(options.input);
+    child.on("error", (cause) => reject(cannotRun(cause)));
+    child.on("close", finish);
+    child.on("exit", (exit) => {
+      if (exit !== null) return;
+      // A killed Git's transport helper may hold the pipes open for long after.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    });
+  });
+}
+
+/** Git's output without the final newline. Throws when Git fails. */
+export async function git(dir: string, args: readonly string[], options?: GitOptions): Promise<string> {
+  const { exit, stdout, stderr } = await runGit(dir, args, options);
+  if (exit === 0) return stdout.toString().replace(/\n$/, "");
+  const said =
+    stderr.replace(/\/\/[^/@\s]+@/g, "//") || (exit === null ? "it did not finish" : `exit code ${exit}`);
+  throw new ThymusError(
+    `git ${args[0]} failed: ${said}`,
+    "Mend what Git reports, then run the command again.",
+  );
+}
+
+/** As `git`, for questions to which "no" is an answer: undefined when Git fails. */
+export async function tryGit(
+  dir: string,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string | undefined> {
+  const { exit, stdout } = await runGit(dir, args, options);
+  return exit === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+}
+
+/** For `TreeFile.read`, which the synchronous core calls. */
+export function gitSync(dir: string, args: readonly string[], input: string): Buffer {
+  try {
+    return execFileSync("git", ["-C", dir, ...args], {
+      env: environment(),
+      input,
+      maxBuffer: Infinity,
+      stdio: "pipe",
+    });
+  } catch (cause) {
+    throw cannotRun(cause);
+  }
+}
+
+function cannotRun(cause: unknown): ThymusError {
+  const hint =
+    codeOf(cause) === "ENOENT" ? "Install Git and put it on PATH." : 'Check the repository with "git fsck".';
+  return new ThymusError(`Git could not be run: ${messageOf(cause)}`, hint, { cause });
+}

@@ -1,0 +1,106 @@
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
+import path from "node:path";
+import { blobId } from "../core/base/digest.ts";
+import { codeOf, ThymusError } from "../core/base/errors.ts";
+import { type Edits, fileOf, type Files, ROOT, type TreeFile, withEdits } from "../core/records/files.ts";
+import { tryGit } from "./run.ts";
+
+/** The root of the Git checkout that holds `cwd`. */
+export async function findRoot(cwd: string): Promise<string> {
+  const root = await tryGit(cwd, ["rev-parse", "--show-toplevel"]);
+  if (root) return path.resolve(root);
+  throw new ThymusError(`${cwd} is not in a Git repository.`, 'Change to one, or run "git init".');
+}
+
+/** The nearest folder at or above `cwd` that has a `.thymus/`, looking no further than its checkout. */
+export function findRecordsRoot(cwd: string): string | undefined {
+  for (let dir = path.resolve(cwd); ; dir = path.dirname(dir)) {
+    if (statOf(path.join(dir, ROOT))) return dir;
+    if (statOf(path.join(dir, ".git")) || dir === path.dirname(dir)) return undefined;
+  }
+}
+
+/** The files on disk at or below `paths`, tracked or not. Links are listed and never followed. */
+export function readWorkingTree(root: string, paths: readonly string[] = [ROOT]): Files {
+  const files = new Map<string, TreeFile>();
+  const visit = (name: string): void => {
+    const absolute = path.join(root, name);
+    const stats = statOf(absolute);
+    if (stats?.isSymbolicLink()) files.set(name, fileOf(readlinkSync(absolute), "symlink"));
+    else if (stats?.isFile()) files.set(name, diskFile(absolute, stats));
+    else if (stats?.isDirectory()) {
+      const children = readdirSync(absolute).filter((child) => child !== ".git" && child !== ".DS_Store");
+      for (const child of children.sort()) visit(path.posix.join(name, child));
+    }
+  };
+  paths.forEach(visit);
+  return files;
+}
+
+function diskFile(absolute: string, { mode, size }: Stats): TreeFile {
+  let oid: string | undefined;
+  return {
+    mode: mode & 0o100 ? "executable" : "file",
+    size,
+    get oid() {
+      return (oid ??= blobId(readFileSync(absolute)));
+    },
+    read: () => readFileSync(absolute),
+  };
+}
+
+/** Writes each file whole or not at all, and never through a link or outside `root`. */
+export function applyEdits(root: string, edits: Edits): void {
+  const targets = new Map([...edits.keys()].map((name) => [name, insideOf(root, name)]));
+  const written = withEdits(readWorkingTree(root, [...edits.keys()]), edits);
+  for (const [name, absolute] of targets) {
+    const file = written.get(name);
+    if (!file) {
+      rmSync(absolute, { force: true });
+      continue;
+    }
+    const draft = `${absolute}.${process.pid}.tmp`;
+    mkdirSync(path.dirname(absolute), { recursive: true });
+    try {
+      writeFileSync(draft, file.read());
+      if (file.mode === "executable") chmodSync(draft, 0o755);
+      renameSync(draft, absolute);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+}
+
+function insideOf(root: string, name: string): string {
+  const parts = name.split("/");
+  const linked = parts.some(
+    (_, depth) => depth > 0 && statOf(path.join(root, ...parts.slice(0, depth)))?.isSymbolicLink(),
+  );
+  if (linked || parts.includes("..")) {
+    throw new ThymusError(
+      `${name} could lead out of ${root}.`,
+      "Replace the link on its way with a real folder.",
+    );
+  }
+  return path.join(root, name);
+}
+
+function statOf(absolute: string): Stats | undefined {
+  try {
+    return lstatSync(absolute, { throwIfNoEntry: false });
+  } catch (thrown) {
+    if (codeOf(thrown) === "ENOTDIR") return undefined;
+    throw thrown;
+  }
+}
