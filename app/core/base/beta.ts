@@ -1,0 +1,49 @@
+import jStat from "jstat";
+
+/** Belief about a rate. Judgements are made on these, never on bare rates. */
+export interface Beta {
+  alpha: number;
+  beta: number;
+}
+
+export interface Interval {
+  mean: number;
+  low: number;
+  high: number;
+}
+
+/** From a uniform prior. */
+export function posterior(successes: number, failures: number): Beta {
+  return { alpha: 1 + successes, beta: 1 + failures };
+}
+
+export function meanOf({ alpha, beta }: Beta): number {
+  return alpha / (alpha + beta);
+}
+
+/** The belief that the rate is under `limit`. */
+export function beliefBelow({ alpha, beta }: Beta, limit: number): number {
+  return jStat.beta.cdf(limit, alpha, beta);
+}
+
+export function quantile({ alpha, beta }: Beta, probability: number): number {
+  return jStat.beta.inv(probability, alpha, beta);
+}
+
+/** Equal-tailed. */
+export function credibleInterval(belief: Beta, mass = 0.95): Interval {
+  return {
+    mean: meanOf(belief),
+    low: quantile(belief, (1 - mass) / 2),
+    high: quantile(belief, (1 + mass) / 2),
+  };
+}
+
+/** The belief that rate `a` exceeds rate `b` by more than `margin`, averaged over evenly spaced quantiles of `b`. */
+export function beliefAbove(a: Beta, b: Beta, margin = 0): number {
+  const steps = 200;
+  let total = 0;
+  for (let step = 0; step < steps; step++)
+    total += 1 - beliefBelow(a, quantile(b, (step + 0.5) / steps) + margin);
+  return total / steps;
+}

@@ -1,0 +1,9 @@
+declare module "jstat" {
+  const jStat: {
+    beta: {
+      cdf(x: number, alpha: number, beta: number): number;
+      inv(probability: number, alpha: number, beta: number): number;
+    };
+  };
+  export default jStat;
+}
