@@ -1,0 +1,54 @@
+/** Finds a checkout from Git's files alone: starting Git would cost the hook more than all its other work. */
+import { existsSync, realpathSync, statSync } from "node:fs";
+import path from "node:path";
+import { listFolder, readText } from "./private-files.ts";
+
+export interface Checkout {
+  root: string;
+  /** The real path of the Git folder that all of the clone's worktrees share. */
+  gitDir: string;
+}
+
+/** The checkouts that hold a folder: its own and, while that is a submodule, the one around it. */
+export function checkoutsAround(folder: string): Checkout[] {
+  const checkouts: Checkout[] = [];
+  for (let root = realPathOf(folder); ; root = path.dirname(root)) {
+    const gitDir = gitDirAt(root);
+    if (gitDir !== undefined) {
+      const inner = checkouts.at(-1);
+      if (inner && !inner.gitDir.startsWith(gitDir + path.sep)) return checkouts;
+      checkouts.push({ root, gitDir });
+      if (!gitDir.includes(`${path.sep}modules${path.sep}`)) return checkouts;
+    }
+    if (root === path.dirname(root)) return checkouts;
+  }
+}
+
+function gitDirAt(root: string): string | undefined {
+  const entry = path.join(root, ".git");
+  if (!existsSync(entry)) return undefined;
+  if (statSync(entry).isDirectory()) return realPathOf(entry);
+  const target = /^gitdir: (.+)/.exec(readText(entry) ?? "")?.[1];
+  if (target === undefined) return undefined;
+  const own = path.resolve(root, target);
+  return realPathOf(path.resolve(own, readText(path.join(own, "commondir"))?.trim() ?? "."));
+}
+
+/** The roots of all of a clone's worktrees, the main one included. */
+export function worktreesOf(gitDir: string): string[] {
+  const folder = path.join(gitDir, "worktrees");
+  const linked = (existsSync(folder) ? listFolder(folder) : []).flatMap((name) => {
+    const entry = readText(path.join(folder, name, "gitdir"))?.trim();
+    return entry ? [path.dirname(path.resolve(folder, name, entry))] : [];
+  });
+  return path.basename(gitDir) === ".git" ? [path.dirname(gitDir), ...linked] : linked;
+}
+
+/** With links followed as far as the path exists. */
+export function realPathOf(file: string): string {
+  const absolute = path.resolve(file);
+  for (let known = absolute; ; known = path.dirname(known)) {
+    if (existsSync(known)) return path.join(realpathSync.native(known), path.relative(known, absolute));
+    if (known === path.dirname(known)) return absolute;
+  }
+}

@@ -1,0 +1,163 @@
+/** A clone's local log: a file for each UTC day, a line for each judgement. */
+import { appendFileSync, rmSync } from "node:fs";
+import path from "node:path";
+import type { AgentName } from "../agents/hook-event.ts";
+import { ThymusError } from "../core/base/errors.ts";
+import { isObject, parseJson } from "../core/base/json.ts";
+import { DAY_MS, dayOf, type Day, type Instant } from "../core/base/time.ts";
+import type { Call, Place } from "../core/effects/call.ts";
+import type { Clone } from "./clone.ts";
+import { inFolderOf, listFolder, readText, STATE_FORMAT } from "./private-files.ts";
+
+export const KEEP_DAYS = 30;
+
+interface InSession {
+  time: Instant;
+  session: string;
+  agent: AgentName;
+  model?: string;
+  /** The id of the compiled copy. Its manifest lists the controls that judged. */
+  set: string;
+  /** The keys of the canaries whose cohort held the session. */
+  cohorts?: string[];
+}
+
+export interface SessionLine extends InSession {
+  kind: "session";
+  transcript?: string;
+}
+
+/** A call or a finish that no rule matched. It is only counted: nothing of its content is kept. */
+export interface PassedLine extends InSession {
+  kind: "call" | "finish";
+  decision: "pass";
+  call_id?: string;
+}
+
+export interface LoggedMatch {
+  /** The control's key, such as `policies/no-force-push`. */
+  control: string;
+  hash: string;
+  rule: string;
+  decision: "deny" | "ask" | "warn";
+  /** False in shadow, and outside a canary's cohort. */
+  enforced: boolean;
+}
+
+/** A call or a finish that a rule matched, or that was past a limit. Its content is redacted. */
+export interface FlaggedLine extends Omit<PassedLine, "decision"> {
+  /** What `override`, `label` and `capture` take. */
+  id: string;
+  /** What the enforced rules decided: `pass` when only shadows matched. */
+  decision: "deny" | "ask" | "warn" | "pass";
+  matches: LoggedMatch[];
+  /** Absent for a finish. */
+  call?: Call;
+  place: Place;
+  transcript?: string;
+  /** Names the same act when it is tried again. */
+  fingerprint: string;
+  /** The stop whose override let this through. */
+  overridden?: string;
+  /** A finish that was let through because it had been stopped too often. */
+  capped?: true;
+}
+
+export interface OverrideLine {
+  kind: "override";
+  time: Instant;
+  event: string;
+  expires: Instant;
+}
+
+/** An event's latest label stands. */
+export interface LabelLine {
+  kind: "label";
+  time: Instant;
+  event: string;
+  label: "right" | "wrong";
+}
+
+/** The hook could not judge. */
+export interface FaultLine {
+  kind: "fault";
+  time: Instant;
+  session: string;
+  agent: AgentName;
+  message: string;
+}
+
+export type LogLine = SessionLine | PassedLine | FlaggedLine | OverrideLine | LabelLine | FaultLine;
+
+const LINE_START = `{"format":${STATE_FORMAT},"kind":`;
+
+const fileOf = (clone: Clone, day: Day): string => path.join(clone.folder, "log", `${day}.jsonl`);
+
+export function newEventId(): string {
+  return `evt-${Math.floor(Math.random() * 36 ** 8)
+    .toString(36)
+    .padStart(8, "0")}`;
+}
+
+/** One write in append mode, so lines from parallel hooks neither mix nor overwrite each other. */
+export function appendLine(clone: Clone, { kind, ...rest }: LogLine): void {
+  const file = fileOf(clone, dayOf(rest.time));
+  const text = `${JSON.stringify({ format: STATE_FORMAT, kind, ...rest })}\n`;
+  inFolderOf(file, () => appendFileSync(file, text, { mode: 0o600 }));
+}
+
+/** Oldest first. */
+export function loggedDays(clone: Clone): Day[] {
+  return listFolder(path.join(clone.folder, "log")).flatMap(
+    (name) => /^(.{10})\.jsonl$/.exec(name)?.[1] ?? [],
+  );
+}
+
+/** Only lines that contain `mentioning` are parsed, which makes a search cheap. */
+export function readDay(clone: Clone, day: Day, mentioning = ""): LogLine[] {
+  return (readText(fileOf(clone, day)) ?? "").split("\n").flatMap((text) => {
+    if (!text.includes(mentioning)) return [];
+    // A full disk can cut a line short, and the next line then begins in the middle of it.
+    const line = parseJson(text) ?? parseJson(text.slice(text.lastIndexOf(LINE_START)));
+    return isObject(line) && line.format === STATE_FORMAT ? [line as unknown as LogLine] : [];
+  });
+}
+
+/** Oldest first. */
+export function readLog(clone: Clone, mentioning = ""): LogLine[] {
+  return loggedDays(clone).flatMap((day) => readDay(clone, day, mentioning));
+}
+
+export function isFlagged(line: LogLine): line is FlaggedLine {
+  return "id" in line;
+}
+
+export function findEvent(clone: Clone, id: string): FlaggedLine | undefined {
+  return readLog(clone, id)
+    .filter(isFlagged)
+    .find((line) => line.id === id);
+}
+
+export function requireEvent(clone: Clone, id: string): FlaggedLine {
+  const event = findEvent(clone, id);
+  if (event) return event;
+  throw new ThymusError(
+    `This clone's log has no event "${id}".`,
+    `A denial ends with its event's id, and "thymus label" lists recent ones. Events are kept for ${KEEP_DAYS} days.`,
+  );
+}
+
+/** Empty when the hook never saw the session. */
+export function sessionLines(
+  clone: Clone,
+  session: string,
+): (SessionLine | PassedLine | FlaggedLine | FaultLine)[] {
+  return readLog(clone, JSON.stringify(session))
+    .filter((line) => "session" in line)
+    .filter((line) => line.session === session);
+}
+
+export function pruneLog(clone: Clone, now: Instant): void {
+  const oldest = dayOf(now - KEEP_DAYS * DAY_MS);
+  for (const day of loggedDays(clone)) if (day < oldest) rmSync(fileOf(clone, day), { force: true });
+}
