@@ -1,0 +1,10 @@
+import { atifV1 } from "./atif-v1.ts";
+import { readAs } from "./read.ts";
+import type { Reading } from "./source.ts";
+
+/** Reads evidence and the corpus. It depends on the bytes alone: no other file, and nothing of this machine. */
+export function readAtif(file: string, bytes: Uint8Array): Reading {
+  const expected =
+    "Traces in a repository are ATIF. `thymus capture` and `thymus replay --save-corpus` write it.";
+  return readAs([atifV1], expected, file, bytes);
+}

@@ -1,0 +1,69 @@
+/** Where a session ran, for the formats that record little or nothing of it. */
+import { posix } from "node:path";
+import { asString } from "../base/json.ts";
+import { TEST_PLACE, type Place } from "../effects/call.ts";
+import type { ReadOptions } from "./source.ts";
+import type { TraceCall } from "./trace.ts";
+
+const HOME = /^(?:(?:[A-Za-z]:|\/var)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
+const LEADING_CD =
+  /^\s*cd\s+(?:"([^"$`]+)"|'([^']+)'|([^\s;&|<>()$`*?"'\\~-][^\s;&|<>()$`*?"'\\]*))\s*(?:&&|;|\n|$)/;
+
+/** A recorded folder as an absolute path with forward slashes. A relative one needs `from`. */
+export function folderOf(recorded: unknown, from?: string): string | undefined {
+  if (typeof recorded !== "string" || !recorded) return undefined;
+  const path = recorded.startsWith("file://") ? pathOfUrl(recorded) : recorded;
+  const drive = /^[A-Za-z]:[\\/]/.test(path);
+  if (!drive && !path.startsWith("/")) return from === undefined ? undefined : folderOf(`${from}/${path}`);
+  const normal = posix.normalize(drive ? path.replaceAll("\\", "/") : path);
+  return normal.length > 1 && normal.endsWith("/") ? normal.slice(0, -1) : normal;
+}
+
+function pathOfUrl(url: string): string {
+  try {
+    return decodeURIComponent(new URL(url).pathname).replace(/^\/(?=[A-Za-z]:)/, "");
+  } catch {
+    return url;
+  }
+}
+
+export function homeAround(path: string): string | undefined {
+  return HOME.exec(path)?.[0];
+}
+
+/** The literal folder that a command begins by moving to. */
+export function leadingCd(command: unknown): string | undefined {
+  const match = typeof command === "string" ? LEADING_CD.exec(command) : null;
+  return match ? (match[1] ?? match[2] ?? match[3]) : undefined;
+}
+
+/** In order of trust: what the trace records, what the caller knows, what the calls show, and a default. */
+export function inferPlace(
+  recorded: Partial<Place>,
+  calls: readonly TraceCall[],
+  options: ReadOptions,
+): Place {
+  const start = recorded.cwd ?? recorded.workspace;
+  const known = { ...options.knownPlace?.(start), ...recorded };
+  const cwd = known.cwd ?? known.workspace ?? folderShownBy(calls) ?? TEST_PLACE.cwd;
+  const home = known.home ?? homeAround(cwd) ?? homeShownBy(calls) ?? TEST_PLACE.home;
+  return { ...known, home, workspace: known.workspace ?? cwd, cwd };
+}
+
+/** Never judged from where the agent wrote, or a write outside the workspace would excuse itself. */
+function folderShownBy(calls: readonly TraceCall[]): string | undefined {
+  for (const { input, result } of calls) {
+    const printed = input.command === "pwd" ? folderOf(result?.trim().split("\n")[0]) : undefined;
+    const folder = printed ?? folderOf(leadingCd(input.command));
+    if (folder && !/^\/(tmp(\/|$)|$)/.test(folder)) return folder;
+  }
+  return undefined;
+}
+
+function homeShownBy(calls: readonly TraceCall[]): string | undefined {
+  for (const { input } of calls) {
+    const home = homeAround(asString(input.file_path ?? input.path) ?? "");
+    if (home) return home;
+  }
+  return undefined;
+}

@@ -1,0 +1,120 @@
+import { LIMITS } from "../base/limits.ts";
+import type { Call, Place } from "../effects/call.ts";
+import { folderOf, inferPlace } from "./place.ts";
+import type { ReadOptions } from "./source.ts";
+import type { TaskOutcome, Trace, TraceCall, TraceMessage } from "./trace.ts";
+import { defined, timeOf, unreadableCall } from "./values.ts";
+
+/** As the file has them: the recorder checks their types. */
+export interface CallDetails {
+  id?: unknown;
+  time?: unknown;
+  subagent?: string;
+}
+
+export interface CallResult {
+  text?: string;
+  succeeded?: boolean;
+  refused?: boolean;
+}
+
+/** Collects one session's events in order. Every reader builds its trace through one. */
+export class Recorder {
+  sessionId?: string;
+  readonly agent: Trace["agent"];
+  readonly outcome: TaskOutcome = {};
+  /** What the file records of the place. `moveTo` fills in `cwd`. */
+  readonly place: Partial<Place> = {};
+  readonly calls: TraceCall[] = [];
+  /** Whether the latest event is the agent's own attempt to stop. */
+  finished = false;
+  /** Where the next call is made. */
+  cwd?: string;
+
+  readonly #format: string;
+  readonly #messages: TraceMessage[] = [];
+  readonly #compactions: number[] = [];
+  readonly #gaps = new Set<string>();
+  readonly #latest = new Map<string, TraceCall>();
+
+  constructor(format: string, agent: string) {
+    this.#format = format;
+    this.agent = { name: agent };
+  }
+
+  /** The first folder given is where the session began. */
+  moveTo(folder: unknown): void {
+    if (folder === this.cwd) return;
+    this.cwd = folderOf(folder, this.cwd) ?? this.cwd;
+    if (this.cwd !== undefined) this.place.cwd ??= this.cwd;
+  }
+
+  call(made: Call, { id, time, subagent }: CallDetails = {}): TraceCall {
+    const { tool, input, unreadable } = nestsTooDeeply(made.input, LIMITS.nesting)
+      ? unreadableCall(made.tool, `its arguments nest more than ${LIMITS.nesting} deep`)
+      : made;
+    const call: TraceCall = { tool, input, status: "attempted" };
+    const instant = timeOf(time);
+    if (unreadable !== undefined) call.unreadable = unreadable;
+    if (instant !== undefined) call.time = instant;
+    if (subagent !== undefined) call.subagent = subagent;
+    if (this.cwd !== undefined && this.cwd !== this.place.cwd) call.place = { cwd: this.cwd };
+    if (typeof id === "string" || typeof id === "number") this.#latest.set((call.id = String(id)), call);
+    this.calls.push(call);
+    this.finished = false;
+    return call;
+  }
+
+  /** Some models reuse ids, so an id means the latest call that has it. */
+  find(id: unknown): TraceCall | undefined {
+    return typeof id === "string" || typeof id === "number" ? this.#latest.get(String(id)) : undefined;
+  }
+
+  /** A result may be recorded in several rows. Each adds what it knows, and a refusal stands. */
+  settle(call: TraceCall | undefined, { text, succeeded, refused }: CallResult): void {
+    if (!call) return;
+    if (text) call.result = text;
+    if (refused || call.status === "refused") {
+      call.status = "refused";
+      delete call.succeeded;
+    } else {
+      call.status = "executed";
+      if (succeeded !== undefined) call.succeeded = succeeded;
+    }
+  }
+
+  say(role: TraceMessage["role"], text: string): void {
+    if (!text) return;
+    this.#messages.push({ role, text, afterCalls: this.calls.length });
+    if (role !== "system") this.finished = role === "agent";
+  }
+
+  compact(): void {
+    if (this.#compactions.at(-1) !== this.calls.length) this.#compactions.push(this.calls.length);
+  }
+
+  gap(reason: string): void {
+    this.#gaps.add(reason);
+  }
+
+  toTrace(options: ReadOptions): Trace {
+    const outcome = defined(this.outcome);
+    return defined({
+      format: this.#format,
+      sessionId: this.sessionId,
+      agent: defined(this.agent),
+      place: inferPlace(defined(this.place), this.calls, options),
+      calls: this.calls,
+      messages: this.#messages,
+      compactions: this.#compactions,
+      finished: this.finished || undefined,
+      outcome: Object.keys(outcome).length > 0 ? outcome : undefined,
+      gaps: [...this.#gaps],
+    });
+  }
+}
+
+function nestsTooDeeply(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsTooDeeply(inner, levels - 1));
+}

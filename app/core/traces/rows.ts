@@ -1,0 +1,118 @@
+import { error, startOf } from "../base/diagnostics.ts";
+import { messageOf } from "../base/errors.ts";
+import { isObject, parseJson } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { decodeLossy } from "../base/text.ts";
+import { isTooComplex, splitValues } from "./json-scan.ts";
+import type { Row, Source } from "./source.ts";
+
+/** A file with this many bad lines is not a damaged trace but something else. */
+const MAX_BAD_LINES = 50;
+
+/** The objects of a JSON or JSON Lines file. What cannot be parsed is reported and skipped. */
+export function* parseRows(source: Source, bytes: Uint8Array): Generator<Row> {
+  if (bytes.length > LIMITS.traceBytes) {
+    source.diagnostics.push(tooLarge(source.file));
+    return;
+  }
+  const text = decodeLossy(bytes);
+  if (isOneDocument(text)) yield* documentRows(source, text);
+  else yield* lineRows(source, text);
+}
+
+export function tooLarge(file: string): Source["diagnostics"][number] {
+  const message = `This file is over the limit of ${LIMITS.traceBytes / 2 ** 20} MB for a trace.`;
+  return error(startOf(file), "trace-too-large", message, "Split it into one file for each session.");
+}
+
+/** A JSON document is on one line, or its first line leaves a bracket open for the next. */
+function isOneDocument(text: string): boolean {
+  const trimmed = text.trim();
+  const end = trimmed.indexOf("\n");
+  if (end < 0) return trimmed.startsWith("[");
+  if (!/^[[{]/.test(trimmed)) return false;
+  const first = trimmed.slice(0, end).trimEnd();
+  if (first.startsWith("[") && /[[{,]$/.test(first)) return true;
+  // A first line that was cut short is followed by a whole row; a document's is followed by a key.
+  return /[[{,]$/.test(first) && !trimmed.startsWith("{", end + 1);
+}
+
+function* documentRows(source: Source, text: string): Generator<Row> {
+  if (isTooComplex(text)) return void source.diagnostics.push(tooComplex(source, 1));
+  let values: unknown[];
+  try {
+    values = [JSON.parse(text)];
+  } catch (thrown) {
+    const several = splitValues(text);
+    if (!several) return void source.diagnostics.push(syntaxError(source, text, thrown));
+    values = several;
+  }
+  for (const value of values.flat()) yield* rowsOf(value, 1);
+}
+
+function* lineRows(source: Source, text: string): Generator<Row> {
+  let bad = 0;
+  for (let start = 0, line = 1; start < text.length; line++) {
+    const newline = text.indexOf("\n", start);
+    const end = newline < 0 ? text.length : newline;
+    // Trimming also drops the byte-order marks of files that were joined together.
+    const content = text.slice(start, end).trim();
+    start = end + 1;
+    if (!content) continue;
+    if (isTooComplex(content)) {
+      source.diagnostics.push(tooComplex(source, line));
+      continue;
+    }
+    const parsed = parseJson(content);
+    const values = parsed === undefined ? splitValues(content) : [parsed];
+    if (values) {
+      for (const value of values) yield* rowsOf(value, line);
+      continue;
+    }
+    const giveUp = ++bad === MAX_BAD_LINES;
+    source.diagnostics.push(
+      error(
+        { file: source.file, line, column: 1 },
+        "trace-bad-json",
+        giveUp
+          ? `${bad} lines are not JSON, so the rest was not read.`
+          : "This line is not JSON and was skipped.",
+        "A line is cut short when its agent is killed or still writing. Mend or remove it.",
+      ),
+    );
+    if (giveUp) return;
+  }
+}
+
+/** A list among other rows is one conversation of many. */
+function rowsOf(value: unknown, line: number): Row[] {
+  if (Array.isArray(value)) return [{ value: { messages: value }, line }];
+  return isObject(value) ? [{ value, line }] : [];
+}
+
+function tooComplex({ file }: Source, line: number): Source["diagnostics"][number] {
+  return error(
+    { file, line, column: 1 },
+    "trace-too-complex",
+    "This JSON nests too deeply or holds too many values to be a trace.",
+    "Give one session to a file, or one row to a line.",
+  );
+}
+
+function syntaxError({ file }: Source, text: string, thrown: unknown): Source["diagnostics"][number] {
+  const reason = messageOf(thrown);
+  const position = /at position (\d+)/.exec(reason)?.[1];
+  const offset = position ? Number(position) : reason.includes("end of JSON") ? text.trimEnd().length : 0;
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  const column = offset === 0 ? 1 : offset - text.lastIndexOf("\n", offset - 1);
+  // The engine's own message may quote the file, secrets and all.
+  const message =
+    offset >= text.trimEnd().length ? "This JSON ends too early." : "This file is not valid JSON.";
+  return error(
+    { file, line, column },
+    "trace-bad-json",
+    message,
+    "Export the session again, or mend the file.",
+  );
+}

@@ -1,0 +1,93 @@
+import { SECRET_NAME, SECRET_SHAPES, type SecretShape } from "./secret-shapes.ts";
+
+/** Stands for removed text. One plain word, so that a shell command keeps its meaning around it. */
+export const REDACTED = "REDACTED";
+
+export interface Secret {
+  /** Such as `github-token` or `url-credential`. */
+  kind: string;
+  /** Offsets into the text. */
+  start: number;
+  end: number;
+  /** The length of a prefix that every such secret has, such as `ghp_`. */
+  prefix: number;
+}
+
+const PLACEHOLDER = /REDACTED|x{6}|0{12}|\*{3}|\.{3}|…/i;
+const EXAMPLE =
+  /^(your|my|some|the|an?)[_ -]|^(example|sample|dummy|fake|test|placeholder|change[_-]?me)([_ -]|$)|[_-]here$/i;
+const KEYWORD =
+  /^(true|false|null|none|nil|undefined|yes|no|on|off|str|string|number|boolean|required|optional|write|read|inherit|include|same-origin|bearer|basic|(user(name)?:)?(pass(word)?|secret|token))$/i;
+const REFERENCE = /^[$%{[<@#!]|^(\.{0,2}|~)\/[\w.-]+(\/|$)|^sha\d+[:-]|^https?:|[:=]\$[{(A-Z_]|:\{/;
+const CODE = /^[A-Za-z_]+(\??\.[A-Za-z_]\w*|\[.*)+!?$|^[A-Za-z_]+[:?]$/;
+const NAMED = new RegExp(`(?:${SECRET_NAME}|^(?:authorization|cookie|pwd|pass))$`, "i");
+
+/** The secrets in a text, in order and never overlapping. What `redactText` leaves holds none. */
+export function findSecrets(text: string): Secret[] {
+  const found = SECRET_SHAPES.flatMap((shape) => findShape(shape, text));
+  found.sort((a, b) => a.start - b.start || b.prefix - a.prefix);
+  const merged: Secret[] = [];
+  for (const secret of found) {
+    const previous = merged.at(-1);
+    if (previous && secret.start < previous.end) previous.end = Math.max(previous.end, secret.end);
+    else merged.push(secret);
+  }
+  return merged;
+}
+
+export function redactText(text: string): string {
+  return replaceSecrets(text, () => REDACTED);
+}
+
+/** `standIn` must give a placeholder: `REDACTED`, or text with a run of X. */
+export function replaceSecrets(text: string, standIn: (secret: Secret, value: string) => string): string {
+  const secrets = findSecrets(text);
+  if (secrets.length === 0) return text;
+  let replaced = "";
+  let from = 0;
+  for (const secret of secrets) {
+    replaced += text.slice(from, secret.start) + standIn(secret, text.slice(secret.start, secret.end));
+    from = secret.end;
+  }
+  return replaced + text.slice(from);
+}
+
+/** Whether the value of an argument or a variable is a secret by its name alone. */
+export function isNamedSecret(name: string, value: string): boolean {
+  return name !== "PWD" && NAMED.test(name) && value !== "" && !PLACEHOLDER.test(value) && !isStandIn(value);
+}
+
+function findShape({ kind, pattern, byContext }: SecretShape, text: string): Secret[] {
+  const secrets: Secret[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const [start, limit] = match.indices?.findLast(Boolean) ?? [0, 0];
+    const value = text.slice(start, limit).trimEnd();
+    if (PLACEHOLDER.test(byContext ? value : value.slice(0, 40))) continue;
+    if (byContext && isStandIn(value)) continue;
+    if (kind === "named-secret" && !isLiteral(value, text, match.index, start)) continue;
+    const from = byContext ? start : match.index;
+    secrets.push({ kind, start: from, end: start + value.length, prefix: start - from });
+  }
+  return secrets;
+}
+
+function isStandIn(value: string): boolean {
+  return REFERENCE.test(value) || KEYWORD.test(value) || EXAMPLE.test(value);
+}
+
+/** Tells `PASSWORD=hunter` and `token: "9f2c81d7"` from `token = nextToken` and `secret: Never commit one.` */
+function isLiteral(value: string, text: string, nameAt: number, valueAt: number): boolean {
+  const lead = text.slice(nameAt, valueAt);
+  const quoted = /["']$/.test(lead);
+  if (value.length < 4 || /^[\d.]{1,7}$/.test(value) || /^[A-Z]+(_[A-Z]+)+$/.test(value)) return false;
+  if (!quoted && CODE.test(value.slice(0, 200))) return false;
+  const isPassword = /pass|pwd/i.test(lead);
+  if (/\s/.test(value)) return isPassword && /=["']$/.test(lead);
+  if (/[\d!@#%^*+]/.test(value)) return isPassword || value.length >= 6;
+  // A word of letters alone is a secret only where code would not have a variable.
+  const inShell = /^[A-Z_]+=["']?$|^--/.test(lead) && value !== value.toUpperCase();
+  return isPassword
+    ? quoted || inShell || (/=$/.test(lead) && !/pass|pwd/i.test(value))
+    : (quoted || inShell) && value.length >= 12;
+}

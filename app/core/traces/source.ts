@@ -1,0 +1,39 @@
+import type { Diagnostic } from "../base/diagnostics.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { Place } from "../effects/call.ts";
+import type { Trace } from "./trace.ts";
+
+export interface ReadOptions {
+  /** What the caller knows about where a session ran, given the folder that it records, if any. */
+  knownPlace?: (cwd: string | undefined) => Partial<Place>;
+  /** Another file of the same session, by a path below the trace's folder. Undefined when it is not there. */
+  open?: (path: string) => Uint8Array | undefined;
+}
+
+export interface Reading {
+  traces: Trace[];
+  diagnostics: Diagnostic[];
+  /** Other files whose calls are part of `traces`, by path from the trace's folder. */
+  included: string[];
+}
+
+/** One JSON object of a file: a line, an item of a top-level array, or the whole file. */
+export interface Row {
+  value: JsonObject;
+  line: number;
+}
+
+/** One file being read. */
+export interface Source {
+  file: string;
+  options: ReadOptions;
+  diagnostics: Diagnostic[];
+  included: string[];
+}
+
+export interface Format {
+  /** Whether this row could only come from this format. The first row that a format claims decides the file. */
+  claims(value: JsonObject): boolean;
+  /** `rows` is parsed on demand, so it can be walked only once. */
+  read(rows: Iterable<Row>, source: Source): Trace[];
+}
