@@ -112,7 +112,7 @@ interface Walk {
 function readSteps(trajectory: JsonObject, walk: Walk): void {
   const { recorder } = walk;
   if (walk.depth > LIMITS.nesting) return recorder.gap("Subagents or continuations nest too deeply to read.");
-  const embedded = new Map(
+  const embedded = new Map<unknown, JsonObject>(
     objectsOf(trajectory.subagent_trajectories).map((child, index) => [child.trajectory_id ?? index, child]),
   );
   const steps = new StepReader(recorder, walk.subagent);
