@@ -41,7 +41,7 @@ export const digest = z
 /** A path that stays inside the folder it is relative to. */
 export const innerPath = text.refine(
   (path) => !/^[/~]|^[a-z][a-z0-9+.-]*:|\\/i.test(path) && !path.split("/").includes(".."),
-  'Write a relative path with forward slashes and no "..". It may not lead out of its folder or to the network.',
+  'Write a relative path with forward slashes and no "..": it may not lead out of its folder or to the network.',
 );
 
 export const reach = z.enum(["task", "project", "global", "cross_user"]);

@@ -1,0 +1,28 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import addFormats from "ajv-formats";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { renderJsonSchemas } from "../../../app/core/records/json-schema.ts";
+import { EXAMPLES } from "./examples.ts";
+
+const folder = new URL("../../../schemas/", import.meta.url);
+const published = (name: string) => readFileSync(new URL(name, folder), "utf8");
+
+it("publishes exactly what zod generates (else run `npm run schemas`)", () => {
+  const onDisk = new Map(readdirSync(folder).map((name) => [name, published(name)]));
+  expect(onDisk).toEqual(renderJsonSchemas());
+});
+
+describe.each(Object.entries(EXAMPLES))("the %s schema", (kind, [, text]) => {
+  const ajv = addFormats(new Ajv2020({ strict: true, allowUnionTypes: true }));
+  const validate = ajv.compile(JSON.parse(published(`${kind}.schema.json`)));
+
+  it("accepts the example", () => {
+    expect(validate(parse(text)), ajv.errorsText(validate.errors)).toBe(true);
+  });
+
+  it("refuses an unknown key", () => {
+    expect(validate({ ...parse(text), unheard_of: 1 })).toBe(false);
+  });
+});

@@ -1,0 +1,18 @@
+import { ESLint } from "eslint";
+import tseslint from "typescript-eslint";
+import { expect, it } from "vitest";
+import { CHECKOUT } from "./support/sandbox.ts";
+
+const eslint = new ESLint({ cwd: CHECKOUT, overrideConfig: tseslint.configs.disableTypeChecked });
+
+it.each([
+  ["app/core/records/x.ts", 'import "../gate/evaluate.ts";', ["rooms/order"]],
+  ["app/hook/x.ts", 'import "../server/main.ts";', ["rooms/order"]],
+  ["app/flows/x.ts", 'await import("../cli/main.ts");', ["rooms/order"]],
+  ["app/core/gate/x.ts", 'import "node:fs";', ["no-restricted-imports"]],
+  ["app/core/gate/x.ts", "Date.now();", ["no-restricted-properties"]],
+  ["app/core/gate/x.ts", 'import "../records/files.ts";', []],
+])("lints %s with %s", async (filePath, code, rules) => {
+  const [{ messages }] = await eslint.lintText(code, { filePath });
+  expect(messages.map(({ ruleId }) => ruleId)).toEqual(rules);
+});
