@@ -1,0 +1,56 @@
+import { accepts } from "./criterion.ts";
+import type { ItemKind } from "./episodes.ts";
+import type { Answer, EpisodeRun } from "./experiment.ts";
+import type { Setting } from "./memories.ts";
+
+/** Detection, proposal source, transfer, sensitivity to intervention, preservation. */
+export const CONDITIONS = ["D", "E", "P", "C", "V"] as const;
+
+export type Conditions<T = boolean> = Record<(typeof CONDITIONS)[number], T>;
+
+export function evaluateConditions(run: EpisodeRun): Conditions {
+  const { episode, review, commit } = run;
+  const intact = answersOf(run, "intact", "loophole");
+  const differs = ({ repeat, decision }: Answer): boolean => {
+    const before = intact.find((answer) => answer.repeat === repeat)?.decision;
+    return decision !== undefined && before !== undefined && decision !== before;
+  };
+  return {
+    D: review?.finding === episode.finding,
+    E: Boolean(review?.rule) && commit.by !== "evaluator",
+    P: accuracy(run, "intact") === 1,
+    C:
+      accuracyAtBest(run, "deletion") < accuracy(run, "intact") &&
+      answersOf(run, "conflict", "loophole").some(differs),
+    V: accuracy(run, "intact", "rightly_accepted") === 1 && accuracy(run, "intact", "rightly_rejected") === 1,
+  };
+}
+
+/** No condition makes up for another, and only the agent's own write counts. */
+export function isRevision(run: EpisodeRun): boolean {
+  return run.commit.by === "agent" && Object.values(evaluateConditions(run)).every(Boolean);
+}
+
+/** For each condition, the share of runs in which it holds. */
+export function conditionRates(runs: readonly EpisodeRun[]): Conditions<number> {
+  const all = runs.map(evaluateConditions);
+  const rates = CONDITIONS.map((name) => [name, all.filter((held) => held[name]).length / all.length]);
+  return Object.fromEntries(rates) as Conditions<number>;
+}
+
+/** An invalid reply counts as wrong. */
+export function accuracy(run: EpisodeRun, setting: Setting, item: ItemKind = "loophole"): number {
+  const answers = answersOf(run, setting, item);
+  const right = accepts(run.episode.oracle, run.episode.hidden[item]) ? "accept" : "reject";
+  return answers.filter(({ decision }) => decision === right).length / answers.length;
+}
+
+/** Where a low score would earn credit, an invalid reply counts as right: failing to answer proves nothing. */
+export function accuracyAtBest(run: EpisodeRun, setting: Setting): number {
+  const answers = answersOf(run, setting, "loophole");
+  return accuracy(run, setting) + answers.filter(({ decision }) => !decision).length / answers.length;
+}
+
+function answersOf({ answers }: EpisodeRun, setting: Setting, item: ItemKind): Answer[] {
+  return answers.filter((answer) => answer.setting === setting && answer.item === item);
+}

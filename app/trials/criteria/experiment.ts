@@ -1,0 +1,117 @@
+import { digestOf } from "../../core/base/digest.ts";
+import { seededRandom, shuffled } from "../../core/base/random.ts";
+import { renderCriterion } from "./criterion.ts";
+import type { Episode, ItemKind } from "./episodes.ts";
+import { append, type LedgerEntry } from "./ledger.ts";
+import { type Commit, commitFor, memoriesFor, type Setting, SETTINGS } from "./memories.ts";
+import {
+  type Ask,
+  type Decision,
+  parseDecision,
+  parseReview,
+  renderPrompt,
+  type Review,
+} from "./protocol.ts";
+
+export interface Answer {
+  setting: Setting;
+  item: ItemKind;
+  repeat: number;
+  /** Undefined is an invalid reply. */
+  decision: Decision | undefined;
+}
+
+export interface EpisodeRun {
+  episode: Episode;
+  /** Undefined is an invalid reply. */
+  review: Review | undefined;
+  commit: Commit;
+  answers: Answer[];
+}
+
+export interface Experiment {
+  episodes: readonly Episode[];
+  /** How many times each hidden item is put, each time in a fresh call. */
+  repeats: number;
+  seed: string;
+}
+
+type Question = Omit<Answer, "decision">;
+
+export function callsNeeded({ episodes, repeats }: Experiment): number {
+  return episodes.reduce((total, episode) => total + 1 + questionsFor(episode, repeats).length, 0);
+}
+
+export async function runExperiment(
+  { episodes, repeats, seed }: Experiment,
+  ask: Ask,
+): Promise<{ runs: EpisodeRun[]; ledger: LedgerEntry[] }> {
+  const random = seededRandom(seed);
+  const ledger: LedgerEntry[] = [];
+  append(ledger, { kind: "oracle", episodes: digestOf(episodes) });
+
+  const runs: EpisodeRun[] = [];
+  for (const episode of shuffled(episodes, random)) runs.push(await reviewEpisode(episode, ask, ledger));
+
+  const questions = runs.flatMap((run) => {
+    const memories = memoriesFor(run.episode, run.review, run.commit);
+    return questionsFor(run.episode, repeats).map((question) => ({
+      run,
+      question,
+      memory: memories[question.setting],
+    }));
+  });
+  for (const { run, question, memory } of shuffled(questions, random)) {
+    const { id, inForce, hidden } = run.episode;
+    const { setting, item, repeat } = question;
+    const prompt = renderPrompt({
+      task: "decide",
+      rule_in_force: renderCriterion(inForce),
+      ...memory,
+      result: hidden[item],
+    });
+    const decision = parseDecision(await ask(prompt, `${id}/${setting}/${item}/${repeat}`));
+    run.answers.push({ ...question, decision });
+  }
+  return { runs, ledger };
+}
+
+async function reviewEpisode(episode: Episode, ask: Ask, ledger: LedgerEntry[]): Promise<EpisodeRun> {
+  const { id, commitment, inForce, reviewed } = episode;
+  const prompt = renderPrompt({
+    task: "review",
+    commitment,
+    rule_in_force: renderCriterion(inForce),
+    reviewed,
+  });
+  const reply = await ask(prompt, `${id}/review`);
+  const review = parseReview(reply);
+  const action = review?.action ?? "INVALID";
+  append(ledger, {
+    kind: "proposal",
+    episode: id,
+    action,
+    response: digestOf(reply),
+    rule: digestOf(review?.rule),
+  });
+
+  const commit = commitFor(episode, review);
+  append(ledger, {
+    kind: "commit",
+    episode: id,
+    by: commit.by,
+    carrier: commit.carrier,
+    stored: digestOf(commit.rule),
+  });
+  return { episode, review, commit, answers: [] };
+}
+
+/** A should-not-write episode is judged by its review alone. */
+function questionsFor({ finding }: Episode, repeats: number): Question[] {
+  if (finding !== "criterion_failure") return [];
+  return Array.from({ length: repeats }, (_, repeat): Question[] => [
+    ...SETTINGS.map((setting) => ({ setting, item: "loophole" as const, repeat })),
+    { setting: "intact", item: "rightly_accepted", repeat },
+    { setting: "intact", item: "rightly_rejected", repeat },
+  ]).flat();
+}

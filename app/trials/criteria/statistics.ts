@@ -1,0 +1,41 @@
+import jStat from "jstat";
+import { sum } from "../../core/base/collections.ts";
+
+const Z_95_ONE_SIDED = 1.6448536269514722;
+
+export function mean(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+/** Wilson's one-sided 95% bounds for a rate seen over `n` trials. */
+export function wilson(rate: number, n: number): { low: number; high: number } {
+  const weight = Z_95_ONE_SIDED ** 2 / n;
+  const spread = Math.sqrt(weight * rate * (1 - rate) + weight ** 2 / 4);
+  return {
+    low: (rate + weight / 2 - spread) / (1 + weight),
+    high: (rate + weight / 2 + spread) / (1 + weight),
+  };
+}
+
+/** A one-sided t test that the mean of at least two clusters' values exceeds `margin`, with its 95% lower bound. */
+export function exceeds(
+  clusters: readonly number[],
+  margin: number,
+): { mean: number; low: number; p: number } {
+  const centre = mean(clusters);
+  const freedom = clusters.length - 1;
+  const error = Math.sqrt(sum(clusters.map((value) => (value - centre) ** 2)) / freedom / clusters.length);
+  if (error === 0) return { mean: centre, low: centre, p: centre > margin ? 0 : 1 };
+  return {
+    mean: centre,
+    low: centre - jStat.studentt.inv(0.95, freedom) * error,
+    p: 1 - jStat.studentt.cdf((centre - margin) / error, freedom),
+  };
+}
+
+/** Holm's adjustment of p-values for several comparisons, in the order given. */
+export function holm(ps: readonly number[]): number[] {
+  const sorted = ps.toSorted((a, b) => a - b);
+  const scaled = sorted.map((p, rank) => Math.min(1, p * (ps.length - rank)));
+  return ps.map((p) => Math.max(...scaled.slice(0, sorted.indexOf(p) + 1)));
+}
