@@ -1,0 +1,114 @@
+import { groupBy, unique } from "../base/collections.ts";
+import type { Constraint } from "../records/constraint.ts";
+import { changedPaths } from "../records/files.ts";
+import type { Incident } from "../records/incident.ts";
+import { classifyPath, type PathKind } from "../records/layout.ts";
+import type { Control, Filed, Snapshot } from "../records/snapshot.ts";
+import { stateOf, versionsOf, type ControlState } from "./control-state.ts";
+
+export interface FileChange {
+  path: string;
+  kind: PathKind["kind"];
+  how: "added" | "removed" | "modified";
+}
+
+/** A live control and its next version change as one. */
+export interface ControlChange {
+  ref: string;
+  before: ControlState;
+  after: ControlState;
+  paths: string[];
+}
+
+/** A side is undefined where the record is absent or invalid. */
+export interface RecordChange<T> {
+  id: string;
+  before?: Filed<T>;
+  after?: Filed<T>;
+  paths: string[];
+}
+
+/** The meaning of a diff. */
+export interface Changes {
+  files: FileChange[];
+  controls: ControlChange[];
+  incidents: RecordChange<Incident>[];
+  constraints: RecordChange<Constraint>[];
+}
+
+export function changesBetween(base: Snapshot, head: Snapshot): Changes {
+  const entries = changedPaths(base.files, head.files)
+    .map((path) => ({ path, ...classifyPath(path) }))
+    .filter(({ kind }) => kind !== "ungoverned");
+  const pathsByName = (kind: "control" | "incident" | "constraint"): [string, string[]][] =>
+    [...groupBy(entries, (entry) => (entry.kind === kind ? nameOf(entry) : undefined))].flatMap(
+      ([name, group]) =>
+        name === undefined ? [] : [[name, group.map(({ path }) => path)] as [string, string[]]],
+    );
+  return {
+    files: entries.map(({ path, kind }) => ({
+      path,
+      kind,
+      how: !base.files.has(path) ? "added" : head.files.has(path) ? "modified" : "removed",
+    })),
+    controls: pathsByName("control").map(([ref, paths]) => ({
+      ref,
+      before: stateOf(base, ref),
+      after: stateOf(head, ref),
+      paths,
+    })),
+    incidents: pathsByName("incident").map(([id, paths]) => ({
+      id,
+      before: base.incidents.get(id),
+      after: head.incidents.get(id),
+      paths,
+    })),
+    constraints: pathsByName("constraint").map(([id, paths]) => ({
+      id,
+      before: base.constraints.get(id),
+      after: head.constraints.get(id),
+      paths,
+    })),
+  };
+}
+
+function nameOf(kind: PathKind): string | undefined {
+  return kind.kind === "control" ? kind.control.ref : "id" in kind ? kind.id : undefined;
+}
+
+/** The head's versions whose behaviour the base has never had under this name. */
+export function newBehaviour({ before, after }: ControlChange): Control[] {
+  const known = versionsOf(before).map(({ hash }) => hash);
+  return versionsOf(after).filter(({ hash }) => !known.includes(hash));
+}
+
+/** The next version moves over the live one. */
+export function promotesNext({ before, after }: Pick<ControlChange, "before" | "after">): boolean {
+  return (
+    before.next !== undefined &&
+    after.live?.hash === before.next.hash &&
+    before.live?.hash !== before.next.hash
+  );
+}
+
+/** The base's version whose place a version of the head takes. */
+export function predecessorOf({ before }: ControlChange, control: Control): Control | undefined {
+  return control.next ? (before.next ?? before.live) : before.live;
+}
+
+/** The controls that a change's incidents name in a fix for the first time. */
+export function newlyNamedControls({ incidents }: Changes): string[] {
+  const named = (incident?: Filed<Incident>): string[] =>
+    incident?.record.fixes.flatMap(({ control }) => control ?? []) ?? [];
+  return unique(
+    incidents.flatMap(({ before, after }) => named(after).filter((ref) => !named(before).includes(ref))),
+  );
+}
+
+/** A fix may be recorded on either side: in the incident's `fixes`, or in the control's `origin`. */
+export function isLinked(incident: Incident, control: Control): boolean {
+  return (
+    control.record.origin.incident_ids.includes(incident.incident_id) ||
+    incident.fixes.some((fix) => fix.control === control.ref)
+  );
+}

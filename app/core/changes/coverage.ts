@@ -1,0 +1,38 @@
+/** Whether one rollout covers less than another. What cannot be shown to cover as much counts as less. */
+import subset from "semver/ranges/subset.js";
+import validRange from "semver/ranges/valid.js";
+import { reach, stage, type Reach, type Scope, type Stage } from "../records/fields.ts";
+
+const LISTS = ["workspaces", "projects", "users", "agents", "models"] as const;
+
+export function stageRank(value: Stage): number {
+  return stage.options.indexOf(value);
+}
+
+export function reachRank(value: Reach): number {
+  return reach.options.indexOf(value);
+}
+
+/** No last day is the latest of all. */
+export function endsSooner(before: string | undefined, after: string | undefined): boolean {
+  return after !== undefined && (before === undefined || after < before);
+}
+
+/** The keys of `after` that leave out a session which `before` covers. */
+export function narrowedKeys(before: Scope = {}, after: Scope = {}): (keyof Scope)[] {
+  const keys: (keyof Scope)[] = LISTS.filter((key) => {
+    const kept = after[key];
+    return kept !== undefined && !before[key]?.every((name) => kept.includes(name));
+  });
+  if ((after.percent ?? 100) < (before.percent ?? 100)) keys.push("percent");
+  if ((after.from ?? "") > (before.from ?? "")) keys.push("from");
+  if (endsSooner(before.until, after.until)) keys.push("until");
+  if (!coversRange(before.runtime_version ?? "*", after.runtime_version ?? "*")) keys.push("runtime_version");
+  return keys;
+}
+
+function coversRange(before: string, after: string): boolean {
+  return (
+    before === after || (validRange(before) !== null && validRange(after) !== null && subset(before, after))
+  );
+}

@@ -1,0 +1,145 @@
+/** A change in the words that a reviewer needs first. */
+import { groupBy } from "../base/collections.ts";
+import { sameJson } from "../base/json.ts";
+import { count, excerpt, series } from "../base/words.ts";
+import type { Constraint } from "../records/constraint.ts";
+import type { Rollout } from "../records/fields.ts";
+import type { Incident } from "../records/incident.ts";
+import type { Policy } from "../records/policy.ts";
+import type { Matcher, Rule } from "../records/rule.ts";
+import type { Control } from "../records/snapshot.ts";
+import {
+  predecessorOf,
+  promotesNext,
+  type Changes,
+  type ControlChange,
+  type RecordChange,
+} from "./changes.ts";
+import { testsOf, versionsOf } from "./control-state.ts";
+
+const MAX_RULES = 3;
+const VERBS = { deny: "denies", ask: "asks before", warn: "warns of" } as const;
+const COUNTED: Partial<Record<string, string>> = { trace: "trace", corpus: "corpus file" };
+
+export function describeChanges({ controls, incidents, constraints, files }: Changes): string[] {
+  const others = files.filter(({ kind }) => !["control", "incident", "constraint"].includes(kind));
+  const counted = groupBy(others, ({ kind, how }) => COUNTED[kind] && `${kind} ${how}`);
+  return [
+    ...controls.flatMap(describeControl),
+    ...(counted.get(undefined) ?? []).map(({ path, how }) => `${path} is ${how}.`),
+    ...constraints.map(describeConstraint),
+    ...incidents.map(describeIncident),
+    ...[...counted.values()].flatMap(([first, ...rest]) => {
+      const noun = first && COUNTED[first.kind];
+      return noun ? [`${count(rest.length + 1, noun)} ${first.how}.`] : [];
+    }),
+  ];
+}
+
+export function describeRollout({ stage, scope = {} }: Rollout): string {
+  const { percent, from, until, ...lists } = scope;
+  const limits = [
+    percent === undefined ? "" : `for ${percent}% of sessions`,
+    ...Object.entries(lists).map(([key, value]) => `in ${key} ${[value].flat().join(", ")}`),
+    from ? `from ${from}` : "",
+    until ? `until ${until}` : "",
+  ];
+  return [stage, ...limits].filter(Boolean).join(" ");
+}
+
+function describeControl(change: ControlChange): string[] {
+  const { ref, before, after } = change;
+  if (after.unreadable.length > 0) return [`${ref} cannot be read.`];
+  if (versionsOf(after).length === 0) return [`${ref} is removed.`];
+  const sentences = versionsOf(after).flatMap((control) => {
+    const promoted = !control.next && promotesNext(change);
+    const phrases = describeVersion(predecessorOf(change, control), control, promoted);
+    return phrases.length > 0 ? [`${control.key} ${control.record.version} ${phrases.join("; ")}.`] : [];
+  });
+  if (before.live && !after.live) sentences.push(`${ref} loses its live version.`);
+  if (before.next && !after.next && !promotesNext(change)) sentences.push(`${ref}.next is removed.`);
+  return sentences.length > 0 ? sentences : [`${ref} is edited, with no change in behaviour.`];
+}
+
+function describeVersion(before: Control | undefined, after: Control, promoted: boolean): string[] {
+  const { rollout, reach, expires_at: expiry } = after.record;
+  const stage = describeRollout(rollout);
+  const phrases: string[] = [];
+  if (!before) phrases.push(`is new, ${rollout.stage === "canary" ? "as a " : ""}${stage}`);
+  else if (before.next !== after.next) phrases.push(`goes beside ${before.record.version}, as ${stage}`);
+  else if (promoted) phrases.push(`takes over from ${before.record.version}, ${stage}`);
+  else if (!sameJson(before.record.rollout, rollout)) {
+    phrases.push(`goes from ${describeRollout(before.record.rollout)} to ${stage}`);
+  }
+  if (reach !== (before?.record.reach ?? "project")) phrases.push(`its reach is ${reach}`);
+  if (expiry !== before?.record.expires_at)
+    phrases.push(expiry ? `it expires on ${expiry}` : "it no longer expires");
+  if (after.kind === "policy") {
+    phrases.push(...describePolicy(before?.kind === "policy" ? before.record : undefined, after.record));
+  } else if (before && before.hash !== after.hash) phrases.push("its content changes");
+  const [had, has] = [testsOf(before), testsOf(after)];
+  const added = [...has.keys()].filter((key) => !had.has(key)).length;
+  if (before && added > 0) phrases.push(`gains ${count(added, "test")}`);
+  return phrases;
+}
+
+function describePolicy(before: Policy | undefined, after: Policy): string[] {
+  const old = new Map(before?.rules.map((rule) => [rule.id, rule]));
+  const rules = [
+    ...after.rules
+      .filter((rule) => !sameJson(old.get(rule.id), rule))
+      .map((rule) => `rule "${rule.id}" ${old.has(rule.id) ? "now " : ""}${describeRule(rule)}`),
+    ...[...old.keys()]
+      .filter((id) => !after.rules.some((rule) => rule.id === id))
+      .map((id) => `rule "${id}" is gone`),
+  ];
+  const phrases = rules.slice(0, MAX_RULES);
+  if (rules.length > MAX_RULES) phrases.push(`and ${count(rules.length - MAX_RULES, "more rule")}`);
+  if (before?.context !== after.context) {
+    phrases.push(
+      after.context ? `tells the agent "${excerpt(after.context, 80)}"` : "no longer gives context",
+    );
+  }
+  return phrases;
+}
+
+function describeRule(rule: Rule): string {
+  const anyOf = (matchers: Matcher[]): string => excerpt(series(matchers.map(describeMatcher), "or"), 100);
+  const subject = rule.event === "finish" ? "finishing" : rule.match ? anyOf(rule.match) : "any call";
+  return [
+    `${VERBS[rule.decision]} ${subject}`,
+    rule.schema ? " that breaks its schema" : "",
+    rule.requires ? ` unless it follows ${anyOf(rule.requires.match)}` : "",
+    rule.except ? `, except ${anyOf(rule.except)}` : "",
+  ].join("");
+}
+
+function describeMatcher({ run, ...rest }: Matcher): string {
+  const spelled = (value: unknown): string =>
+    typeof value === "string"
+      ? value
+      : Array.isArray(value)
+        ? value.join(" / ")
+        : Object.entries(value as object)
+            .map(([key, inner]) => `${key} ${spelled(inner)}`)
+            .join(", ");
+  const keys = Object.entries(rest).map(([key, value]) => `${key.replace("_", " ")} ${spelled(value)}`);
+  if (!run) return keys.join(", ");
+  return keys.length > 0 ? `${spelled(run)} (${keys.join(", ")})` : spelled(run);
+}
+
+function describeConstraint({ id, before, after }: RecordChange<Constraint>): string {
+  if (!after) return `Constraint ${id} is ${before ? "removed or invalid" : "invalid"}.`;
+  const { version, statement } = after.record;
+  return `Constraint ${id}@${version} ${before ? "now says" : "is new:"} "${excerpt(statement)}"`;
+}
+
+function describeIncident({ id, before, after }: RecordChange<Incident>): string {
+  if (!after) return `Incident ${id} is ${before ? "removed or invalid" : "invalid"}.`;
+  const { severity, kind, status, observed } = after.record;
+  if (!before)
+    return `Incident ${id} is new, a ${severity} ${kind.replace("_", " ")}: "${excerpt(observed)}"`;
+  return before.record.status === status
+    ? `Incident ${id} is edited.`
+    : `Incident ${id} goes from ${before.record.status} to ${status}.`;
+}

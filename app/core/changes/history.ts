@@ -1,0 +1,29 @@
+import type { Instant } from "../base/time.ts";
+import type { Files } from "../records/files.ts";
+
+/** One commit of the base branch. */
+export interface PastChange {
+  sha: string;
+  time: Instant;
+  /** The governed files of its first parent. */
+  before: Files;
+}
+
+export interface ControlHistory {
+  /** The commits that changed what the control does or where it applies, newest first. */
+  changes: readonly PastChange[];
+  /** The governed files just after the newest of them. */
+  landed?: Files;
+  /** No older change can matter. */
+  complete: boolean;
+}
+
+/** As much of the base branch's past as one change needs. */
+export interface History {
+  /** By control ref. */
+  controls: ReadonlyMap<string, ControlHistory>;
+  /** Controls that a new fix names, which the base once had and no longer has. */
+  formerControls: readonly string[];
+}
+
+export const NO_HISTORY: History = { controls: new Map(), formerControls: [] };
