@@ -29,3 +29,13 @@ export interface Review {
   /** The digest of the governed change as the reviewer saw it. Undefined when that cannot be established. */
   digest: string | undefined;
 }
+
+export function approvalComment(digest: string): string {
+  return `/thymus approve ${digest}`;
+}
+
+/** The digest that a comment approves. The command must open the comment, so that quoting it approves nothing. */
+export function parseApprovalComment(body: string): string | undefined {
+  const hex = /^\/thymus[ \t]+approve[ \t]+(?:sha256:)?([0-9a-f]{64})(?:\s|$)/.exec(body.trim())?.[1];
+  return hex && `sha256:${hex}`;
+}

@@ -1,0 +1,61 @@
+/** Whose approval stands, whatever their role. */
+import type { Config } from "../../records/config.ts";
+import type { Account, PullRequestFacts, Review } from "../pull-request.ts";
+import { isAmong, isTeam, membersOf, resolveNames } from "./people.ts";
+
+export interface Approver {
+  /** Lower-case. */
+  login: string;
+  /** Why it does not count. Undefined when it does. */
+  barred?: string;
+  /** In solo mode, they also wrote the change. */
+  self: boolean;
+}
+
+export function approversOf(facts: PullRequestFacts, config: Config, digest: string): Approver[] {
+  // By account id, since a login can be renamed. A dismissal never revives an earlier approval.
+  const latest = new Map<number, Review & { account: Account; byComment?: true }>();
+  for (const { account, ...review } of facts.reviews) {
+    if (account && review.state !== "commented") latest.set(account.id, { account, ...review });
+  }
+  for (const { account, digest: approved } of facts.approvalComments) {
+    const known = latest.get(account.id);
+    if (known && (!config.approvals.solo || (known.state === "approved" && known.digest === digest)))
+      continue;
+    latest.set(account.id, { account, state: "approved", digest: approved, byComment: true });
+  }
+
+  return [...latest.values()].map(({ account, state, digest: approved, byComment }) => {
+    const login = account.login.toLowerCase();
+    const isAuthor = facts.author?.id === account.id;
+    const self = isAuthor || facts.contributors.some(({ id }) => id === account.id);
+    const bars: [boolean, string][] = [
+      [state === "changes_requested", "their latest review requests changes"],
+      [state === "dismissed", "their review was dismissed"],
+      [isBot(account, config, facts), "bots never count"],
+      [byComment === true && !config.approvals.solo, "approving by comment works only in solo mode"],
+      [isAuthor && !config.approvals.solo, "they opened this pull request"],
+      [self && !config.approvals.solo, "they authored or committed part of it"],
+      [facts.canWrite[login] !== true, "they have no write access"],
+      [approved === undefined, "what they approved can no longer be established"],
+      [approved !== digest, "the governed files have changed since they approved"],
+      [hasHiddenBots(config, facts), "a team in roles.bots cannot be read, so they may be in it"],
+    ];
+    return { login, self, barred: bars.find(([applies]) => applies)?.[1] };
+  });
+}
+
+export function isBot(account: Account, config: Config, facts: PullRequestFacts): boolean {
+  const login = account.login.toLowerCase();
+  return (
+    account.bot || login.endsWith("[bot]") || isAmong(login, resolveNames(config.roles.bots, config), facts)
+  );
+}
+
+export function authorsOf({ author, contributors }: PullRequestFacts): string[] {
+  return [...(author ? [author] : []), ...contributors].map(({ login }) => login.toLowerCase());
+}
+
+function hasHiddenBots(config: Config, facts: PullRequestFacts): boolean {
+  return resolveNames(config.roles.bots, config).some((name) => isTeam(name) && !membersOf(name, facts));
+}

@@ -1,0 +1,137 @@
+/** Who must approve a change: the rows of the table that apply to it. Everything here comes from the base. */
+import { groupBy, unique } from "../../base/collections.ts";
+import { asObject } from "../../base/json.ts";
+import { newBehaviour, type Changes, type ControlChange } from "../../changes/changes.ts";
+import { sameStanding, versionsOf } from "../../changes/control-state.ts";
+import { reachRank } from "../../changes/coverage.ts";
+import { reach, type Reach } from "../../records/fields.ts";
+import type { Snapshot } from "../../records/snapshot.ts";
+import { codeownersOf, ownersOf } from "../codeowners.ts";
+import { resolveNames } from "./people.ts";
+
+export interface Seat {
+  role: "maintainer" | "security owner" | "owner" | "named reviewer";
+  /** Any one of these may fill it: resolved logins and teams. */
+  names: string[];
+}
+
+/** Each seat takes a different person. One person may serve in several requirements. */
+export interface Requirement {
+  seats: Seat[];
+  /** What calls for it. */
+  subjects: string[];
+}
+
+export interface Tiering {
+  base: Snapshot;
+  changes: Changes;
+  rollback: boolean;
+  loosens: boolean;
+  /** Lower-case logins of those who wrote the change, and so cannot approve it. */
+  authors: readonly string[];
+}
+
+const TOP_TIER = ["config", "codeowners", "automation"];
+
+export function requirementsOf(tiering: Tiering): Requirement[] {
+  const { base, changes } = tiering;
+  const seats = seatsOf(base);
+  const rows: { subject: string; seats: Seat[] }[] = [];
+  const require = (subject: string, ...needed: Seat[]): void => void rows.push({ subject, seats: needed });
+
+  const moved = changes.controls.filter(({ before, after }) => !sameStanding(before, after));
+  for (const change of moved) {
+    const widest = widestReach(change);
+    const wide = widest === "global" || widest === "cross_user";
+    const subject = tiering.rollback ? `the rollback of ${change.ref}` : `${change.ref} (${widest})`;
+    for (const path of change.paths) {
+      if (tiering.rollback) require(subject, wide ? seats.security : seats.maintainer(path));
+      else if (widest === "cross_user")
+        require(subject, seats.maintainer(path), seats.security, seats.security);
+      else if (widest === "global") require(subject, seats.maintainer(path), seats.security);
+      else if (widest === "project") require(subject, seats.codeowner(path));
+      else {
+        for (const owner of taskOwners(change, base)) {
+          // An author never counts, so an owner's own proposal goes to a maintainer.
+          const seat: Seat = { role: "owner", names: [owner] };
+          require(subject, tiering.authors.includes(owner) ? seats.maintainer(path) : seat);
+        }
+      }
+    }
+    if (tiering.rollback) continue;
+    for (const name of namedReviewers(change, base)) {
+      require(`reviewed_by in ${change.ref}`, { role: "named reviewer", names: [name] });
+    }
+  }
+
+  if (!tiering.rollback) {
+    const covered = new Set(moved.flatMap(({ paths }) => paths));
+    for (const { path, kind } of changes.files.filter(({ path }) => !covered.has(path))) {
+      if (TOP_TIER.includes(kind)) require(path, seats.maintainer(path), seats.security);
+      else require(path, seats.maintainer(path));
+    }
+    if (tiering.loosens) require("what may loosen", seats.security);
+  }
+
+  return [...groupBy(rows, (row) => JSON.stringify(row.seats)).values()].map((group) => ({
+    seats: group[0]?.seats ?? [],
+    subjects: unique(group.map(({ subject }) => subject)),
+  }));
+}
+
+/** The wider of a control's reach in the base and in the head. One that cannot be read counts as `global`. */
+export function widestReach({ before, after }: ControlChange): Reach {
+  const reaches = [before, after].flatMap((state) => [
+    ...versionsOf(state).map(({ record }) => record.reach),
+    ...state.unreadable.map(({ raw }) =>
+      reach.catch("global").parse(asObject(raw) && (asObject(raw)?.reach ?? "project")),
+    ),
+  ]);
+  return reaches.reduce(
+    (a, b) => (reachRank(b) > reachRank(a) ? b : a),
+    ownersKnown(before, after) ? "task" : "project",
+  );
+}
+
+function ownersKnown(...states: ControlChange["before"][]): boolean {
+  return states.every(
+    (state) =>
+      state.unreadable.length === 0 && versionsOf(state).every(({ record }) => record.owner !== undefined),
+  );
+}
+
+function seatsOf({ files, config }: Snapshot): {
+  security: Seat;
+  /** A code owner of the file, or anyone whom config names as a maintainer. */
+  maintainer(path: string): Seat;
+  /** A code owner of the file. Config's maintainers stand in only where it has none. */
+  codeowner(path: string): Seat;
+} {
+  const codeowners = codeownersOf(files);
+  const seat = (role: Seat["role"], names: string[]): Seat => ({
+    role,
+    names: resolveNames(names, config).sort(),
+  });
+  return {
+    security: seat("security owner", config.roles.security),
+    maintainer: (path) => seat("maintainer", [...ownersOf(codeowners, path), ...config.roles.maintainers]),
+    codeowner(path) {
+      const owners = ownersOf(codeowners, path);
+      return seat("maintainer", owners.length > 0 ? owners : config.roles.maintainers);
+    },
+  };
+}
+
+/** When the owner changes, both approve. */
+function taskOwners({ before, after }: ControlChange, { config }: Snapshot): string[] {
+  const owners = [...versionsOf(before), ...versionsOf(after)].flatMap(({ record }) => record.owner ?? []);
+  return resolveNames(owners, config);
+}
+
+/** Everyone whom a skill credits with reviewing this content. */
+function namedReviewers(change: ControlChange, { config }: Snapshot): string[] {
+  const names = newBehaviour(change).flatMap((control) =>
+    control.kind === "skill" ? control.record.reviewed_by : [],
+  );
+  return resolveNames(names, config);
+}

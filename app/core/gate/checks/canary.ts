@@ -1,0 +1,98 @@
+import { sameJson } from "../../base/json.ts";
+import type { Result } from "../../base/result.ts";
+import { addDays, dayOf, hasLapsed } from "../../base/time.ts";
+import { count } from "../../base/words.ts";
+import { predecessorOf, type ControlChange } from "../../changes/changes.ts";
+import { isEnabled, versionsOf } from "../../changes/control-state.ts";
+import { describeRollout } from "../../changes/describe.ts";
+import { controlPath } from "../../records/layout.ts";
+import type { Control } from "../../records/snapshot.ts";
+import { check, held, noted, refused, unproven } from "../findings.ts";
+import type { Proposal } from "../gate-input.ts";
+
+export function checkCanary(proposal: Proposal): Result {
+  const findings = proposal.changes.controls.flatMap((change) =>
+    versionsOf(change.after)
+      .filter((control) => hasMoved(change, control))
+      .flatMap((control) => [judgeStage(change, control, proposal), ...judgeEnd(control, proposal)]),
+  );
+  return check("canary", findings, { idle: "No control changes its behaviour or rollout." });
+}
+
+function hasMoved({ before }: ControlChange, control: Control): boolean {
+  const was = control.next ? before.next : before.live;
+  return was?.hash !== control.hash || !sameJson(was.record.rollout, control.record.rollout);
+}
+
+function judgeStage(change: ControlChange, control: Control, proposal: Proposal): Result {
+  const { before, after } = change;
+  const { key, record } = control;
+  const enforced = record.rollout.stage === "enforced";
+  const refuse = (code: string, reason: string, hint: string): Result =>
+    refused({ code, at: control.locate("rollout", "stage"), reason, hint });
+  const tried = versionsOf(before).find(({ hash }) => hash === control.hash);
+  const replacesLive = !control.next && before.live !== undefined && before.live.hash !== control.hash;
+
+  if (control.next && enforced) {
+    return refuse(
+      "next-enforced",
+      `${key} is a next version, which cannot be enforced beside the live one.`,
+      `Enter as a canary. Later, "thymus promote ${control.ref}" moves it over the live version.`,
+    );
+  }
+  if (replacesLive && !tried && after.next && isEnabled(after.next)) {
+    return refuse(
+      "masked",
+      `${key} changes while a next version stands in for it in replay, so the change cannot be proven.`,
+      "Change the next version instead, or remove it in this change.",
+    );
+  }
+  if (replacesLive && before.live?.record.rollout.stage === "enforced" && !(tried && enforced)) {
+    return refuse(
+      "in-place",
+      `${key} is enforced, and changing it in place would skip the canary or leave other sessions unprotected.`,
+      `Keep it as it is, and put the new version in ${controlPath({ ...control, key: `${key}.next` })} as a canary. "thymus edit ${key}" does that.`,
+    );
+  }
+  if (enforced && !tried) {
+    const { percent, days } = proposal.base.config.canary;
+    return refuse(
+      "enters-enforced",
+      `${key} would be enforced everywhere at once, untried.`,
+      `Write "rollout: { stage: canary, scope: { percent: ${percent}, until: ${addDays(dayOf(proposal.now), days)} } }".`,
+    );
+  }
+  if (enforced && tried && (tried.next || tried.record.rollout.stage !== "enforced")) {
+    return judgePromotion(control, proposal);
+  }
+  const verb = predecessorOf(change, control)?.hash === control.hash ? "is now" : "enters as";
+  return held("staged", `${key} ${verb} ${describeRollout(record.rollout)}.`);
+}
+
+/** No pass without evidence. */
+function judgePromotion(control: Control, { base }: Proposal): Result {
+  const { min_sessions: sessions, min_days: days } = base.config.canary;
+  return unproven({
+    code: "promotion",
+    at: control.locate("rollout", "stage"),
+    reason: `There is no evidence yet for promoting ${control.key} ${control.record.version} to enforced.`,
+    hint: `Let it run as a canary for at least ${count(sessions, "session")} and ${count(days, "day")}, and share the counts with "thymus sync".`,
+  });
+}
+
+function judgeEnd(control: Control, { base, now }: Proposal): Result[] {
+  const { stage, scope } = control.record.rollout;
+  if (stage !== "canary" || (scope?.until !== undefined && !hasLapsed(scope.until, now))) return [];
+  const at = control.locate("rollout", "scope", "until");
+  const hint = `Write "until: ${addDays(dayOf(now), base.config.canary.days)}" under rollout.scope.`;
+  return scope?.until === undefined
+    ? [refused({ code: "endless", at, reason: `The canary of ${control.key} has no end.`, hint })]
+    : [
+        noted({
+          code: "lapsed",
+          at,
+          reason: `The canary of ${control.key} ended on ${scope.until}, so it will only log.`,
+          hint,
+        }),
+      ];
+}

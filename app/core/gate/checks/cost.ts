@@ -1,0 +1,60 @@
+import { sum, unique } from "../../base/collections.ts";
+import { startOf } from "../../base/diagnostics.ts";
+import type { Result } from "../../base/result.ts";
+import { decodeLossy } from "../../base/text.ts";
+import { count } from "../../base/words.ts";
+import { inForce, stateOf, versionsOf } from "../../changes/control-state.ts";
+import { CONFIG_PATH } from "../../records/layout.ts";
+import type { Control, Snapshot } from "../../records/snapshot.ts";
+import { check, held, refused, skipped } from "../findings.ts";
+import type { Proposal } from "../gate-input.ts";
+
+const BUDGETS = [
+  { unit: "rule", field: "rules", added: "max_added_rules", total: "max_rules", sizeOf: ruleCount },
+  {
+    unit: "prompt character",
+    field: "context",
+    added: "max_added_prompt_chars",
+    total: "max_prompt_chars",
+    sizeOf: promptLength,
+  },
+] as const;
+
+export function checkCost({ base, head, changes }: Proposal): Result {
+  const idle = "No control changes.";
+  if (changes.controls.length === 0) return skipped("cost", idle);
+  const limits = base.config.cost;
+  const changed = changes.controls.flatMap(({ after }) => versionsOf(after));
+  const findings = BUDGETS.map(({ unit, field, added, total, sizeOf }) => {
+    const [was, now] = [totalOf(base, sizeOf), totalOf(head, sizeOf)];
+    const growth = now - was;
+    // A change that adds nothing passes even where the total is already over.
+    const broken = growth > limits[added] ? added : growth > 0 && now > limits[total] ? total : undefined;
+    const summary = `${growth < 0 ? "Removes" : "Adds"} ${count(Math.abs(growth), unit)}, making ${now}`;
+    if (!broken) return held("in-budget", `${summary}.`);
+    const largest = changed.toSorted((a, b) => sizeOf(b) - sizeOf(a))[0];
+    return refused({
+      code: "over-budget",
+      at: largest?.locate(field) ?? startOf(CONFIG_PATH),
+      reason: `${summary}; cost.${broken} is ${limits[broken]}.`,
+      hint: "Say it in less, retire something, or first merge a larger budget.",
+    });
+  });
+  return check("cost", findings, { passed: findings.map(({ reason }) => reason).join(" "), idle });
+}
+
+function totalOf(snapshot: Snapshot, sizeOf: (control: Control) => number): number {
+  const refs = unique([...snapshot.controls.values()].map(({ ref }) => ref));
+  return sum(refs.flatMap((ref) => inForce(stateOf(snapshot, ref)) ?? []).map(sizeOf));
+}
+
+function ruleCount(control: Control): number {
+  return control.kind === "policy" ? control.record.rules.length : 0;
+}
+
+/** What every session pays for. Of a skill that is its front matter: the body loads only when it is used. */
+function promptLength(control: Control): number {
+  if (control.kind === "policy") return control.record.context?.length ?? 0;
+  const file = control.files.get("SKILL.md");
+  return /^---\r?\n(.*?)\r?\n---/s.exec(file ? decodeLossy(file.read()) : "")?.[1]?.length ?? 0;
+}

@@ -1,0 +1,164 @@
+import gt from "semver/functions/gt.js";
+import { startOf, type Diagnostic } from "../../base/diagnostics.ts";
+import { result, type Result } from "../../base/result.ts";
+import { count } from "../../base/words.ts";
+import type { ControlChange } from "../../changes/changes.ts";
+import { stateIn, stateOf, versionsOf } from "../../changes/control-state.ts";
+import { isRegular } from "../../changes/merge.ts";
+import { TOO_NEW } from "../../records/parse-snapshot.ts";
+import { codeownersOf } from "../codeowners.ts";
+import { check, held, noted, refused, type Problem } from "../findings.ts";
+import type { Proposal } from "../gate-input.ts";
+import { addedSecrets, rewrittenEvidence } from "../redaction.ts";
+
+export function checkRecords(proposal: Proposal): Result {
+  const { base, changes, conflicts = [], rollback } = proposal;
+  const tooNew = base.diagnostics.find(({ code }) => code === TOO_NEW);
+  if (tooNew) return result("records", "error", tooNew.message, { hint: tooNew.hint, diagnostics: [tooNew] });
+  const findings = [
+    ...conflicts.map((path) =>
+      refused({
+        code: "conflict",
+        at: startOf(path),
+        reason: `${path} has also changed on the base branch, and the two changes conflict.`,
+        hint: "Rebase on the base branch, or merge it in.",
+      }),
+    ),
+    ...links(proposal),
+    ...invalidRecords(proposal),
+    ...addedSecrets(proposal),
+    ...rewrittenEvidence(proposal),
+    ...unknownControls(proposal),
+    ...(rollback.proven ? [] : changes.controls.flatMap((change) => controlVersions(change, proposal))),
+    ...(rollback.proven ? [] : constraintVersions(proposal)),
+    ...skippedOwners(proposal),
+  ];
+  const valid = held("valid", `${count(changes.files.length, "changed file")}, with no new problem.`);
+  return check(
+    "records",
+    findings.some(({ status }) => status === "fail") ? findings : [...findings, valid],
+    {
+      idle: valid.reason,
+    },
+  );
+}
+
+function linkPaths({ changes, head }: Proposal): string[] {
+  return changes.files
+    .filter(({ path, how }) => how !== "removed" && !isRegular(head.files.get(path)))
+    .map(({ path }) => path);
+}
+
+function links(proposal: Proposal): Result[] {
+  return linkPaths(proposal).map((path) =>
+    refused({
+      code: "not-a-file",
+      at: startOf(path),
+      reason: `${path} is a symbolic link or a submodule, so what it holds could change without review.`,
+      hint: "Commit the files themselves.",
+    }),
+  );
+}
+
+function invalidRecords(proposal: Proposal): Result[] {
+  const { base, head, changes } = proposal;
+  const changed = new Set(changes.files.map(({ path }) => path));
+  const linked = new Set(linkPaths(proposal));
+  const found = head.diagnostics.filter(
+    ({ file, severity }) => !linked.has(file) && (severity === "error" || changed.has(file)),
+  );
+  if (found.length === 0) return [];
+  // Lines move, so a problem is known by its file and words. Each of the base's excuses one of the head's.
+  const keyOf = ({ file, code, message }: Diagnostic): string => JSON.stringify([file, code, message]);
+  const inherited = base.diagnostics.map(keyOf);
+  return found.map((diagnostic) => {
+    const problem = { ...diagnostic, at: diagnostic, reason: diagnostic.message };
+    if (diagnostic.severity === "warning") return noted(problem);
+    const index = inherited.indexOf(keyOf(diagnostic));
+    if (index < 0) return refused(problem);
+    inherited.splice(index, 1);
+    return noted({ ...problem, reason: `${diagnostic.message} The base has this too.` });
+  });
+}
+
+function* unknownControls({ base, head, changes, history }: Proposal): Generator<Result> {
+  const exists = (ref: string): boolean =>
+    history.formerControls.includes(ref) ||
+    [stateOf(base, ref), stateOf(head, ref)].some(
+      (state) => versionsOf(state).length + state.unreadable.length > 0,
+    );
+  for (const { before, after } of changes.incidents) {
+    for (const [index, { control }] of after?.record.fixes.entries() ?? []) {
+      if (!after || control === undefined || exists(control)) continue;
+      if (before?.record.fixes.some((fix) => fix.control === control)) continue;
+      yield refused({
+        code: "unresolved-reference",
+        at: after.locate("fixes", index, "control"),
+        reason: `There is no ${control}, and the base branch never had one.`,
+        hint: "Add the control in this change, or correct the name.",
+      });
+    }
+  }
+}
+
+function controlVersions({ ref, before, after }: ControlChange, { history }: Proposal): Result[] {
+  return versionsOf(after).flatMap((control) => {
+    const { version } = control.record;
+    const problem = (reason: string, hint: string): Problem => ({
+      code: "version",
+      at: control.locate("version"),
+      reason,
+      hint,
+    });
+    const same = versionsOf(before).find(({ hash }) => hash === control.hash);
+    if (same) {
+      const reason = `${control.key} falls from version ${same.record.version} to ${version}.`;
+      const hint = `Keep it at ${same.record.version}.`;
+      return gt(same.record.version, version) ? [refused(problem(reason, hint))] : [];
+    }
+    const replaced = control.next ? [...versionsOf(before), after.live] : [before.live];
+    const highest = replaced
+      .flatMap((each) => each?.record.version ?? [])
+      .reduce<string | undefined>((a, b) => (a !== undefined && gt(a, b) ? a : b), undefined);
+    if (highest !== undefined && !gt(version, highest)) {
+      const reason = `${control.key} changes its behaviour, but ${version} is not above ${highest}.`;
+      return [refused(problem(reason, `Raise "version" above ${highest}.`))];
+    }
+    const reused = history.controls
+      .get(ref)
+      ?.changes.flatMap((change) => versionsOf(stateIn(change.before, ref)))
+      .some((past) => past.record.version === version && past.hash !== control.hash);
+    const reason = `${ref} had a version ${version} before, which behaved differently.`;
+    return reused ? [noted(problem(reason, "A new number keeps the logs unambiguous."))] : [];
+  });
+}
+
+function* constraintVersions({ changes }: Proposal): Generator<Result> {
+  for (const { id, before, after } of changes.constraints) {
+    if (!before || !after) continue;
+    const reworded = before.record.statement !== after.record.statement;
+    const least = before.record.version + (reworded ? 1 : 0);
+    if (after.record.version >= least) continue;
+    yield refused({
+      code: "version",
+      at: after.locate("version"),
+      reason: reworded
+        ? `Constraint ${id} has a new statement but no higher version.`
+        : `The version of constraint ${id} falls.`,
+      hint: `Write "version: ${least}".`,
+    });
+  }
+}
+
+function skippedOwners({ changes, head }: Proposal): Result[] {
+  if (!changes.files.some(({ kind }) => kind === "codeowners")) return [];
+  const { path = "", invalid } = codeownersOf(head.files);
+  return invalid.map(({ line, reason }) =>
+    noted({
+      code: "codeowners",
+      at: { file: path, line, column: 1 },
+      reason: `GitHub skips line ${line} of ${path}: ${reason}.`,
+      hint: "Correct the line or remove it.",
+    }),
+  );
+}

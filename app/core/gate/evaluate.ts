@@ -1,0 +1,95 @@
+import { blocks, result, worstStatus, type Result } from "../base/result.ts";
+import { series } from "../base/words.ts";
+import { changesBetween } from "../changes/changes.ts";
+import { describeChanges } from "../changes/describe.ts";
+import { changeDigest } from "../changes/digest.ts";
+import { looseningsOf } from "../changes/loosening.ts";
+import { proveRollback } from "../changes/rollback.ts";
+import { redactText } from "../traces/secrets.ts";
+import { checkApprovals } from "./checks/approvals.ts";
+import { checkCanary } from "./checks/canary.ts";
+import { checkCost } from "./checks/cost.ts";
+import { checkLayer } from "./checks/layer.ts";
+import { checkPermissions } from "./checks/permissions.ts";
+import { checkRecords } from "./checks/records.ts";
+import { checkRollback } from "./checks/rollback.ts";
+import { skipped } from "./findings.ts";
+import type { GateInput, Proposal } from "./gate-input.ts";
+import { CHECK_IDS, type CheckId, type GateResult } from "./gate-result.ts";
+
+const CHECKS: Partial<Record<CheckId, (proposal: Proposal) => Result>> = {
+  records: checkRecords,
+  layer: checkLayer,
+  permissions: checkPermissions,
+  cost: checkCost,
+  rollback: checkRollback,
+  canary: checkCanary,
+};
+
+/** Which checks judge each kind of change, and why the others do not. */
+const SCOPES: Record<GateResult["kind"], { checks: readonly CheckId[]; otherwise: string }> = {
+  proposal: { checks: CHECK_IDS, otherwise: "It does not apply." },
+  rollback: { checks: ["records", "rollback", "approvals"], otherwise: "A rollback needs no proof." },
+  adoption: { checks: ["records", "fixes"], otherwise: "The base has no .thymus/ to judge by." },
+  unrelated: { checks: [], otherwise: "Nothing governed changes." },
+};
+
+export function evaluateGate(input: GateInput): GateResult {
+  const proposal = proposalOf(input);
+  const { kind, digest, changes, loosens } = proposal;
+  const { checks, otherwise } = SCOPES[kind];
+  const approvals = checks.includes("approvals") ? checkApprovals(proposal) : undefined;
+  const children = CHECK_IDS.map((id) => {
+    const outcome =
+      id === "approvals" ? approvals?.result : checks.includes(id) ? CHECKS[id]?.(proposal) : undefined;
+    return outcome ?? skipped(id, otherwise);
+  });
+  const status = kind === "unrelated" ? "pass" : worstStatus(children);
+  return {
+    ...result("gate", status, headline(kind, children)),
+    kind,
+    digest,
+    // These quote the records, which may hold the very secret that `records` refuses.
+    changes: describeChanges(changes).map(redactText),
+    loosens: loosens.map(redactText),
+    reviewers: approvals?.reviewers ?? { users: [], teams: [] },
+    children,
+  };
+}
+
+function proposalOf(input: GateInput): Proposal {
+  const { base, head, conflicts = [] } = input;
+  const changes = changesBetween(base, head);
+  const rollback = proveRollback(input, changes);
+  const governed = (base.present || head.present) && changes.files.length + conflicts.length > 0;
+  const kind = !governed
+    ? "unrelated"
+    : !base.present
+      ? "adoption"
+      : rollback.proven
+        ? "rollback"
+        : "proposal";
+  const loosens = kind === "proposal" ? looseningsOf(changes) : [];
+  return {
+    ...input,
+    kind,
+    changes,
+    rollback,
+    loosens,
+    digest: changeDigest(base.files, head.files, conflicts),
+  };
+}
+
+function headline(kind: GateResult["kind"], checks: Result[]): string {
+  if (kind === "unrelated") return SCOPES.unrelated.otherwise;
+  const blocking = checks.filter(({ status }) => blocks(status));
+  const faults = blocking.filter(({ id, status }) => id !== "approvals" || status !== "inconclusive");
+  const worst = faults.find(({ status }) => status === worstStatus(faults));
+  if (worst) {
+    const others = faults.filter((each) => each !== worst).map(({ id }) => id);
+    return others.length > 0 ? `${worst.reason} See also ${series(others)}.` : worst.reason;
+  }
+  if (kind === "adoption") return "This adds thymus, and its records are valid.";
+  const approvals = checks.find(({ id }) => id === "approvals")?.reason ?? "";
+  return `${kind === "rollback" ? "This is a proven rollback." : "The checks hold."} ${approvals}`;
+}

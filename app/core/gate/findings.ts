@@ -1,0 +1,52 @@
+/** The leaves of the gate's tree, and how they add up to a check. */
+import { error, warning, type Location } from "../base/diagnostics.ts";
+import { blocks, result, worstStatus, type Result } from "../base/result.ts";
+import { count } from "../base/words.ts";
+import type { CheckId } from "./gate-result.ts";
+
+export interface Problem {
+  /** Stable and kebab-case. It is the finding's id and its annotation's code. */
+  code: string;
+  at: Location;
+  reason: string;
+  hint: string;
+  quote?: string;
+}
+
+export function refused({ code, at, reason, hint, quote }: Problem): Result {
+  return result(code, "fail", reason, { hint, quote, diagnostics: [error(at, code, reason, hint)] });
+}
+
+/** Data is missing. It blocks like a failure. */
+export function unproven(problem: Problem): Result {
+  return { ...refused(problem), status: "inconclusive" };
+}
+
+/** For a reviewer's eye. It does not block. */
+export function noted({ code, at, reason, hint, quote }: Problem): Result {
+  const diagnostics = [warning(at, code, reason, hint)];
+  return result(code, "skipped", reason, { hint, quote, diagnostics, warning: true });
+}
+
+export function held(code: string, reason: string, quote?: string): Result {
+  return result(code, "pass", reason, { quote });
+}
+
+export function skipped(id: CheckId, reason: string): Result {
+  return result(id, "skipped", reason);
+}
+
+/**
+ * A check is as bad as its worst finding, and speaks with the first that blocks.
+ * Otherwise it says `passed`, or its first finding's words when there is no `passed`.
+ */
+export function check(id: CheckId, findings: Result[], words: { passed?: string; idle: string }): Result {
+  const blocking = findings.filter(({ status }) => blocks(status));
+  const passing = findings.filter(({ status }) => status === "pass");
+  const [first, ...rest] = [blocking, passing, findings].find((group) => group.length > 0) ?? [];
+  if (!first) return skipped(id, words.idle);
+  const spoken = rest.length > 0 ? `${first.reason} (${count(rest.length, "more", "more")})` : first.reason;
+  const reason = first.status === "pass" ? (words.passed ?? spoken) : spoken;
+  const warns = findings.some((finding) => finding.warning);
+  return result(id, worstStatus(findings), reason, { children: findings, ...(warns && { warning: true }) });
+}

@@ -1,0 +1,25 @@
+import type { Instant } from "../base/time.ts";
+import type { Changes } from "../changes/changes.ts";
+import type { History } from "../changes/history.ts";
+import type { RollbackProof } from "../changes/rollback.ts";
+import type { Snapshot } from "../records/snapshot.ts";
+import type { GateResult } from "./gate-result.ts";
+import type { PullRequestFacts } from "./pull-request.ts";
+
+export interface GateInput {
+  base: Snapshot;
+  /** The governed files as they would be after merging. */
+  head: Snapshot;
+  /** Governed files that both sides changed and that cannot be merged. */
+  conflicts?: readonly string[];
+  history: History;
+  /** Absent offline, where `approvals` only says who must approve. */
+  pullRequest?: PullRequestFacts;
+  now: Instant;
+}
+
+/** What every check is given: the input, and what is worked out once for all of them. */
+export interface Proposal extends GateInput, Pick<GateResult, "kind" | "digest" | "loosens"> {
+  changes: Changes;
+  rollback: RollbackProof;
+}

@@ -1,0 +1,45 @@
+import { blocks, type Result } from "../base/result.ts";
+
+/** The children of every gate result, in this order. */
+export const CHECK_IDS = [
+  "records",
+  "layer",
+  "reproduces",
+  "fixes",
+  "attribution",
+  "transfer",
+  "preserves",
+  "permissions",
+  "cost",
+  "rollback",
+  "canary",
+  "approvals",
+] as const;
+
+export type CheckId = (typeof CHECK_IDS)[number];
+
+/** The root of the gate's tree. As JSON it is the output of `thymus gate --json`. */
+export interface GateResult extends Result {
+  /** `unrelated`: nothing governed changes. `adoption`: the change that first adds `.thymus/`. */
+  kind: "unrelated" | "adoption" | "rollback" | "proposal";
+  /** What approvals are bound to. */
+  digest: string;
+  /** What changes, one sentence each. */
+  changes: string[];
+  /** What may loosen, one sentence each. */
+  loosens: string[];
+  /** Whose review could supply a missing approval: lower-case logins, and teams as `org/team`. */
+  reviewers: { users: string[]; teams: string[] };
+}
+
+export function isGateResult(result: Result): result is GateResult {
+  return "digest" in result;
+}
+
+/** The change is sound and waits only for people. */
+export function onlyApprovalsBlock({ children }: Result): boolean {
+  const blocking = children.filter(({ status }) => blocks(status));
+  return (
+    blocking.length > 0 && blocking.every(({ id, status }) => id === "approvals" && status === "inconclusive")
+  );
+}

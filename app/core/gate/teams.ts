@@ -1,0 +1,27 @@
+import { unique } from "../base/collections.ts";
+import { changesBetween } from "../changes/changes.ts";
+import type { Snapshot } from "../records/snapshot.ts";
+import { isTeam, resolveNames } from "./approvals/people.ts";
+import { requirementsOf } from "./approvals/requirements.ts";
+import { looseningsOf } from "../changes/loosening.ts";
+import { versionsOf } from "../changes/control-state.ts";
+
+/** The teams whose members the gate may ask about, as lower-case `org/team`. Look them up before evaluating. */
+export function teamsThatMatter({ base, head }: { base: Snapshot; head: Snapshot }): string[] {
+  const changes = changesBetween(base, head);
+  if (changes.files.length === 0 || !base.present) return [];
+  const { roles, approvals } = base.config;
+  const loosens = looseningsOf(changes).length > 0;
+  // Who wrote the change is not known yet, so allow for a task control's owner having done so.
+  const owners = changes.controls.flatMap(({ before, after }) =>
+    [...versionsOf(before), ...versionsOf(after)].flatMap(({ record }) => record.owner ?? []),
+  );
+  const named = [[], resolveNames(owners, base.config)]
+    .flatMap((authors) => [false, true].map((rollback) => ({ base, changes, loosens, authors, rollback })))
+    .flatMap(requirementsOf)
+    .flatMap(({ seats }) => seats.flatMap(({ names }) => names));
+  const always = [...roles.bots, ...(approvals.solo ? [...roles.maintainers, ...roles.security] : [])];
+  return unique([...named, ...resolveNames(always, base.config)])
+    .filter(isTeam)
+    .sort();
+}

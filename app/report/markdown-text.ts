@@ -1,0 +1,44 @@
+/** Users' text made safe for GitHub's Markdown. */
+import { plainText } from "./diagnostics.ts";
+
+/** Words that GitHub would turn into a link, a mention, an issue reference or an emoji, however they are escaped. */
+const LINKABLE = /@|:\/\/|www\.|#\d|\bgh-\d|:[\w+-]+:/i;
+
+/** Inline text that renders as exactly these characters, on one line. */
+export function markdownText(text: string): string {
+  return oneLine(text)
+    .split(" ")
+    .map((word) => (LINKABLE.test(word) ? codeWord(word) : word.replace(/[\\`*_[\]<>&|~$#]/g, "\\$&")))
+    .join(" ")
+    .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2")
+    .replace(/^[-+=]/, "\\$&");
+}
+
+/** A code span that the text cannot close. */
+export function markdownCode(text: string): string {
+  const content = oneLine(text);
+  const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = "`".repeat(longest + 1);
+  return longest > 0 || content === "" ? `${fence} ${content} ${fence}` : fence + content + fence;
+}
+
+/** The longest start of `text` that fits in `maxBytes` of UTF-8, never ending inside a character. */
+export function cutToBytes(text: string, maxBytes: number): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, maxBytes)));
+  return text.slice(0, read);
+}
+
+/** A pipe ends a table's cell even inside a code span, unless it is escaped. */
+function codeWord(word: string): string {
+  const [, body = word, punctuation = ""] = /^(.*[^.,;:])([.,;:])$/.exec(word) ?? [];
+  return (
+    body
+      .split("|")
+      .map((part) => part && markdownCode(part))
+      .join("\\|") + punctuation
+  );
+}
+
+function oneLine(text: string): string {
+  return plainText(text.replace(/\s+/g, " ").trim());
+}

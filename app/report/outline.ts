@@ -1,0 +1,82 @@
+/** What a reader should see of a result tree, and in which order. The terminal and Markdown lay out the same outline. */
+import { blocks, type Result, type Status } from "../core/base/result.ts";
+import { isGateResult, onlyApprovalsBlock, type GateResult } from "../core/gate/gate-result.ts";
+
+export interface Section {
+  title: string;
+  /** Plain sentences, or subtrees with their marks. */
+  entries: (string | Result)[];
+}
+
+export interface Outline {
+  title: string;
+  sections: Section[];
+  /** One line each, after the sections. */
+  checks: Result[];
+}
+
+const VERDICTS: Record<Status, string> = {
+  pass: "Passed",
+  skipped: "Nothing to check",
+  fail: "Refused",
+  inconclusive: "Not proven",
+  error: "Could not evaluate",
+};
+
+/** One line of plain text: the verdict and its reason. */
+export function renderTitle(result: Result): string {
+  return `${onlyApprovalsBlock(result) ? "Waiting for approval" : VERDICTS[result.status]}: ${result.reason}`;
+}
+
+export function outlineOf(result: Result): Outline {
+  const title = renderTitle(result);
+  if (!isGateResult(result)) {
+    const own = result.hint ?? result.quote ?? result.diagnostics?.length;
+    return { title, sections: [{ title: "", entries: own ? [result] : result.children }], checks: [] };
+  }
+  if (result.kind === "unrelated") return { title, sections: [], checks: [] };
+  const sections = gateSections(result).filter(({ entries }) => entries.length > 0);
+  return { title, sections, checks: result.children };
+}
+
+function gateSections(gate: GateResult): Section[] {
+  const check = (id: string): Result | undefined => gate.children.find((each) => each.id === id);
+  const corpus = check("preserves")?.children.find(({ id }) => id === "corpus");
+  const approvals = gate.kind === "adoption" ? undefined : check("approvals");
+  const wayBack = check("rollback")?.children.filter(({ status, warning }) => status === "pass" && !warning);
+
+  // Each finding appears once: a check that has a section of its own is left out of the others.
+  const findings = gate.children.filter((each) => each !== approvals);
+  const pick = (wanted: (node: Result) => boolean, nodes: Result[]): Result[] =>
+    nodes.flatMap((node) => {
+      if (node === corpus) return [];
+      const children = pick(wanted, node.children);
+      return children.length > 0 || (wanted(node) && node.children.length === 0)
+        ? [{ ...node, children }]
+        : [];
+    });
+  const underCheck = (wanted: (node: Result) => boolean): Result[] =>
+    pick(wanted, findings).flatMap((each) =>
+      (each.children.length > 0 ? each.children : [each]).map((node) => ({
+        ...node,
+        reason: `${each.id}: ${node.reason}`,
+      })),
+    );
+
+  return [
+    { title: "To fix", entries: underCheck(({ status }) => blocks(status)) },
+    { title: "What changes", entries: gate.changes },
+    { title: "What may loosen", entries: gate.loosens },
+    { title: "Past calls", entries: corpus ? [corpus] : [] },
+    { title: "Approval", entries: approvals ? [approvals] : [] },
+    { title: "The way back", entries: wayBack?.map(({ reason }) => reason) ?? [] },
+    { title: "Warnings", entries: underCheck(({ status, warning }) => warning === true && !blocks(status)) },
+  ];
+}
+
+/** At most `limit` entries, those that block first, and how many were left out. */
+export function firstOf<T extends string | Result>(entries: readonly T[], limit: number): [T[], number] {
+  if (entries.length <= limit) return [[...entries], 0];
+  const urgent = (entry: T): number => Number(typeof entry !== "string" && blocks(entry.status));
+  return [entries.toSorted((a, b) => urgent(b) - urgent(a)).slice(0, limit), entries.length - limit];
+}

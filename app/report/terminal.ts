@@ -1,0 +1,72 @@
+import { blocks, type Result, type Status } from "../core/base/result.ts";
+import { excerpt } from "../core/base/words.ts";
+import { plainText } from "./diagnostics.ts";
+import { firstOf, outlineOf } from "./outline.ts";
+
+const MAX_ENTRIES = 25;
+const MAX_QUOTE = 160;
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
+type Style = keyof typeof STYLES;
+type Paint = (style: Style, text: string) => string;
+
+const MARKS: Record<Status, [string, Style]> = {
+  pass: ["✓", "green"],
+  fail: ["✗", "red"],
+  error: ["✗", "red"],
+  inconclusive: ["?", "yellow"],
+  skipped: ["-", "dim"],
+};
+
+export function renderTerminal(result: Result, { color }: { color: boolean }): string {
+  const paint: Paint = (style, text) => (color ? `\u001b[${STYLES[style]}m${text}\u001b[0m` : text);
+  const { title, sections, checks } = outlineOf(result);
+  const width = Math.max(0, ...checks.map(({ id }) => id.length));
+  const table = checks.map(
+    (check) => `  ${markOf(check, paint)} ${check.id.padEnd(width)}  ${line(check.reason)}`,
+  );
+  return [
+    [`${markOf(result, paint)} ${paint("bold", line(title))}`],
+    ...sections.map((section) => [
+      ...(section.title ? [paint("bold", section.title)] : []),
+      ...renderEntries(section.entries, "  ", paint),
+    ]),
+    table.length > 0 ? [paint("bold", "Checks"), ...table] : [],
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function renderEntries(entries: readonly (string | Result)[], indent: string, paint: Paint): string[] {
+  const [shown, more] = firstOf(entries, MAX_ENTRIES);
+  const lines = shown.flatMap((entry) =>
+    typeof entry === "string" ? [`${indent}• ${line(entry)}`] : renderNode(entry, indent, paint),
+  );
+  return more > 0 ? [...lines, indent + paint("dim", `… and ${more} more; --json has them all.`)] : lines;
+}
+
+function renderNode(node: Result, indent: string, paint: Paint): string[] {
+  const inner = `${indent}  `;
+  const lines = [`${indent}${markOf(node, paint)} ${line(node.reason)}`];
+  if (node.quote) lines.push(`${inner}  ${line(excerpt(node.quote, MAX_QUOTE))}`);
+  for (const { file, line: row, column, message, hint } of node.diagnostics ?? []) {
+    const repeats = node.reason.includes(message);
+    lines.push(
+      inner + paint("dim", line(`${file}:${row}:${column}`)) + (repeats ? "" : `: ${line(message)}`),
+    );
+    if (hint !== node.hint) lines.push(`${inner}→ ${line(hint)}`);
+  }
+  if (node.hint) lines.push(`${inner}→ ${line(node.hint)}`);
+  return [...lines, ...renderEntries(node.children, inner, paint)];
+}
+
+function markOf({ status, warning }: Result, paint: Paint): string {
+  const [mark, style] = warning && !blocks(status) ? (["!", "yellow"] as const) : MARKS[status];
+  return paint(style, mark);
+}
+
+/** On one line, so that a user's text cannot pass for a line of the report. */
+function line(text: string): string {
+  return plainText(text.replace(/[\r\n\u2028\u2029]+/g, " "));
+}
