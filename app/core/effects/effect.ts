@@ -22,14 +22,16 @@ export interface RunEffect extends Shown {
   env: Record<string, string>;
   /** Downloaded text becomes the program that this runs. */
   codeFrom?: "fetch";
-  /** Some argument is only known at run time, and is missing from the lists above. */
+  /** Some argument is only known at run time. It is missing above, or has `…` for its unknown part. */
   partial?: true;
 }
 
 export interface PathEffect extends Shown {
   kind: "read" | "write" | "delete";
-  /** Absolute and normalised. */
+  /** Absolute and normalised, with links followed. `…` names an entry whose own name is not known. */
   path: string;
+  /** The path before links were followed, if that differs. */
+  via?: string;
   /** `path` holds an unexpanded shell glob, in which literal wildcard characters are escaped with a backslash. */
   glob?: true;
   /** Covers everything below `path`. */
@@ -55,6 +57,8 @@ export interface ToolEffect extends Shown {
   /** The vendor-neutral name of a built-in tool (`shell`, `read_file`…), `server/tool` for MCP, else as called. */
   name: string;
   arguments: Record<string, unknown>;
+  /** Paths that were looked for in `Place.disk`, because the call's meaning depends on what they are. */
+  consulted?: string[];
 }
 
 /** Something that cannot be resolved before it runs. */

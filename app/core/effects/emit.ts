@@ -1,0 +1,133 @@
+import type { PathEffect, RunEffect, UnknownEffect } from "./effect.ts";
+import {
+  FETCHED,
+  STAMP,
+  STAR,
+  UNKNOWN,
+  foundIndex,
+  isFetched,
+  isGlob,
+  isKnown,
+  shown,
+  unmarkWildcards,
+} from "./marks.ts";
+import { followLinks, resolvePath } from "./paths.ts";
+import type { Reading } from "./reading.ts";
+
+/** Where an effect comes from. */
+export interface Origin {
+  reading: Reading;
+  /** `UNKNOWN` after a `cd` that could not be followed. */
+  cwd: string;
+  fragment: string;
+  run?: RunEffect;
+}
+
+export interface PathDetail {
+  recursive?: boolean;
+  names?: string[];
+  /** What a write puts in the file. */
+  text?: string;
+  /** The text joins what the file already holds. */
+  append?: boolean;
+}
+
+const STDIN = new Set(["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"]);
+
+export function isStdin(path: string): boolean {
+  return STDIN.has(path);
+}
+
+export function emitUnknown(origin: Origin, of: UnknownEffect["of"], reason: string): void {
+  const { reading, fragment, run } = origin;
+  reading.add({ kind: "unknown", of, reason, fragment, ...(run && { by: run }) });
+}
+
+/** A stamp inside a name, as in `backup-$(date +%F)`, cannot move the path to another folder. */
+function withStampsAsWildcards(path: string): string {
+  if (!path.includes(STAMP)) return path;
+  const names = path.split("/");
+  const named = (name: string): boolean => name.replaceAll(STAMP, "") !== "";
+  return names.map((name) => (named(name) ? name.replaceAll(STAMP, STAR) : name)).join("/");
+}
+
+/** Absolute, with its marks. */
+export function locate(origin: Pick<Origin, "cwd" | "reading">, path: string): string {
+  origin.reading.spend(origin.cwd.length + path.length);
+  const settled = withStampsAsWildcards(path);
+  return isKnown(settled) ? resolvePath(origin.cwd, settled) : UNKNOWN;
+}
+
+function asPattern(path: string): string {
+  return unmarkWildcards(path.replace(/[*?[\\]/g, "\\$&"));
+}
+
+export function emitPath(
+  origin: Origin,
+  kind: PathEffect["kind"],
+  path: string,
+  detail: PathDetail = {},
+): void {
+  const { reading, fragment, run } = origin;
+  if (path === "") return;
+  if (reading.pipes.has(path)) {
+    if (kind === "write") reading.pipes.set(path, detail.text ?? UNKNOWN);
+    return;
+  }
+  const found = reading.finds[foundIndex(path) ?? -1];
+  if (found) {
+    for (const start of found.starts) emitPath(origin, kind, start, { recursive: true, names: found.names });
+    return;
+  }
+  const written = locate(origin, path);
+  if (written === UNKNOWN) {
+    emitUnknown(origin, kind, `The ${isKnown(path) ? "working folder" : "path"} is only known at run time.`);
+    return;
+  }
+  if (kind !== "read") {
+    if (isFetched(detail.text ?? "")) reading.downloads.add(written);
+    else if (detail.text !== undefined && !detail.append) reading.downloads.delete(written);
+  }
+
+  const { links } = reading.place;
+  const real = links ? followLinks(written, links, kind === "delete" && !path.endsWith("/")) : written;
+  const glob = isGlob(written);
+  const effect: PathEffect = { kind, path: glob ? asPattern(real) : real, fragment };
+  if (real !== written) effect.via = glob ? asPattern(written) : written;
+  if (glob) effect.glob = true;
+  if (detail.recursive) effect.recursive = true;
+  if (detail.recursive && detail.names?.length) effect.names = detail.names;
+  if (detail.text !== undefined) {
+    reading.spend(detail.text.length);
+    const known = isKnown(detail.text);
+    const text = shown(detail.text);
+    if (known || /[^…\s]/.test(text)) effect.content = { text, whole: known && !detail.append };
+  }
+  if (run) effect.by = run;
+  reading.add(effect);
+}
+
+/** What reading the file would give, as far as this call shows it. */
+export function contentOf(origin: Origin, path: string): string {
+  const { pipes, downloads } = origin.reading;
+  return pipes.get(path) ?? (downloads.size > 0 && downloads.has(locate(origin, path)) ? FETCHED : UNKNOWN);
+}
+
+/** Of a URL, `host/path` or `user@host:path`. Empty when there is none. */
+export function hostOf(address: string): string {
+  const [authority = ""] = address.replace(/^[a-z][a-z0-9+.-]*:\/\//i, "").split(/[/?#\\\ufdd4]/, 1);
+  const host = authority.slice(authority.lastIndexOf("@") + 1);
+  const bare = /^[[\ufdd5]/.test(host) ? host.slice(1, host.indexOf("]")) : (host.split(":", 1)[0] ?? "");
+  return bare.toLowerCase().replace(/\.$/, "");
+}
+
+export function emitFetch(origin: Origin, address: string): void {
+  if (/^file:\/\//i.test(address)) {
+    emitPath(origin, "read", address.replace(/^file:\/\/(localhost)?/i, ""));
+    return;
+  }
+  const { reading, fragment, run } = origin;
+  const host = hostOf(address);
+  if (!isKnown(host)) emitUnknown(origin, "fetch", "The host is only known at run time.");
+  else if (host !== "") reading.add({ kind: "fetch", host: shown(host), fragment, ...(run && { by: run }) });
+}

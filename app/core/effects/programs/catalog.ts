@@ -1,0 +1,72 @@
+import type { ProgramConfig } from "../../records/program.ts";
+import type { Vocabulary } from "../reading.ts";
+import { type Grammar, parseGrammar } from "./grammar.ts";
+import { FILES } from "./tables/files.ts";
+import { GIT } from "./tables/git.ts";
+import { NETWORK } from "./tables/network.ts";
+import { PACKAGES } from "./tables/packages.ts";
+import { PLATFORMS } from "./tables/platforms.ts";
+import { RUNNERS } from "./tables/runners.ts";
+import { SPELLINGS } from "./tables/spellings.ts";
+import { TEXT } from "./tables/text.ts";
+
+export const TABLES = [FILES, TEXT, RUNNERS, GIT, NETWORK, PACKAGES, PLATFORMS];
+
+let notations: Map<string, string> | undefined;
+const grammars = new Map<string, Grammar>();
+
+function indexTables(): Map<string, string> {
+  const index = new Map<string, string>();
+  for (const table of TABLES) {
+    for (const [key, notation] of Object.entries(table)) {
+      const lastWord = key.lastIndexOf(" ") + 1;
+      for (const name of key.slice(lastWord).split("|")) index.set(key.slice(0, lastWord) + name, notation);
+    }
+  }
+  return index;
+}
+
+function builtInGrammar(name: string): Grammar | undefined {
+  notations ??= indexTables();
+  const notation = notations.get(name);
+  if (notation !== undefined && !grammars.has(name)) grammars.set(name, parseGrammar(notation));
+  return grammars.get(name);
+}
+
+function configured(name: string, vocabulary: Vocabulary | undefined): ProgramConfig | undefined {
+  return vocabulary && Object.hasOwn(vocabulary.programs, name) ? vocabulary.programs[name] : undefined;
+}
+
+/** Of a program, or of `program subcommand`. Config adds options to the built-in entry, and replaces its operands. */
+export function grammarOf(name: string, vocabulary?: Vocabulary): Grammar | undefined {
+  const base = builtInGrammar(name);
+  const own = configured(name, vocabulary);
+  const hasSubcommands = Object.keys(vocabulary?.programs ?? {}).some((key) => key.startsWith(`${name} `));
+  if (!own && (base || !hasSubcommands)) return base;
+
+  const options = new Map(base?.options);
+  for (const [option, use] of Object.entries(own?.options ?? {})) {
+    options.set(option, { uses: [use], optional: false, trait: undefined });
+  }
+  const given = own?.operands ?? [];
+  const usual: Grammar["operands"] = base?.operands ?? (hasSubcommands ? ["subcommand"] : []);
+  const operands: Grammar["operands"] = own?.wrapper
+    ? [...given, "command"]
+    : given.length > 0
+      ? given
+      : usual;
+  return { options, operands, traits: base?.traits ?? [] };
+}
+
+/** The usual spelling of a program, or of the last word of `program subcommand`. */
+export function usualSpelling(name: string): string | undefined {
+  return Object.hasOwn(SPELLINGS, name) ? SPELLINGS[name] : undefined;
+}
+
+/** `/usr/bin/python3.11` is `python`, and `pip3` is `pip`. */
+export function canonicalProgram(name: string, vocabulary?: Vocabulary): string {
+  const file = name.slice(name.lastIndexOf("/") + 1).replace(/\.(exe|cmd)$/i, "");
+  const plain = configured(file, vocabulary)?.same_as ?? file;
+  const unversioned = /^(python|pypy|pip|ruby|perl|php|node)[\d.]+$/.exec(plain)?.[1] ?? plain;
+  return usualSpelling(unversioned) ?? unversioned;
+}

@@ -1,0 +1,125 @@
+import { posix } from "node:path";
+import { type Origin, contentOf, emitFetch, emitPath, locate } from "../emit.ts";
+import { ELLIPSIS, FETCHED, isFetched, isKnown, isLiteral } from "../marks.ts";
+import { isAtOrBelow } from "../paths.ts";
+import type { Handler, Invocation } from "./invocation.ts";
+
+/** Names that are folders wherever they are found, for when the place does not say what is on disk. */
+const FOLDER_NAME =
+  /\/(tmp|bin|hooks|\.(git|github|husky|claude|codex|cursor|gemini|ssh|aws|kube|azure|config))$/;
+
+export function isFolder(origin: Origin, path: string): boolean {
+  if (/(^|\/)\.{0,2}$/.test(path)) return true;
+  const { reading, cwd } = origin;
+  const absolute = locate(origin, path);
+  if (!isLiteral(absolute)) return false;
+  const { home, workspace, env } = reading.place;
+  const standing = [cwd, home, workspace, locate(origin, env?.TMPDIR ?? "/")];
+  if (reading.folders.has(absolute) || standing.some((folder) => isAtOrBelow(folder, absolute))) return true;
+  const found = reading.onDisk(absolute);
+  return found ? found === "directory" : FOLDER_NAME.test(absolute);
+}
+
+/** Where `source` lands when it is put into `folder`. */
+export function inside(folder: string, source: string): string {
+  const name = posix.basename(source);
+  return `${folder}/${isKnown(name) && !/^\.{0,2}$/.test(name) ? name : ELLIPSIS}`;
+}
+
+export interface Transfer {
+  sources: string[];
+  destination: string;
+  /** Whether the destination is a folder, if the options say. */
+  into?: boolean | undefined;
+  recursive?: boolean;
+  removes?: boolean;
+  /** The sources are only pointed to, as by a link. */
+  unread?: boolean;
+}
+
+export function transfer(
+  origin: Origin,
+  { sources, destination, into, recursive, removes, unread }: Transfer,
+): void {
+  const intoFolder =
+    into ?? (sources.length > 1 || !sources.every(isLiteral) || isFolder(origin, destination));
+  for (const source of sources) {
+    const text = contentOf(origin, source);
+    if (!unread) emitPath(origin, "read", source, { recursive });
+    if (removes) emitPath(origin, "delete", source, { recursive });
+    const isDevice = destination.startsWith("/dev/") && !destination.startsWith("/dev/shm");
+    emitPath(origin, "write", intoFolder && !isDevice ? inside(destination, source) : destination, { text });
+  }
+}
+
+function local(call: Invocation, manner: Partial<Transfer>): void {
+  const [target] = call.values("-t", "--target-directory");
+  const destination = target ?? call.operands.at(-1);
+  const sources = target === undefined ? call.operands.slice(0, -1) : call.operands;
+  const into = target === undefined ? (call.has("-T", "--no-target-directory") ? false : undefined) : true;
+  if (destination && !call.has("--help")) transfer(call, { sources, destination, into, ...manner });
+}
+
+const REMOTE = /^([a-z]+:\/\/|[^/:]+:)/;
+
+function remote(call: Invocation, recursive: boolean): void {
+  const { operands, run } = call;
+  for (const operand of operands) if (REMOTE.test(operand)) emitFetch(call, operand);
+  const destination = operands.at(-1);
+  if (!destination || operands.length < 2) return;
+  const isRsync = run.program === "rsync";
+  if (isRsync && call.has("-n", "--dry-run", "--list-only")) return;
+
+  const into = operands.length > 2 || undefined;
+  for (const operand of operands.slice(0, -1)) {
+    const unread = REMOTE.test(operand);
+    const removes = !unread && call.has("--remove-source-files");
+    // With a trailing slash, rsync copies what is in the folder.
+    const source = operand.replace(REMOTE, "/").replace(/\/$/, isRsync ? "/." : "");
+    if (!REMOTE.test(destination))
+      transfer(call, { sources: [source], destination, into, recursive, removes, unread });
+    else if (!unread) emitPath(call, "read", source, { recursive });
+  }
+}
+
+const dd: Handler = (call) => {
+  const named = (key: string): string | undefined =>
+    call.operands.findLast((arg) => arg.startsWith(key))?.slice(3);
+  const [input, output] = [named("if="), named("of=")];
+  if (input) emitPath(call, "read", input);
+  const text = input ? contentOf(call, input) : call.stdin;
+  if (output) emitPath(call, "write", output, isFetched(text) ? { text: FETCHED } : {});
+  return output ? "" : text;
+};
+
+const makeFolders: Handler = (call) => {
+  for (const operand of call.operands) call.reading.folders.add(locate(call, operand));
+};
+
+/** A mode such as `-x` looks like an option, so the arguments are read here. */
+const chmod: Handler = (call) => {
+  const words = call.args.filter((arg) => !/^(--.*|-[RcfvhHLP]+)$/s.test(arg));
+  const recursive = call.has("-R", "--recursive");
+  const files = words.slice(call.args.some((arg) => arg.startsWith("--reference=")) ? 0 : 1);
+  for (const file of files) emitPath(call, "write", file, { recursive });
+};
+
+export const COPY_HANDLERS: Record<string, Handler> = {
+  cp: (call) => local(call, { recursive: call.has("-r", "-R", "-a", "--recursive", "--archive") }),
+  mv: (call) => local(call, { recursive: true, removes: true }),
+  ln(call) {
+    const isAlone = call.operands.length === 1 && !call.has("-t", "--target-directory");
+    local(isAlone ? { ...call, operands: [...call.operands, "."] } : call, { unread: true });
+  },
+  install(call) {
+    if (!call.has("-d", "--directory")) return local(call, {});
+    for (const folder of call.operands) emitPath(call, "write", folder);
+    return makeFolders(call);
+  },
+  scp: (call) => remote(call, call.has("-r")),
+  rsync: (call) => remote(call, call.has("-r", "-a", "--recursive", "--archive")),
+  dd,
+  mkdir: makeFolders,
+  chmod,
+  chattr: chmod,
+};

@@ -1,0 +1,189 @@
+import { posix } from "node:path";
+import { contentOf, emitFetch, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
+import { ELLIPSIS, UNKNOWN, foundIndex, isGlob, isKnown, isLiteral, shown } from "../marks.ts";
+import { readPatch } from "../patch.ts";
+import { isAtOrBelow } from "../paths.ts";
+import { transfer } from "./copy.ts";
+import type { Handler, Invocation } from "./invocation.ts";
+
+/** git ignores case in a key. These get their documented spelling, and any other is put in lower case. */
+const CONFIG_KEYS = [
+  "core.hooksPath",
+  "core.sshCommand",
+  "core.excludesFile",
+  "core.fileMode",
+  "commit.gpgSign",
+  "tag.gpgSign",
+  "http.sslVerify",
+  "init.defaultBranch",
+  "user.signingKey",
+  "clean.requireForce",
+];
+
+function configKey(written: string): string {
+  const lower = written.toLowerCase();
+  return CONFIG_KEYS.find((key) => key.toLowerCase() === lower) ?? lower;
+}
+
+/** Every way to set a key for one run ends up in the option `-c`, as `key=value`. */
+function normaliseSettings({ run, args }: Invocation): void {
+  const beforeSubcommand = new Set(args.slice(0, args.indexOf(run.subcommand[0] ?? "")).map(shown));
+  const isSetting = (value: string): boolean => run.subcommand[0] === "clone" || beforeSubcommand.has(value);
+  const setting = (text: string): string => {
+    const [key = "", ...value] = text.split("=");
+    return `${configKey(key)}=${value.join("=")}`;
+  };
+  const settings = [
+    ...(run.options["-c"] ?? []).map((value) => (isSetting(value) ? setting(value) : value)),
+    ...(run.options["--config"] ?? []).map(setting),
+    ...(run.options["--config-env"] ?? []).map((value) => setting(value.replace(/=.*/s, `=${ELLIPSIS}`))),
+    ...Object.entries(run.env)
+      .filter(([name]) => /^GIT_CONFIG_KEY_\d+$/.test(name))
+      .map(([name, key]) => setting(`${key}=${run.env[name.replace("KEY", "VALUE")] ?? ""}`)),
+  ];
+  if (settings.length > 0) run.options["-c"] = settings;
+}
+
+const CONFIG_ACTIONS: Record<string, string[]> = {
+  get: ["--get", "--get-all", "--get-regexp", "--get-urlmatch"],
+  unset: ["--unset", "--unset-all"],
+  list: ["-l", "--list"],
+  edit: ["-e", "--edit"],
+  "remove-section": ["--remove-section"],
+  "rename-section": ["--rename-section"],
+  set: ["--add", "--replace-all"],
+};
+
+const config: Handler = (call) => {
+  const { run } = call;
+  const named = Object.hasOwn(CONFIG_ACTIONS, run.operands[0] ?? "") ? run.operands.shift() : undefined;
+  const [flagged] = Object.entries(CONFIG_ACTIONS).find(([, flags]) => call.has(...flags)) ?? [];
+  const action = named ?? flagged ?? (call.operands.length > 1 ? "set" : "get");
+  run.subcommand = ["config", action];
+  if (run.operands[0] !== undefined) run.operands[0] = configKey(run.operands[0]);
+  const access = action === "get" || action === "list" ? "read" : "write";
+  for (const file of call.values("-f", "--file")) emitPath(call, access, file);
+};
+
+function emitPathspecs(
+  call: Invocation,
+  kind: "write" | "delete" | "read",
+  pathspecs: string[],
+  recursive = true,
+): void {
+  for (const pathspec of pathspecs) {
+    if (pathspec.startsWith(":/"))
+      emitPath(call, kind, `${topLevel(call)}/${pathspec.slice(2)}`, { recursive });
+    else if (!pathspec.startsWith(":")) emitPath(call, kind, pathspec, { recursive });
+  }
+}
+
+/** No ref can be spelt like this. */
+const NOT_A_REF = /^[./]|^:\/$|\/\.|\/$|[*?]/;
+const USUAL_REF =
+  /^(origin|upstream|refs|tags|feature|feat|fix|bugfix|hotfix|spike|release|chore|dependabot|renovate)\//;
+const USUAL_FILE = /^(src|lib)(\/|$)|[^\d.]\.[A-Za-z]{1,5}$|(^|\/)(Makefile|Dockerfile|Gemfile|LICENSE)$/;
+
+function namesFile(call: Invocation, operand: string): boolean {
+  if (foundIndex(operand) !== undefined || isGlob(operand)) return true;
+  if (/[~^]|@\{|\.\.\./.test(operand)) return false;
+  if (NOT_A_REF.test(operand)) return true;
+  if (!isLiteral(operand) || USUAL_REF.test(operand)) return false;
+  const found = call.reading.onDisk(locate(call, operand));
+  // A tracked file that was deleted is absent too.
+  return (found !== undefined && found !== "absent") || USUAL_FILE.test(operand);
+}
+
+/** The flag `--` says that paths are checked out, whether or not it was written. */
+const checkout: Handler = (call) => {
+  const [first = "", ...others] = call.operands;
+  const makesBranch = call.has("-b", "-B", "--orphan", "-t", "--track", "--detach");
+  const unseparated = makesBranch ? [] : first !== "" && namesFile(call, first) ? call.operands : others;
+  const paths = call.separated ?? unseparated;
+  if (call.has("--pathspec-from-file")) emitUnknown(call, "write", "The paths are listed in a file.");
+  if (paths.length > 0 || call.has("--pathspec-from-file")) call.run.flags.push("--");
+  emitPathspecs(call, "write", paths);
+};
+
+/** `REV:path` names a file's content. */
+const show: Handler = (call) => {
+  for (const operand of call.operands) {
+    const [, path] = /^(?::\d|[^:]*):(?!\/)(.+)$/s.exec(operand) ?? [];
+    const root = /^\.\.?\//.test(path ?? "") || topLevel(call) === UNKNOWN ? call.cwd : topLevel(call);
+    if (path) emitPath({ ...call, cwd: root }, "read", path);
+  }
+};
+
+function topLevel({ cwd, reading: { place } }: Invocation): string {
+  const roots = [place.workspace, ...(place.worktrees ?? [])].filter((root) => isAtOrBelow(cwd, root));
+  return roots.sort((a, b) => b.length - a.length)[0] ?? UNKNOWN;
+}
+
+const URL_LIKE = /^([a-z+]+:\/\/(?!\/)|[^/:]+@[^/:]+:)/;
+
+const contact: Handler = (call) => {
+  const [remote = ""] = call.operands;
+  if (URL_LIKE.test(remote)) emitFetch(call, remote);
+};
+
+const clone: Handler = (call) => {
+  const [remote, folder] = call.operands;
+  if (remote === undefined) return;
+  contact(call);
+  const name = posix.basename(remote.slice(remote.lastIndexOf(":") + 1), ".git");
+  const destination = folder ?? (isKnown(name) ? name : ELLIPSIS);
+  call.reading.folders.add(locate(call, destination));
+  emitPath(call, "write", destination);
+};
+
+const SUBCOMMANDS: Record<string, Handler> = {
+  config,
+  checkout,
+  show,
+  "cat-file": (call) => (call.has("-e", "-s", "-t") ? undefined : show(call)),
+  clone,
+  fetch: contact,
+  pull: contact,
+  push: contact,
+  "ls-remote": contact,
+  restore(call) {
+    const indexOnly = call.has("-S", "--staged") && !call.has("-W", "--worktree");
+    if (!indexOnly) emitPathspecs(call, "write", call.operands);
+  },
+  rm(call) {
+    if (!call.has("--cached", "-n", "--dry-run"))
+      emitPathspecs(call, "delete", call.operands, call.has("-r"));
+  },
+  mv(call) {
+    const [sources, destination = ""] = [call.operands.slice(0, -1), call.operands.at(-1)];
+    if (!call.has("-n", "--dry-run"))
+      transfer(call, { sources, destination, recursive: true, removes: true });
+  },
+  clean(call) {
+    if (!call.has("-n", "--dry-run")) emitUnknown(call, "delete", "Which files are untracked is not known.");
+  },
+  diff(call) {
+    if (call.has("--no-index")) emitPathspecs(call, "read", call.operands);
+  },
+  apply(call) {
+    const [file = "-"] = call.operands;
+    if (!isStdin(file)) emitPath(call, "read", file);
+    if (call.has("--check", "--cached", "--stat", "--numstat", "--summary")) return;
+    readPatch(call, isStdin(file) ? call.stdin : contentOf(call, file), Number(call.values("-p")[0] ?? 1));
+  },
+  "rev-parse"(call) {
+    if (call.has("--show-toplevel")) return `${topLevel(call)}\n`;
+    if (call.has("--git-path")) return `${topLevel(call)}/.git/${call.operands[0] ?? ""}\n`;
+    return call.has("--git-dir", "--git-common-dir", "--absolute-git-dir")
+      ? `${topLevel(call)}/.git\n`
+      : UNKNOWN;
+  },
+  "bisect run": (call) => call.start(call.operands),
+  "submodule foreach": (call) => call.script(call.operands.join(" "), { cwd: UNKNOWN }),
+};
+
+export const git: Handler = (call) => {
+  normaliseSettings(call);
+  const name = call.run.subcommand.join(" ");
+  return Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name]?.(call) : undefined;
+};

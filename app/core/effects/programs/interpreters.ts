@@ -1,0 +1,115 @@
+import { contentOf, emitPath, emitUnknown, isStdin } from "../emit.ts";
+import { type Language, readInline } from "../inline/read-inline.ts";
+import { FETCHED, UNKNOWN, derivedFrom, isFetched } from "../marks.ts";
+import { parseArguments } from "./arguments.ts";
+import type { Handler, Invocation } from "./invocation.ts";
+
+/** The text of a script operand, or of standard input when there is none. A file on disk is not looked into. */
+function programText(call: Invocation, script: string | undefined): string | undefined {
+  if (script === undefined || isStdin(script)) return call.stdin;
+  emitPath(call, "read", script);
+  if (script.startsWith(FETCHED)) return FETCHED;
+  const text = contentOf(call, script);
+  return text === UNKNOWN ? undefined : text;
+}
+
+const shell: Handler = (call) => {
+  const unset = call.args.findIndex((arg) => /^\+[A-Za-z]+$/.test(arg));
+  // `+x` and `+o name` are options too.
+  const { flags, operands } =
+    unset !== -1 && call.operands[0] === call.args[unset]
+      ? parseArguments("sh", call.args.toSpliced(unset, call.args[unset]?.endsWith("o") ? 2 : 1))
+      : { flags: new Set(call.run.flags), operands: call.operands };
+  const [first, ...rest] = operands;
+  if (flags.has("--version") || flags.has("--help")) return UNKNOWN;
+  if (flags.has("-n")) return "";
+  if (flags.has("-c")) return call.script(first ?? "", {}, rest);
+
+  const script = flags.has("-s") ? undefined : first;
+  const text = programText(call, script);
+  if (text === undefined) return undefined;
+  const isPiped = script === undefined || isStdin(script);
+  return call.script(text, isPiped ? { stdin: "" } : {}, [script ?? UNKNOWN, ...(script ? rest : operands)]);
+};
+
+interface Interpreter {
+  language: Language | undefined;
+  /** Options whose value is the program. */
+  inline: string[];
+  /** Flags with which no program runs, or none from the call. */
+  idle: string[];
+}
+
+function interpreter({ language, inline, idle }: Interpreter): Handler {
+  return (call) => {
+    if (call.has(...idle, "--version", "--help", "-h")) return UNKNOWN;
+    const given = call.values(...inline);
+    const text = given.length > 0 ? given.join("\n") : programText(call, call.operands[0]);
+    if (language === "perl" || language === "ruby")
+      readLineByLine(call, call.operands.slice(given.length > 0 ? 0 : 1));
+    if (text === undefined) return undefined;
+    if (isFetched(text)) call.run.codeFrom = "fetch";
+    if (text.trim() === UNKNOWN || text.trim() === FETCHED || !language) {
+      emitUnknown(
+        call,
+        "call",
+        language ? "The program is only known at run time." : "This language is not read.",
+      );
+      return derivedFrom(text, call.stdin);
+    }
+    return readInline(language, text, call, call.operands.slice(given.length > 0 ? 0 : 1));
+  };
+}
+
+/** With `-n` or `-p`, perl and ruby read their operands, and with `-i` they rewrite them. */
+function readLineByLine(call: Invocation, files: string[]): void {
+  if (!call.has("-n", "-p", "-i")) return;
+  for (const file of files.filter((operand) => !isStdin(operand))) {
+    emitPath(call, "read", file);
+    if (call.has("-i")) emitPath(call, "write", file);
+  }
+}
+
+const runPython = interpreter({ language: "python", inline: ["-c"], idle: ["-V"] });
+
+/** `python -m pip` is pip. Everything after the module's name is the module's. */
+const python: Handler = (call) => {
+  const [module] = call.values("-m");
+  const at = call.args.findIndex((arg) => /^-[A-Za-z]*m$/.test(arg) || arg === `-m${module}`);
+  if (module === undefined || call.has("-c") || at === -1) return runPython(call);
+  const rest = call.args.slice(call.args[at] === `-m${module}` ? at + 1 : at + 2);
+  return call.start([module.replaceAll("_", "-"), ...rest]);
+};
+
+const node = interpreter({
+  language: "javascript",
+  inline: ["-e", "--eval", "-p", "--print", "-pe"],
+  idle: ["-v", "-c", "--check", "--test", "--run"],
+});
+
+const deno: Handler = (call) => {
+  const [action] = call.run.subcommand;
+  const [first = "", ...rest] = call.operands;
+  if (action === "run" && /^https?:\/\//.test(first)) call.run.codeFrom = "fetch";
+  if (action === "eval") return node({ ...call, operands: rest, values: () => [first] });
+  return action === "run" ? node(call) : undefined;
+};
+
+export const INTERPRETER_HANDLERS: Record<string, Handler> = {
+  sh: shell,
+  bash: shell,
+  zsh: shell,
+  dash: shell,
+  ksh: shell,
+  ash: shell,
+  fish: shell,
+  python,
+  node,
+  tsx: node,
+  "ts-node": node,
+  deno,
+  bun: (call) => (call.has("-e", "--eval", "-p", "--print") ? node(call) : undefined),
+  ruby: interpreter({ language: "ruby", inline: ["-e"], idle: ["-c", "-v"] }),
+  perl: interpreter({ language: "perl", inline: ["-e", "-E"], idle: ["-c", "-v", "-V"] }),
+  php: interpreter({ language: undefined, inline: ["-r"], idle: ["-l", "-v", "-m", "-i", "-S", "-f"] }),
+};

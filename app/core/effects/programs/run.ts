@@ -1,0 +1,135 @@
+import { groupBy } from "../../base/collections.ts";
+import type { RunEffect } from "../effect.ts";
+import { contentOf, emitFetch, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
+import { ELLIPSIS, FETCHED, UNKNOWN, derivedFrom, isFetched, isKnown, shown } from "../marks.ts";
+import { type Arguments, parseArguments } from "./arguments.ts";
+import { canonicalProgram } from "./catalog.ts";
+import type { Use } from "./grammar.ts";
+import { handlerFor } from "./handlers.ts";
+import type { Invocation, Launcher, Site } from "./invocation.ts";
+
+export function launcherAt(site: Site): Launcher {
+  const { reading, cwd, fragment, env, openEnv, stdin, readShell, run } = site;
+  const inherited = { reading, cwd, fragment, env, openEnv, stdin, readShell };
+  return {
+    ...site,
+    start: (argv, changes) => reading.nested(() => runProgram(argv, { ...inherited, ...changes })),
+    script(source, changes, positional = []) {
+      if (run && isFetched(source)) run.codeFrom = "fetch";
+      return readShell(source, { ...inherited, ...changes }, positional);
+    },
+  };
+}
+
+function runEffect(program: string, args: string[], parsed: Arguments, site: Site): RunEffect {
+  const visible = (values: string[]): string[] => values.map(shown).filter((value) => value !== ELLIPSIS);
+  const options = [...groupBy(parsed.values, ({ option }) => shown(option))];
+  return {
+    kind: "run",
+    program,
+    subcommand: parsed.subcommand,
+    flags: [...parsed.flags].map(shown),
+    options: Object.fromEntries(
+      options.map(([name, given]) => [name, visible(given.map(({ value }) => value))]),
+    ),
+    operands: visible(parsed.operands),
+    env: Object.fromEntries(Object.entries(site.env).map(([name, value]) => [name, shown(value)])),
+    fragment: shown(site.fragment),
+    ...(args.every(isKnown) ? {} : { partial: true }),
+  };
+}
+
+function begin(argv: string[], site: Site): { call: Invocation; parsed: Arguments } {
+  const { reading } = site;
+  const [name = "", ...args] = argv;
+  reading.spend(site.stdin.length + argv.reduce((work, arg) => work + arg.length + 10, 0));
+  reading.spend(20 * Object.keys(site.env).length);
+  const program = shown(canonicalProgram(name, reading.vocabulary));
+  const parsed = parseArguments(program, args, reading.vocabulary);
+  const run = runEffect(program, args, parsed, site);
+  reading.add(run);
+
+  const cwd = parsed.values.reduce(
+    (from, { use, value }) => (use === "cwd" ? locate({ reading, cwd: from }, value) : from),
+    site.cwd,
+  );
+  const call: Invocation = {
+    ...launcherAt({ ...site, cwd, run, fragment: run.fragment }),
+    run,
+    args,
+    operands: parsed.operands,
+    separated: parsed.separator === undefined ? undefined : parsed.operands.slice(parsed.separator),
+    has: (...flags) => flags.some((flag) => parsed.flags.has(flag)),
+    values: (...options) =>
+      parsed.values.filter(({ option }) => options.includes(option)).map(({ value }) => value),
+  };
+  return { call, parsed };
+}
+
+/** Records the run and nothing more, for a builtin whose work the shell does itself. */
+export function announce(argv: string[], site: Site): Invocation {
+  return begin(argv, site).call;
+}
+
+/** Does what the table says of each value and operand. Returns the output, as far as the table tells it. */
+function applyTable(
+  call: Invocation,
+  { values, operands, uses, traits }: Arguments,
+  handled: boolean,
+): string {
+  const useAt = (index: number): Use => uses[index] ?? uses.at(-1) ?? "data";
+  const names = values
+    .filter(({ use, value }) => use === "names" && isKnown(value) && !value.startsWith("!"))
+    .map(({ value }) => shown(value.slice(value.lastIndexOf("/") + 1)));
+  const below = { recursive: traits.has("recursive"), names };
+  let input = derivedFrom(call.stdin);
+  let output: string | undefined;
+
+  const apply = (use: Use, value: string, isOperand: boolean): void => {
+    if (use === "fetch") emitFetch(call, value);
+    if (use === "script") output = call.script(value);
+    if (isStdin(value)) return;
+    const detail = isOperand ? below : {};
+    if (use === "read" || use === "edit") {
+      emitPath(call, "read", value, detail);
+      input = derivedFrom(input, contentOf(call, value));
+    }
+    if (traits.has("dry")) return;
+    if (use === "delete") emitPath(call, "delete", value, detail);
+    if (use === "edit" || (use === "read" && isOperand && traits.has("edit")))
+      emitPath(call, "write", value, detail);
+    if (use === "write")
+      emitPath(call, "write", value, { ...detail, ...(input === FETCHED && { text: input }) });
+  };
+
+  for (const { use, value } of values) apply(use, value, false);
+  for (const [index, operand] of operands.entries()) {
+    // A wrapper with a handler leaves it to say what starts.
+    if (useAt(index) === "command") return handled ? input : call.start(operands.slice(index));
+    apply(useAt(index), operand, true);
+  }
+  const searchesHere = below.recursive && uses.at(-1) === "read" && operands.length < uses.length;
+  if (searchesHere) apply("read", ".", true);
+  return output ?? (traits.has("quiet") ? "" : traits.has("digest") ? UNKNOWN : input);
+}
+
+/** Reads one program and whatever it starts. Returns its output. */
+export function runProgram(argv: string[], site: Site): string {
+  const [name = ""] = argv;
+  if (name === "") return "";
+  if (!isKnown(name.slice(name.lastIndexOf("/") + 1))) {
+    if (name.startsWith(FETCHED)) announce(argv, site).run.codeFrom = "fetch";
+    emitUnknown({ ...site, fragment: shown(site.fragment) }, "run", "The program is only known at run time.");
+    return UNKNOWN;
+  }
+
+  const { call, parsed } = begin(argv, site);
+  if (name.includes("/") && isFetched(contentOf(site, name))) call.run.codeFrom = "fetch";
+  if (parsed.uses[0] === "subcommand" && parsed.operands.length > 0) {
+    emitUnknown(call, "run", "The subcommand is only known at run time.");
+  }
+  if (parsed.traits.has("inert")) return UNKNOWN;
+  const handler = handlerFor(call.run);
+  const output = applyTable(call, parsed, handler !== undefined);
+  return handler?.(call) ?? output;
+}

@@ -1,0 +1,82 @@
+import { UNKNOWN, isLiteral } from "../marks.ts";
+import type { Handler, Invocation } from "./invocation.ts";
+
+/** Runs a command that may begin with `NAME=value` words. */
+function startWith(call: Invocation, words: string[], inherited: Record<string, string>): string {
+  const first = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
+  if (first === -1) return UNKNOWN;
+  const assigned = words.slice(0, first).map((word) => {
+    const equals = word.indexOf("=");
+    return [word.slice(0, equals), word.slice(equals + 1)] as const;
+  });
+  return call.start(words.slice(first), { env: { ...inherited, ...Object.fromEntries(assigned) } });
+}
+
+const env: Handler = (call) => {
+  const clears = call.has("-i", "--ignore-environment") || call.operands[0] === "-";
+  const unset = new Set(call.values("-u", "--unset"));
+  const kept = Object.entries(clears ? {} : call.env).filter(([name]) => !unset.has(name));
+  const split = call.values("-S", "--split-string").flatMap((text) => text.match(/\S+/g) ?? []);
+  const operands = call.operands.slice(call.operands[0] === "-" ? 1 : 0);
+  return startWith(call, [...split, ...operands], Object.fromEntries(kept));
+};
+
+const assignThenRun: Handler = (call) => startWith(call, call.operands, call.env);
+
+const flock: Handler = (call) => {
+  const [, first, ...rest] = call.operands;
+  if (first === undefined) return undefined;
+  return first === "-c" ? call.script(rest[0] ?? "") : call.start([first, ...rest]);
+};
+
+/** `npx prisma@5` and `uvx ruff==0.4` run the package's program. */
+const runPackage: Handler = (call) => {
+  const [name, ...args] = call.operands;
+  if (name === undefined) return undefined;
+  return call.start([name.startsWith(".") ? name : name.replace(/(?<=.)(@|==)[^/@=]*$/, ""), ...args]);
+};
+
+const uvRun: Handler = (call) => {
+  const [first = ""] = call.operands;
+  if (first === "-" || first.endsWith(".py")) return call.start(["python", ...call.operands]);
+  return call.has("-m", "--module") ? call.start(["python", "-m", ...call.operands]) : runPackage(call);
+};
+
+/** pnpm's and yarn's own subcommands, and the usual names of scripts. Any other word may be an installed program. */
+const OWN_WORDS = new Set(
+  `add audit bin build cache check clean config create dedupe deploy dev dlx env exec fetch format global help import
+  info init install licenses link lint list login logout ls node outdated pack patch prune publish rebuild remove root
+  run set setup start store test typecheck unlink up update upgrade version view why workspace workspaces`.split(
+    /\s+/,
+  ),
+);
+
+const runInstalled: Handler = (call) => {
+  const [word] = call.run.subcommand;
+  if (word === undefined || OWN_WORDS.has(word) || word.includes(":") || !isLiteral(word)) return undefined;
+  return call.start(call.args.slice(call.args.indexOf(word)));
+};
+
+/** By program, or by `program subcommand`. */
+export const WRAPPER_HANDLERS: Record<string, Handler> = {
+  env,
+  sudo: assignThenRun,
+  "cross-env": assignThenRun,
+  flock,
+  watch: (call) => call.script(call.operands.join(" ")),
+  npx: runPackage,
+  pnpx: runPackage,
+  bunx: runPackage,
+  uvx: runPackage,
+  "npm exec": runPackage,
+  "pnpm exec": runPackage,
+  "yarn exec": runPackage,
+  "pnpm dlx": runPackage,
+  "yarn dlx": runPackage,
+  "bun x": runPackage,
+  "pipx run": runPackage,
+  "uv tool run": runPackage,
+  "uv run": uvRun,
+  pnpm: runInstalled,
+  yarn: runInstalled,
+};

@@ -1,0 +1,72 @@
+import { LIMITS } from "../base/limits.ts";
+import type { Config } from "../records/config.ts";
+import type { Place } from "./call.ts";
+import type { Effect } from "./effect.ts";
+
+/** What a repository's config adds to the built-in tables. */
+export type Vocabulary = Pick<Config, "programs" | "tools">;
+
+/** The paths that one `find` prints. */
+export interface Found {
+  starts: string[];
+  names: string[];
+}
+
+/** Ends the reading of a call. It never leaves this room. */
+export class OverLimit extends Error {}
+
+/** Work is counted in characters handled. A command or an effect costs as much as this many. */
+export const STEP = 200;
+const BUDGET = 16 * LIMITS.commandLength;
+
+/** Everything that is learnt, and spent, while one call is read. */
+export class Reading {
+  readonly place: Place;
+  readonly vocabulary: Vocabulary | undefined;
+  readonly effects: Effect[] = [];
+  /** Files into which this call has put downloaded text. */
+  readonly downloads = new Set<string>();
+  /** Folders that this call has made. */
+  readonly folders = new Set<string>();
+  /** What flows through each process substitution, by its `/dev/fd` path. */
+  readonly pipes = new Map<string, string>();
+  readonly finds: Found[] = [];
+  readonly consulted = new Set<string>();
+  temporaryFiles = 0;
+  #spent = 0;
+  #depth = 0;
+
+  constructor(place: Place, vocabulary: Vocabulary | undefined) {
+    this.place = place;
+    this.vocabulary = vocabulary;
+  }
+
+  spend(work: number): void {
+    this.#spent += work;
+    if (this.#spent > BUDGET) throw new OverLimit("it expands to more than can be read");
+  }
+
+  /** Whether there is work to spare for detail that can be left unknown, such as each round of a long loop. */
+  canAfford(work = 0): boolean {
+    return this.#spent + work < BUDGET / 16;
+  }
+
+  nested<T>(read: () => T): T {
+    if (++this.#depth > LIMITS.nesting)
+      throw new OverLimit(`it nests more than ${LIMITS.nesting} levels deep`);
+    const result = read();
+    this.#depth--;
+    return result;
+  }
+
+  add(effect: Effect): void {
+    this.spend(STEP);
+    this.effects.push(effect);
+  }
+
+  /** Undefined when the place does not say. */
+  onDisk(path: string): "file" | "directory" | "absent" | undefined {
+    this.consulted.add(path);
+    return this.place.disk?.[path];
+  }
+}

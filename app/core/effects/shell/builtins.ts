@@ -1,0 +1,158 @@
+import { parse } from "unbash";
+import { contentOf, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
+import { STAMP, UNKNOWN, derivedFrom, foundIndex, isFetched, isKnown, isLiteral } from "../marks.ts";
+import type { Invocation } from "../programs/invocation.ts";
+import { formatted } from "../programs/output.ts";
+import type { Shell } from "./shell.ts";
+
+/** A command that changes the shell that it runs in. Returns its output. */
+type Builtin = (call: Invocation, shell: Shell) => string | void;
+
+function changeFolder(to: string, call: Invocation, { scope }: Shell): void {
+  scope.set("OLDPWD", [scope.cwd]);
+  scope.cwd = locate(call, to);
+}
+
+const cd: Builtin = (call, shell) => {
+  const [operand] = call.operands;
+  const named = operand === undefined ? "HOME" : operand === "-" ? "OLDPWD" : undefined;
+  changeFolder((named ? shell.scope.values(named)[0] : operand) ?? UNKNOWN, call, shell);
+};
+
+const pushd: Builtin = (call, shell) => {
+  const { scope } = shell;
+  const [operand] = call.operands;
+  const top = scope.pushed;
+  scope.pushed = { cwd: scope.cwd, below: operand === undefined ? top?.below : top };
+  changeFolder(/^\+\d/.test(operand ?? "") ? UNKNOWN : (operand ?? top?.cwd ?? UNKNOWN), call, shell);
+};
+
+const popd: Builtin = (call, shell) => {
+  const top = shell.scope.pushed;
+  shell.scope.pushed = top?.below;
+  changeFolder(top?.cwd ?? UNKNOWN, call, shell);
+};
+
+/** Array assignments among the operands were made when the words were expanded. */
+const declare: Builtin = (call, { scope }) => {
+  const { program } = call.run;
+  if (call.has("-f", "-F", "-p")) return UNKNOWN;
+  const exports = program === "export" ? !call.has("-n") : call.has("-x") || undefined;
+  for (const operand of call.operands) {
+    const [, name, append, value] = /^(\w+)(?:(\+?)=(.*))?$/s.exec(operand) ?? [];
+    if (!isKnown(operand) && !name) scope.openEnv = true;
+    if (!name) continue;
+    const isLocal = program !== "export" && program !== "readonly" && !call.has("-g");
+    if (isLocal && scope.hidden && !scope.hidden.has(name)) scope.hidden.set(name, scope.variables.get(name));
+    const before = scope.values(name);
+    // Namerefs, integers and associative arrays do not hold the text that they are given.
+    if (program !== "export" && call.has("-n", "-i", "-A", "-l", "-u")) scope.set(name, [UNKNOWN], exports);
+    else scope.set(name, value === undefined ? before : [(append ? (before[0] ?? "") : "") + value], exports);
+  }
+  return "";
+};
+
+const read: Builtin = (call, { scope }) => {
+  const names = call.operands.length > 0 ? call.operands : ["REPLY"];
+  const [line = ""] = call.has("-u") ? [UNKNOWN] : call.stdin.split("\n", 1);
+  const plain = isKnown(line) && !call.has("-d", "-n", "-N") && !line.includes("\\");
+  const isSplit = call.env.IFS !== undefined && call.env.IFS !== "";
+  const fields = line.trim().split(/\s+/);
+  for (const name of call.values("-a"))
+    scope.set(name, plain && !isSplit ? fields : [derivedFrom(call.stdin)]);
+  names.forEach((name, index) => {
+    call.reading.spend(line.length);
+    const value = index === names.length - 1 ? fields.slice(index).join(" ") : (fields[index] ?? "");
+    const follows = (plain && !isSplit) || (names.length === 1 && foundIndex(line) !== undefined);
+    scope.set(name, [follows ? value : derivedFrom(call.stdin)]);
+  });
+};
+
+const mapfile: Builtin = (call, { scope }) => {
+  scope.set(call.operands[0] ?? "MAPFILE", call.stdin.replace(/\n$/, "").split("\n"));
+};
+
+const set: Builtin = (call, { scope }) => {
+  const { args } = call;
+  const end = args.findIndex(
+    (arg, index) => arg === "--" || !(/^[-+]/.test(arg) || args[index - 1]?.endsWith("o")),
+  );
+  for (const [index, arg] of (end === -1 ? args : args.slice(0, end)).entries()) {
+    if (/^[-+]/.test(arg) && (arg.includes("a") || args[index + 1] === "allexport")) {
+      scope.exportAll = arg.startsWith("-");
+    }
+  }
+  if (end !== -1)
+    scope.positional = [scope.positional[0] ?? UNKNOWN, ...args.slice(args[end] === "--" ? end + 1 : end)];
+};
+
+function evaluate(source: string, call: Invocation, shell: Shell): string {
+  if (isFetched(source)) call.run.codeFrom = "fetch";
+  if (!isKnown(source)) shell.scope.openEnv = true;
+  call.reading.spend(source.length);
+  return shell.readScript(parse(source), { ...shell, source });
+}
+
+const source: Builtin = (call, shell) => {
+  const [file = ""] = call.operands;
+  if (!isStdin(file)) emitPath(call, "read", file);
+  const text = isStdin(file) ? call.stdin : contentOf(call, file);
+  if (isFetched(text + file.charAt(0))) call.run.codeFrom = "fetch";
+  if (text.length > 1) return evaluate(text, call, shell);
+  shell.scope.openEnv = true;
+  return UNKNOWN;
+};
+
+const BUILTINS: Record<string, Builtin> = {
+  cd,
+  pushd,
+  popd,
+  export: declare,
+  declare,
+  typeset: declare,
+  local: declare,
+  readonly: declare,
+  read,
+  mapfile,
+  readarray: mapfile,
+  set,
+  source,
+  eval: (call, shell) => evaluate(call.args.slice(call.args[0] === "--" ? 1 : 0).join(" "), call, shell),
+  trap(call, shell) {
+    const [action = "", signal] = call.operands;
+    if (signal !== undefined && action !== "-")
+      evaluate(action, call, { ...shell, scope: shell.scope.subshell() });
+  },
+  unset(call, { scope }) {
+    for (const name of call.operands) {
+      if (call.has("-f")) scope.functions.delete(name);
+      else scope.set(name, [], false);
+    }
+  },
+  shift(call, { scope }) {
+    const [name = UNKNOWN, ...rest] = scope.positional;
+    const count = call.operands[0] ?? "1";
+    call.reading.spend(rest.length);
+    scope.positional = [name, ...(isLiteral(count) ? rest.slice(Number(count)) : [UNKNOWN])];
+  },
+  getopts(call, { scope }) {
+    scope.set(call.operands[1] ?? "", [UNKNOWN]);
+  },
+  let(call, { scope }) {
+    for (const arg of call.args) scope.set(/\w+/.exec(arg)?.[0] ?? "", [STAMP]);
+  },
+  printf(call, { scope }) {
+    const [name] = call.values("-v");
+    if (name === undefined) return formatted(call);
+    scope.set(name, [formatted(call)]);
+    return "";
+  },
+  alias(call) {
+    if (call.operands.some((operand) => operand.includes("=")))
+      emitUnknown(call, "run", "Aliases are not followed.");
+  },
+};
+
+export function builtinNamed(name: string): Builtin | undefined {
+  return Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;
+}

@@ -1,0 +1,101 @@
+import type { Assignment, Command } from "unbash";
+import { UNKNOWN, derivedFrom } from "../marks.ts";
+import type { Site } from "../programs/invocation.ts";
+import { announce, runProgram } from "../programs/run.ts";
+import { builtinNamed } from "./builtins.ts";
+import { withRedirects } from "./redirects.ts";
+import type { Definition } from "./scope.ts";
+import type { Shell } from "./shell.ts";
+import { expandText, expandWord } from "./words.ts";
+
+/** The two ways in which a simple command leads back to whole scripts. */
+export interface Reentry {
+  readShell: Site["readShell"];
+  readBody(body: Definition["body"], shell: Shell): string;
+}
+
+function assignedValues({ name, value, append, index }: Assignment, shell: Shell): string[] {
+  const before = append || index ? shell.scope.values(name) : [];
+  shell.reading.spend(before.length);
+  if (value.type === "ArrayValue") {
+    const elements = value.elements.flatMap((element) => expandWord(element, shell));
+    return value.elements.some(({ text }) => text.startsWith("[")) ? [UNKNOWN] : [...before, ...elements];
+  }
+  const text = expandText(value, shell);
+  const position = index ? expandText(index, shell) : "0";
+  if (!/^\d+$/.test(position) || Number(position) > before.length) return [derivedFrom(text)];
+  const at = Number(position);
+  return before.toSpliced(at, 1, (append ? (before[at] ?? "") : "") + text);
+}
+
+/** The operand of `export`, `local` and their kin. An array is assigned here, and only its name is passed on. */
+function declaration(assignment: Assignment, shell: Shell): string {
+  const { name, value, index, append } = assignment;
+  if (value.type === "Word" && !index) return `${name}${append ? "+" : ""}=${expandText(value, shell)}`;
+  shell.scope.set(name, assignedValues(assignment, shell));
+  return name;
+}
+
+/** Sets the variables in front of a command for as long as it runs. */
+function withPrefix(assignments: Assignment[], shell: Shell, run: () => string): string {
+  const { scope } = shell;
+  const before = assignments.map(({ name }) => [name, scope.variables.get(name)] as const);
+  for (const assignment of assignments) scope.set(assignment.name, assignedValues(assignment, shell), true);
+  const output = run();
+  for (const [name, variable] of before) scope.restore(name, variable);
+  return output;
+}
+
+function callFunction(argv: string[], definition: Definition, shell: Shell, reentry: Reentry): string {
+  const { scope } = shell;
+  const { positional, hidden } = scope;
+  const [name = "", ...args] = argv;
+  // Whatever a recursive call would do, the call that is under way does too.
+  if (shell.calling.includes(name)) return UNKNOWN;
+
+  const locals: typeof hidden = new Map();
+  scope.positional = [positional[0] ?? UNKNOWN, ...args];
+  scope.hidden = locals;
+  const inside = { ...shell, source: definition.source, calling: [...shell.calling, name] };
+  const output = reentry.readBody(definition.body, inside);
+  for (const [local, variable] of locals) scope.restore(local, variable);
+  scope.positional = positional;
+  scope.hidden = hidden;
+  return output;
+}
+
+function dispatch(argv: string[], fragment: string, shell: Shell, reentry: Reentry): string {
+  const { reading, scope, stdin } = shell;
+  const definition = scope.definition(argv[0] ?? "");
+  if (definition) return callFunction(argv, definition, shell, reentry);
+
+  const { cwd, openEnv } = scope;
+  const site = {
+    reading,
+    cwd,
+    stdin,
+    fragment,
+    openEnv,
+    env: scope.environment(),
+    readShell: reentry.readShell,
+  };
+  const own = argv[0] === "builtin" || argv[0] === "command" ? argv.slice(1) : argv;
+  const builtin = builtinNamed(own[0] ?? "");
+  return builtin ? (builtin(announce(own, site), shell) ?? "") : runProgram(argv, site);
+}
+
+export function readCommand(command: Command, shell: Shell, reentry: Reentry): string {
+  const assignments = command.prefix.filter((item) => item.type === "Assignment");
+  const argv = [...(command.name ? [command.name] : []), ...command.args].flatMap((arg) =>
+    arg.type === "Word" ? expandWord(arg, shell) : [declaration(arg, shell)],
+  );
+  return withRedirects(command.redirects, shell, (stdin) => {
+    if (argv.length > 0) {
+      const fragment = shell.source.slice(command.pos, command.end);
+      return withPrefix(assignments, shell, () => dispatch(argv, fragment, { ...shell, stdin }, reentry));
+    }
+    for (const assignment of assignments) shell.scope.set(assignment.name, assignedValues(assignment, shell));
+    // `$(< file)` gives the file's text.
+    return command.redirects.some(({ operator }) => operator === "<") ? stdin : "";
+  });
+}

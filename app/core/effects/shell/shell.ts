@@ -1,0 +1,22 @@
+import type { ParsedScript } from "unbash";
+import type { Reading } from "../reading.ts";
+import type { Scope } from "./scope.ts";
+
+/** What is needed to read one piece of a script. */
+export interface Shell {
+  reading: Reading;
+  scope: Scope;
+  /** The text that the nodes' positions refer to. */
+  source: string;
+  stdin: string;
+  /** Functions that are running, innermost last. */
+  calling: readonly string[];
+  /** `>(…)` substitutions, which are read once their command has written to them. */
+  sinks: { path: string; script: ParsedScript }[];
+  /** Reads a parsed script and returns its output. Passed in, because scripts and words contain each other. */
+  readScript(script: ParsedScript, shell: Shell): string;
+}
+
+export function subshellOf(shell: Shell): Shell {
+  return { ...shell, scope: shell.scope.subshell(), sinks: [] };
+}

@@ -1,0 +1,166 @@
+import { type JsonObject, asArray, asObject, asString } from "../base/json.ts";
+import type { Call } from "./call.ts";
+import type { Vocabulary } from "./reading.ts";
+
+/** A call in vendor-neutral terms. An argument that the call lacks is undefined. */
+export type Action =
+  | { name: "shell"; command: string | undefined; cwd: string | undefined }
+  | { name: "read_file"; paths: string[] }
+  | { name: "write_file"; path: string | undefined; content: string | undefined }
+  | { name: "edit_file"; path: string | undefined; old: string | undefined; new: string | undefined }
+  | { name: "delete_file"; path: string | undefined }
+  | { name: "apply_patch"; patch: string | undefined; cwd: string | undefined }
+  | { name: "search"; pattern: string | undefined; paths: string[]; names: string[] }
+  | { name: "web_fetch"; urls: string[] }
+  | { name: "skill"; skill: string | undefined }
+  | { name: "python"; code: string | undefined }
+  | { name: "list_files" | "web_search" | "subagent" | "powershell" }
+  /** An MCP or business tool. `tool` is `server/tool` for MCP, else the name as called. */
+  | { name: "other"; tool: string };
+
+type Neutral = Exclude<Action["name"], "other">;
+
+/** Each neutral tool, and what agents call it. Case is ignored. */
+const TOOLS: Record<Neutral | "editor", string> = {
+  shell:
+    "bash run_shell_command exec_command shell_command local_shell container.exec execute_bash bash_command " +
+    "terminal run_terminal_cmd run_terminal_command run_in_terminal execute_command",
+  read_file: "read view view_image read_many_files notebookread",
+  write_file: "write create create_file write_to_file",
+  edit_file: "edit multiedit notebookedit replace str_replace strreplace search_replace",
+  delete_file: "delete",
+  apply_patch: "applypatch patch",
+  search: "grep rg grep_search search_file_content",
+  list_files: "glob ls list list_dir list_directory",
+  web_fetch: "webfetch",
+  web_search: "websearch google_web_search",
+  subagent: "agent task invoke_agent spawn_agent",
+  skill: "activate_skill",
+  python: "execute_ipython_cell run_ipython",
+  powershell: "pwsh",
+  /** One tool whose `command` argument chooses between viewing, creating and editing. */
+  editor: "str_replace_editor str_replace_based_edit_tool file_editor",
+};
+
+/** Each neutral argument, and what agents call it. */
+const ARGUMENTS = {
+  command: ["command", "cmd", "keystrokes"],
+  cwd: ["cwd", "workdir", "dir_path", "directory", "working_directory"],
+  path: [
+    "path",
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "absolute_path",
+    "target_file",
+    "paths",
+    "dir_path",
+  ],
+  content: ["content", "file_text", "contents"],
+  old: ["old", "old_string", "old_str", "oldString"],
+  new: ["new", "new_string", "new_str", "newString", "new_source", "insert_text", "code_edit"],
+  patch: ["patch", "command", "input", "patchText"],
+  names: ["glob", "include", "include_pattern"],
+  skill: ["name", "skill", "command"],
+};
+
+let neutralNames: Map<string, Neutral | "editor"> | undefined;
+
+function builtIn(tool: string): Neutral | "editor" | undefined {
+  neutralNames ??= new Map(
+    Object.entries(TOOLS).flatMap(([neutral, others]) =>
+      [neutral, ...others.split(" ")].map((name) => [name, neutral as Neutral | "editor"] as const),
+    ),
+  );
+  return neutralNames.get(tool.toLowerCase());
+}
+
+function mcpName(tool: string): string {
+  if (tool.startsWith("mcp__")) return tool.slice(5).replace("__", "/");
+  if (tool.startsWith("mcp_")) return tool.slice(4).replace("_", "/");
+  return tool.startsWith("MCP:") ? tool.slice(4) : tool;
+}
+
+function valueOf(input: JsonObject, keys: string[]): unknown {
+  return keys.map((key) => input[key]).find((value) => value !== undefined && value !== null);
+}
+
+function textOf(input: JsonObject, keys: string[]): string | undefined {
+  return asString(valueOf(input, keys));
+}
+
+function listOf(input: JsonObject, keys: string[]): string[] {
+  return [valueOf(input, keys)]
+    .flat()
+    .filter((item): item is string => typeof item === "string" && item !== "");
+}
+
+/** Some agents give a command as its list of arguments. */
+function commandOf(input: JsonObject): string | undefined {
+  const command = valueOf(input, ARGUMENTS.command);
+  if (!Array.isArray(command)) return asString(command);
+  if (!command.every((word) => typeof word === "string")) return undefined;
+  return command
+    .map((word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(" ");
+}
+
+function editOf(input: JsonObject): Action {
+  const edits = [input, ...asArray(input.edits).map((edit) => asObject(edit) ?? {})];
+  const joined = (keys: string[]): string | undefined => {
+    const texts = edits.flatMap((edit) => textOf(edit, keys) ?? []);
+    return texts.length > 0 ? texts.join("\n") : undefined;
+  };
+  const path = textOf(input, ARGUMENTS.path);
+  return { name: "edit_file", path, old: joined(ARGUMENTS.old), new: joined(ARGUMENTS.new) };
+}
+
+function neutralAction(name: Neutral | "editor", input: JsonObject): Action {
+  switch (name) {
+    case "shell":
+      return { name, command: commandOf(input), cwd: textOf(input, ARGUMENTS.cwd) };
+    case "read_file":
+      return { name, paths: listOf(input, [...ARGUMENTS.path, "include"]) };
+    case "write_file":
+      return { name, path: textOf(input, ARGUMENTS.path), content: textOf(input, ARGUMENTS.content) };
+    case "edit_file":
+      return editOf(input);
+    case "delete_file":
+      return { name, path: textOf(input, ARGUMENTS.path) };
+    case "apply_patch":
+      return { name, patch: listOf(input, ARGUMENTS.patch).at(-1), cwd: textOf(input, ARGUMENTS.cwd) };
+    case "search": {
+      const [paths, names] = [listOf(input, ARGUMENTS.path), listOf(input, ARGUMENTS.names)];
+      return { name, pattern: textOf(input, ["pattern", "query"]), paths, names };
+    }
+    case "web_fetch": {
+      const urls = listOf(input, ["url", "urls"]);
+      const inPrompt = textOf(input, ["prompt"])?.match(/https?:\/\/[^\s"'<>(),]+/g) ?? [];
+      return { name, urls: urls.length > 0 ? urls : inPrompt };
+    }
+    case "skill":
+      return { name, skill: textOf(input, ARGUMENTS.skill) };
+    case "python":
+      return { name, code: textOf(input, ["code"]) };
+    case "editor":
+      if (input.command === "view") return neutralAction("read_file", input);
+      return neutralAction(input.command === "create" ? "write_file" : "edit_file", input);
+    default:
+      return { name };
+  }
+}
+
+export function actionOf(call: Call, vocabulary?: Vocabulary): Action {
+  const called = mcpName(call.tool);
+  const [renamed] =
+    Object.entries(vocabulary?.tools ?? {}).find(
+      ([, others]) => others.includes(call.tool) || others.includes(called),
+    ) ?? [];
+  const neutral = builtIn(renamed ?? call.tool);
+  return neutral ? neutralAction(neutral, call.input) : { name: "other", tool: renamed ?? called };
+}
+
+/** The name that `tool:` in a rule matches. */
+export function toolNameOf(action: Action): string {
+  return action.name === "other" ? action.tool : action.name;
+}
