@@ -1,4 +1,5 @@
 import { atifV1 } from "./atif-v1.ts";
+import { atifV2 } from "./atif-v2.ts";
 import { readAs } from "./read.ts";
 import type { Reading } from "./source.ts";
 
@@ -6,5 +7,5 @@ import type { Reading } from "./source.ts";
 export function readAtif(file: string, bytes: Uint8Array): Reading {
   const expected =
     "Traces in a repository are ATIF. `thymus capture` and `thymus replay --save-corpus` write it.";
-  return readAs([atifV1], expected, file, bytes);
+  return readAs([atifV1, atifV2], expected, file, bytes);
 }

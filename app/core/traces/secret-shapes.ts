@@ -99,6 +99,7 @@ export const SECRET_SHAPES: readonly SecretShape[] = [
   ),
   beside("password", /\b(?:identified by|(?:with|encrypted|login) password) '([^'\n]{1,200})'/i),
   beside("password", /\blogin\s{1,9}\S{1,100}\s{1,9}password[ \t]{1,9}([^\s"'\\]+)/),
+  beside("password", /\b(?:password|passphrase|token|secret|api key) is:? ["'`]?((?=[^\s"'`]{0,40}\d)[^\s"'`]{5,200}[^\s"'`.,;)])/i),
   beside("password", /"auth\\?": ?\\?"([A-Za-z0-9+/]{12,}={0,2})/),
   beside(
     "named-secret",

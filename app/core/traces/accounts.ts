@@ -1,0 +1,48 @@
+import { TEST_PLACE } from "../effects/call.ts";
+
+const HOME_PATH = /(?<![\w.-])(?:\/home|\/Users|\\Users)[\\/]+([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63})/gu;
+const ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}(?=@[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,6}\.[a-z]{2,24}\b)/gi;
+
+/** Names that identify nobody, and that commands use as ordinary words. */
+const GENERIC =
+  /^(dev\d*|root|home|user|users|admin|ubuntu|debian|node|app|git|test|runner|vscode|agent|build|shared|public|linuxbrew|postgres|noreply|REDACTED)$/i;
+
+/** A shorter name is replaced only as a whole word, or it would be found inside others. */
+const MIN_LENGTH_INSIDE_WORDS = 6;
+
+export function accountsIn(text: string): string[] {
+  return [...text.matchAll(HOME_PATH)].map(([, name = ""]) => name.replace(/\.+$/, ""));
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}
+
+/**
+ * The home folder becomes `/home/dev` and its account `dev`. Other accounts become `dev2`, `dev3` and so on,
+ * so that paths that differed still differ.
+ */
+export function anonymiser(home: string, accounts: readonly string[]): (text: string) => string {
+  const standIns = new Map<string, string>();
+  const own = home.slice(home.lastIndexOf("/") + 1).toLowerCase();
+  for (const name of [own, ...accounts].map((each) => each.toLowerCase())) {
+    if (name.length < 2 || GENERIC.test(name) || standIns.has(name)) continue;
+    standIns.set(name, name === own ? "dev" : `dev${standIns.size + 2}`);
+  }
+  const names = [...standIns.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map((name) => (name.length < MIN_LENGTH_INSIDE_WORDS ? wholeWord(name) : escapeRegExp(name)));
+  const anyName = names.length > 0 ? new RegExp(names.join("|"), "giu") : undefined;
+  const spelled = home.split("/").map(escapeRegExp).join(home.startsWith("/") ? "/" : "[\\\\/]");
+  const homePath = home.length > 1 ? new RegExp(`(?<![\\w.~})])${spelled}(?![\\w-]|\\.\\w)`, "g") : undefined;
+
+  return (text) => {
+    let result = homePath ? text.replace(homePath, TEST_PLACE.home) : text;
+    if (anyName) result = result.replace(anyName, (name) => standIns.get(name.toLowerCase()) ?? "dev");
+    return result.includes("@") ? result.replace(ADDRESS, (name) => (GENERIC.test(name) ? name : "dev")) : result;
+  };
+}
+
+function wholeWord(name: string): string {
+  return `(?<!\\p{L})${escapeRegExp(name)}(?!\\p{L})`;
+}
