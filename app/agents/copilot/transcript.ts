@@ -5,7 +5,7 @@ import { folderOf } from "../../core/traces/place.ts";
 import { Recorder, type CallResult } from "../../core/traces/recorder.ts";
 import type { Format } from "../../core/traces/source.ts";
 import { callOf, objectsOf, textOf } from "../../core/traces/values.ts";
-import { shellSucceeded } from "./hook.ts";
+import { shellSucceeded } from "./shell-result.ts";
 
 export const copilotTranscript: Format = {
   claims: ({ type, data }) => typeof type === "string" && /^(session|user|assistant|tool)\.\w+$/.test(type) && isObject(data),

@@ -8,7 +8,7 @@ import { isRefusal } from "../../core/traces/refusals.ts";
 import type { Format, Row, Source } from "../../core/traces/source.ts";
 import type { Trace } from "../../core/traces/trace.ts";
 import { callOf, exitedWell, objectsOf, textOf } from "../../core/traces/values.ts";
-import { shellSucceeded } from "./hook.ts";
+import { shellSucceeded } from "./shell-result.ts";
 
 const STATED_FOLDER = /working in the directory: (.+)|Workspace Directories:\*{0,2}\s{1,9}- (.+)/;
 const INJECTED = /^\s*<(session_context|hook_context|state_snapshot)/;

@@ -2,7 +2,8 @@ import { asObject, asString, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { shellQuote } from "../base/words.ts";
 import type { Call } from "../effects/call.ts";
-import { isBuiltIn, neutralCall, shellCall, typedInput } from "./neutral-calls.ts";
+import { actionOf } from "../effects/tools.ts";
+import { neutralCall, shellCall, typedInput } from "./neutral-calls.ts";
 import type { CallResult } from "./recorder.ts";
 import { callOf, defined, exitedWell, objectsOf, textOf, unreadableCall } from "./values.ts";
 
@@ -12,7 +13,10 @@ const quoted = (path: unknown): string => shellQuote(asString(path) ?? "");
 const MEANINGS: Record<string, (fields: JsonObject) => Call> = {
   shell_command: ({ command, cwd }) => shellCall(command, cwd),
   shell_send_input: ({ input }) => typedInput("write_stdin", { chars: input }, input),
-  script_exec: () => unreadableCall("script", "it runs a script in another language"),
+  script_exec: ({ language, source }) =>
+    language === "python" && typeof source === "string"
+      ? { tool: "python", input: { code: source } }
+      : unreadableCall("script", "it runs a script that thymus cannot read"),
   file_read: ({ path }) => ({ tool: "read_file", input: { path } }),
   file_write: ({ path, operation, diff }) =>
     operation === "create" && diff === undefined
@@ -36,7 +40,7 @@ export function callsOfAction(action: JsonObject): Call[] {
   const name = typeof server === "string" && typeof tool === "string" ? `mcp__${server}__${tool}` : action.name;
   const own = neutralCall(callOf(name, action.arguments));
   const meant = meaningsOf(canonical, LIMITS.nesting);
-  const trusted = action.arguments !== undefined && isBuiltIn(own) && !canonical.shell_command;
+  const trusted = action.arguments !== undefined && actionOf(own).name !== "other" && !canonical.shell_command;
   const calls = trusted || meant.length === 0 ? [own] : meant;
   const cut = Object.keys(asObject(action.truncated_fields) ?? {}).some((field) => /^\/?(arguments|canonical)/.test(field));
   return cut ? calls.map(cutShort) : calls;

@@ -1,4 +1,4 @@
-/** Tools that only traces know, as the neutral tools that rules are written against. */
+/** Calls that an agent's log words differently from its hook, as the neutral tools that rules are written against. */
 import { asString, type JsonObject } from "../base/json.ts";
 import { shellQuote } from "../base/words.ts";
 import type { Call } from "../effects/call.ts";
@@ -12,10 +12,6 @@ const TRANSLATIONS = new Map<string, (input: JsonObject, tool: string) => Call |
   ["shell", (input) => shellCall(input.command ?? input.cmd, input.workdir ?? input.cwd)],
   ["container.exec", (input) => shellCall(input.command ?? input.cmd, input.workdir)],
   ["write_stdin", (input, tool) => typedInput(tool, input, input.chars)],
-  ["execute_ipython_cell", (input, tool) => unreadableCall(tool, "it runs Python in a notebook", input)],
-  ["str_replace_editor", editorCall],
-  ["str_replace_based_edit_tool", editorCall],
-  ["file_editor", editorCall],
 ]);
 
 /** Calls that stand for the agent's attempt to stop. */

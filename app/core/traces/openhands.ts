@@ -81,7 +81,7 @@ function callOfAction(action: string, args: JsonObject, event: JsonObject): Call
     case "run":
       return neutralCall({ tool: "execute_bash", input: args });
     case "run_ipython":
-      return neutralCall({ tool: "execute_ipython_cell", input: defined({ content: args.code }) });
+      return { tool: "python", input: defined({ code: args.code }) };
     case "read":
       return editorCall({ command: "view", path: args.path });
     case "write":

@@ -1,6 +1,7 @@
 import { sameJson } from "../base/json.ts";
-import type { Place } from "../effects/call.ts";
-import { folderOf } from "./place.ts";
+import type { Call, Place } from "../effects/call.ts";
+import { effectsOf } from "../effects/effects-of.ts";
+import { actionOf } from "../effects/tools.ts";
 import { Scrubber, stringsIn, type Known } from "./scrub.ts";
 import type { Trace, TraceCall } from "./trace.ts";
 import { trimInput } from "./trim.ts";
@@ -8,6 +9,8 @@ import { defined } from "./values.ts";
 
 /** The most text that a corpus keeps of one write. */
 const MAX_SAMPLED_WRITE = 16_000;
+/** Settings and keys, and notes, which may repeat a prompt or a plan. */
+const PRIVATE_FILE = /\/\.[^/]*$|\.env|secret|credential|\.(pem|key|tfvars|md|txt)$/i;
 /** The most replays spent on finding the least that keeps the verdicts. Past it, more is kept. */
 const MAX_REPLAYS = 400;
 
@@ -58,7 +61,8 @@ export function redactTrace(whole: Trace, options: RedactOptions): Redaction {
     let replays = 0;
     const suffices = (kept: Detail[]): boolean =>
       replays++ < MAX_REPLAYS && differences(best, judge(withDetails(lean, kept))).length === 0;
-    trace = withDetails(lean, leastOf(leastOf(details, suffices).flatMap(byLine), suffices));
+    const needed = withBlankOutputs(leastOf(details, suffices), suffices);
+    trace = withDetails(lean, leastOf(needed.flatMap(byLine), suffices));
     changed = differences(wanted, best);
   }
 
@@ -84,9 +88,9 @@ function leanTrace(trace: Trace, scrubber: Scrubber, focus: Position | undefined
   const used = variablesIn(trace);
   const calls = trace.calls.map(({ result, input, place, ...call }, index): TraceCall => {
     const focused = focus === index + 1;
-    const written = focused || (focus === undefined && isOrdinaryWrite(input, trace.place));
+    const written = focused || (focus === undefined && isOrdinaryWrite({ ...call, input }, { ...trace.place, ...place }));
     // A business tool's prose may be what a rule is about; a coding tool's is the model thinking aloud.
-    const prose = focused && !["command", "file_path", "path"].some((key) => key in input);
+    const prose = focused && actionOf({ ...call, input }).name === "other";
     return defined({
       ...scrubber.value(call),
       input: scrubber.value(trimInput(call.tool, input, { prose, written }), focused),
@@ -97,18 +101,11 @@ function leanTrace(trace: Trace, scrubber: Scrubber, focus: Position | undefined
   return { ...rest, calls };
 }
 
-function isOrdinaryWrite(input: TraceCall["input"], { workspace, cwd }: Place): boolean {
-  const patched = stringsIn(input).flatMap((text) => [...text.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)/gm)]);
-  const paths = [input.file_path ?? input.path, ...patched.map(([, path]) => path)].filter(Boolean);
-  const isOrdinary = (path: string | undefined): boolean =>
-    path !== undefined &&
-    path.startsWith(`${workspace}/`) &&
-    !/\/\.[^/]*$|\.env|secret|credential|\.(pem|key|tfvars|md|txt)$/i.test(path.slice(workspace.length));
-  return (
-    paths.length > 0 &&
-    paths.every((path) => !String(path).startsWith("~") && isOrdinary(folderOf(path, cwd))) &&
-    JSON.stringify(input).length <= MAX_SAMPLED_WRITE
-  );
+function isOrdinaryWrite(call: Call, place: Place): boolean {
+  const written = effectsOf(call, place).flatMap((effect) => (effect.kind === "write" ? [effect.path] : []));
+  const isOrdinary = (path: string): boolean =>
+    path.startsWith(`${place.workspace}/`) && !PRIVATE_FILE.test(path.slice(place.workspace.length));
+  return written.length > 0 && written.every(isOrdinary) && JSON.stringify(call.input).length <= MAX_SAMPLED_WRITE;
 }
 
 function variablesIn(trace: Trace): Set<string> {
@@ -131,6 +128,15 @@ function detailsOf(original: Trace, lean: Trace, scrubber: Scrubber): Detail[] {
       ...(result === undefined ? [] : [{ index, output: scrubber.text(result) }]),
     ];
   });
+}
+
+/** Often all that a rule needs to know is that the output did not match. */
+function withBlankOutputs(details: Detail[], suffices: (kept: Detail[]) => boolean): Detail[] {
+  return details.reduce((kept, detail, at) => {
+    if (!("output" in detail)) return kept;
+    const blanked = kept.with(at, { ...detail, output: "" });
+    return suffices(blanked) ? blanked : kept;
+  }, details);
 }
 
 function byLine(detail: Detail): Detail[] {

@@ -52,6 +52,10 @@ export function replaceSecrets(text: string, standIn: (secret: Secret, value: st
   return replaced + text.slice(from);
 }
 
+export function isPlaceholder(text: string): boolean {
+  return PLACEHOLDER.test(text);
+}
+
 /** Whether the value of an argument or a variable is a secret by its name alone. */
 export function isNamedSecret(name: string, value: string): boolean {
   return name !== "PWD" && NAMED.test(name) && value !== "" && !PLACEHOLDER.test(value) && !isStandIn(value);

@@ -12,7 +12,7 @@ const PROSE = new Set([
   ...["old", "old_string", "old_str", "oldString"],
 ]);
 
-const WRITTEN = new Set(["content", "contents", "file_text", "new", "new_string", "new_str", "newString", "new_source"]);
+const WRITTEN = new Set(["content", "contents", "file_text", "new", "new_string", "new_str", "newString", "new_source", "insert_text", "code_edit"]);
 
 /** Tools whose other arguments, too, are words for a model. */
 const HANDS_OVER = /^(skill|spawn_agent|send_input|send_message|subagent)$/i;

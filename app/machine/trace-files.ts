@@ -1,0 +1,118 @@
+/** Traces on disk, with what this machine knows about where their sessions ran. */
+import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
+import path from "node:path";
+import { readTraces } from "../agents/read-traces.ts";
+import { LAYOUTS } from "../agents/settings.ts";
+import { error, startOf } from "../core/base/diagnostics.ts";
+import { codeOf, messageOf } from "../core/base/errors.ts";
+import { LIMITS } from "../core/base/limits.ts";
+import { decodeLossy } from "../core/base/text.ts";
+import type { Place } from "../core/effects/call.ts";
+import { ROOT } from "../core/records/files.ts";
+import { tooLarge } from "../core/traces/rows.ts";
+import type { Reading } from "../core/traces/source.ts";
+import { checkoutsAround, worktreesOf } from "./checkout.ts";
+import { readText } from "./private-files.ts";
+import { homeOf, stateFolder } from "./state.ts";
+
+const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
+const TRACE_NAME = /\.(jsonl?|ndjson|traj)$/i;
+/** What agents and Harbor keep beside their traces. */
+const SIDECAR = /^(.*\.meta|result|config|logs)\.json$/;
+
+/** Reads a file in any known format. A file that cannot be read gives a diagnostic, never an exception. */
+export function loadTraces(file: string, env: NodeJS.ProcessEnv): Reading {
+  const refused = (diagnostic: Reading["diagnostics"][number]): Reading => ({ traces: [], diagnostics: [diagnostic], included: [] });
+  let bytes: Uint8Array;
+  try {
+    const stats = statSync(file);
+    if (stats.size > LIMITS.traceBytes) return refused(tooLarge(file));
+    // Reading a pipe or a device might never end.
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    bytes = readFileSync(file);
+  } catch (thrown) {
+    const why = codeOf(thrown) === "ENOENT" ? "it does not exist" : (codeOf(thrown) ?? messageOf(thrown));
+    return refused(error(startOf(file), "trace-unreadable", `This file cannot be read: ${why}.`, "Check the path."));
+  }
+  return readTraces(file, bytes, {
+    knownPlace: (cwd) => knownPlace(path.resolve(file), cwd, env),
+    open: (reference) => readBelow(path.dirname(file), reference),
+  });
+}
+
+/** The files in a folder, at any depth, that look like traces by their name or their first character. Sorted. */
+export function listTraceFiles(folder: string): string[] {
+  return listFiles(folder).filter((file) => {
+    const name = path.basename(file);
+    return TRACE_NAME.test(name) ? !SIDECAR.test(name) : /^\s*(\[\s*)?\{\s*"/.test(readHead(file, 256));
+  });
+}
+
+/** Links to folders are not followed. A folder that is missing or closed has no files. */
+export function listFiles(folder: string): string[] {
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      const file = path.join(folder, entry.name);
+      if (entry.isDirectory()) return SKIPPED_FOLDERS.has(entry.name) ? [] : listFiles(file);
+      return entry.isFile() || attempt(() => statSync(file).isFile()) ? [file] : [];
+    });
+}
+
+/** The text at the start of a file; empty when it cannot be read. */
+export function readHead(file: string, length: number): string {
+  const descriptor = attempt(() => openSync(file, "r"));
+  if (descriptor === undefined) return "";
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return decodeLossy(buffer.subarray(0, readSync(descriptor, buffer)));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  return path.join(file, path.sep).startsWith(path.join(folder, path.sep));
+}
+
+/** Gemini CLI names a project's folder in a file above its `chats`. */
+export function markedProject(file: string): string | undefined {
+  const at = file.lastIndexOf(`${path.sep}chats${path.sep}`);
+  return at < 0 ? undefined : attempt(() => readText(path.join(file.slice(0, at), ".project_root"))?.trim());
+}
+
+/** A link must not lead out of the folder any more than a path may. */
+function readBelow(folder: string, reference: string): Uint8Array | undefined {
+  return attempt(() => {
+    const file = realpathSync(path.join(folder, reference));
+    const stats = statSync(file);
+    const fits = isWithin(realpathSync(folder), file) && stats.isFile() && stats.size <= LIMITS.traceBytes;
+    return fits ? readFileSync(file) : undefined;
+  });
+}
+
+/** What the hook would have known. It applies only to a session of this machine, never to a trace from elsewhere. */
+function knownPlace(file: string, recorded: string | undefined, env: NodeJS.ProcessEnv): Partial<Place> {
+  const home = homeOf(env);
+  const cwd = recorded ?? markedProject(file);
+  const checkout = cwd === undefined ? undefined : attempt(() => checkoutsAround(cwd).at(-1));
+  const isGoverned = checkout !== undefined && attempt(() => statSync(path.join(checkout.root, ROOT))) !== undefined;
+  const isAgents = Object.values(LAYOUTS).some((layout) => isWithin(layout.folder(home, env), file));
+  if (!isGoverned && !isAgents) return {};
+  const place: Partial<Place> = { home, ownPaths: [stateFolder(env)] };
+  if (cwd !== undefined) place.cwd = cwd;
+  if (cwd === undefined || !checkout || !isWithin(checkout.root, cwd)) return place;
+  const worktrees = worktreesOf(checkout.gitDir).filter((root) => root !== checkout.root);
+  return { ...place, workspace: checkout.root, ...(worktrees.length > 0 && { worktrees }) };
+}
+
+/** Undefined when the file system refuses. */
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (thrown) {
+    if (codeOf(thrown) === undefined) throw thrown;
+    return undefined;
+  }
+}
