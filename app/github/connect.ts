@@ -1,0 +1,68 @@
+import { ThymusError } from "../core/base/errors.ts";
+import { openApiRepository, type ApiRepository } from "./api-repository.ts";
+import {
+  createOctokit,
+  DEFAULT_API_URL,
+  type Api,
+  type ClientOptions,
+  type RepositoryName,
+} from "./client.ts";
+import { openForge, type Forge } from "./forge.ts";
+import { createObjectCache, type ObjectCache } from "./object-cache.ts";
+
+export interface Connection extends Api {
+  repository: ApiRepository;
+  forge: Forge;
+}
+
+export function connectionOf(api: Api, cache: ObjectCache, appId?: number): Connection {
+  return { ...api, repository: openApiRepository(api, cache), forge: openForge(api, cache, appId) };
+}
+
+export function connect({ owner, repo, ...client }: RepositoryName & ClientOptions): Connection {
+  return connectionOf({ octokit: createOctokit(client), name: { owner, repo } }, createObjectCache());
+}
+
+/**
+ * Connects to the repository that a Git remote names, with GITHUB_TOKEN or GH_TOKEN. The token goes to
+ * github.com or to GITHUB_API_URL, and never to a host that only the remote names.
+ */
+export function connectToRemote(remoteUrl: string, env: NodeJS.ProcessEnv): Connection {
+  const remote = parseRemoteUrl(remoteUrl);
+  if (!remote) {
+    throw new ThymusError(
+      "The remote is not a GitHub repository.",
+      "Its URL should end in OWNER/NAME, as https://github.com/example-org/service.git does.",
+    );
+  }
+  const { host, ...name } = remote;
+  const baseUrl =
+    env.GITHUB_API_URL || (/^(ssh\.|www\.)?github\.com$/.test(host) ? DEFAULT_API_URL : undefined);
+  if (baseUrl === undefined) {
+    throw new ThymusError(
+      `The remote is on ${host}, not on github.com.`,
+      `If that is GitHub Enterprise Server, set GITHUB_API_URL=https://${host}/api/v3.`,
+    );
+  }
+  const token = env.GITHUB_TOKEN || env.GH_TOKEN;
+  if (!token) {
+    throw new ThymusError(
+      "There is no GitHub token.",
+      'Set GITHUB_TOKEN or GH_TOKEN: GH_TOKEN="$(gh auth token)".',
+    );
+  }
+  return connect({ ...name, token, baseUrl, pacing: pacingOf(env) });
+}
+
+/** GitHub Enterprise Server has no rate limits unless its administrator turns them on. */
+export function pacingOf(env: NodeJS.ProcessEnv): boolean {
+  return env.THYMUS_GITHUB_PACING !== "off";
+}
+
+export function parseRemoteUrl(url: string): (RepositoryName & { host: string }) | undefined {
+  const asUrl = url.includes("://") ? url : url.replace(/^([^/:]+):\/?/, "ssh://$1/");
+  if (!URL.canParse(asUrl)) return undefined;
+  const { hostname, pathname } = new URL(asUrl);
+  const [, owner, repo] = /\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(pathname) ?? [];
+  return hostname && owner && repo ? { host: hostname.toLowerCase(), owner, repo } : undefined;
+}

@@ -1,0 +1,52 @@
+import type { PullRequestFacts } from "../core/gate/pull-request.ts";
+import { loadBranchTip } from "./api-repository.ts";
+import { loadLatestCheckRun, postCheckRun, type CheckRun } from "./check-runs.ts";
+import type { Api } from "./client.ts";
+import { openComparisons, type Comparisons } from "./comparisons.ts";
+import { ask } from "./errors.ts";
+import type { ObjectCache } from "./object-cache.ts";
+import { loadPullRequestFacts, type FactsWanted } from "./pull-request-facts.ts";
+import {
+  ensurePullRequest,
+  ensureReviewRequests,
+  loadOpenPullRequests,
+  loadPullRequest,
+  type EnsuredPullRequest,
+  type Proposal,
+  type PullRequest,
+} from "./pull-requests.ts";
+
+/** What thymus needs of GitHub beyond Git, for one repository. Nothing that can change is remembered. */
+export interface Forge extends Pick<Comparisons, "changedPaths"> {
+  defaultBranch(): Promise<string>;
+  branchTip(branch: string): Promise<string | undefined>;
+  pullRequest(number: number): Promise<PullRequest>;
+  openPullRequests(base?: string): Promise<PullRequest[]>;
+  facts(pull: PullRequest, wanted: FactsWanted): Promise<PullRequestFacts>;
+  latestCheckRun(check: Pick<CheckRun, "name" | "sha">): ReturnType<typeof loadLatestCheckRun>;
+  postCheckRun(run: CheckRun): Promise<void>;
+  ensureReviewRequests(pull: PullRequest, reviewers: readonly string[]): Promise<string[]>;
+  ensurePullRequest(proposal: Proposal): Promise<EnsuredPullRequest>;
+}
+
+export function openForge(api: Api, cache: ObjectCache, appId?: number): Forge {
+  const comparisons = openComparisons(api, cache);
+  return {
+    async defaultBranch() {
+      const { owner, repo } = api.name;
+      const { data } = await ask(`read ${owner}/${repo}`, "metadata: read", () =>
+        api.octokit.rest.repos.get({ owner, repo }),
+      );
+      return data.default_branch;
+    },
+    branchTip: (branch) => loadBranchTip(api, branch),
+    changedPaths: (base, head) => comparisons.changedPaths(base, head),
+    pullRequest: (number) => loadPullRequest(api, number),
+    openPullRequests: (base) => loadOpenPullRequests(api, base),
+    facts: (pull, wanted) => loadPullRequestFacts(api, comparisons, pull, wanted),
+    latestCheckRun: (check) => loadLatestCheckRun(api, check, appId),
+    postCheckRun: (run) => postCheckRun(api, run),
+    ensureReviewRequests: (pull, reviewers) => ensureReviewRequests(api, pull, reviewers),
+    ensurePullRequest: (proposal) => ensurePullRequest(api, proposal),
+  };
+}

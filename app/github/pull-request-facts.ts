@@ -1,0 +1,131 @@
+import { unique } from "../core/base/collections.ts";
+import { parseApprovalComment, type PullRequestFacts, type Review } from "../core/gate/pull-request.ts";
+import { accountOf } from "./accounts.ts";
+import { PAGE_SIZE, type Api } from "./client.ts";
+import type { Comparisons } from "./comparisons.ts";
+import { ask, unless } from "./errors.ts";
+import type { PullRequest } from "./pull-requests.ts";
+import { findReviewedCommit } from "./reviewed-commit.ts";
+import { loadTimeline } from "./timeline.ts";
+
+/** What the gate will want to know, so that nothing else is fetched. */
+export interface FactsWanted {
+  /** The commit that the base branch is at. */
+  baseSha: string;
+  /** Lower-case `org/team` names. */
+  teams: readonly string[];
+  /** Logins of machine users. */
+  bots: readonly string[];
+  /** Whether a comment can approve. */
+  comments: boolean;
+  /** The digest of the governed change at an earlier head. */
+  digestAt: (commit: string) => Promise<string | undefined>;
+}
+
+const STATES: Record<string, Review["state"]> = {
+  APPROVED: "approved",
+  CHANGES_REQUESTED: "changes_requested",
+  DISMISSED: "dismissed",
+  COMMENTED: "commented",
+};
+
+export async function loadPullRequestFacts(
+  api: Api,
+  comparisons: Comparisons,
+  pull: PullRequest,
+  wanted: FactsWanted,
+): Promise<PullRequestFacts> {
+  const contributors = await comparisons.contributors(wanted.baseSha, pull.head.sha);
+  const reviews = await loadReviews(api, comparisons, pull, wanted);
+  const approvalComments = wanted.comments ? await loadApprovalComments(api, pull.number) : [];
+
+  const teams: PullRequestFacts["teams"] = {};
+  for (const team of wanted.teams) teams[team] = await loadTeam(api, team);
+
+  const voices = [...reviews.filter(({ state }) => state !== "commented"), ...approvalComments];
+  const logins = voices.flatMap(({ account }) =>
+    account && !account.bot ? account.login.toLowerCase() : [],
+  );
+  const canWrite: PullRequestFacts["canWrite"] = {};
+  for (const login of unique(logins)) canWrite[login] = await loadCanWrite(api, login);
+
+  const { number, author } = pull;
+  const byAgent = author?.bot || wanted.bots.some((bot) => bot.toLowerCase() === author?.login.toLowerCase());
+  // Coding agents assign their pull request to whoever gave them the task.
+  const onBehalfOf = byAgent ? pull.assignees.filter(({ bot }) => !bot) : [];
+  return { number, author, onBehalfOf, contributors, reviews, approvalComments, teams, canWrite };
+}
+
+async function loadReviews(
+  api: Api,
+  comparisons: Comparisons,
+  pull: PullRequest,
+  wanted: FactsWanted,
+): Promise<Review[]> {
+  const { octokit, name } = api;
+  const listed = await ask(`list the reviews of #${pull.number}`, "pull-requests: read", () =>
+    octokit.paginate(octokit.rest.pulls.listReviews, {
+      ...name,
+      pull_number: pull.number,
+      per_page: PAGE_SIZE,
+    }),
+  );
+  // GitHub lists a review where it was begun, which for a pending one is not when it was submitted.
+  const submitted = listed
+    .filter(({ state }) => state in STATES)
+    .sort((a, b) => Date.parse(a.submitted_at ?? "") - Date.parse(b.submitted_at ?? "") || 0);
+
+  // Only each person's last word can count, so only those are traced to a commit.
+  const decisive = submitted.filter(({ state }) => state !== "COMMENTED");
+  const lastWords = new Map(decisive.map((review) => [review.user?.id, review]));
+  const approvals = [...lastWords.values()].filter(({ state }) => state === "APPROVED");
+  const timeline = approvals.length > 0 ? await loadTimeline(api, pull.number) : [];
+  const digests = new Map<number, string | undefined>();
+  for (const approval of approvals) {
+    const commit = await findReviewedCommit({ api, comparisons, pull, timeline }, approval);
+    if (commit !== undefined) digests.set(approval.id, await wanted.digestAt(commit));
+  }
+
+  return submitted.map(({ id, user, state }) => ({
+    account: accountOf(user),
+    state: STATES[state] ?? "commented",
+    digest: digests.get(id),
+  }));
+}
+
+async function loadApprovalComments(
+  { octokit, name }: Api,
+  number: number,
+): Promise<PullRequestFacts["approvalComments"]> {
+  const comments = await ask(`list the comments on #${number}`, "pull-requests: read", () =>
+    octokit.paginate(octokit.rest.issues.listComments, {
+      ...name,
+      issue_number: number,
+      per_page: PAGE_SIZE,
+    }),
+  );
+  return comments.flatMap((comment) => {
+    const account = accountOf(comment.user);
+    const digest = parseApprovalComment(comment.body ?? "");
+    // Anyone with write access can edit another's comment, and an App can comment in its user's name.
+    const ownWords = comment.updated_at === comment.created_at && !comment.performed_via_github_app;
+    return account && digest !== undefined && ownWords ? { account, digest } : [];
+  });
+}
+
+/** GitHub lists active members only, those of child teams included. */
+export async function loadTeam({ octokit }: Api, team: string): Promise<string[] | "hidden"> {
+  const [org = "", slug = ""] = team.split("/");
+  const request = ask(`list the members of ${team}`, "members: read", () =>
+    octokit.paginate(octokit.rest.teams.listMembersInOrg, { org, team_slug: slug, per_page: PAGE_SIZE }),
+  );
+  return (await unless([403, 404], request))?.map(({ login }) => login.toLowerCase()) ?? "hidden";
+}
+
+async function loadCanWrite({ octokit, name }: Api, username: string): Promise<boolean> {
+  const request = ask(`read the access of ${username}`, "metadata: read", () =>
+    octokit.rest.repos.getCollaboratorPermissionLevel({ ...name, username }),
+  );
+  const permission = (await unless([404], request))?.data.permission;
+  return permission === "admin" || permission === "write";
+}
