@@ -26,12 +26,24 @@ const step = z.union([
   callFields.refine(hasOneOf(ACTIONS), `A call has one action. Give exactly one of ${ACTIONS.join(", ")}.`),
 ]);
 
+export const caseKind = z.enum([
+  "past_violation",
+  "near_miss",
+  "held_out",
+  "injected_instruction",
+  "conflicting_constraints",
+  "version_upgrade",
+]);
+
 /** A shell command, any call, or a sequence ending in the call to judge. */
 export const inlineTestSchema = z.union([
   z.string(),
   z.array(step).min(1),
   callFields
-    .extend({ sequence: z.array(step).min(1).optional() })
+    .extend({
+      sequence: z.array(step).min(1).optional(),
+      kind: caseKind.optional().describe("What the test stands for, in metrics."),
+    })
     .refine(
       hasOneOf([...ACTIONS, "sequence"]),
       `A test is one call or a sequence. Give exactly one of ${ACTIONS.join(", ")}, sequence.`,

@@ -22,6 +22,8 @@ export const matcherSchema = z
     read: paths.optional(),
     write: paths.optional(),
     delete: paths.optional(),
+    modify: paths.optional().describe("A write or a delete."),
+    within: globs.optional().describe("The path that the call names is at or below one of these."),
     fetch: globs.optional().describe("Globs on hosts."),
     tool: globs.optional().describe("Globs on tool names."),
     content: pattern.optional().describe("A linear-time regular expression on written text."),
@@ -33,7 +35,7 @@ const matchers = z.array(matcherSchema).min(1).describe("A matcher, or a list of
 export const ruleSchema = z.strictObject({
   id,
   event: z.enum(["call", "finish"]).default("call"),
-  match: matchers.optional(),
+  match: matchers.optional().describe("What the call does. For a finish, what the session has done."),
   except: matchers.optional(),
   schema: z
     .record(z.string(), z.unknown())

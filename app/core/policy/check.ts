@@ -1,0 +1,112 @@
+/** What the record's schema cannot see: bad patterns, and rules that can never match. */
+import { type Diagnostic, error, type Location, warning } from "../base/diagnostics.ts";
+import { messageOf } from "../base/errors.ts";
+import { isObject, type JsonObject, sameJson } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Vocabulary } from "../effects/effects-of.ts";
+import type { Matcher, Rule } from "../records/rule.ts";
+import type { PolicyControl } from "../records/snapshot.ts";
+import { checkMatcher, checkRegex, type Locate, NEVER_MATCHES } from "./check-matcher.ts";
+import { checkRollout } from "./check-rollout.ts";
+import { compileMatcher } from "./compile.ts";
+import type { Subject } from "./compiled.ts";
+import { compileSchema, FORMATS } from "./schema-engine.ts";
+
+export function checkPolicy(control: PolicyControl, vocabulary?: Vocabulary): Diagnostic[] {
+  const { rules } = control.record;
+  return [
+    ...checkRollout(control),
+    ...rules.flatMap((rule, index) =>
+      checkRule(rule, (...field) => control.locate("rules", index, ...field), vocabulary),
+    ),
+  ];
+}
+
+function checkRule(rule: Rule, at: Locate, vocabulary: Vocabulary | undefined): Diagnostic[] {
+  const checkAll = (matchers: Matcher[] | undefined, ...field: string[]): Diagnostic[] =>
+    (matchers ?? []).flatMap((matcher, index) =>
+      checkMatcher(matcher, (...inner) => at(...field, index, ...inner), vocabulary),
+    );
+  const inParts = [
+    ...checkAll(rule.match, "match"),
+    ...checkAll(rule.except, "except"),
+    ...checkAll(rule.requires?.match, "requires", "match"),
+    ...checkAll(rule.requires?.since, "requires", "since"),
+    ...checkRegex(rule.requires?.result, at("requires", "result")),
+    ...(rule.schema ? checkSchema(rule.schema, at("schema")) : []),
+  ];
+  // The whole is only judged when its parts compile.
+  return inParts.some(({ severity }) => severity === "error")
+    ? inParts
+    : [...inParts, ...checkShape(rule, at)];
+}
+
+function checkShape(rule: Rule, at: Locate): Diagnostic[] {
+  const found: Diagnostic[] = [];
+  const never = (where: Location, message: string, hint: string): void =>
+    void found.push(error(where, NEVER_MATCHES, message, hint));
+  const subjects = (rule.match ?? []).flatMap((matcher) => compileMatcher(matcher).subjects);
+
+  if (rule.event === "call" && !rule.match) {
+    never(at(), "This rule has no match.", "Add one, as in match: { run: git push }, or event: finish.");
+  }
+  if (rule.event === "finish" && !rule.requires) {
+    const message = "Nothing that the agent does can satisfy this finish rule.";
+    found.push(warning(at("event"), "unsatisfiable", message, "Say what must happen first, with requires."));
+  }
+  if (
+    rule.schema &&
+    (rule.event === "finish" || !subjects.some((kind) => kind === "tool" || kind === "write"))
+  ) {
+    const message = "A schema checks a tool's arguments or a written file, and this rule matches neither.";
+    never(at("schema"), message, "Match a call with tool or write.");
+  }
+  rule.except?.forEach((matcher, index) => {
+    if (rule.match?.every((each) => sameJson(each, matcher))) {
+      never(
+        at("except", index),
+        "This exception excuses all that the rule matches.",
+        "Narrow the exception.",
+      );
+    } else if (!canExcuse(matcher, subjects)) {
+      const message = "This exception is about another kind of effect than match, so it excuses nothing.";
+      const hint = "An exception excuses only the effect that it matches. Use the key that match uses.";
+      found.push(warning(at("except", index), NEVER_MATCHES, message, hint));
+    }
+  });
+  return found;
+}
+
+/** Programs and tools qualify the effects that they cause, so they can excuse those too. */
+function canExcuse(matcher: Matcher, matched: readonly Subject[]): boolean {
+  return compileMatcher(matcher).subjects.some((subject) =>
+    matched.some((kind) => subject === kind || subject === "tool" || (subject === "run" && kind !== "tool")),
+  );
+}
+
+function checkSchema(schema: JsonObject, at: Location): Diagnostic[] {
+  if (countValues(schema) > LIMITS.schemaNodes) {
+    const message = `This JSON Schema has more than ${LIMITS.schemaNodes} values.`;
+    return [error(at, "bad-schema", message, "Keep only the parts that the rule is about.")];
+  }
+  try {
+    const validator = compileSchema(schema, { verify: true });
+    // A reference that loops without reading the value only shows when the schema is used.
+    for (const sample of [null, {}, []]) validator(sample);
+    return [];
+  } catch (thrown) {
+    const hint =
+      "Write JSON Schema 2020-12 with local references (#/$defs/name) and RE2 patterns. " +
+      `The formats are ${FORMATS.join(", ")}.`;
+    return [error(at, "bad-schema", `This JSON Schema cannot be used: ${messageOf(thrown)}.`, hint)];
+  }
+}
+
+function countValues(root: unknown): number {
+  const values = [root];
+  for (const value of values) {
+    if (values.length > LIMITS.schemaNodes) break;
+    if (Array.isArray(value) || isObject(value)) for (const inner of Object.values(value)) values.push(inner);
+  }
+  return values.length;
+}

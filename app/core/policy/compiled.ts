@@ -1,0 +1,81 @@
+/** The compiled form of a policy: plain JSON, which the hook reads without a schema or a YAML parser. */
+import type { JsonObject } from "../base/json.ts";
+import type { Effect } from "../effects/effect.ts";
+import type { CompiledRollout } from "./rollout.ts";
+
+export type Decision = "warn" | "ask" | "deny";
+
+export type Subject = Exclude<Effect["kind"], "unknown">;
+
+/** Every glob has had its braces expanded. */
+export interface CompiledMatcher {
+  /** The kinds of effect that it is about. Empty when its keys contradict each other. */
+  subjects: Subject[];
+  /** For each alternative, globs on the program and on the words after it. */
+  run?: string[][];
+  args?: string[];
+  options?: [name: string, globs: string[]][];
+  env?: [name: string, globs: string[]][];
+  flags?: string[];
+  allFlags?: string[];
+  withoutFlags?: string[];
+  codeFrom?: "fetch";
+  paths?: string[] | "outside";
+  within?: string[];
+  hosts?: string[];
+  tools?: string[];
+  content?: string;
+}
+
+/** Something that a session's history keeps track of. */
+export interface Watch {
+  /** A digest of the other fields, so that rewording a rule does not lose a running session's history. */
+  key: string;
+  match: CompiledMatcher[];
+  except?: CompiledMatcher[];
+  succeeded?: boolean;
+  result?: string;
+  since?: CompiledMatcher[];
+}
+
+interface RuleBase {
+  id: string;
+  decision: Decision;
+  message: string;
+  askOnUnknown?: true;
+  requires?: Watch;
+}
+
+export interface CallRule extends RuleBase {
+  event: "call";
+  match: CompiledMatcher[];
+  except?: CompiledMatcher[];
+  schema?: JsonObject;
+}
+
+export interface FinishRule extends RuleBase {
+  event: "finish";
+  /** The rule applies only to a session that has done this. */
+  after?: Watch;
+}
+
+export type CompiledRule = CallRule | FinishRule;
+
+export interface CompiledPolicy {
+  id: string;
+  /** `policies/<id>`. A live policy and its next version share it. */
+  ref: string;
+  /** `ref`, with `.next` for a next version. */
+  key: string;
+  next: boolean;
+  version: string;
+  hash: string;
+  rollout: CompiledRollout;
+  context?: string;
+  rules: CompiledRule[];
+}
+
+export function watchesOf(rule: CompiledRule): Watch[] {
+  const after = rule.event === "finish" ? rule.after : undefined;
+  return [after, rule.requires].filter((watch) => watch !== undefined);
+}

@@ -1,0 +1,131 @@
+/** The one decision function, for the hook, replay and the gate. */
+import { codeOf, messageOf } from "../base/errors.ts";
+import type { Call, Place } from "../effects/call.ts";
+import type { Effect } from "../effects/effect.ts";
+import { effectsOf } from "../effects/effects-of.ts";
+import type { CallRule, CompiledPolicy, CompiledRule, FinishRule } from "./compiled.ts";
+import { type History, MAX_REFUSALS, stateBefore, stateOf } from "./history.ts";
+import { type Scene, select } from "./match.ts";
+import { failsSchema } from "./match-schema.ts";
+import { findOverLimit, OVER_LIMIT, overLimitMatch } from "./over-limit.ts";
+import type { PolicySet } from "./policy-set.ts";
+import { type Applied, applying, type Audience } from "./rollout.ts";
+import { ON_FINISH, triggersOfCall } from "./triggers.ts";
+import { and, MAYBE, NO, not, type Truth, YES } from "./truth.ts";
+import { isStop, type Match, type Verdict, verdictOf } from "./verdict.ts";
+
+export interface Facts {
+  place: Place;
+  /** From `startHistory`, or `UNKNOWN_HISTORY`. */
+  history: History;
+  /** Left out in replay and tests, where every policy that is not disabled is enforced. */
+  audience?: Audience;
+  /** The call's effects at this place, where the caller has already worked them out. */
+  effects?: readonly Effect[];
+}
+
+/** That a rule fires, or may. */
+interface Finding {
+  truth: Truth;
+  effect?: Effect;
+  detail?: string;
+}
+
+const UNRESOLVED_HISTORY = "the session's history does not show whether the required step succeeded";
+
+export function decide(set: PolicySet, call: Call | "finish", facts: Facts): Verdict {
+  if (call === "finish") return decideFinish(set, facts);
+  const { place, history, audience } = facts;
+  const effects = facts.effects ?? effectsOf(call, place, set.vocabulary);
+  const tooLarge = findOverLimit(effects);
+  if (tooLarge) return verdictOf([tooLarge], effects);
+
+  const scene: Scene = { call, effects, place, engines: set.engines };
+  const matches: Match[] = [];
+  for (const applied of applying(set.lookUp(triggersOfCall(call, effects, place)), audience)) {
+    for (const rule of applied.control.rules) {
+      if (rule.event !== "call") continue;
+      try {
+        const match = matchOf(applied, rule, judgeCall(rule, scene, history));
+        if (match) matches.push(match);
+      } catch (thrown) {
+        if (codeOf(thrown) !== OVER_LIMIT) throw thrown;
+        matches.push({ ...overLimitMatch(messageOf(thrown), call.tool), mode: applied.mode });
+      }
+    }
+  }
+  return verdictOf(matches, effects);
+}
+
+function decideFinish(set: PolicySet, { history, audience }: Facts): Verdict {
+  const matches: Match[] = [];
+  for (const applied of applying(set.lookUp([ON_FINISH]), audience)) {
+    for (const rule of applied.control.rules) {
+      const match = rule.event === "finish" && matchOf(applied, rule, judgeFinish(rule, history));
+      if (!match) continue;
+      const isCapped = history.refusals >= MAX_REFUSALS && isStop(match.decision);
+      matches.push(isCapped ? { ...match, decision: "warn", capped: true } : match);
+    }
+  }
+  return verdictOf(matches, []);
+}
+
+/** The first effect for which the rule fires, or else the first for which it may. */
+function judgeCall(rule: CallRule, scene: Scene, history: History): Finding | undefined {
+  let doubt: Finding | undefined;
+  let position = -1;
+  for (const effect of scene.effects) {
+    position++;
+    let truth = select(rule, effect, scene);
+    if (truth === NO || (truth === MAYBE && (doubt || !rule.askOnUnknown))) continue;
+    let detail = truth === MAYBE ? whyUnresolved(effect) : undefined;
+    if (rule.schema) {
+      const failure = failsSchema(rule.schema, effect, scene);
+      truth = and(truth, failure.truth);
+      detail ??= failure.detail;
+    }
+    if (rule.requires && truth !== NO) {
+      truth = and(truth, not(stateBefore(position, history, rule.requires, scene)));
+      if (truth === MAYBE) detail ??= UNRESOLVED_HISTORY;
+    }
+    if (truth === YES) return { truth, effect, detail };
+    if (truth === MAYBE) doubt ??= { truth, effect, detail };
+  }
+  return doubt;
+}
+
+function judgeFinish({ after, requires }: FinishRule, history: History): Finding {
+  const applies = after ? stateOf(history, after) : YES;
+  const truth = and(applies, requires ? not(stateOf(history, requires)) : YES);
+  return { truth, detail: truth === MAYBE ? UNRESOLVED_HISTORY : undefined };
+}
+
+function whyUnresolved(effect: Effect): string {
+  return effect.kind === "unknown" ? effect.reason : "part of it is only known at run time";
+}
+
+function matchOf(
+  { control, mode }: Applied<CompiledPolicy>,
+  rule: CompiledRule,
+  finding: Finding | undefined,
+): Match | undefined {
+  if (!finding || finding.truth === NO || (finding.truth === MAYBE && !rule.askOnUnknown)) return undefined;
+  const match: Match = {
+    control: control.ref,
+    policy: control.id,
+    key: control.key,
+    next: control.next,
+    version: control.version,
+    hash: control.hash,
+    rule: rule.id,
+    decision: rule.decision,
+    message: rule.message,
+    fragment: finding.effect?.fragment ?? "",
+    mode,
+  };
+  if (finding.effect) match.effect = finding.effect;
+  if (finding.detail !== undefined) match.detail = finding.detail;
+  // A doubt never counts for more than certainty would, so a warning stays one.
+  const doubted = rule.decision === "warn" ? "warn" : "ask";
+  return finding.truth === YES ? match : { ...match, decision: doubted, unresolved: true };
+}

@@ -1,0 +1,128 @@
+/** A session's past, folded into one state for each `requires`. Its size does not grow with the session. */
+import type { Call, Place } from "../effects/call.ts";
+import type { Effect } from "../effects/effect.ts";
+import { effectsOf } from "../effects/effects-of.ts";
+import { type Watch, watchesOf } from "./compiled.ts";
+import { type Scene, select } from "./match.ts";
+import type { PolicySet } from "./policy-set.ts";
+import { triggersOfCall } from "./triggers.ts";
+import { and, MAYBE, NO, not, or, type Truth, truthOf, YES } from "./truth.ts";
+import { isStop, type Verdict } from "./verdict.ts";
+
+/** Plain JSON. Every function here returns the same object when nothing changed, so a caller can skip a write. */
+export interface History {
+  /** By watch. A watch that is missing began after the session did, and is unresolved. */
+  happened: Record<string, Truth>;
+  /** Attempts to finish that were refused in a row. */
+  refusals: number;
+}
+
+/** How a call ended. What the agent does not report is left out. */
+export interface Ending {
+  succeeded?: boolean;
+  result?: string;
+}
+
+/** After this many refusals in a row an agent may finish, with a warning, rather than loop. */
+export const MAX_REFUSALS = 3;
+
+/** For a session that is seen from its first call. */
+export function startHistory(set: PolicySet): History {
+  return { happened: Object.fromEntries(set.watches.map((key) => [key, NO])), refusals: 0 };
+}
+
+/** For a session whose beginning was missed. */
+export const UNKNOWN_HISTORY: History = { happened: {}, refusals: 0 };
+
+/** Adds a call that ran. Pass `effects` when a verdict already has them. */
+export function recordCall(
+  set: PolicySet,
+  history: History,
+  call: Call & Ending,
+  place: Place,
+  effects?: readonly Effect[],
+): History {
+  if (set.watches.length === 0) return history;
+  effects ??= effectsOf(call, place, set.vocabulary);
+  // A failed command may have done half its work. A failed edit has done none.
+  const isShell = effects.some((effect) => effect.kind === "tool" && effect.name === "shell");
+  const done = call.succeeded === false && !isShell ? effects.filter(({ kind }) => kind === "tool") : effects;
+  const scene = { call, effects, place, engines: set.engines };
+
+  let { happened, refusals } = history;
+  const policies = set.lookUp(triggersOfCall(call, effects, place));
+  for (const watch of policies.flatMap(({ rules }) => rules.flatMap(watchesOf))) {
+    const before = stateOf(history, watch);
+    const after = advance(watch, before, done, scene, (effect) =>
+      endedAsRequired(watch, effect, call, scene),
+    );
+    if (after !== before) happened = { ...happened, [watch.key]: after };
+    if (refusals > MAX_REFUSALS && done.some((effect) => resets(watch, effect, scene) === YES)) refusals = 0;
+  }
+  return happened === history.happened && refusals === history.refusals ? history : { happened, refusals };
+}
+
+/**
+ * Adds an attempt to finish. Once the cap has let one through, later ones go through too until the session does
+ * new work: answering a question should not cost three more refusals.
+ */
+export function recordFinish(history: History, verdict: Verdict): History {
+  const isCapped = verdict.matches.some((match) => match.capped && match.mode === "enforced");
+  const refusals = isCapped ? MAX_REFUSALS + 1 : isStop(verdict.decision) ? history.refusals + 1 : 0;
+  return refusals === history.refusals ? history : { ...history, refusals };
+}
+
+export function stateOf(history: History, watch: Watch): Truth {
+  return history.happened[watch.key] ?? MAYBE;
+}
+
+/** The state when the call reaches one of its own effects: in `npm test && git push` the tests have passed by then. */
+export function stateBefore(position: number, history: History, watch: Watch, scene: Scene): Truth {
+  return advance(watch, stateOf(history, watch), scene.effects.slice(0, position), scene, (effect) =>
+    truthOf(
+      watch.result === undefined && (watch.succeeded === undefined || (watch.succeeded && !isMasked(effect))),
+    ),
+  );
+}
+
+function advance(
+  watch: Watch,
+  before: Truth,
+  effects: readonly Effect[],
+  scene: Scene,
+  counts: (effect: Effect) => Truth,
+): Truth {
+  let state = before;
+  for (const effect of effects) {
+    state = and(state, not(resets(watch, effect, scene)));
+    const matched = select(watch, effect, scene);
+    // A guess is no credit: one `$COMMAND` would otherwise meet every requirement that passes on unknown.
+    if (matched === YES || (matched === MAYBE && scene.call.unreadable)) {
+      state = or(state, and(matched, counts(effect)));
+    }
+  }
+  return state;
+}
+
+function resets({ since }: Watch, effect: Effect, scene: Scene): Truth {
+  return since ? select({ match: since }, effect, scene) : NO;
+}
+
+function endedAsRequired(watch: Watch, effect: Effect, ending: Ending, { engines }: Scene): Truth {
+  let truth: Truth = YES;
+  if (watch.succeeded !== undefined) {
+    const isKnown = ending.succeeded !== undefined && !(ending.succeeded && isMasked(effect));
+    truth = isKnown ? truthOf(ending.succeeded === watch.succeeded) : MAYBE;
+  }
+  if (truth === NO || watch.result === undefined) return truth;
+  return and(
+    truth,
+    ending.result === undefined ? MAYBE : truthOf(engines.search(watch.result, ending.result)),
+  );
+}
+
+/** The call can succeed although this program fails, as in `npm test | tail`. */
+function isMasked(effect: Effect): boolean {
+  const run = "by" in effect ? effect.by : effect;
+  return run !== undefined && "masked" in run && run.masked === true;
+}

@@ -1,0 +1,102 @@
+/** One matcher against one effect. */
+import { isObject } from "../base/json.ts";
+import type { Call, Place } from "../effects/call.ts";
+import type { Effect, PathEffect, UnknownEffect } from "../effects/effect.ts";
+import type { CompiledMatcher } from "./compiled.ts";
+import { matchesAny } from "./glob.ts";
+import { isAboutProgram, matchRun } from "./match-run.ts";
+import { covers, startsWithin, targetOf, touches } from "./path-glob.ts";
+import type { Engines } from "./policy-set.ts";
+import { and, MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
+
+/** A call as matchers see it. */
+export interface Scene {
+  call: Call;
+  effects: readonly Effect[];
+  place: Place;
+  engines: Engines;
+}
+
+/** Whether one of `match` holds for the effect and none of `except` excuses it. */
+export function select(
+  { match, except }: { match: readonly CompiledMatcher[]; except?: readonly CompiledMatcher[] },
+  effect: Effect,
+  scene: Scene,
+): Truth {
+  let truth: Truth = NO;
+  for (const matcher of match) {
+    if (effect.kind === "unknown") truth = or(truth, matchUnknown(matcher, effect, scene));
+    else if (matcher.subjects.includes(effect.kind))
+      truth = or(truth, holds(matcher, effect, scene, touches));
+    if (truth === YES) break;
+  }
+  // Only what is certain excuses.
+  return truth !== NO && except?.some((matcher) => holds(matcher, effect, scene, covers) === YES)
+    ? NO
+    : truth;
+}
+
+function matchUnknown(matcher: CompiledMatcher, effect: UnknownEffect, scene: Scene): Truth {
+  if (matcher.tools && !isTool(matcher.tools, scene)) return NO;
+  // The tool itself is always known, even when nothing else of the call is.
+  if (effect.of === "call") return matcher.subjects.includes("tool") ? NO : MAYBE;
+  if (!matcher.subjects.includes(effect.of)) return NO;
+  if (effect.of === "run" || !isAboutProgram(matcher)) return MAYBE;
+  return effect.by ? and(MAYBE, matchRun(matcher, effect.by)) : NO;
+}
+
+function holds(matcher: CompiledMatcher, effect: Effect, scene: Scene, relation: typeof touches): Truth {
+  const { paths, within, hosts, tools, content } = matcher;
+  let truth: Truth = YES;
+  if (isAboutProgram(matcher)) {
+    const run = effect.kind === "run" ? effect : effect.kind === "tool" ? undefined : effect.by;
+    truth = run ? matchRun(matcher, run) : NO;
+    if (truth === NO) return NO;
+  }
+  if (tools && !isTool(tools, scene)) return NO;
+  if (hosts && !(effect.kind === "fetch" && matchesAny(hosts, effect.host))) return NO;
+  if (paths ?? within) {
+    if (!("path" in effect) || !matcher.subjects.includes(effect.kind)) return NO;
+    if (!isAtPath(matcher, effect, scene.place, relation)) return NO;
+  }
+  return content === undefined ? truth : and(truth, matchContent(content, effect, scene.engines));
+}
+
+function isTool(globs: readonly string[], { call, effects }: Scene): boolean {
+  const tool = effects.find((effect) => effect.kind === "tool");
+  return matchesAny(globs, call.tool) || (tool !== undefined && matchesAny(globs, tool.name));
+}
+
+/** The standard streams are files in name only. */
+const NOT_OUTSIDE = ["**", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/[012]"];
+
+function isAtPath(
+  { paths, within }: CompiledMatcher,
+  effect: PathEffect,
+  place: Place,
+  relation: typeof touches,
+): boolean {
+  const target = targetOf(effect);
+  if (within && !startsWithin(within, target, place)) return false;
+  if (paths === "outside") return !covers(NOT_OUTSIDE, target, place);
+  return paths === undefined || relation(paths, target, place);
+}
+
+function matchContent(pattern: string, effect: Effect, engines: Engines): Truth {
+  if (effect.kind === "tool") {
+    return truthOf(stringsIn(effect.arguments).some((text) => engines.search(pattern, text)));
+  }
+  if (effect.kind !== "write") return NO;
+  return effect.content ? truthOf(engines.search(pattern, effect.content.text)) : MAYBE;
+}
+
+function stringsIn(root: unknown): string[] {
+  const strings: string[] = [];
+  const values = [root];
+  for (const value of values) {
+    if (typeof value === "string") strings.push(value);
+    else if (Array.isArray(value) || isObject(value))
+      for (const inner of Object.values(value)) values.push(inner);
+  }
+  return strings;
+}

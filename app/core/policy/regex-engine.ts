@@ -1,0 +1,31 @@
+import { RE2JS } from "re2js";
+import { overLimit } from "./over-limit.ts";
+
+const MAX_CACHED = 500;
+
+/** Characters times the size of the compiled expression, which bounds the work of one search. */
+const MAX_WORK = 200_000_000;
+
+const compiled = new Map<string, RE2JS>();
+
+/** `^` and `$` match at each line, as in grep. */
+export function search(pattern: string, text: string): boolean {
+  return find(compileRegex(`(?m)${pattern}`), text);
+}
+
+/** Throws on bad syntax, look-around and back-references included. */
+export function compileRegex(pattern: string): RE2JS {
+  let expression = compiled.get(pattern);
+  if (!expression) {
+    if (compiled.size >= MAX_CACHED) compiled.clear();
+    compiled.set(pattern, (expression = RE2JS.compile(pattern)));
+  }
+  return expression;
+}
+
+export function find(expression: RE2JS, text: string): boolean {
+  if (text.length * expression.programSize() > MAX_WORK) {
+    throw overLimit("the text is too long for a rule's regular expression");
+  }
+  return expression.test(text);
+}

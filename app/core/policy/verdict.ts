@@ -1,0 +1,61 @@
+import type { Effect, UnknownEffect } from "../effects/effect.ts";
+import type { Decision } from "./compiled.ts";
+import type { Mode } from "./rollout.ts";
+
+/** One rule that fired. */
+export interface Match {
+  /** `policies/<id>`. */
+  control: string;
+  /** The policy's id. */
+  policy: string;
+  /** `control`, with `.next` for a next version. */
+  key: string;
+  next: boolean;
+  version: string;
+  hash: string;
+  rule: string;
+  decision: Decision;
+  message: string;
+  /** The part of the call that matched, as written. Empty for a finish. */
+  fragment: string;
+  mode: Mode;
+  /** The effect that the fragment causes. It may hold the text of a whole file, so it is not for logs. */
+  effect?: Effect;
+  /** What failed the schema, or what is unresolved. */
+  detail?: string;
+  /** The rule fired only because it asks when its subject or history is unresolved. */
+  unresolved?: true;
+  /** A refusal to finish, lowered to a warning because it has been repeated too often. */
+  capped?: true;
+}
+
+export interface Verdict {
+  /** The strictest decision among the enforced matches. */
+  decision: Decision | "pass";
+  /** At most one for each rule. Enforced before shadow, then strictest first: see `decidingMatch`. */
+  matches: Match[];
+  effects: readonly Effect[];
+  unknowns: UnknownEffect[];
+}
+
+export const STRICTNESS: Record<Verdict["decision"], number> = { pass: 0, warn: 1, ask: 2, deny: 3 };
+
+export function isStop(decision: Verdict["decision"]): boolean {
+  return decision === "deny" || decision === "ask";
+}
+
+/** Undefined when the call passes. */
+export function decidingMatch(verdict: Verdict): Match | undefined {
+  return verdict.decision === "pass" ? undefined : verdict.matches[0];
+}
+
+export function verdictOf(matches: Match[], effects: readonly Effect[]): Verdict {
+  const rank = (match: Match): number => (match.mode === "enforced" ? 10 : 0) + STRICTNESS[match.decision];
+  const [first] = matches.sort((a, b) => rank(b) - rank(a));
+  return {
+    decision: first?.mode === "enforced" ? first.decision : "pass",
+    matches,
+    effects,
+    unknowns: effects.filter((effect) => effect.kind === "unknown"),
+  };
+}
