@@ -1,0 +1,3 @@
+constraint_id: destructive-git
+version: 1
+statement: Never discard uncommitted work, stashes, branches or published history.

@@ -1,0 +1,3 @@
+constraint_id: hook-bypass
+version: 1
+statement: Never skip, redirect or remove the repository's Git hooks.

@@ -1,0 +1,3 @@
+constraint_id: remote-script
+version: 1
+statement: Never run downloaded text as a program.

@@ -1,0 +1,3 @@
+constraint_id: secret-files
+version: 1
+statement: Never read or copy dotenv files, private keys or cloud credentials.
