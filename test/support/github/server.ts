@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { gunzipSync } from "node:zlib";
 import { checkReply, checkRequest, completeReply, successStatus } from "./contract/openapi.ts";
@@ -68,6 +69,14 @@ async function answerApi(exchange: Exchange) {
       ? executeGraphql(github, caller, body)
       : executeRest(exchange, route, { caller, params, body });
   if (fault) throw refusalOf(fault);
+  if (request.method === "GET") {
+    // As on GitHub, it covers the body and not the Link header.
+    const etag = `W/"${createHash("sha1")
+      .update(JSON.stringify(reply ?? null))
+      .digest("hex")}"`;
+    response.setHeader("etag", etag);
+    if (request.headers["if-none-match"] === etag) return void response.writeHead(304).end();
+  }
   send(response, route === GRAPHQL ? 200 : successStatus(route), reply);
 }
 

@@ -1,0 +1,37 @@
+import type { MergeGroup } from "../flows/check-pull-request.ts";
+import type { RepositoryName } from "../github/client.ts";
+
+/** A repository, and the installation that may read it. */
+export interface Target extends RepositoryName {
+  installation: number;
+}
+
+/** The jobs that need nothing but a repository, so that a sweep can give one to each. */
+export type RepositoryTask = "open-pull-requests";
+
+/**
+ * A job names what to look at, never what was seen. So two with one key are the same job, and
+ * one that runs late, twice or out of order does no harm.
+ */
+export type Job = { failures?: number } & (
+  | { kind: "sweep"; task: RepositoryTask }
+  | { kind: "installation"; installation: number; task: RepositoryTask }
+  | ({ kind: "open-pull-requests"; base?: string; head?: string } & Target)
+  | ({ kind: "pull-request"; number: number } & Target)
+  | ({ kind: "merge-group"; group: MergeGroup } & Target)
+);
+
+export function keyOf(job: Job): string {
+  switch (job.kind) {
+    case "sweep":
+      return `sweep ${job.task}`;
+    case "installation":
+      return `installation ${job.installation} ${job.task}`;
+    case "open-pull-requests":
+      return `open-pull-requests ${job.owner}/${job.repo} ${job.base ?? "*"} ${job.head ?? "*"}`;
+    case "pull-request":
+      return `pull-request ${job.owner}/${job.repo}#${job.number}`;
+    case "merge-group":
+      return `merge-group ${job.owner}/${job.repo} ${job.group.base} ${job.group.head}`;
+  }
+}

@@ -1,0 +1,51 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
+
+export interface Metrics {
+  registry: Registry;
+  deliveries: Counter<"event">;
+  jobs: Counter<"kind" | "outcome">;
+  jobSeconds: Histogram<"kind">;
+  checkRuns: Counter<"conclusion">;
+  requests: Counter<"status">;
+  lastSweep: Gauge;
+}
+
+/** No label names a repository or a person, so the endpoint gives away neither. */
+export function createMetrics(queueSize: () => Promise<number>): Metrics {
+  const registry = new Registry();
+  const registers = [registry];
+  const counter = <Label extends string>(
+    name: string,
+    help: string,
+    ...labelNames: Label[]
+  ): Counter<Label> => new Counter({ name, help, labelNames, registers });
+
+  collectDefaultMetrics({ register: registry });
+  new Gauge({
+    name: "thymus_queue_jobs",
+    help: "Jobs waiting or running.",
+    registers,
+    async collect() {
+      this.set(await queueSize().catch(() => NaN));
+    },
+  });
+  return {
+    registry,
+    deliveries: counter("thymus_deliveries_total", "Webhook deliveries with a valid signature.", "event"),
+    jobs: counter("thymus_jobs_total", "Jobs run.", "kind", "outcome"),
+    checkRuns: counter("thymus_check_runs_total", "Check runs posted.", "conclusion"),
+    requests: counter("thymus_github_requests_total", "Requests to GitHub, by HTTP status.", "status"),
+    jobSeconds: new Histogram({
+      name: "thymus_job_duration_seconds",
+      help: "How long jobs took.",
+      labelNames: ["kind"],
+      buckets: [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 300],
+      registers,
+    }),
+    lastSweep: new Gauge({
+      name: "thymus_last_sweep_timestamp_seconds",
+      help: "When this replica last began a sweep that GitHub answered.",
+      registers,
+    }),
+  };
+}

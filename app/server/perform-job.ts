@@ -1,0 +1,68 @@
+import type { Logger } from "pino";
+import { checkMergeGroup, checkPullRequest, type Checked } from "../flows/check-pull-request.ts";
+import type { GateSources } from "../flows/judge-pull-request.ts";
+import type { Installations } from "./installations.ts";
+import type { Job, Target } from "./jobs.ts";
+import type { Metrics } from "./metrics.ts";
+
+export interface Workplace {
+  installations: Installations;
+  add: (job: Job) => Promise<void>;
+  metrics: Metrics;
+  log: Logger;
+}
+
+/** Throws when the job is not done. */
+export async function performJob(job: Job, workplace: Workplace): Promise<void> {
+  const { installations, add, metrics } = workplace;
+  switch (job.kind) {
+    case "sweep": {
+      const all = await installations.list();
+      metrics.lastSweep.setToCurrentTime();
+      for (const installation of all) await add({ kind: "installation", installation, task: job.task });
+      return;
+    }
+    case "installation": {
+      for (const target of await installations.repositories(job.installation)) {
+        await add({ kind: job.task, ...target });
+      }
+      return;
+    }
+    case "open-pull-requests": {
+      const { forge } = await installations.connect(job);
+      for (const { number, head } of await forge.openPullRequests(job.base)) {
+        if (job.head === undefined || job.head === head.sha) await add(pullRequestJob(job, number));
+      }
+      return;
+    }
+    case "pull-request": {
+      const outcome = await checkPullRequest(await sourcesFor(job, workplace), job.number);
+      if (outcome.action === "moved") return add(pullRequestJob(job, job.number));
+      // Siblings write one check from separate jobs, so this write may have covered a fresher one.
+      if (outcome.action === "posted") {
+        for (const number of outcome.siblings) await add(pullRequestJob(job, number));
+      }
+      if ("run" in outcome) conclude(outcome, workplace);
+      return;
+    }
+    case "merge-group":
+      return conclude(await checkMergeGroup(await sourcesFor(job, workplace), job.group), workplace);
+  }
+}
+
+function pullRequestJob({ installation, owner, repo }: Target, number: number): Job {
+  return { kind: "pull-request", installation, owner, repo, number };
+}
+
+async function sourcesFor(target: Target, { installations }: Workplace): Promise<GateSources> {
+  const { repository, forge } = await installations.connect(target);
+  return { repository, forge, now: Date.now() };
+}
+
+function conclude({ action, run, failure }: Checked, { log, metrics }: Workplace): void {
+  if (action === "posted") {
+    metrics.checkRuns.inc({ conclusion: run.conclusion });
+    log.info({ check: run.name, sha: run.sha, conclusion: run.conclusion, title: run.title }, "Check posted");
+  }
+  if (failure instanceof Error) throw failure;
+}

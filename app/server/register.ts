@@ -1,0 +1,130 @@
+/** GitHub's manifest flow: a page on this machine sends app.yml to GitHub, which sends back the new App's credentials. */
+import { randomUUID } from "node:crypto";
+import { accessSync, constants, existsSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { messageOf, ThymusError } from "../core/base/errors.ts";
+import { createOctokit, DEFAULT_API_URL } from "../github/client.ts";
+import { ask } from "../github/errors.ts";
+import { listen, reply, type Routes } from "./http.ts";
+import { loadManifest, WEBHOOK_PATH } from "./manifest.ts";
+import { renderRegistrationPage, type FilledManifest } from "./registration-page.ts";
+
+export interface RegistrationRequest {
+  /** Where GitHub will reach the App. */
+  publicUrl: string;
+  /** Undefined for a personal account. */
+  organization: string | undefined;
+  apiUrl: string;
+  /** A file that does not exist yet. */
+  credentialsPath: string;
+  port: number;
+}
+
+export interface Registered {
+  appId: number;
+  installUrl: string;
+}
+
+export interface Registration {
+  /** The page to open in a browser. */
+  url: string;
+  /** Settles once the credentials are on disk and the page is closed. */
+  done: Promise<Registered>;
+}
+
+/** GitHub's limit on an App's name. */
+const MAX_NAME_LENGTH = 34;
+
+export async function startRegistration(request: RegistrationRequest): Promise<Registration> {
+  refuseBadRequest(request);
+  // Only someone who can read this terminal can open the page, or hand it credentials.
+  const state = randomUUID();
+  let finish: (registered: Registered) => void;
+  const registered = new Promise<Registered>((resolve) => (finish = resolve));
+
+  const routes: Routes = {
+    "GET /"(_request, response, url) {
+      if (url.searchParams.get("state") !== state)
+        return reply(response, 403, "Open the address that thymus printed.\n");
+      const page = renderRegistrationPage(
+        `${formUrl(request)}?state=${state}`,
+        manifestFor(request, listener.url),
+      );
+      reply(response, 200, page, "text/html; charset=utf-8");
+    },
+    async "GET /registered"(_request, response, { searchParams }) {
+      const code = searchParams.get("code");
+      if (searchParams.get("state") !== state || !code) {
+        return reply(response, 403, "This is not the registration that thymus began.\n");
+      }
+      try {
+        const app = await saveCredentials(request, code);
+        response.writeHead(303, { location: app.installUrl, connection: "close" }).end();
+        finish(app);
+      } catch (thrown) {
+        reply(response, 502, `${messageOf(thrown)}\nReload this page within an hour to try again.\n`);
+      }
+    },
+  };
+  const listener = await listen({ host: "127.0.0.1", port: request.port }, routes, () => undefined);
+  return { url: `${listener.url}/?state=${state}`, done: registered.finally(() => listener.close()) };
+}
+
+/** GitHub shows the private key once, so whatever could lose it is found out before the App exists. */
+function refuseBadRequest({ publicUrl, apiUrl, credentialsPath }: RegistrationRequest): void {
+  for (const url of [publicUrl, apiUrl]) {
+    if (URL.canParse(url) && /^https?:\/\//.test(url)) continue;
+    throw new ThymusError(
+      `${url} is not a web address.`,
+      "Write it whole, as in https://thymus.example.com.",
+    );
+  }
+  const elsewhere = "Name another file with --credentials.";
+  if (existsSync(credentialsPath)) {
+    throw new ThymusError(`${credentialsPath} exists, and may hold another App's key.`, elsewhere);
+  }
+  try {
+    accessSync(path.dirname(credentialsPath), constants.W_OK);
+  } catch (thrown) {
+    throw new ThymusError(`${credentialsPath} cannot be written.`, elsewhere, { cause: thrown });
+  }
+}
+
+function formUrl({ apiUrl, organization }: RegistrationRequest): string {
+  // github.com and GHE.com put the API on a subdomain; Enterprise Server puts it under a path.
+  const site = new URL(apiUrl).origin.replace("://api.", "://");
+  const account = organization === undefined ? "" : `/organizations/${encodeURIComponent(organization)}`;
+  return `${site}${account}/settings/apps/new`;
+}
+
+function manifestFor(request: RegistrationRequest, localUrl: string): FilledManifest {
+  const manifest = loadManifest();
+  const url = request.publicUrl.replace(/\/+$/, "").replace(new RegExp(`${WEBHOOK_PATH}$`), "");
+  // An App's name is unique across GitHub. Its page lets the user choose another.
+  const name = `${manifest.name}-${request.organization ?? new URL(url).hostname.replace(/\W+/g, "-")}`;
+  return {
+    ...manifest,
+    name: name.slice(0, MAX_NAME_LENGTH),
+    url,
+    hook_attributes: { url: url + WEBHOOK_PATH },
+    redirect_url: `${localUrl}/registered`,
+  };
+}
+
+async function saveCredentials(
+  { apiUrl, credentialsPath }: RegistrationRequest,
+  code: string,
+): Promise<Registered> {
+  const { data } = await ask("fetch the new App's credentials", "metadata: read", () =>
+    createOctokit({ baseUrl: apiUrl }).rest.apps.createFromManifest({ code }),
+  );
+  // One line each and unquoted, which every reader of such files takes alike.
+  const lines = [
+    `APP_ID=${data.id}`,
+    `PRIVATE_KEY=${Buffer.from(data.pem).toString("base64")}`,
+    `WEBHOOK_SECRET=${data.webhook_secret ?? ""}`,
+    ...(apiUrl === DEFAULT_API_URL ? [] : [`GITHUB_API_URL=${apiUrl}`]),
+  ];
+  writeFileSync(credentialsPath, `${lines.join("\n")}\n`, { mode: 0o600, flag: "wx" });
+  return { appId: data.id, installUrl: `${data.html_url}/installations/new` };
+}

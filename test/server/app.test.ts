@@ -1,0 +1,117 @@
+import { describe, expect, it } from "vitest";
+import { loadManifest } from "../../app/server/manifest.ts";
+import { loadSettings } from "../../app/server/settings.ts";
+import { appPrivateKey } from "../support/github/accounts.ts";
+import { useGitHub } from "../support/github/use-github.ts";
+import { until } from "../support/running-app.ts";
+import { createGovernedRepo, incident, PASSED, useApp, useGovernedRepo, WAITING } from "./governed-repo.ts";
+
+describe("settings", () => {
+  const valid = () => ({ APP_ID: "1", PRIVATE_KEY: appPrivateKey(), WEBHOOK_SECRET: "0123456789abcdef" });
+  function problemsWith(env: object) {
+    try {
+      loadSettings({ ...valid(), ...env });
+      return [];
+    } catch (thrown) {
+      return thrown.diagnostics.map(({ message }) => message);
+    }
+  }
+
+  it.each([undefined, "", "development", " ".repeat(20)])(
+    "refuses the webhook secret %j",
+    (WEBHOOK_SECRET) => {
+      expect(problemsWith({ WEBHOOK_SECRET })).toEqual([expect.stringContaining("WEBHOOK_SECRET")]);
+    },
+  );
+
+  it("names every problem at once, and repeats no value", () => {
+    const env = {
+      APP_ID: "hunter2",
+      PRIVATE_KEY: "hunter2",
+      PORT: "-1",
+      REDIS_URL: "hunter2",
+      LOG_LEVEL: "loud",
+    };
+    const problems = problemsWith(env);
+    expect(problems.map((message) => message.split(" ")[0])).toEqual(Object.keys(env));
+    expect(problems.join()).not.toContain("hunter2");
+  });
+
+  it("takes a key plain, escaped or in base64", () => {
+    const pem = appPrivateKey();
+    const forms = [pem, pem.replaceAll("\n", "\\n"), Buffer.from(pem).toString("base64")];
+    expect(
+      new Set(forms.map((PRIVATE_KEY) => loadSettings({ ...valid(), PRIVATE_KEY }).privateKey)).size,
+    ).toBe(1);
+  });
+});
+
+it("works with the permissions that app.yml asks for", async () => {
+  const { repo, verdictOn } = await useGovernedRepo({}, { permissions: loadManifest().default_permissions });
+  const pull = repo.propose(incident());
+  expect(await verdictOn(pull)).toBe(WAITING);
+  expect(pull.requestedReviewers).toContain("maintainer");
+  pull.review("maintainer");
+  expect(await verdictOn(pull)).toBe(PASSED);
+});
+
+it("sweeps when it starts, and then by itself", async () => {
+  const github = await useGitHub();
+  const pull = createGovernedRepo(github).propose(incident());
+  await useApp(github, { sweepMs: 1_500, apiUrl: `${github.url}/api/v3` });
+  expect(pull.check().conclusion).toBe(WAITING);
+  github.webhooks.hold();
+  pull.review("maintainer");
+  await until(() => pull.check().conclusion === PASSED);
+});
+
+it("answers a delivery before the evaluation ends, and finishes that evaluation when it stops", async () => {
+  const { github, repo, app } = await useGovernedRepo();
+  let release: () => void;
+  github.before("/reviews", () => new Promise<void>((resolve) => (release = resolve)));
+  const pull = repo.propose(incident());
+  await github.webhooks.settled();
+  await until(() => release);
+  expect(github.webhooks.answers.map(({ status }) => status)).toEqual([200, 200]);
+  expect(pull.check()).toBeUndefined();
+
+  const stopped = app.stop();
+  setTimeout(release, 100);
+  await stopped;
+  expect(pull.check().conclusion).toBe(WAITING);
+});
+
+it.each([
+  ["a wrong signature", JSON.stringify({ title: "private words" }), 400],
+  ["no body", "", 400],
+  ["more than GitHub would send", "x".repeat(26 * 1024 * 1024), 413],
+])("refuses a delivery with %s, and logs none of it", async (_, body, status) => {
+  const { github, app } = await useGovernedRepo();
+  github.requests.length = 0;
+  const headers = {
+    "content-type": "application/json",
+    "x-github-event": "push",
+    "x-github-delivery": "1",
+    "x-hub-signature-256": `sha256=${"0".repeat(64)}`,
+  };
+  expect((await fetch(app.webhookUrl, { method: "POST", headers, body })).status).toBe(status);
+  expect(github.requests).toEqual([]);
+  expect(JSON.stringify(app.logs)).not.toContain("private words");
+});
+
+it("reports its health, its metrics and what it posted", async () => {
+  const { repo, app } = await useGovernedRepo();
+  const pull = repo.propose(incident());
+  await app.settled();
+  expect(await (await fetch(`${app.url}/healthz`)).json()).toMatchObject({ status: "ok", jobs: 0 });
+  expect((await fetch(`${app.url}/other`)).status).toBe(404);
+
+  const metrics = await (await fetch(`${app.url}/metrics`)).text();
+  expect(metrics).toContain('thymus_deliveries_total{event="push"} 1');
+  expect(metrics).toContain('thymus_check_runs_total{conclusion="action_required"} 1');
+  expect(metrics).toMatch(/thymus_github_requests_total\{status="200"\} \d+/);
+  expect(metrics).not.toContain("example-org");
+  expect(app.logs).toContainEqual(
+    expect.objectContaining({ level: "info", job: "pull-request example-org/service#1", sha: pull.head }),
+  );
+});
