@@ -1,0 +1,35 @@
+/** What the runner tells an Action about the run that it is part of. */
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { getInput } from "@actions/core";
+import { ThymusError } from "../app/core/base/errors.ts";
+import { connect, pacingOf, type Connection } from "../app/github/connect.ts";
+
+/** The parts of an event's payload that the Actions read. */
+export interface WorkflowEvent {
+  pull_request?: { number: number; head: { repo: { full_name: string } | null } };
+  issue?: { number: number; pull_request?: object };
+  merge_group?: { head_sha: string; base_sha: string; base_ref: string };
+}
+
+export function loadEvent(): WorkflowEvent {
+  return JSON.parse(readFileSync(variable("GITHUB_EVENT_PATH"), "utf8")) as WorkflowEvent;
+}
+
+export function variable(name: string): string {
+  const value = process.env[name];
+  if (value) return value;
+  throw new ThymusError(`${name} is not set.`, "This is a GitHub Action. Elsewhere, use the thymus command.");
+}
+
+/** An input that names a place in the workspace. */
+export function pathInput(name: string): string {
+  return path.resolve(variable("GITHUB_WORKSPACE"), getInput(name));
+}
+
+export function connectWith(token: string): Connection {
+  if (!token)
+    throw new ThymusError("The token input is empty.", "Leave it out to use the workflow's own token.");
+  const [owner = "", repo = ""] = variable("GITHUB_REPOSITORY").split("/");
+  return connect({ owner, repo, token, baseUrl: variable("GITHUB_API_URL"), pacing: pacingOf(process.env) });
+}
