@@ -24,6 +24,8 @@ export interface RunEffect extends Shown {
   codeFrom?: "fetch";
   /** Some argument is only known at run time. It is missing above, or has `…` for its unknown part. */
   partial?: true;
+  /** The call can succeed although this program fails, as before `;`, `||` or `|`. */
+  masked?: true;
 }
 
 export interface PathEffect extends Shown {

@@ -30,7 +30,14 @@ function program(source: string): string {
 }
 
 function siteAt(origin: Origin): Site {
-  return { ...origin, env: {}, stdin: UNKNOWN, openEnv: !origin.reading.place.envComplete, readShell };
+  return {
+    ...origin,
+    env: {},
+    stdin: UNKNOWN,
+    masked: false,
+    openEnv: !origin.reading.place.envComplete,
+    readShell,
+  };
 }
 
 function readFileAction(action: Extract<Action, { path: unknown }>, origin: Origin): void {

@@ -1,5 +1,6 @@
 import { contentOf, emitPath, emitUnknown, isStdin } from "../emit.ts";
-import { type Language, readInline } from "../inline/read-inline.ts";
+import { readInline } from "../inline/read-inline.ts";
+import type { Language } from "../inline/tokens.ts";
 import { FETCHED, UNKNOWN, derivedFrom, isFetched } from "../marks.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Handler, Invocation } from "./invocation.ts";

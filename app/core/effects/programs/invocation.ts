@@ -8,11 +8,13 @@ export interface Site extends Origin {
   /** A variable that is neither in `env` nor in the place is unknown, not empty. */
   openEnv: boolean;
   stdin: string;
+  /** A failure here need not fail the call. */
+  masked: boolean;
   /** Passed in, because shells start programs and programs start shells. */
   readShell: (source: string, site: Site, positional: string[]) => string;
 }
 
-export type SiteChanges = Partial<Pick<Site, "cwd" | "env" | "stdin">>;
+export type SiteChanges = Partial<Pick<Site, "cwd" | "env" | "stdin" | "masked">>;
 
 /** A site from which further programs can be started. Both functions return the output. */
 export interface Launcher extends Site {

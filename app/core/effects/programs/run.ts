@@ -9,8 +9,8 @@ import { handlerFor } from "./handlers.ts";
 import type { Invocation, Launcher, Site } from "./invocation.ts";
 
 export function launcherAt(site: Site): Launcher {
-  const { reading, cwd, fragment, env, openEnv, stdin, readShell, run } = site;
-  const inherited = { reading, cwd, fragment, env, openEnv, stdin, readShell };
+  const { reading, cwd, fragment, env, openEnv, stdin, masked, readShell, run } = site;
+  const inherited = { reading, cwd, fragment, env, openEnv, stdin, masked, readShell };
   return {
     ...site,
     start: (argv, changes) => reading.nested(() => runProgram(argv, { ...inherited, ...changes })),
@@ -36,6 +36,7 @@ function runEffect(program: string, args: string[], parsed: Arguments, site: Sit
     env: Object.fromEntries(Object.entries(site.env).map(([name, value]) => [name, shown(value)])),
     fragment: shown(site.fragment),
     ...(args.every(isKnown) ? {} : { partial: true }),
+    ...(site.masked && { masked: true }),
   };
 }
 

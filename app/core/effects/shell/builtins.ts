@@ -72,18 +72,22 @@ const mapfile: Builtin = (call, { scope }) => {
   scope.set(call.operands[0] ?? "MAPFILE", call.stdin.replace(/\n$/, "").split("\n"));
 };
 
-const set: Builtin = (call, { scope }) => {
-  const { args } = call;
-  const end = args.findIndex(
-    (arg, index) => arg === "--" || !(/^[-+]/.test(arg) || args[index - 1]?.endsWith("o")),
-  );
-  for (const [index, arg] of (end === -1 ? args : args.slice(0, end)).entries()) {
-    if (/^[-+]/.test(arg) && (arg.includes("a") || args[index + 1] === "allexport")) {
-      scope.exportAll = arg.startsWith("-");
+const SET_LETTERS = { allexport: "a", errexit: "e", pipefail: "o" };
+
+const set: Builtin = ({ args }, { scope }) => {
+  const options = new Set(scope.options);
+  let at = 0;
+  for (let arg = args[0] ?? ""; /^[-+]\w+$/.test(arg); arg = args[++at] ?? "") {
+    const named = arg.endsWith("o") ? args[++at] : undefined;
+    for (const [option, letter] of Object.entries(SET_LETTERS)) {
+      if (named !== option && (letter === "o" || !arg.includes(letter))) continue;
+      if (arg.startsWith("-")) options.add(option);
+      else options.delete(option);
     }
   }
-  if (end !== -1)
-    scope.positional = [scope.positional[0] ?? UNKNOWN, ...args.slice(args[end] === "--" ? end + 1 : end)];
+  scope.options = options;
+  if (at >= args.length) return;
+  scope.positional = [scope.positional[0] ?? UNKNOWN, ...args.slice(args[at] === "--" ? at + 1 : at)];
 };
 
 function evaluate(source: string, call: Invocation, shell: Shell): string {

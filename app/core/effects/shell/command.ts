@@ -65,7 +65,7 @@ function callFunction(argv: string[], definition: Definition, shell: Shell, reen
 }
 
 function dispatch(argv: string[], fragment: string, shell: Shell, reentry: Reentry): string {
-  const { reading, scope, stdin } = shell;
+  const { reading, scope, stdin, masked } = shell;
   const definition = scope.definition(argv[0] ?? "");
   if (definition) return callFunction(argv, definition, shell, reentry);
 
@@ -74,6 +74,7 @@ function dispatch(argv: string[], fragment: string, shell: Shell, reentry: Reent
     reading,
     cwd,
     stdin,
+    masked,
     fragment,
     openEnv,
     env: scope.environment(),

@@ -29,8 +29,8 @@ export class Scope {
   positional: string[];
   /** Something unread, such as a sourced file, may have set any variable. */
   openEnv: boolean;
-  /** `set -a`. */
-  exportAll = false;
+  /** The options of `set` that are on. */
+  options: ReadonlySet<string> = new Set();
   /** What `local` has hidden in the running function. */
   hidden: Map<string, Variable | undefined> | undefined;
   readonly variables = new Map<string, Variable>();
@@ -58,7 +58,7 @@ export class Scope {
   subshell(): Scope {
     const child = new Scope(this.#reading, this, this);
     child.pushed = this.pushed;
-    child.exportAll = this.exportAll;
+    child.options = this.options;
     return child;
   }
 
@@ -76,7 +76,8 @@ export class Scope {
   }
 
   set(name: string, values: string[], exported?: boolean): void {
-    exported ??= this.exportAll || (this.assigned(name)?.exported ?? this.#inherited(name) !== undefined);
+    exported ??=
+      this.options.has("allexport") || (this.assigned(name)?.exported ?? this.#inherited(name) !== undefined);
     this.restore(name, { values, exported });
   }
 

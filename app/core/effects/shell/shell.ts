@@ -9,12 +9,18 @@ export interface Shell {
   /** The text that the nodes' positions refer to. */
   source: string;
   stdin: string;
+  /** A failure here need not fail the call. */
+  masked: boolean;
   /** Functions that are running, innermost last. */
   calling: readonly string[];
   /** `>(…)` substitutions, which are read once their command has written to them. */
   sinks: { path: string; script: ParsedScript }[];
   /** Reads a parsed script and returns its output. Passed in, because scripts and words contain each other. */
   readScript(script: ParsedScript, shell: Shell): string;
+}
+
+export function masking(shell: Shell, masks = true): Shell {
+  return masks && !shell.masked ? { ...shell, masked: true } : shell;
 }
 
 export function subshellOf(shell: Shell): Shell {

@@ -3,6 +3,7 @@ import {
   type CompoundList,
   type For,
   type ParsedScript,
+  type Pipeline,
   type PipelineNode,
   type Select,
   type Statement,
@@ -17,19 +18,33 @@ import { STEP } from "../reading.ts";
 import { readCommand } from "./command.ts";
 import { withRedirects } from "./redirects.ts";
 import { Scope } from "./scope.ts";
-import { type Shell, subshellOf } from "./shell.ts";
+import { type Shell, masking, subshellOf } from "./shell.ts";
 import { expandText, expandWord, readArithmetic } from "./words.ts";
 
 /** Every command counts as run, whatever its condition. Each function returns the node's standard output. */
 
 function readList(statements: readonly Statement[], shell: Shell): string {
-  const output = shell.reading.nested(() =>
-    statements
-      .map(({ command, background }) => readNode(command, background ? subshellOf(shell) : shell))
-      .join(""),
-  );
+  const readStatement = ({ command, background }: Statement, index: number): string => {
+    if (background) return readNode(command, masking(subshellOf(shell)));
+    // `set -e` does not end the shell for a failure early in an && list.
+    const ends = shell.scope.options.has("errexit") && command.type !== "AndOr";
+    return readNode(command, masking(shell, index < statements.length - 1 && !ends));
+  };
+  const output = shell.reading.nested(() => statements.map(readStatement).join(""));
   shell.reading.spend(output.length);
   return output;
+}
+
+function readPipeline({ commands, prefixes }: Pipeline, outer: Shell): string {
+  const shell = masking(
+    outer,
+    prefixes.some(({ type }) => type === "Negation"),
+  );
+  return commands.reduce((stdin, command, index) => {
+    if (commands.length === 1) return readNode(command, shell);
+    const isHidden = index < commands.length - 1 && !shell.scope.options.has("pipefail");
+    return readNode(command, masking({ ...subshellOf(shell), stdin }, isHidden));
+  }, shell.stdin);
 }
 
 /** Lists of which at most one runs, each from the same state. */
@@ -43,10 +58,12 @@ function readBranches(branches: (CompoundList | PipelineNode)[], shell: Shell): 
   return outputs.every((output) => output === "") ? "" : derivedFrom(outputs.join(""));
 }
 
-function readAndOr({ commands, operators }: AndOr, shell: Shell): string {
-  const { scope } = shell;
+function readAndOr({ commands, operators }: AndOr, outer: Shell): string {
+  const { scope } = outer;
   const start = scope.cwd;
+  const lastFallback = operators.lastIndexOf("||");
   const outputs = commands.map((command, index) => {
+    const shell = masking(outer, index <= lastFallback);
     if (operators[index - 1] !== "||") return readNode(command, shell);
     const { cwd } = scope;
     const output = readBranches([command], shell);
@@ -71,7 +88,7 @@ function readFor({ name, wordlist, body }: For | Select, shell: Shell): string {
   const items = wordlist?.flatMap((word) => expandWord(word, shell)) ?? shell.scope.positional.slice(1);
   return readRounds(items.length > 0 ? items : [UNKNOWN], shell, (item) => {
     shell.scope.set(name.value, [item]);
-    return readNode(body, shell);
+    return readNode(body, masking(shell, items.length > 1 && !shell.scope.options.has("errexit")));
   });
 }
 
@@ -81,7 +98,7 @@ function readWhile({ clause, body }: While, shell: Shell): string {
   const byLine = test?.type === "Command" && test.name?.value === "read" && isKnown(shell.stdin);
   shell.reading.spend(shell.stdin.length);
   return readRounds(byLine ? shell.stdin.replace(/\n$/, "").split("\n") : [shell.stdin], shell, (stdin) => {
-    return readNode(clause, { ...shell, stdin }) + readNode(body, shell);
+    return readNode(clause, { ...shell, stdin, masked: true }) + readNode(body, masking(shell));
   });
 }
 
@@ -104,11 +121,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
     case "AndOr":
       return readAndOr(node, shell);
     case "Pipeline":
-      return node.commands.reduce(
-        (stdin, command) =>
-          readNode(command, node.commands.length > 1 ? { ...subshellOf(shell), stdin } : shell),
-        shell.stdin,
-      );
+      return readPipeline(node, shell);
     case "Redirected":
       return withRedirects(node.redirects, shell, (stdin) =>
         readNode(node.command, { ...shell, stdin, sinks: [] }),
@@ -119,7 +132,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
     case "Coproc":
       return shell.reading.nested(() => readNode(node.body, subshellOf(shell)));
     case "If": {
-      const tests = [node, ...node.elif].map(({ clause }) => readNode(clause, shell)).join("");
+      const tests = [node, ...node.elif].map(({ clause }) => readNode(clause, masking(shell))).join("");
       const branches = [node.then, ...node.elif.map(({ then }) => then), ...(node.else ? [node.else] : [])];
       return tests + readBranches(branches, shell);
     }
@@ -167,8 +180,17 @@ function readScript(script: ParsedScript, outer: Shell): string {
 
 /** Reads `source` as a new shell process would run it. */
 export function readShell(source: string, site: Site, positional: string[]): string {
-  const { reading, stdin } = site;
+  const { reading, stdin, masked } = site;
   reading.spend(source.length);
   const scope = Scope.startedAt(site, positional);
-  return readScript(parse(source), { reading, scope, source, stdin, calling: [], sinks: [], readScript });
+  return readScript(parse(source), {
+    reading,
+    scope,
+    source,
+    stdin,
+    masked,
+    calling: [],
+    sinks: [],
+    readScript,
+  });
 }

@@ -2,7 +2,7 @@ import type { ArithmeticExpression, ParsedScript, Word, WordPart } from "unbash"
 import { STAMP, UNKNOWN, isKnown, markWildcards } from "../marks.ts";
 import { type Atom, atomsOf, expandBraces } from "./braces.ts";
 import { type Expanded, expandParameter, parameterValues } from "./parameters.ts";
-import { type Shell, subshellOf } from "./shell.ts";
+import { type Shell, masking, subshellOf } from "./shell.ts";
 
 /** A stretch of an expanded word. `loose` text came from an unquoted expansion, and is split into fields. */
 type Piece = { text: string; loose?: boolean } | "next field";
@@ -34,7 +34,7 @@ function tilde(user: string, shell: Shell): string {
 
 function substitute(script: ParsedScript | undefined, text: string, shell: Shell): string {
   shell.reading.spend(text.length);
-  return script ? shell.readScript(script, subshellOf(shell)) : UNKNOWN;
+  return script ? shell.readScript(script, masking(subshellOf(shell))) : UNKNOWN;
 }
 
 function withoutTrailingNewlines(text: string): string {

@@ -1,0 +1,29 @@
+import { derivedFrom } from "../marks.ts";
+
+/** What an expression in an inline program is worth, as far as its literals tell. */
+export interface Value {
+  /** With marks, like a shell word. */
+  text: string;
+  /** The dotted name of a module or function that the program did not define. */
+  name?: string;
+  items?: Value[];
+  /** Keyword arguments, or an object's properties. */
+  fields?: Map<string, Value>;
+  /** The text is a path, and the value has methods that act on it. */
+  isPath?: boolean;
+  /** The path of the file that this is a handle on. */
+  file?: string;
+}
+
+export function computedFrom(values: Value[]): Value {
+  return { text: derivedFrom(values.map(({ text }) => derivedFrom(text)).join("")) };
+}
+
+/** An absolute part starts the path afresh, except in Node's `path.join` and Ruby's `File.join`. */
+export function joinPaths(parts: Value[], restarts: boolean): string {
+  const first = restarts ? parts.findLastIndex(({ text }) => text.startsWith("/")) : 0;
+  return parts
+    .slice(Math.max(0, first))
+    .map(({ text }) => text)
+    .join("/");
+}
