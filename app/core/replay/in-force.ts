@@ -1,0 +1,40 @@
+/** Replay treats every policy that is not disabled as in force, next versions in place of live ones. */
+import { unique } from "../base/collections.ts";
+import { errorsOf } from "../base/diagnostics.ts";
+import { checkPolicy } from "../policy/check.ts";
+import { compilePolicy } from "../policy/compile.ts";
+import type { CompiledPolicy } from "../policy/compiled.ts";
+import { ENGINES } from "../policy/engines.ts";
+import { createPolicySet, type PolicySet } from "../policy/policy-set.ts";
+import type { Config } from "../records/config.ts";
+import type { Policy } from "../records/policy.ts";
+import { candidateOf, policiesOf, type PolicyControl, type Snapshot } from "../records/snapshot.ts";
+
+/** Base and head share most of their records, so each is checked and compiled once. */
+const compiled = new WeakMap<Policy, CompiledPolicy[]>();
+
+export function controlsInForce(snapshot: Pick<Snapshot, "controls">): PolicyControl[] {
+  return unique(policiesOf(snapshot).map(({ ref }) => candidateOf(snapshot, ref))).filter(
+    (control): control is PolicyControl =>
+      control?.kind === "policy" && control.record.rollout.stage !== "disabled",
+  );
+}
+
+export function policySetOf(snapshot: Pick<Snapshot, "controls" | "config">): PolicySet {
+  return policySetFor(controlsInForce(snapshot), snapshot.config);
+}
+
+/** Enforces these, whatever their stage. One that cannot be compiled judges nothing: `validateSnapshot` reports it. */
+export function policySetFor(controls: readonly PolicyControl[], config: Config): PolicySet {
+  const policies = controls.flatMap((control) => {
+    const known = compiled.get(control.record) ?? compile(control, config);
+    compiled.set(control.record, known);
+    return known;
+  });
+  return createPolicySet(policies, { engines: ENGINES, vocabulary: config });
+}
+
+function compile(control: PolicyControl, config: Config): CompiledPolicy[] {
+  if (errorsOf(checkPolicy(control, config)).length > 0) return [];
+  return [compilePolicy({ ...control, record: { ...control.record, rollout: { stage: "enforced" } } })];
+}

@@ -1,0 +1,28 @@
+import { byLocation, type Diagnostic, error } from "../base/diagnostics.ts";
+import { checkPolicy } from "../policy/check.ts";
+import type { Incident } from "../records/incident.ts";
+import { fromRoot } from "../records/layout.ts";
+import { type Filed, policiesOf, type Snapshot } from "../records/snapshot.ts";
+import { readEvidence } from "./incidents.ts";
+
+/** Every problem in the records: their form, their rules, and evidence that cannot be replayed. */
+export function validateSnapshot(snapshot: Snapshot): Diagnostic[] {
+  return [
+    ...snapshot.diagnostics,
+    ...policiesOf(snapshot).flatMap((control) => checkPolicy(control, snapshot.config)),
+    ...[...snapshot.incidents.values()].flatMap((incident) => checkEvidence(snapshot, incident)),
+  ].sort(byLocation);
+}
+
+function checkEvidence(snapshot: Snapshot, filed: Filed<Incident>): Diagnostic[] {
+  const { record } = filed;
+  return [record, ...record.recurrences].flatMap(({ evidence }, index) => {
+    // The snapshot has already reported a missing file.
+    if (!evidence || !snapshot.files.has(fromRoot(evidence.trace))) return [];
+    const problem = readEvidence(snapshot, evidence);
+    if (typeof problem !== "string") return [];
+    const at = filed.locate(...(index === 0 ? [] : ["recurrences", index - 1]), "evidence");
+    const hint = 'Evidence is an ATIF file and a call in it, counted from 1. "thymus capture" writes both.';
+    return [error(at, "unreadable-evidence", problem, hint)];
+  });
+}
