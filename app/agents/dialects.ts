@@ -14,7 +14,7 @@ export const DIALECTS: Record<AgentName, Dialect> = {
   cursor: cursorHook,
 };
 
-/** Claude Code drops what a hook says past 10,000 characters. */
+/** Claude Code limits what a hook says to 10,000 characters. */
 const MAX_TEXT = 9_500;
 
 /** Copilot and Cursor also run the hooks in Claude Code's settings, so the settings do not say who is calling. */

@@ -9,6 +9,10 @@ export const LAUNCHER = "hook/thymus-hook";
 /** Set in an enrolled clone's Git config, where a bare shell can ask for it when the hook cannot start. */
 export const ENROLLED_KEY = "thymus.enrolled";
 
+/** With this set the hook judges, records nothing and then stops the call: it can never let one through. */
+export const PROBE_VARIABLE = "THYMUS_PROBE";
+export const PROBE_REPLY = `thymus: the hook works. This call is stopped because ${PROBE_VARIABLE} is set.`;
+
 const BROKEN =
   "thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.";
 const NOT_SET_UP = "thymus is not set up here, so no policy is enforced. Run thymus install --project.";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../core/base/json.ts";
-import type { Moment } from "./hook-event.ts";
+import type { Moment, Wiring } from "./hook-event.ts";
 
 /** Well above the hook's own deadline: most agents let a call run when its hook times out. */
 export const TIMEOUT_SECONDS = 30;
@@ -17,12 +17,20 @@ export interface SettingsLayout {
   userFile: string;
   /** From the repository's root. */
   projectFile: string;
+  /** One more file, from the root, that thymus never writes but that can turn hooks off. */
+  localFile?: string;
   /** Top-level keys that the file must have. */
   required?: JsonObject;
   events: Record<string, Moment>;
   entry(command: string, moment: Moment): JsonObject;
   /** Why these settings keep every hook from running, if they do. */
   disabledBy?(settings: JsonObject): string | undefined;
-  /** What a person must do before the agent runs a new hook. */
-  trust?: string;
+  /** For an agent that skips hooks until a person trusts them. */
+  trust?: {
+    levels: Wiring["level"][];
+    /** Where it records trust, from `folder`. */
+    file: string;
+    isRecorded(text: string, hooks: { root: string; path: string }): boolean;
+    how: string;
+  };
 }

@@ -8,7 +8,7 @@ import { copilotSettings } from "./copilot/settings.ts";
 import { cursorSettings } from "./cursor/settings.ts";
 import { geminiCliSettings } from "./gemini-cli/settings.ts";
 import { hookCommand, LAUNCHER } from "./hook-command.ts";
-import type { AgentName, Moment, Wiring } from "./hook-event.ts";
+import type { AgentName, Wiring } from "./hook-event.ts";
 import type { SettingsLayout } from "./settings-layout.ts";
 
 export const LAYOUTS: Record<AgentName, SettingsLayout> = {
@@ -79,37 +79,24 @@ export function planUnwiring(file: Pick<SettingsFile, "path" | "text">): string 
     const settings = parseSettings({ ...file, text });
     const own = ownHooks(settings).at(-1);
     if (!own) return text;
-    text = edit(text, widestRemovable(settings, own.path), undefined);
+    text = edit(text, widestRemovable(settings, own), undefined);
   }
-}
-
-/** The command that the agent would run at this moment, if the file has one of thymus's. */
-export function wiredCommand(file: SettingsFile, moment: Moment): string | undefined {
-  const { events } = LAYOUTS[file.agent];
-  return ownHooks(parseSettings(file)).find(({ event }) => events[event] === moment)?.command;
 }
 
 function entriesOf(settings: JsonObject, event: string): unknown[] {
   return asArray(asObject(settings.hooks)?.[event]);
 }
 
-interface OwnHook {
-  event: string;
-  path: JSONPath;
-  command: string;
-}
-
 /** A hook is an entry of an event's list, or sits in the `hooks` list of one. */
-function ownHooks(settings: JsonObject): OwnHook[] {
-  const search = (event: string, list: unknown[], at: JSONPath): OwnHook[] =>
+function ownHooks(settings: JsonObject): JSONPath[] {
+  const search = (list: unknown[], at: JSONPath): JSONPath[] =>
     list.flatMap((entry, index) => {
       const { command, bash, hooks } = asObject(entry) ?? {};
-      const text = asString(command ?? bash);
-      if (text?.includes(`/${LAUNCHER}`)) return [{ event, path: [...at, index], command: text }];
-      return search(event, asArray(hooks), [...at, index, "hooks"]);
+      const own = asString(command ?? bash)?.includes(`/${LAUNCHER}`);
+      return own ? [[...at, index]] : search(asArray(hooks), [...at, index, "hooks"]);
     });
   return Object.keys(asObject(settings.hooks) ?? {}).flatMap((event) =>
-    search(event, entriesOf(settings, event), ["hooks", event]),
+    search(entriesOf(settings, event), ["hooks", event]),
   );
 }
 

@@ -12,7 +12,8 @@ export interface Checkout {
 /** The checkouts that hold a folder: its own and, while that is a submodule, the one around it. */
 export function checkoutsAround(folder: string): Checkout[] {
   const checkouts: Checkout[] = [];
-  for (let root = realPathOf(folder); ; root = path.dirname(root)) {
+  const start = existsSync(folder) ? folder : existingPartOf(path.resolve(folder));
+  for (let root = realPathOf(start); ; root = path.dirname(root)) {
     const gitDir = gitDirAt(root);
     if (gitDir !== undefined) {
       const inner = checkouts.at(-1);
@@ -47,8 +48,17 @@ export function worktreesOf(gitDir: string): string[] {
 /** With links followed as far as the path exists. */
 export function realPathOf(file: string): string {
   const absolute = path.resolve(file);
-  for (let known = absolute; ; known = path.dirname(known)) {
-    if (existsSync(known)) return path.join(realpathSync.native(known), path.relative(known, absolute));
-    if (known === path.dirname(known)) return absolute;
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  const known = existingPartOf(absolute);
+  return path.join(realpathSync.native(known), absolute.slice(known.length));
+}
+
+/** From the top down, so that the work is bounded by what is on disk and not by the path. */
+function existingPartOf(absolute: string): string {
+  let known = path.parse(absolute).root;
+  for (const name of absolute.slice(known.length).split(path.sep)) {
+    if (!existsSync(path.join(known, name))) break;
+    known = path.join(known, name);
   }
+  return known;
 }

@@ -2,12 +2,12 @@
 import { appendFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import type { AgentName } from "../agents/hook-event.ts";
-import { ThymusError } from "../core/base/errors.ts";
+import { messageOf, ThymusError } from "../core/base/errors.ts";
 import { isObject, parseJson } from "../core/base/json.ts";
 import { DAY_MS, dayOf, type Day, type Instant } from "../core/base/time.ts";
 import type { Call, Place } from "../core/effects/call.ts";
 import type { Clone } from "./clone.ts";
-import { inFolderOf, listFolder, readText, STATE_FORMAT } from "./private-files.ts";
+import { inFolderOf, listFolder, readText, STATE_FORMAT, writeAtomically } from "./private-files.ts";
 
 export const KEEP_DAYS = 30;
 
@@ -104,6 +104,18 @@ export function appendLine(clone: Clone, { kind, ...rest }: LogLine): void {
   const file = fileOf(clone, dayOf(rest.time));
   const text = `${JSON.stringify({ format: STATE_FORMAT, kind, ...rest })}\n`;
   inFolderOf(file, () => appendFileSync(file, text, { mode: 0o600 }));
+}
+
+/** Why the log's folder cannot be written, if it cannot. */
+export function writeFault(clone: Clone): string | undefined {
+  const file = path.join(clone.folder, "log", "check");
+  try {
+    writeAtomically(file, "check");
+    rmSync(file, { force: true });
+    return undefined;
+  } catch (thrown) {
+    return messageOf(thrown);
+  }
 }
 
 /** Oldest first. */

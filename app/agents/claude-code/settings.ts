@@ -6,6 +6,7 @@ export const claudeCodeSettings: SettingsLayout = {
   folder: (home, env) => env.CLAUDE_CONFIG_DIR || `${home}/.claude`,
   userFile: "settings.json",
   projectFile: ".claude/settings.json",
+  localFile: ".claude/settings.local.json",
   // SessionStart fires again after compaction.
   events: {
     SessionStart: "session-start",

@@ -18,5 +18,10 @@ export const codexSettings: SettingsLayout = {
     ...(moment.endsWith("-tool") && { matcher: ".*" }),
     hooks: [{ type: "command", command, timeout: TIMEOUT_SECONDS }],
   }),
-  trust: "Start Codex and approve the hooks with /hooks. Until then it skips them and says nothing.",
+  trust: {
+    levels: ["user", "project"],
+    file: "config.toml",
+    isRecorded: (text, { path }) => text.includes(`${path}:pre_tool_use:`),
+    how: "Start Codex and approve the hooks with /hooks. Until then it skips them and says nothing.",
+  },
 };

@@ -2,15 +2,14 @@
 import { asObject, asString, type JsonObject } from "../../core/base/json.ts";
 import type { CallOutcome, Dialect } from "../hook-event.ts";
 import { callOf, parseEnvelope, textOf, withNotice } from "../payload.ts";
+import { shellSucceeded } from "./shell-result.ts";
 
 function outcomeOf(payload: JsonObject, tool: string): CallOutcome {
   const response = asObject(payload.toolResult ?? payload.tool_result);
   const result = asString(response?.textResultForLlm ?? response?.text_result_for_llm ?? payload.error);
   if ((response?.resultType ?? response?.result_type) !== "success") return { succeeded: false, result };
   if (!/^(bash|powershell)$/i.test(tool)) return { succeeded: true, result };
-  // A failed command is a "success" too. Only the last line tells, and a command still running has none.
-  const exit = /exit code (-?\d+)>$/.exec(result?.slice(-100).trimEnd() ?? "")?.[1];
-  return { succeeded: exit === undefined ? undefined : exit === "0", result };
+  return { succeeded: shellSucceeded(result ?? ""), result };
 }
 
 export const copilotHook: Dialect = {

@@ -1,3 +1,5 @@
+import { parse } from "jsonc-parser";
+import { asArray, asObject } from "../../core/base/json.ts";
 import { TIMEOUT_SECONDS, type SettingsLayout } from "../settings-layout.ts";
 
 export const copilotSettings: SettingsLayout = {
@@ -17,5 +19,14 @@ export const copilotSettings: SettingsLayout = {
     agentStop: "finish",
   },
   entry: (command) => ({ type: "command", bash: command, timeoutSec: TIMEOUT_SECONDS }),
+  trust: {
+    levels: ["project"],
+    file: "config.json",
+    isRecorded: (text, { root }) =>
+      asArray(asObject(parse(text))?.trustedFolders).some((folder) =>
+        `${root}/`.startsWith(`${String(folder)}/`),
+      ),
+    how: "Start Copilot here and trust the folder. Until then it skips the hooks and says nothing.",
+  },
   disabledBy: (settings) => (settings.disableAllHooks === true ? "disableAllHooks" : undefined),
 };

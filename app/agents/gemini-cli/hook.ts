@@ -1,6 +1,7 @@
 import { asObject, type JsonObject } from "../../core/base/json.ts";
 import type { CallOutcome, Dialect, Moment } from "../hook-event.ts";
 import { outputOf, parseEnvelope } from "../payload.ts";
+import { shellSucceeded } from "./shell-result.ts";
 
 const EVENT_NAMES: Partial<Record<Moment, string>> = {
   "session-start": "SessionStart",
@@ -8,17 +9,13 @@ const EVENT_NAMES: Partial<Record<Moment, string>> = {
   "after-tool": "AfterTool",
 };
 
-/** The client's own lines come after the command's output. A command that succeeds has none of these. */
-const FAILURE_LINE = /^(Exit Code: -?[1-9]|Signal: (?!\(none\))|Command was (automatically )?cancelled)/m;
-const TRAILER_LENGTH = 300;
-
 function outcomeOf(payload: JsonObject): CallOutcome {
   const response = asObject(payload.tool_response);
   const result = outputOf(response?.llmContent);
   if (response?.error) return { succeeded: false, result };
   if (payload.tool_name !== "run_shell_command") return { succeeded: true, result };
   if (result === undefined || asObject(payload.tool_input)?.is_background === true) return { result };
-  return { succeeded: !FAILURE_LINE.test(result.slice(-TRAILER_LENGTH)), result };
+  return { succeeded: shellSucceeded(result), result };
 }
 
 export const geminiCliHook: Dialect = {

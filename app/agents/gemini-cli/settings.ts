@@ -1,4 +1,5 @@
-import { asObject } from "../../core/base/json.ts";
+import { posix } from "node:path";
+import { asObject, parseJson } from "../../core/base/json.ts";
 import { TIMEOUT_SECONDS, type SettingsLayout } from "../settings-layout.ts";
 
 export const geminiCliSettings: SettingsLayout = {
@@ -20,6 +21,17 @@ export const geminiCliSettings: SettingsLayout = {
     ...(moment === "compact" && { matcher: "manual" }),
     hooks: [{ type: "command", name: `thymus-${moment}`, command, timeout: TIMEOUT_SECONDS * 1000 }],
   }),
+  trust: {
+    levels: ["project"],
+    file: "trustedFolders.json",
+    isRecorded: (text, { root }) =>
+      Object.entries(asObject(parseJson(text)) ?? {}).some(
+        ([folder, trust]) =>
+          trust !== "DO_NOT_TRUST" &&
+          `${root}/`.startsWith(`${trust === "TRUST_PARENT" ? posix.dirname(folder) : folder}/`),
+      ),
+    how: "Start Gemini CLI here and trust the folder.",
+  },
   disabledBy(settings) {
     const { enabled, disabled } = asObject(settings.hooksConfig) ?? {};
     if (enabled === false) return "hooksConfig.enabled";

@@ -1,0 +1,60 @@
+import { AGENT_NAMES } from "../../agents/hook-event.ts";
+import { LAYOUTS } from "../../agents/settings.ts";
+import { applyInstall, planInstall } from "../../flows/install.ts";
+import { withoutCredentials } from "../../machine/mirror.ts";
+import type { SettingsChange } from "../../machine/settings-files.ts";
+import { plainText } from "../../report/diagnostics.ts";
+import { inForceJson, renderInForce } from "../../report/policy-in-force.ts";
+import { defineCommand } from "../command.ts";
+import { changesJson, confirmChanges, renderChanges } from "../settings-changes.ts";
+
+function describe({ file, after }: SettingsChange): string {
+  const { title, trust } = LAYOUTS[file.agent];
+  if (after === file.text) return `${title} was already wired.`;
+  const next = trust?.levels.includes(file.level) ? trust.how : "Restart any open session.";
+  return `Wired ${title}. ${next}`;
+}
+
+export const command = defineCommand<{ agent?: string[]; project?: boolean; dryRun?: boolean }>({
+  configure: (command) =>
+    command
+      .option("--agent <names...>", `${AGENT_NAMES.join(", ")} (default: those on this machine)`)
+      .option("--project", "write the repository's settings, for containers and cloud agents")
+      .option("--dry-run", "show the changes to settings and make none"),
+  examples: [
+    "thymus install",
+    "thymus install --agent claude-code codex",
+    "thymus install --project --agent copilot",
+  ],
+  async run(context, { agent: agents = [], project = false, dryRun }) {
+    const { cwd, env, now } = context;
+    const plan = await planInstall({ cwd, env, agents, project });
+    const { clone, pins, changes } = plan;
+    const remote = pins.url === undefined ? null : withoutCredentials(pins.url);
+    const json = {
+      root: clone.root,
+      remote,
+      branch: pins.branch,
+      state: clone.state,
+      agents: changesJson(changes),
+    };
+    if (dryRun) return { exit: 0, json, text: renderChanges(changes) || "No settings would change." };
+
+    const diff = await confirmChanges(context, changes);
+    context.progress(`Fetching ${pins.branch}…`);
+    const refreshed = await applyInstall(plan, env, now);
+    const lines = [
+      remote
+        ? `Enrolled ${clone.root}. It follows ${pins.branch} of ${remote}.`
+        : `Enrolled ${clone.root}. It has no remote, so "thymus sync" adopts the local ${pins.branch}.`,
+      renderInForce(refreshed),
+      ...(refreshed.error ? [`warning: ${refreshed.error.message} The last copy stays in force.`] : []),
+      ...changes.map(describe),
+      ...(project
+        ? ['Commit these settings, and run "thymus install --project" when a container is set up.']
+        : []),
+    ];
+    const text = [diff, plainText(lines.join("\n"))].filter(Boolean).join("\n\n");
+    return { exit: 0, json: { ...json, ...inForceJson(refreshed) }, text };
+  },
+});

@@ -1,0 +1,54 @@
+import path from "node:path";
+import { readFileSync } from "node:fs";
+import { parseDuration, renderDuration } from "../../core/base/duration.ts";
+import { messageOf, ThymusError } from "../../core/base/errors.ts";
+import { decodeLossy } from "../../core/base/text.ts";
+import { DAY_MS } from "../../core/base/time.ts";
+import { endTry, tryPolicy } from "../../flows/try-policy.ts";
+import { requireClone } from "../../machine/clone.ts";
+import { loadTries } from "../../machine/sources.ts";
+import { defineCommand } from "../command.ts";
+
+function readPolicy(cwd: string, file: string): string {
+  try {
+    return decodeLossy(readFileSync(path.resolve(cwd, file)));
+  } catch (cause) {
+    throw new ThymusError(`${file} cannot be read: ${messageOf(cause)}`, "Give the path of a policy file.", {
+      cause,
+    });
+  }
+}
+
+export const command = defineCommand<{ for: string; end?: string }, [string | undefined]>({
+  configure: (command) =>
+    command
+      .argument("[file]", "a policy, anywhere on disk (none: list what is being tried)")
+      .option("--for <time>", "how long, such as 30m, 8h or 2d", "8h")
+      .option("--end <policy>", "stop trying a policy; from a terminal only"),
+  examples: ["thymus try .thymus/policies/leave-git-alone.yaml --for 2h", "thymus try --end leave-git-alone"],
+  async run({ cwd, env, now, terminal }, options, file) {
+    const clone = requireClone(env, cwd);
+    if (options.end !== undefined) {
+      if (!terminal) throw new ThymusError("Only a person may end a try early.", "Run this in a terminal.");
+      await endTry(clone, options.end, now);
+    }
+    if (file !== undefined) {
+      const forMs = parseDuration(options.for, 30 * DAY_MS);
+      await tryPolicy({ cwd, env, now, path: file, text: readPolicy(cwd, file), forMs, onlyAdd: !terminal });
+    }
+    const tries = loadTries(clone, now);
+    const lines = tries.map(
+      ({ id, expires }) => `${id} is enforced in this clone for ${renderDuration(expires - now)}.`,
+    );
+    return {
+      exit: 0,
+      json: {
+        tries: tries.map(({ id, expires }) => ({
+          policy_id: id,
+          expires_at: new Date(expires).toISOString(),
+        })),
+      },
+      text: lines.join("\n") || "No policy is being tried.",
+    };
+  },
+});

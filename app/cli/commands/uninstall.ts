@@ -1,0 +1,36 @@
+import { LAYOUTS } from "../../agents/settings.ts";
+import { count } from "../../core/base/words.ts";
+import { applyUninstall, planUninstall } from "../../flows/install.ts";
+import { plainText } from "../../report/diagnostics.ts";
+import { defineCommand } from "../command.ts";
+import { changesJson, confirmChanges } from "../settings-changes.ts";
+
+export const command = defineCommand<{ agent?: string[]; project?: boolean; all?: boolean }>({
+  configure: (command) =>
+    command
+      .option("--agent <names...>", "unwire only these agents, and keep every clone enrolled")
+      .option("--project", "remove the hooks from the repository's settings")
+      .option("--all", "forget every enrolled clone, not just this one"),
+  examples: ["thymus uninstall", "thymus uninstall --agent codex", "thymus uninstall --all"],
+  async run(context, { agent: agents = [], project = false, all = false }) {
+    const plan = await planUninstall({ cwd: context.cwd, env: context.env, agents, project, all });
+    const diff = await confirmChanges(context, plan.changes);
+    const unenrolled = (await applyUninstall(plan)).map(({ root }) => root);
+    const staying = plan.staying.map(({ root }) => root);
+    const lines = [
+      ...unenrolled.map((root) => `${root} is no longer enrolled, and its log is removed.`),
+      ...plan.changes.map(({ file }) => `Unwired ${LAYOUTS[file.agent].title}.`),
+    ];
+    if (staying.length > 0) {
+      lines.push(
+        `The agents stay wired for ${count(staying.length, "other clone")}. --all removes everything.`,
+      );
+    }
+    const text = [diff, plainText(lines.join("\n"))].filter(Boolean).join("\n\n") || "Nothing was installed.";
+    return {
+      exit: 0,
+      json: { unenrolled, still_enrolled: staying, agents: changesJson(plan.changes) },
+      text,
+    };
+  },
+});

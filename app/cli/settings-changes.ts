@@ -1,0 +1,30 @@
+/** What `install` and `uninstall` share: show the diff, and ask before touching a person's settings. */
+import { ThymusError } from "../core/base/errors.ts";
+import type { SettingsChange } from "../machine/settings-files.ts";
+import { renderSettingsDiff } from "../report/settings-diff.ts";
+import type { Context } from "./command.ts";
+
+const diffOf = ({ file, after }: SettingsChange): string => renderSettingsDiff(file.path, file.text, after);
+
+export function renderChanges(changes: SettingsChange[]): string {
+  return changes.map(diffOf).filter(Boolean).join("\n\n");
+}
+
+export function changesJson(changes: SettingsChange[]): object[] {
+  return changes.map((change) => ({
+    agent: change.file.agent,
+    file: change.file.path,
+    changed: change.after !== change.file.text,
+    diff: diffOf(change),
+  }));
+}
+
+/** Returns the part of the diff that the person has not seen yet. */
+export async function confirmChanges(context: Context, changes: SettingsChange[]): Promise<string> {
+  const diff = renderChanges(changes);
+  if (!context.interactive || diff === "") return diff;
+  context.notify(diff);
+  const { confirm } = await import("@clack/prompts");
+  if ((await confirm({ message: "Make these changes?" })) === true) return "";
+  throw new ThymusError("Nothing was changed.", "--agent chooses which agents' settings are touched.");
+}

@@ -1,0 +1,33 @@
+/** A logged stop, as `override` and `label` show it. */
+import { asString } from "../core/base/json.ts";
+import { excerpt } from "../core/base/words.ts";
+import type { FlaggedLine } from "../machine/log.ts";
+import { plainText } from "../report/diagnostics.ts";
+
+function quote({ call }: FlaggedLine): string {
+  if (!call) return "(an attempt to finish)";
+  return asString(call.input.command) ?? `${call.tool} ${JSON.stringify(call.input)}`;
+}
+
+export function renderStop(stop: FlaggedLine, width = 120): string {
+  const time = new Date(stop.time).toISOString().slice(0, 16).replace("T", " ");
+  const rules = stop.matches.map(
+    ({ control, rule, enforced }) => `${control}/${rule}${enforced ? "" : " (shadow)"}`,
+  );
+  return plainText(
+    `${stop.id}  ${time} UTC  ${stop.agent}  ${rules.join(", ")}\n  ${excerpt(quote(stop), width)}`,
+  );
+}
+
+export function stopJson(stop: FlaggedLine): object {
+  const { id, time, session, agent, decision, matches } = stop;
+  return {
+    event: id,
+    time: new Date(time).toISOString(),
+    session,
+    agent,
+    decision,
+    matches,
+    quote: quote(stop),
+  };
+}

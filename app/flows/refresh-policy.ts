@@ -1,0 +1,145 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../core/base/digest.ts";
+import { codeOf, messageOf, ThymusError } from "../core/base/errors.ts";
+import type { Instant } from "../core/base/time.ts";
+import { VERSION } from "../core/base/version.ts";
+import { compilePolicy } from "../core/policy/compile.ts";
+import { packPolicies } from "../core/policy/policy-set.ts";
+import { controlName } from "../core/records/layout.ts";
+import type { PolicyControl } from "../core/records/snapshot.ts";
+import { loadEnrolment, type Clone, type Enrolment } from "../machine/clone.ts";
+import { loadCompiledCopy, loadManifest, saveCompiledCopy, type Manifest } from "../machine/compiled-copy.ts";
+import { loadFreshness, markRefreshTried, saveFreshness } from "../machine/freshness.ts";
+import { tryLock } from "../machine/lock.ts";
+import { fetchMirror, readMirror, type Merged } from "../machine/mirror.ts";
+import { pruneState } from "../machine/prune.ts";
+import { loadLastGood, loadTries, saveLastGood, type Try } from "../machine/sources.ts";
+import { mergedControls, parsePolicyText } from "./compile-merged.ts";
+
+/** `sync` is a person's. `background` fetches from a remote but never adopts a local branch. `rebuild` fetches nothing. */
+export type RefreshMode = "sync" | "background" | "rebuild";
+
+export interface Refreshed {
+  branch: string;
+  commit?: string;
+  before: Manifest["controls"];
+  controls: Manifest["controls"];
+  notices: string[];
+  /** The fetch failed, and the last copy stays in force. */
+  error?: ThymusError;
+  tooNew?: ThymusError;
+}
+
+type Pins = Omit<Enrolment, "format">;
+
+const LONGEST_FETCH_MS = 15 * 60_000;
+const LONGEST_COMPILE_MS = 2 * 60_000;
+
+export async function refreshPolicy(
+  clone: Clone,
+  mode: RefreshMode,
+  now: Instant,
+  pins: Pins = loadEnrolment(clone),
+): Promise<Refreshed> {
+  try {
+    const fetches = mode === "sync" || (mode === "background" && pins.url !== undefined);
+    const error = fetches
+      ? await holding(clone, "fetch.lock", LONGEST_FETCH_MS, () => fetchMerged(clone, pins, now))
+      : undefined;
+    // A lock of its own, so that a rebuild never waits on the network.
+    return await holding(clone, "compile.lock", LONGEST_COMPILE_MS, async () => {
+      const merged = await readMirror(clone);
+      if (!merged && (error || loadFreshness(clone).empty !== true)) {
+        throw error ?? new ThymusError("The copy of the merged policy is lost.", 'Run "thymus sync".');
+      }
+      const refreshed = { ...compile(clone, pins, merged, now), error };
+      pruneState(clone, now);
+      return refreshed;
+    });
+  } catch (cause) {
+    if (!["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES"].includes(codeOf(cause) ?? "")) throw cause;
+    const hint =
+      "Free some space there, or mend its permissions, and try again. The last copy stays in force.";
+    throw new ThymusError(`${clone.state} cannot be written: ${messageOf(cause)}`, hint, { cause });
+  }
+}
+
+async function holding<T>(clone: Clone, name: string, longestMs: number, work: () => Promise<T>): Promise<T> {
+  let release: (() => void) | undefined;
+  while (!(release = tryLock(path.join(clone.folder, name), longestMs))) await sleep(50);
+  try {
+    return await work();
+  } finally {
+    release();
+  }
+}
+
+/** Returns the failure rather than throw it: what was fetched before is still worth compiling. */
+async function fetchMerged(clone: Clone, pins: Pins, now: Instant): Promise<ThymusError | undefined> {
+  markRefreshTried(clone, now);
+  const before = loadFreshness(clone);
+  try {
+    const fresh = (await readMirror(clone)) === undefined;
+    const found = await fetchMirror(clone, pins, fresh);
+    // A branch that has gone was probably renamed. Only one that never was means "no policy yet".
+    if (!found && (!fresh || loadCompiledCopy(clone)?.commit)) {
+      throw new ThymusError(
+        `The branch ${pins.branch} is gone.`,
+        'Run "thymus install" to pin the new default branch.',
+      );
+    }
+    saveFreshness(clone, { fetched: now, empty: found ? undefined : true });
+    return undefined;
+  } catch (thrown) {
+    if (!(thrown instanceof ThymusError)) throw thrown;
+    saveFreshness(clone, { ...before, error: thrown.message });
+    return thrown;
+  }
+}
+
+/** Under a key of its own, so that it never replaces a merged policy, and enforced whatever its file says. */
+function triedControl({ id, text }: Try): PolicyControl | undefined {
+  const control = parsePolicyText(controlName("policy", id), text);
+  const key = `try/${id}`;
+  return (
+    control && { ...control, ref: key, key, record: { ...control.record, rollout: { stage: "enforced" } } }
+  );
+}
+
+function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Instant): Refreshed {
+  const { config, policies, lastGood, notices, tooNew, halted } = mergedControls(
+    merged?.files ?? new Map(),
+    loadLastGood(clone),
+  );
+  const tries = loadTries(clone, now).flatMap((each) => {
+    const control = triedControl(each);
+    return control ? [{ control, expires: each.expires }] : [];
+  });
+  const all = [...policies, ...tries.map(({ control }) => control)];
+  const controls = all.map(({ key, hash, record }) => ({
+    key,
+    version: record.version,
+    hash,
+    stage: record.rollout.stage,
+  }));
+  const vocabulary = { programs: config.programs, tools: config.tools };
+  const rollouts = all.map(({ record }) => [record.rollout, record.expires_at]);
+  const previous = loadCompiledCopy(clone);
+  const before = (previous && loadManifest(clone, previous.id)?.controls) ?? [];
+  const copy = {
+    version: VERSION,
+    id: digestOf([controls, rollouts, vocabulary]).slice(-12),
+    commit: merged?.commit,
+    project: config.project ?? pins.project,
+    users: [...pins.users, ...pins.users.flatMap((name) => config.identities[name] ?? [])],
+    vocabulary,
+    tries: tries.map(({ control, expires }) => ({ key: control.key, expires })),
+    packed: packPolicies(all.map((control) => compilePolicy(control))),
+    notices,
+    halted,
+  };
+  saveLastGood(clone, lastGood);
+  saveCompiledCopy(clone, copy, controls, now);
+  return { branch: pins.branch, commit: merged?.commit, before, controls, notices, tooNew };
+}

@@ -1,0 +1,83 @@
+import type * as ChildProcess from "node:child_process";
+import path from "node:path";
+import { runInThisContext } from "node:vm";
+import { parseHookEvent, renderReply } from "../agents/dialects.ts";
+import { PROBE_VARIABLE } from "../agents/hook-command.ts";
+import { AGENT_NAMES, MOMENTS, type Answer, type Wiring } from "../agents/hook-event.ts";
+import { answerEvent } from "../flows/answer-event.ts";
+import type { Host } from "../flows/hook-visit.ts";
+import type { Clone } from "../machine/clone.ts";
+import type { Bundles, Load } from "./bundles.ts";
+import { readPayload, writeReply } from "./stdio.ts";
+
+/** Well short of the time-out in the agents' settings, after which most would let the call run. */
+const DEADLINE_MS = 20_000;
+const REBUILD_MS = 15_000;
+
+/** `folder` holds the installed bundles. Returns whether a call was judged, which is when a code cache is worth taking. */
+export function runHook(args: string[], folder: string, load: Load): boolean {
+  const wiring = parseWiring(args);
+  const event = parseHookEvent(readPayload(), wiring);
+  const host = createHost(folder, load);
+  writeReply(
+    renderReply(
+      withDeadline(() => answerEvent(event, wiring, host)),
+      event,
+    ),
+  );
+  return wiring.moment === "before-tool";
+}
+
+function parseWiring([first, second, level]: string[]): Wiring {
+  const agent = AGENT_NAMES.find((name) => name === first);
+  const moment = MOMENTS.find((name) => name === second);
+  if (!agent || !moment) throw new Error("Usage: thymus-hook AGENT MOMENT [project]");
+  return { agent, moment, level: level === "project" ? level : "user" };
+}
+
+/** A timer cannot interrupt synchronous code, but V8 can. The hook then fails, which stops the call. */
+function withDeadline(work: () => Answer): Answer {
+  Object.assign(globalThis, { thymusWork: work });
+  return runInThisContext("thymusWork()", { timeout: DEADLINE_MS }) as Answer;
+}
+
+function createHost(folder: string, load: Load): Host {
+  const loaded: Partial<Bundles> = {};
+  const engine: Load = (name) => (loaded[name] ??= load(name));
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- It takes milliseconds to load, and is seldom needed.
+  const processes = (): typeof ChildProcess => require("node:child_process") as typeof ChildProcess;
+  const refresh = (mode: string, { state, root, gitDir }: Clone): string[] => [
+    path.join(folder, "refresh.cjs"),
+    ...[mode, state, root, gitDir],
+  ];
+  return {
+    // Where it is installed, and not what the agent's environment says.
+    state: path.resolve(folder, "../.."),
+    env: process.env,
+    get cwd() {
+      return process.cwd();
+    },
+    now: Date.now(),
+    probing: process.env[PROBE_VARIABLE] !== undefined,
+    engines: {
+      search: (pattern, text) => engine("regex").search(pattern, text),
+      validate: (schema, value) => engine("schema").validate(schema, value),
+      parseYaml: (text) => engine("yaml").parseYaml(text),
+    },
+    refreshInBackground(clone) {
+      processes()
+        .spawn(process.execPath, refresh("background", clone), {
+          cwd: folder,
+          detached: true,
+          stdio: "ignore",
+        })
+        .on("error", () => undefined)
+        .unref();
+    },
+    rebuild(clone) {
+      const options = { cwd: folder, timeout: REBUILD_MS, encoding: "utf8" } as const;
+      const { status, stderr } = processes().spawnSync(process.execPath, refresh("rebuild", clone), options);
+      if (status !== 0) throw new Error(`The policy could not be compiled again. ${stderr ?? ""}`);
+    },
+  };
+}

@@ -1,0 +1,42 @@
+/**
+ * What Node runs for every event. It loads the hook's bundles through V8's code cache, which saves more time than
+ * judging a call takes. Whatever is here is compiled anew each time, so it stays tiny.
+ */
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { Script } from "node:vm";
+import type { Bundles } from "./bundles.ts";
+
+const uncached = new Map<string, Script>();
+
+function load<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+  const filename = `${__dirname}/${name}.cjs`;
+  const cache = `${__dirname}/${name}.${process.version}.cache`;
+  let cachedData: Buffer | undefined;
+  try {
+    cachedData = readFileSync(cache);
+  } catch {
+    // The first call writes it.
+  }
+  const source = `(function (module, require) {${readFileSync(filename, "utf8")}\n})`;
+  const script = new Script(source, { filename, cachedData });
+  if (!cachedData || script.cachedDataRejected) uncached.set(cache, script);
+  const module = { exports: {} };
+  (script.runInThisContext() as (...args: unknown[]) => void)(module, require);
+  return module.exports as Bundles[Name];
+}
+
+function saveCaches(): void {
+  for (const [cache, script] of uncached) {
+    const draft = `${cache}.${process.pid}.tmp`;
+    try {
+      writeFileSync(draft, script.createCachedData(), { mode: 0o600 });
+      renameSync(draft, cache);
+    } catch {
+      // The hook works without it, only more slowly.
+      rmSync(draft, { force: true });
+    }
+  }
+}
+
+// A cache holds the functions that have run, so it is taken after a call has been judged.
+if (load("main").runHook(process.argv.slice(2), __dirname, load)) saveCaches();

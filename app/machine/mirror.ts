@@ -1,0 +1,107 @@
+/** A private copy of the default branch's tip. The clone's own refs are never trusted: an agent can move them. */
+import { readdirSync, renameSync, rmSync } from "node:fs";
+import path from "node:path";
+import { ThymusError } from "../core/base/errors.ts";
+import { type Files, fileOf, ROOT } from "../core/records/files.ts";
+import { openRepository } from "../git/local-repository.ts";
+import { UNATTENDED } from "../git/remote.ts";
+import { git, runGit, tryGit } from "../git/run.ts";
+import type { Clone, Enrolment } from "./clone.ts";
+import { ensureFolder, unlessMissing } from "./private-files.ts";
+
+const REF = "refs/heads/merged";
+
+/** Incidents, traces and the corpus play no part in enforcement. */
+const ENFORCED_PATHS = [`${ROOT}/config.yaml`, `${ROOT}/config.yml`, `${ROOT}/policies`];
+
+export type Source = Pick<Enrolment, "url" | "branch" | "transport">;
+
+export interface Merged {
+  commit: string;
+  files: Files;
+}
+
+const mirrorOf = (clone: Clone): string => path.join(clone.folder, "mirror.git");
+
+/** Named outright, so that Git never takes a repository above a damaged mirror for it. */
+const inMirror = (mirror: string): string => `--git-dir=${mirror}`;
+
+/** Undefined when nothing has been fetched, or the mirror is damaged. */
+export async function readMirror(clone: Clone): Promise<Merged | undefined> {
+  const mirror = mirrorOf(clone);
+  const commit = await tryGit(clone.folder, [inMirror(mirror), "rev-parse", "--verify", `${REF}^{commit}`]);
+  if (commit === undefined) return undefined;
+  try {
+    const listed = await openRepository(mirror).readFiles(commit, ENFORCED_PATHS);
+    // Read now, so that a lost object shows as a damaged mirror and not as an invalid policy.
+    return {
+      commit,
+      files: new Map([...listed].map(([name, file]) => [name, fileOf(file.read(), file.mode)])),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * False when the source answers but has no such branch. The caller holds the refresh lock.
+ * `fresh` builds a new mirror beside the old one, which stays until that has worked.
+ */
+export async function fetchMirror(clone: Clone, source: Source, fresh: boolean): Promise<boolean> {
+  const mirror = mirrorOf(clone);
+  const target = fresh ? `${mirror}.new` : mirror;
+  if (fresh) {
+    rmSync(target, { recursive: true, force: true });
+    ensureFolder(target);
+    // A fetch cannot cross hash functions, and the clone has the remote's.
+    const hash = (await tryGit(clone.gitDir, ["rev-parse", "--show-object-format"])) ?? "sha1";
+    await git(target, ["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`]);
+  } else removeGitLocks(target);
+
+  const from = source.url ?? clone.gitDir;
+  const branch = `refs/heads/${source.branch}`;
+  const options = { ...UNATTENDED, env: { ...UNATTENDED.env, ...configVariables(source.transport) } };
+  const fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--", from, `+${branch}:${REF}`];
+  // The first fetch of a large repository takes as long as a shallow clone.
+  const timeoutMs = fresh ? 10 * options.timeoutMs : options.timeoutMs;
+  const { exit, stderr } = await runGit(target, [inMirror(target), ...fetch], { ...options, timeoutMs });
+  if (exit !== 0) {
+    const ask = [inMirror(target), "ls-remote", "--exit-code", "--", from, branch];
+    if (exit !== null && (await runGit(target, ask, options)).exit === 2) return false;
+    throw new ThymusError(
+      withoutCredentials(
+        `Could not fetch ${source.branch} from ${from}: ${stderr.split("\n")[0] || "timed out"}`,
+      ),
+      'Check the network and your Git credentials. If the remote has moved, run "thymus install" again.',
+    );
+  }
+  if (fresh) {
+    rmSync(mirror, { recursive: true, force: true });
+    renameSync(target, mirror);
+  }
+  return true;
+}
+
+export function withoutCredentials(text: string): string {
+  return text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
+}
+
+/** A killed fetch leaves these behind, and each would fail every later one. */
+function removeGitLocks(mirror: string): void {
+  for (const folder of [mirror, path.join(mirror, "refs/heads")]) {
+    for (const name of unlessMissing(() => readdirSync(folder)) ?? []) {
+      if (name.endsWith(".lock")) rmSync(path.join(folder, name), { force: true });
+    }
+  }
+}
+
+/** In the environment, because a token on a command line is visible to every user. */
+export function configVariables(settings: Source["transport"]): NodeJS.ProcessEnv {
+  const inherited = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const variables: NodeJS.ProcessEnv = { GIT_CONFIG_COUNT: String(inherited + settings.length) };
+  for (const [index, [key, value]] of settings.entries()) {
+    variables[`GIT_CONFIG_KEY_${inherited + index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${inherited + index}`] = value;
+  }
+  return variables;
+}

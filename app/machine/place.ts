@@ -1,0 +1,114 @@
+/** The facts about this machine that a verdict depends on. */
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  statSync,
+} from "node:fs";
+import path from "node:path";
+import type { Call, Place } from "../core/effects/call.ts";
+import type { Effect } from "../core/effects/effect.ts";
+import { effectsOf, type Vocabulary } from "../core/effects/effects-of.ts";
+import { pathsToProbe } from "../core/effects/paths.ts";
+import { realPathOf, worktreesOf } from "./checkout.ts";
+import type { Clone } from "./clone.ts";
+import { homeOf } from "./state.ts";
+
+export function placeIn(clone: Clone, cwd: string, env: NodeJS.ProcessEnv, envComplete: boolean): Place {
+  const worktrees = worktreesOf(clone.gitDir).filter((root) => root !== clone.root);
+  return {
+    home: realPathOf(homeOf(env)),
+    workspace: clone.root,
+    cwd: realPathOf(cwd),
+    ...(worktrees.length > 0 && { worktrees }),
+    env: env as Record<string, string>,
+    envComplete,
+    ownPaths: [clone.state],
+  };
+}
+
+/** Reads a call, looks up the paths that it names, and reads it again if the disk changes its meaning. */
+export function probeCall(
+  call: Call,
+  place: Place,
+  vocabulary?: Vocabulary,
+): { place: Place; effects: Effect[] } {
+  const effects = effectsOf(call, place, vocabulary);
+  const links = linksOnTheWay(pathsToProbe(effects));
+  const consulted = effects.flatMap((effect) => (effect.kind === "tool" && effect.consulted) || []);
+  if (links.size === 0 && consulted.length === 0) return { place, effects };
+  const known: Place = {
+    ...place,
+    links: Object.fromEntries(links),
+    disk: Object.fromEntries(consulted.map((file) => [file, kindOf(file)])),
+  };
+  return { place: known, effects: effectsOf(call, known, vocabulary) };
+}
+
+/** What these lead to depends on the process that asks: `/dev/stdout` is the hook's own pipe. */
+const PER_PROCESS = /^\/(dev|proc)(\/|$)/;
+const MAX_HOPS = 40;
+
+function linksOnTheWay(files: string[]): Map<string, string> {
+  const links = new Map<string, string>();
+  const exists = new Map<string, boolean>();
+  for (const file of files.filter((each) => !PER_PROCESS.test(each))) {
+    let prefix = "";
+    for (const name of file.split("/").slice(1)) {
+      prefix += `/${name}`;
+      if (!exists.has(prefix)) {
+        const entry = entryAt(prefix);
+        exists.set(prefix, entry !== undefined);
+        if (entry === "link") links.set(prefix, targetOf(prefix));
+      }
+      if (!exists.get(prefix)) break;
+    }
+  }
+  return links;
+}
+
+function entryAt(file: string): "link" | "other" | undefined {
+  try {
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    return stats && (stats.isSymbolicLink() ? "link" : "other");
+  } catch {
+    // No file can have that name, or it is out of this user's reach and so of the agent's.
+    return undefined;
+  }
+}
+
+/** Hop by hop, because a write through a link whose target is missing creates that target. */
+function targetOf(link: string): string {
+  let file = link;
+  for (let hops = 0; hops < MAX_HOPS && entryAt(file) === "link"; hops++) {
+    file = path.resolve(realPathOf(path.dirname(file)), readlinkSync(file));
+    if (PER_PROCESS.test(file)) return file;
+  }
+  return realPathOf(file);
+}
+
+function kindOf(file: string): "file" | "directory" | "absent" {
+  return existsSync(file) ? (statSync(file).isDirectory() ? "directory" : "file") : "absent";
+}
+
+const TAIL_BYTES = 256 * 1024;
+
+/** Empty when the file cannot be read. Opened without blocking, since the path might name a pipe. */
+export function readTail(file: string | undefined): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file ?? "", constants.O_RDONLY | constants.O_NONBLOCK);
+    const { size } = fstatSync(descriptor);
+    const tail = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
+    return tail.toString("utf8", 0, readSync(descriptor, tail, 0, tail.length, size - tail.length));
+  } catch {
+    return "";
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,65 @@
+/** The hook's own files, copied into the state folder so that they outlive an npx cache or a deleted checkout. */
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
+import { LAUNCHER } from "../agents/hook-command.ts";
+import { sha256 } from "../core/base/digest.ts";
+import { DAY_MS, type Instant } from "../core/base/time.ts";
+import { VERSION } from "../core/base/version.ts";
+import { shellQuote } from "../core/base/words.ts";
+import { packagePath } from "./package-root.ts";
+import { readText, removeOlderThan, unlessMissing, writeAtomically } from "./private-files.ts";
+
+interface Runtime {
+  /** Each build has its own, so that a running hook never mixes the files of two. */
+  folder: string;
+  bundles: Map<string, Buffer>;
+  launcher: string;
+}
+
+function shippedRuntime(state: string): Runtime {
+  const source = packagePath("dist/hook");
+  const names = readdirSync(source).filter((name) => name.endsWith(".cjs"));
+  const bundles = new Map(names.sort().map((name) => [name, readFileSync(path.join(source, name))]));
+  const build = `${VERSION}-${sha256(Buffer.concat([...bundles.values()])).slice(0, 12)}`;
+  const folder = path.join(state, path.dirname(LAUNCHER), build);
+  const launcher = [
+    "#!/bin/sh",
+    "# Written by thymus install. If that Node has moved, the one on PATH takes over.",
+    `thymus_node=${shellQuote(process.execPath)}`,
+    '[ -x "$thymus_node" ] || thymus_node=node',
+    "# Node reads these certificates at every start, and the hook opens no connection.",
+    "unset NODE_EXTRA_CA_CERTS",
+    `exec "$thymus_node" ${shellQuote(path.join(folder, "start.cjs"))} "$@"`,
+    "",
+  ];
+  return { folder, bundles, launcher: launcher.join("\n") };
+}
+
+function differing({ folder, bundles }: Runtime): [string, Buffer][] {
+  return [...bundles].filter(
+    ([name, bytes]) => !unlessMissing(() => readFileSync(path.join(folder, name)))?.equals(bytes),
+  );
+}
+
+/** Whether the installed hook is this release's, and whole. */
+export function isRuntimeCurrent(state: string): boolean {
+  const runtime = shippedRuntime(state);
+  const launcher = readText(path.join(state, LAUNCHER));
+  return launcher?.includes(path.basename(runtime.folder)) === true && differing(runtime).length === 0;
+}
+
+export function ensureRuntime(state: string, now: Instant): void {
+  const runtime = shippedRuntime(state);
+  const launcher = path.join(state, LAUNCHER);
+  for (const [name, bytes] of differing(runtime)) writeAtomically(path.join(runtime.folder, name), bytes);
+  if (readText(launcher) === runtime.launcher && statSync(launcher).mode & 0o100) return;
+  writeAtomically(launcher, runtime.launcher, 0o700);
+  const current = [runtime.folder, launcher].map((file) => path.basename(file));
+  removeOlderThan(path.dirname(launcher), now - DAY_MS, (name) => !current.includes(name));
+}
+
+/** V8 does not check a code cache for damage. The hook writes a new one on its next call. */
+export function discardCodeCaches(state: string): void {
+  const { folder } = shippedRuntime(state);
+  for (const name of readdirSync(folder)) if (name.endsWith(".cache")) rmSync(path.join(folder, name));
+}

@@ -1,0 +1,59 @@
+/** What the hook remembers of one agent session. Its size does not grow with the number of calls. */
+import path from "node:path";
+import type { Instant } from "../core/base/time.ts";
+import type { History } from "../core/policy/history.ts";
+import type { Checkout } from "./checkout.ts";
+import { pause, tryLock } from "./lock.ts";
+import { loadStored, saveStored, type Stored } from "./private-files.ts";
+import { fileKey } from "./state.ts";
+
+/** It keeps the checkout that it began in, wherever it later moves. */
+export interface Session extends Stored, Checkout {
+  /** The most direct wiring that fires for it, and about when it last did. Less direct ones stand down. */
+  owner?: { rank: number; seen: Instant };
+  /** Some agents name it at a few events only. */
+  model?: string;
+  history: History;
+  /** What applies to it. This takes every policy to work out, so it is kept until its `basis` changes. */
+  standing?: { basis: string; cohorts: string[]; context: string };
+  /** The key of the context that the model was last given. */
+  told?: { context: string; time: Instant };
+  /** The key of the notices that the person was last given. */
+  noticed?: string;
+  /** A warning that waits for a moment at which the agent can hear it. */
+  pending?: string;
+  /** The id of the latest call that an override let through. */
+  overridden?: string;
+}
+
+const LONGEST_HOLD_MS = 5_000;
+const POLL_MS = 5;
+
+export const sessionsFolder = (state: string): string => path.join(state, "sessions");
+const fileOf = (state: string, id: string): string => path.join(sessionsFolder(state), `${fileKey(id)}.json`);
+
+export function loadSession(state: string, id: string): Session | undefined {
+  const session = loadStored<Session>(fileOf(state, id));
+  return typeof session?.root === "string" && typeof session.gitDir === "string" && session.history?.happened
+    ? session
+    : undefined;
+}
+
+/** Under a lock, because an agent runs the hooks of parallel calls at the same time. */
+export function updateSession(
+  state: string,
+  id: string,
+  change: (stored: Session | undefined) => Session,
+): void {
+  const file = fileOf(state, id);
+  let release = tryLock(`${file}.lock`, LONGEST_HOLD_MS);
+  for (let waited = 0; !release && waited < LONGEST_HOLD_MS; waited += POLL_MS) {
+    pause(POLL_MS);
+    release = tryLock(`${file}.lock`, LONGEST_HOLD_MS);
+  }
+  try {
+    saveStored<Session>(file, change(loadSession(state, id)));
+  } finally {
+    release?.();
+  }
+}

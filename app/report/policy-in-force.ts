@@ -1,0 +1,70 @@
+import { count } from "../core/base/words.ts";
+import { plainText } from "./diagnostics.ts";
+
+interface Listed {
+  key: string;
+  version: string;
+  hash: string;
+  stage: string;
+}
+
+export interface ControlChange {
+  control: string;
+  change: "added" | "changed" | "removed";
+  version: string;
+  stage: string;
+}
+
+export interface InForce {
+  branch: string;
+  commit?: string;
+  before: Listed[];
+  controls: Listed[];
+  notices: string[];
+}
+
+function changesOf({ before, controls }: InForce): ControlChange[] {
+  const entry = ({ key, version, stage }: Listed, change: ControlChange["change"]): ControlChange => ({
+    control: key,
+    change,
+    version,
+    stage,
+  });
+  const old = new Map(before.map((control) => [control.key, control]));
+  const changes = controls.flatMap((control) => {
+    const was = old.get(control.key);
+    old.delete(control.key);
+    if (!was) return [entry(control, "added")];
+    return was.hash === control.hash && was.stage === control.stage ? [] : [entry(control, "changed")];
+  });
+  return [...changes, ...[...old.values()].map((control) => entry(control, "removed"))];
+}
+
+export function inForceJson(inForce: InForce): object {
+  const { branch, commit = null, controls, notices } = inForce;
+  const listed = controls.map(({ key, ...rest }) => ({ control: key, ...rest }));
+  return { branch, commit, controls: listed, changes: changesOf(inForce), notices };
+}
+
+const MOST_CHANGES = 20;
+
+export function renderInForce(inForce: InForce): string {
+  const { branch, commit, controls, notices } = inForce;
+  const changes = changesOf(inForce);
+  const source = commit ? `${branch} at ${commit.slice(0, 8)}` : branch;
+  const active = controls.filter(({ stage }) => stage !== "disabled").length;
+  const lines = [
+    controls.length === 0
+      ? `No policy is merged on ${source}, so nothing is enforced yet.`
+      : `${count(active, "policy", "policies")} in force, from ${source}.`,
+    ...changes
+      .slice(0, MOST_CHANGES)
+      .map(
+        ({ control, change, version, stage }) =>
+          `  ${change.padEnd(8)}${control} ${version}${change === "removed" ? "" : `, ${stage}`}`,
+      ),
+    ...(changes.length > MOST_CHANGES ? [`  and ${changes.length - MOST_CHANGES} more`] : []),
+    ...notices.map((notice) => `warning: ${notice}`),
+  ];
+  return plainText(lines.join("\n"));
+}
