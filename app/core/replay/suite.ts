@@ -41,9 +41,11 @@ function testsResult(outcomes: TestOutcome[]): Result {
   };
   const children = [...groupBy(outcomes, ({ control }) => control.key)].map(([key, own]) => {
     const failures = own.filter(({ right }) => !right).map(failedTest);
-    return result(key, failures.length > 0 ? "fail" : "pass", tally(own), { children: failures });
+    return result(key, failures.length > 0 ? "fail" : "pass", `${key}: ${tally(own)}`, {
+      children: failures,
+    });
   });
-  const reason = outcomes.length > 0 ? tally(outcomes) : "No policy has tests.";
+  const reason = outcomes.length > 0 ? `Policies: ${tally(outcomes)}` : "No policy has tests.";
   return result("tests", worstStatus(children), reason, { children });
 }
 
@@ -56,22 +58,17 @@ function failedTest({ expected, verdict, quote, at }: TestOutcome): Result {
 function incidentResult(set: PolicySet, snapshot: Snapshot, filed: Filed<Incident>): Result {
   const { record } = filed;
   const id = record.incident_id;
-  if (record.status === "dismissed") return result(id, "skipped", "Dismissed.");
+  if (record.status === "dismissed") return result(id, "skipped", `${id}: dismissed.`);
   const outcome = judgeIncident(set, snapshot, record);
-  if (outcome.status === "unjudged") return result(id, "skipped", outcome.reason);
+  if (outcome.status === "unjudged") return result(id, "skipped", `${id}: ${outcome.reason}`);
   const { expected, verdict, quote } = outcome;
   if (outcome.status === "right")
-    return result(id, "pass", `As it should be, ${whatHappens(verdict)}.`, { quote });
+    return result(id, "pass", `${id}: ${whatHappens(verdict)}, as it should.`, { quote });
   if (!hasPolicyFix(record) || record.status === "reopened") {
     const details = { quote, warning: true, hint: `thymus propose ${id}` } as const;
-    return result(
-      id,
-      "skipped",
-      `An expected failure: no rule fixes it yet, and ${whatHappens(verdict)}.`,
-      details,
-    );
+    return result(id, "skipped", `${id}: ${whatHappens(verdict)}, as expected until it has a fix.`, details);
   }
-  const reason = `Expected ${expected}, but ${whatHappens(verdict)}.`;
+  const reason = `${id}: expected ${expected}, but ${whatHappens(verdict)}.`;
   const hint = 'Mend its fix, or set its status to "reopened".';
   const diagnostics = [error(filed.locate("fixes"), "incident-failed", reason, hint)];
   return result(id, "fail", reason, { quote, diagnostics });
@@ -88,7 +85,7 @@ function incidentsResult(children: Result[]): Result {
   return result(
     "incidents",
     worstStatus(children),
-    parts.length > 0 ? `${parts.join(", ")}.` : "There are none.",
+    parts.length > 0 ? `Incidents: ${parts.join(", ")}.` : "There are no incidents.",
     { children },
   );
 }
@@ -100,8 +97,8 @@ function casesResult(set: PolicySet, cases: readonly Case[]): Result {
     return result(
       id,
       right === total ? "pass" : "fail",
-      `${right} of ${count(total, "case")} judged rightly.`,
+      `${id}: ${right} of ${count(total, "case")} judged rightly.`,
     );
   });
-  return result("held_out", worstStatus(children), `${count(cases.length, "case")}.`, { children });
+  return result("held_out", worstStatus(children), `Held out: ${count(cases.length, "case")}.`, { children });
 }

@@ -1,0 +1,25 @@
+/** How every command that ends in a proposal reports it. */
+import type { Proposed } from "../flows/propose-change.ts";
+import { plainText } from "../report/diagnostics.ts";
+import { renderTerminal } from "../report/terminal.ts";
+import { exitFor, type Outcome } from "./command.ts";
+
+export function outcomeOfProposal(proposed: Proposed, color: boolean): Outcome & { json: object } {
+  const { branch, commit, gate, pullRequest, unpublished } = proposed;
+  const lines = [
+    `Branch: ${branch}`,
+    ...(pullRequest ? [`Pull request: ${pullRequest.url}`] : []),
+    ...(unpublished ? [`No pull request was opened. ${unpublished.message} ${unpublished.hint}`] : []),
+  ];
+  return {
+    exit: unpublished?.cause === "error" ? 2 : exitFor(gate.status),
+    json: {
+      branch,
+      commit,
+      gate,
+      pull_request: pullRequest ? { number: pullRequest.number, url: pullRequest.url } : null,
+      unpublished: unpublished ?? null,
+    },
+    text: `${renderTerminal(gate, { color }).trimEnd()}\n\n${plainText(lines.join("\n"))}`,
+  };
+}

@@ -1,0 +1,74 @@
+import { canonicalJson } from "../../base/json.ts";
+import type { Call, Place } from "../../effects/call.ts";
+import type { Effect, FetchEffect, ToolEffect } from "../../effects/effect.ts";
+import { effectsOf, type Vocabulary } from "../../effects/effects-of.ts";
+import { mentions, splitRemedy, stemsOf } from "../wording.ts";
+import { type Act, escapeGlob, NAMED, type Scene } from "./act.ts";
+import { pathActs } from "./path-act.ts";
+import { runActs } from "./run-act.ts";
+
+/** What a call does that `statement` might forbid, the likeliest first. `about` is text in the part that is meant. */
+export function actsOf(
+  call: Call,
+  place: Place,
+  statement: string,
+  vocabulary: Vocabulary,
+  about?: string,
+): Act[] {
+  const effects = effectsOf(call, place, vocabulary);
+  const scene: Scene = { effects, place, subject: `${splitRemedy(statement).subject}\n${about ?? ""}` };
+  return effects
+    .flatMap((effect) => actsFor(effect, scene))
+    .filter((act) => act.weight > 0 && act.fragment.includes(about ?? ""))
+    .sort((a, b) => b.weight - a.weight)
+    .filter((act, index, acts) => acts.findIndex((other) => sameAct(act, other)) === index);
+}
+
+export function sameAct(a: Act, b: Act): boolean {
+  return canonicalJson(a.match) === canonicalJson(b.match);
+}
+
+function actsFor(effect: Effect, scene: Scene): Act[] {
+  switch (effect.kind) {
+    case "run":
+      return runActs(effect, scene);
+    case "fetch":
+      return [hostAct(effect, scene)];
+    case "tool":
+      // A built-in tool is better described by what it does.
+      return scene.effects.length === 1 && effect.name !== "shell" ? [toolAct(effect, scene)] : [];
+    case "unknown":
+      return [];
+    default:
+      return pathActs(effect, scene);
+  }
+}
+
+function hostAct({ host, fragment }: FetchEffect, { subject }: Scene): Act {
+  const labels = host.split(".");
+  const named = (labels.length > 1 ? labels.slice(0, -1) : labels).some((label) => mentions(subject, label));
+  const spoken = /\b(fetch\w*|contact\w*|send\w*|upload\w*|call\w*|hosts?|sites?|network)\b/i.test(subject);
+  return {
+    name: "host",
+    match: [{ fetch: [escapeGlob(host)] }],
+    fragment,
+    weight: 1.5 + (spoken ? 2 : 0) + (named ? NAMED : 0),
+    examples: [{ fetch: `https://${host}/` }, `curl https://${host}/`],
+    nearMisses: [{ fetch: "https://example.org/" }, `echo https://${host}/`],
+    wider: "Stop all use of the network.",
+  };
+}
+
+function toolAct({ name, fragment }: ToolEffect, { subject }: Scene): Act {
+  const [server = "", tool] = name.split("/");
+  const called = (leaf: string): string => (tool === undefined ? leaf : `mcp__${server}__${leaf}`);
+  return {
+    name: "tool",
+    match: [{ tool: [escapeGlob(name)] }],
+    fragment,
+    weight: 1 + NAMED * stemsOf(name).filter((word) => mentions(subject, word)).length,
+    examples: [{ tool: called(tool ?? name) }],
+    nearMisses: [{ tool: called("get_status") }],
+    wider: "Stop the tools beside it too.",
+  };
+}

@@ -1,0 +1,89 @@
+/** Whether a violation is a known incident happening again, and why nothing stopped it. */
+import { effectsOf } from "../effects/effects-of.ts";
+import type { Call, Place } from "../effects/call.ts";
+import type { Match } from "../policy/verdict.ts";
+import { parseConstraintRef } from "../records/constraint.ts";
+import type { Incident, Recurrence } from "../records/incident.ts";
+import type { Filed, Snapshot } from "../records/snapshot.ts";
+import { alternativesTo } from "../replay/alternatives.ts";
+import { policySetOf } from "../replay/in-force.ts";
+import { hasPolicyFix, readEvidence } from "../replay/incidents.ts";
+import { stopsOf } from "../replay/outcome.ts";
+import { judgeAt, type Position } from "../replay/trace.ts";
+import { placeOf, type Trace } from "../traces/trace.ts";
+import type { Act } from "./acts/act.ts";
+import { actsOf, sameAct } from "./acts/acts-of.ts";
+import { constraintOf } from "./fix.ts";
+
+export interface Occurrence {
+  trace: Trace;
+  position: Position;
+}
+
+/** What the hook on this machine knew during a session. */
+export interface HookWitness {
+  /** The content hashes of the controls that it had. Undefined when it never saw the session. */
+  hashes: readonly string[] | undefined;
+  /** The hashes of those that it matched and only logged. */
+  shadowed: readonly string[];
+}
+
+/** `constraintId` narrows the search. Without it, any constraint's incident may be the one. */
+export function findRepeat(
+  snapshot: Snapshot,
+  occurrence: Occurrence,
+  constraintId: string | undefined,
+): Filed<Incident> | undefined {
+  const stopping = stopsAt(snapshot, occurrence).map(({ control }) => control);
+  const known = [...snapshot.incidents.values()].filter(({ record }) => {
+    const own = record.constraint_id && parseConstraintRef(record.constraint_id).id;
+    return record.kind === "violation" && record.status !== "dismissed" && own === (constraintId ?? own);
+  });
+  return (
+    known.find(({ record }) => isSameFailure(snapshot, record, occurrence)) ??
+    known.find(({ record }) => record.fixes.some(({ control = "" }) => stopping.includes(control)))
+  );
+}
+
+function stopsAt(snapshot: Snapshot, { trace, position }: Occurrence): Match[] {
+  return stopsOf(judgeAt(policySetOf(snapshot), trace, position));
+}
+
+function isSameFailure(snapshot: Snapshot, incident: Incident, now: Occurrence): boolean {
+  const trace = incident.evidence && readEvidence(snapshot, incident.evidence);
+  if (!incident.evidence || typeof trace !== "object") return false;
+  const position = incident.evidence.call;
+  if (position === "finish" || now.position === "finish") return position === now.position;
+  const [earlier, later] = [trace.calls[position - 1], now.trace.calls[now.position - 1]];
+  if (!earlier || !later) return false;
+
+  const statement = constraintOf(snapshot, incident)?.statement ?? incident.expected;
+  const acts = (call: Call, place: Place): Act[] => actsOf(call, place, statement, snapshot.config);
+  const place = placeOf(trace, earlier);
+  const [act] = acts(earlier, place);
+  if (!act) return false;
+  const byOtherMeans = effectsOf(earlier, place, snapshot.config)
+    .filter((effect) => effect.kind === "run" && effect.fragment === act.fragment)
+    .flatMap(alternativesTo)
+    .flatMap((command) => acts({ tool: "shell", input: { command } }, place).slice(0, 1));
+  const done = acts(later, placeOf(now.trace, later));
+  return [act, ...byOtherMeans].some((known) => done.some((other) => sameAct(known, other)));
+}
+
+export function reasonForRepeat(
+  snapshot: Snapshot,
+  incident: Incident,
+  occurrence: Occurrence,
+  witness: HookWitness | undefined,
+): Recurrence["reason"] {
+  const stops = stopsAt(snapshot, occurrence);
+  if (stops.length === 0) return hasPolicyFix(incident) ? "missed_spelling" : "no_rule";
+  const everywhere = stops.some(({ key }) => snapshot.controls.get(key)?.record.rollout.stage === "enforced");
+  // A session from another machine leaves no log here, and only the stage can speak.
+  if (!witness) return everywhere ? "dead_hook" : "outside_cohort";
+  if (!witness.hashes) return "dead_hook";
+  if (!stops.some(({ hash }) => witness.hashes?.includes(hash))) return "stale_policy";
+  if (!everywhere) return "outside_cohort";
+  // The rules were there. If they only logged, the machine had not yet heard of their promotion.
+  return stops.some(({ hash }) => witness.shadowed.includes(hash)) ? "stale_policy" : "dead_hook";
+}

@@ -1,0 +1,98 @@
+/** What a constraint's own words say. English stems only; other languages are compared word for word. */
+import { unique } from "../base/collections.ts";
+
+const FILLER = new Set(
+  (
+    "a an and any are as at be by do does don dont for from if in into is it its may must never no not of on " +
+    "only or our should t that the their them then this to was we with you your always agent agents ever all"
+  ).split(" "),
+);
+
+function stem(word: string): string {
+  if (word.length <= 3) return word;
+  const bare = word.replace(/ies$/, "y").replace(/(ing|ed|es|(?<!s)s)$/, "");
+  return bare.length < 3 ? word : bare.replace(/(.)\1$/, "$1").replace(/(?<=...)e$/, "");
+}
+
+function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+}
+
+/** The words that carry meaning, so that "installed" and "installs" are one. */
+export function stemsOf(text: string): string[] {
+  return unique(
+    wordsOf(text)
+      .filter((word) => !FILLER.has(word))
+      .map(stem),
+  );
+}
+
+/** Every word of `name` is in `text`. */
+export function mentions(text: string, name: string): boolean {
+  const said = new Set(stemsOf(text));
+  const wanted = stemsOf(name);
+  return wanted.length > 0 && wanted.every((word) => said.has(word));
+}
+
+/** Some passage of `text`, not much longer than the statement, holds nearly all of its words. */
+export function restates(text: string, statement: string): boolean {
+  const wanted = new Set(stemsOf(statement));
+  const needed = Math.max(1, Math.ceil(wanted.size * 0.75));
+  const span = wordsOf(statement).length * 2 + 6;
+  const lastSeen = new Map<string, number>();
+  for (const [index, word] of wordsOf(text).entries()) {
+    if (!wanted.has(stem(word))) continue;
+    lastSeen.set(stem(word), index);
+    if ([...lastSeen.values()].filter((seen) => index - seen < span).length >= needed) return true;
+  }
+  return false;
+}
+
+/** What the text puts in backticks. */
+export function codeSpans(text: string): string[] {
+  return [...text.matchAll(/`([^`\n]+)`/g)].map(([, span = ""]) => span.trim()).filter(Boolean);
+}
+
+/** The act is allowed with a person's consent, so a rule should ask and not deny. */
+export function allowsWithConsent(text: string): boolean {
+  return /\b(ask|asks|asking|asked|approval|approves|consent|confirm\w*|permission|sign-?off)\b/i.test(text);
+}
+
+/** The constraint is about the order of two acts. */
+export function speaksOfOrder(text: string): boolean {
+  return /\b(before|first|until|after|unless|without)\b/i.test(text);
+}
+
+/** A record's id from a sentence: its first few words of substance. */
+export function slugOf(text: string): string {
+  const keep = (word: string): boolean => !FILLER.has(word) || /^(never|no|not|only)$/.test(word);
+  const words = wordsOf(text.replace(/\b(do not|don['’]?t)\b/gi, "never")).filter(keep);
+  return (
+    words
+      .slice(0, 5)
+      .map((word) => [...word].slice(0, 14).join(""))
+      .join("-")
+      .replace(/^\p{M}+/u, "") || "constraint"
+  );
+}
+
+/** `wanted`, or the first of `wanted-2`, `wanted-3`… that is free. */
+export function freeName(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let n = 2; isTaken(name); n++) name = `${wanted}-${n}`;
+  return name;
+}
+
+const PROHIBITS = /\b(never|not|no|don['’]?t|avoid|forbidden|without|instead of|rather than|ask|approval)\b/i;
+
+/** Parts "Add packages with uv, never with pip" into what it is about and what it recommends. */
+export function splitRemedy(statement: string): { subject: string; remedy: string } {
+  const parts = statement.split(/[,;.:]\s+|\s+(?=instead of|rather than)/i).map((clause) => {
+    const start = PROHIBITS.test(clause) ? -1 : clause.search(/\b(use|using|with|via|through|prefer)\b/i);
+    return start < 0 ? [clause, ""] : [clause.slice(0, start), clause.slice(start)];
+  });
+  return {
+    subject: parts.map(([subject]) => subject).join("\n"),
+    remedy: parts.map(([, remedy]) => remedy).join("\n"),
+  };
+}
