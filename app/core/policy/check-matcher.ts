@@ -13,6 +13,7 @@ import { compileRegex } from "./regex-engine.ts";
 import { ROOT_PREFIXES } from "./roots.ts";
 import { NO } from "./truth.ts";
 
+/** Finding a position costs a parse, so it waits until there is a problem to report. */
 export type Locate = (...field: (string | number)[]) => Location;
 
 export const NEVER_MATCHES = "never-matches";
@@ -35,13 +36,13 @@ export function checkMatcher(matcher: Matcher, at: Locate, vocabulary?: Vocabula
         checkGlobs(sources, (...field) => at(key, name, ...field)),
       ),
     ),
-    ...checkRegex(matcher.content, at("content")),
+    ...checkRegex(matcher.content, () => at("content")),
     ...contradictionsIn(matcher).map((problem) => error(at(), NEVER_MATCHES, ...problem)),
   ];
   return found.length > 0 ? found : checkSpellings(matcher, at, vocabulary);
 }
 
-export function checkRegex(pattern: string | undefined, at: Location): Diagnostic[] {
+export function checkRegex(pattern: string | undefined, at: Locate): Diagnostic[] {
   if (pattern === undefined) return [];
   try {
     compileRegex(pattern);
@@ -49,7 +50,7 @@ export function checkRegex(pattern: string | undefined, at: Location): Diagnosti
   } catch (thrown) {
     const hint =
       "Write RE2 syntax, which has no look-around or back-references. To leave cases out, use except.";
-    return [error(at, "bad-regex", `This regular expression cannot be used: ${messageOf(thrown)}.`, hint)];
+    return [error(at(), "bad-regex", `This regular expression cannot be used: ${messageOf(thrown)}.`, hint)];
   }
 }
 

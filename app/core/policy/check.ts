@@ -32,8 +32,8 @@ function checkRule(rule: Rule, at: Locate, vocabulary: Vocabulary | undefined): 
     ...checkAll(rule.except, "except"),
     ...checkAll(rule.requires?.match, "requires", "match"),
     ...checkAll(rule.requires?.since, "requires", "since"),
-    ...checkRegex(rule.requires?.result, at("requires", "result")),
-    ...(rule.schema ? checkSchema(rule.schema, at("schema")) : []),
+    ...checkRegex(rule.requires?.result, () => at("requires", "result")),
+    ...(rule.schema ? checkSchema(rule.schema, () => at("schema")) : []),
   ];
   // The whole is only judged when its parts compile.
   return inParts.some(({ severity }) => severity === "error")
@@ -84,10 +84,10 @@ function canExcuse(matcher: Matcher, matched: readonly Subject[]): boolean {
   );
 }
 
-function checkSchema(schema: JsonObject, at: Location): Diagnostic[] {
+function checkSchema(schema: JsonObject, at: Locate): Diagnostic[] {
   if (countValues(schema) > LIMITS.schemaNodes) {
     const message = `This JSON Schema has more than ${LIMITS.schemaNodes} values.`;
-    return [error(at, "bad-schema", message, "Keep only the parts that the rule is about.")];
+    return [error(at(), "bad-schema", message, "Keep only the parts that the rule is about.")];
   }
   try {
     const validator = compileSchema(schema, { verify: true });
@@ -98,7 +98,7 @@ function checkSchema(schema: JsonObject, at: Location): Diagnostic[] {
     const hint =
       "Write JSON Schema 2020-12 with local references (#/$defs/name) and RE2 patterns. " +
       `The formats are ${FORMATS.join(", ")}.`;
-    return [error(at, "bad-schema", `This JSON Schema cannot be used: ${messageOf(thrown)}.`, hint)];
+    return [error(at(), "bad-schema", `This JSON Schema cannot be used: ${messageOf(thrown)}.`, hint)];
   }
 }
 

@@ -1,13 +1,13 @@
 /** The one decision function, for the hook, replay and the gate. */
-import { codeOf, messageOf } from "../base/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import type { Call, Place } from "../effects/call.ts";
 import type { Effect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import type { CallRule, CompiledPolicy, CompiledRule, FinishRule } from "./compiled.ts";
-import { type History, MAX_REFUSALS, stateBefore, stateOf } from "./history.ts";
+import { type History, MAX_REFUSALS, stateOf, statesWithin } from "./history.ts";
 import { type Scene, select } from "./match.ts";
 import { failsSchema } from "./match-schema.ts";
-import { findOverLimit, OVER_LIMIT, overLimitMatch } from "./over-limit.ts";
+import { findOverLimit, isOverLimit, overLimitMatch } from "./over-limit.ts";
 import type { PolicySet } from "./policy-set.ts";
 import { type Applied, applying, type Audience } from "./rollout.ts";
 import { ON_FINISH, triggersOfCall } from "./triggers.ts";
@@ -49,7 +49,7 @@ export function decide(set: PolicySet, call: Call | "finish", facts: Facts): Ver
         const match = matchOf(applied, rule, judgeCall(rule, scene, history));
         if (match) matches.push(match);
       } catch (thrown) {
-        if (codeOf(thrown) !== OVER_LIMIT) throw thrown;
+        if (!isOverLimit(thrown)) throw thrown;
         matches.push({ ...overLimitMatch(messageOf(thrown), call.tool), mode: applied.mode });
       }
     }
@@ -73,6 +73,7 @@ function decideFinish(set: PolicySet, { history, audience }: Facts): Verdict {
 /** The first effect for which the rule fires, or else the first for which it may. */
 function judgeCall(rule: CallRule, scene: Scene, history: History): Finding | undefined {
   let doubt: Finding | undefined;
+  let states: Truth[] | undefined;
   let position = -1;
   for (const effect of scene.effects) {
     position++;
@@ -85,7 +86,8 @@ function judgeCall(rule: CallRule, scene: Scene, history: History): Finding | un
       detail ??= failure.detail;
     }
     if (rule.requires && truth !== NO) {
-      truth = and(truth, not(stateBefore(position, history, rule.requires, scene)));
+      states ??= statesWithin(scene, history, rule.requires);
+      truth = and(truth, not(states[position] ?? MAYBE));
       if (truth === MAYBE) detail ??= UNRESOLVED_HISTORY;
     }
     if (truth === YES) return { truth, effect, detail };

@@ -4,6 +4,7 @@ import type { Effect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { type Watch, watchesOf } from "./compiled.ts";
 import { type Scene, select } from "./match.ts";
+import { isOverLimit } from "./over-limit.ts";
 import type { PolicySet } from "./policy-set.ts";
 import { triggersOfCall } from "./triggers.ts";
 import { and, MAYBE, NO, not, or, type Truth, truthOf, YES } from "./truth.ts";
@@ -53,11 +54,16 @@ export function recordCall(
   const policies = set.lookUp(triggersOfCall(call, effects, place));
   for (const watch of policies.flatMap(({ rules }) => rules.flatMap(watchesOf))) {
     const before = stateOf(history, watch);
-    const after = advance(watch, before, done, scene, (effect) =>
-      endedAsRequired(watch, effect, call, scene),
-    );
+    const counts = (effect: Effect): Truth => endedAsRequired(watch, effect, call, scene);
+    let after: Truth = MAYBE;
+    try {
+      after = done.reduce((state, effect) => advance(watch, state, effect, scene, counts), before);
+      if (refusals > MAX_REFUSALS && done.some((effect) => resets(watch, effect, scene) === YES))
+        refusals = 0;
+    } catch (thrown) {
+      if (!isOverLimit(thrown)) throw thrown;
+    }
     if (after !== before) happened = { ...happened, [watch.key]: after };
-    if (refusals > MAX_REFUSALS && done.some((effect) => resets(watch, effect, scene) === YES)) refusals = 0;
   }
   return happened === history.happened && refusals === history.refusals ? history : { happened, refusals };
 }
@@ -76,32 +82,32 @@ export function stateOf(history: History, watch: Watch): Truth {
   return history.happened[watch.key] ?? MAYBE;
 }
 
-/** The state when the call reaches one of its own effects: in `npm test && git push` the tests have passed by then. */
-export function stateBefore(position: number, history: History, watch: Watch, scene: Scene): Truth {
-  return advance(watch, stateOf(history, watch), scene.effects.slice(0, position), scene, (effect) =>
+/** The state as a call reaches each of its own effects: in `npm test && git push` the tests have passed by then. */
+export function statesWithin(scene: Scene, history: History, watch: Watch): Truth[] {
+  const counts = (effect: Effect): Truth =>
     truthOf(
       watch.result === undefined && (watch.succeeded === undefined || (watch.succeeded && !isMasked(effect))),
-    ),
-  );
+    );
+  let state = stateOf(history, watch);
+  return scene.effects.map((effect) => {
+    const before = state;
+    state = advance(watch, state, effect, scene, counts);
+    return before;
+  });
 }
 
 function advance(
   watch: Watch,
   before: Truth,
-  effects: readonly Effect[],
+  effect: Effect,
   scene: Scene,
   counts: (effect: Effect) => Truth,
 ): Truth {
-  let state = before;
-  for (const effect of effects) {
-    state = and(state, not(resets(watch, effect, scene)));
-    const matched = select(watch, effect, scene);
-    // A guess is no credit: one `$COMMAND` would otherwise meet every requirement that passes on unknown.
-    if (matched === YES || (matched === MAYBE && scene.call.unreadable)) {
-      state = or(state, and(matched, counts(effect)));
-    }
-  }
-  return state;
+  const state = and(before, not(resets(watch, effect, scene)));
+  const matched = select(watch, effect, scene);
+  // A guess is no credit: one `$COMMAND` would otherwise meet every requirement that passes on unknown.
+  const mayCount = matched === YES || (matched === MAYBE && scene.call.unreadable !== undefined);
+  return mayCount ? or(state, and(matched, counts(effect))) : state;
 }
 
 function resets({ since }: Watch, effect: Effect, scene: Scene): Truth {

@@ -27,6 +27,17 @@ export function matchRun(matcher: CompiledMatcher, run: RunEffect): Truth {
   return and(named, isShown ? YES : run.partial ? MAYBE : NO);
 }
 
+const causes = new WeakMap<RunEffect, Map<CompiledMatcher, Truth>>();
+
+/** For the program behind another effect. It has an effect for each operand, so its operands are read only once. */
+export function matchCause(matcher: CompiledMatcher, by: RunEffect | undefined): Truth {
+  if (!by) return NO;
+  const known = causes.get(by) ?? new Map<CompiledMatcher, Truth>();
+  const truth = known.get(matcher) ?? matchRun(matcher, by);
+  causes.set(by, known.set(matcher, truth));
+  return truth;
+}
+
 const own = <T>(values: Record<string, T>, name: string): T | undefined =>
   Object.hasOwn(values, name) ? values[name] : undefined;
 
@@ -43,7 +54,7 @@ function matchCommand(command: readonly string[], run: RunEffect): Truth {
     if (word === undefined) {
       if (!run.partial) return NO;
       // A last `*` asks only that there be one more word, and the unknown argument is one.
-      return index > 1 && index === globs.length - 1 && command[index] === "*" ? YES : MAYBE;
+      return index === globs.length - 1 && command[index] === "*" ? YES : MAYBE;
     }
     if (!matchesGlob(glob, word)) return run.partial && word.includes(ELLIPSIS) ? MAYBE : NO;
   }

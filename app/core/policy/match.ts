@@ -4,7 +4,7 @@ import type { Call, Place } from "../effects/call.ts";
 import type { Effect, PathEffect, UnknownEffect } from "../effects/effect.ts";
 import type { CompiledMatcher } from "./compiled.ts";
 import { matchesAny } from "./glob.ts";
-import { isAboutProgram, matchRun } from "./match-run.ts";
+import { isAboutProgram, matchCause, matchRun } from "./match-run.ts";
 import { covers, startsWithin, targetOf, touches } from "./path-glob.ts";
 import type { Engines } from "./policy-set.ts";
 import { and, MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
@@ -42,15 +42,15 @@ function matchUnknown(matcher: CompiledMatcher, effect: UnknownEffect, scene: Sc
   if (effect.of === "call") return matcher.subjects.includes("tool") ? NO : MAYBE;
   if (!matcher.subjects.includes(effect.of)) return NO;
   if (effect.of === "run" || !isAboutProgram(matcher)) return MAYBE;
-  return effect.by ? and(MAYBE, matchRun(matcher, effect.by)) : NO;
+  return and(MAYBE, matchCause(matcher, effect.by));
 }
 
 function holds(matcher: CompiledMatcher, effect: Effect, scene: Scene, relation: typeof touches): Truth {
   const { paths, within, hosts, tools, content } = matcher;
   let truth: Truth = YES;
   if (isAboutProgram(matcher)) {
-    const run = effect.kind === "run" ? effect : effect.kind === "tool" ? undefined : effect.by;
-    truth = run ? matchRun(matcher, run) : NO;
+    if (effect.kind === "tool") return NO;
+    truth = effect.kind === "run" ? matchRun(matcher, effect) : matchCause(matcher, effect.by);
     if (truth === NO) return NO;
   }
   if (tools && !isTool(tools, scene)) return NO;

@@ -1,3 +1,4 @@
+import { codeOf } from "../base/errors.ts";
 import type { Effect } from "../effects/effect.ts";
 import type { Match } from "./verdict.ts";
 
@@ -7,11 +8,16 @@ export const LIMITS_CONTROL = "thymus/limits";
 /** Linux's PATH_MAX. */
 const MAX_PATH = 4096;
 
-/** Thrown by an engine that cannot finish in time. On most agents a hook that times out lets the call run. */
-export const OVER_LIMIT = "OVER_LIMIT";
+/** A code, not a class, because the hook loads each engine as a bundle of its own. */
+const OVER_LIMIT = "OVER_LIMIT";
 
+/** For an engine that cannot finish in time to throw. On most agents a hook that times out lets the call run. */
 export function overLimit(reason: string): Error {
   return Object.assign(new Error(reason), { code: OVER_LIMIT });
+}
+
+export function isOverLimit(thrown: unknown): boolean {
+  return codeOf(thrown) === OVER_LIMIT;
 }
 
 export function findOverLimit(effects: readonly Effect[]): Match | undefined {

@@ -4,7 +4,7 @@ import { overLimit } from "./over-limit.ts";
 const MAX_CACHED = 500;
 
 /** Characters times the size of the compiled expression, which bounds the work of one search. */
-const MAX_WORK = 200_000_000;
+const MAX_WORK = 50_000_000;
 
 const compiled = new Map<string, RE2JS>();
 
