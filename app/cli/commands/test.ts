@@ -1,0 +1,41 @@
+import path from "node:path";
+import { measureQuality } from "../../core/drafts/metrics.ts";
+import { parseCases } from "../../core/replay/cases.ts";
+import { runSuite } from "../../core/replay/suite.ts";
+import { validateSnapshot } from "../../core/replay/validate.ts";
+import { errorsOf } from "../../core/base/diagnostics.ts";
+import { result } from "../../core/base/result.ts";
+import { count } from "../../core/base/words.ts";
+import { readCaseFolder } from "../../flows/held-out.ts";
+import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
+import { renderDiagnostics } from "../../report/diagnostics.ts";
+import { renderMetrics } from "../../report/metrics.ts";
+import { renderTerminal } from "../../report/terminal.ts";
+import { defineCommand, exitFor } from "../command.ts";
+
+export const command = defineCommand<{ metrics?: boolean; heldOut?: string }>({
+  configure(command) {
+    command
+      .option("--metrics", "add precision, recall and error rates, by kind of case")
+      .option("--held-out <dir>", "also judge the cases in this folder, and show only their counts");
+  },
+  examples: ["thymus test", "thymus test --metrics --held-out ../held-out-cases"],
+  run({ cwd, color }, options) {
+    const { snapshot } = loadWorkingSnapshot(cwd);
+    const heldOut =
+      options.heldOut === undefined
+        ? undefined
+        : parseCases(readCaseFolder(path.resolve(cwd, options.heldOut)));
+    // An invalid record's tests would be left out unseen.
+    const diagnostics = errorsOf([...validateSnapshot(snapshot), ...(heldOut?.diagnostics ?? [])]);
+    if (diagnostics.length > 0) {
+      const reason = `No test was run: the records have ${count(diagnostics.length, "problem")}.`;
+      const json = result("test", "fail", reason, { diagnostics });
+      return { exit: 1, json, text: `${renderDiagnostics(diagnostics)}\n${reason}` };
+    }
+    const suite = runSuite(snapshot, heldOut?.cases);
+    const metrics = options.metrics ? measureQuality(snapshot, heldOut?.cases) : undefined;
+    const text = [renderTerminal(suite, { color }).trimEnd(), ...(metrics ? [renderMetrics(metrics)] : [])];
+    return { exit: exitFor(suite.status), json: { ...suite, metrics }, text: text.join("\n\n") };
+  },
+});
