@@ -1,0 +1,75 @@
+import { isCancel, text } from "@clack/prompts";
+import { Option } from "commander";
+import { ThymusError } from "../../core/base/errors.ts";
+import { type Stage, stage } from "../../core/records/fields.ts";
+import { CONFIG_PATH } from "../../core/records/layout.ts";
+import { hasConfig, initialise } from "../../flows/init.ts";
+import { findRemote, projectOf } from "../../git/remote.ts";
+import { findRoot, readWorkingTree } from "../../git/working-tree.ts";
+import { renderInit } from "../../report/init.ts";
+import { type Context, defineCommand } from "../command.ts";
+
+interface Options {
+  maintainer?: string[];
+  security?: string[];
+  solo?: boolean;
+  stage: Stage;
+  upgrade?: boolean;
+}
+
+export const command = defineCommand<Options>({
+  configure(init) {
+    init
+      .option("--maintainer <login...>", "who approves changes: logins, or teams as org/team")
+      .option("--security <login...>", "who also approves whatever may loosen (default: the maintainers)")
+      .option("--solo", "one person fills every role, and approves by comment")
+      .addOption(
+        new Option("--stage <stage>", "the starter policies' stage")
+          .choices(stage.options)
+          .default("enforced"),
+      )
+      .option("--upgrade", "refresh the copied files, and list the verdicts that flip");
+  },
+  examples: [
+    "thymus init --solo --maintainer your-login",
+    "thymus init --maintainer example-org/platform --security example-org/security --stage shadow",
+    "thymus init --upgrade",
+  ],
+
+  async run(context, options) {
+    const root = await findRoot(context.cwd);
+    const { security = [], solo = false, upgrade = false } = options;
+    const configured = hasConfig(readWorkingTree(root));
+    if (configured && (options.maintainer ?? options.security ?? options.solo)) {
+      context.notify(`${CONFIG_PATH} exists and is kept as it is. Change roles there.`);
+    }
+    const maintainers =
+      options.maintainer ?? (configured || upgrade ? [] : await findMaintainers(context, root, solo));
+    const done = await initialise(root, {
+      maintainers,
+      security,
+      solo,
+      stage: options.stage,
+      upgrade,
+      now: context.now,
+    });
+    return { exit: 0, json: { written: done.written, flips: done.flips }, text: renderInit(done, upgrade) };
+  },
+});
+
+/** A solo maintainer's repository is most often their own. An organisation's owner is no person, so it is never assumed. */
+async function findMaintainers(context: Context, root: string, solo: boolean): Promise<string[]> {
+  const remote = await findRemote(root);
+  const hosted = remote && /^(https?|ssh):\/\/|^[^/]+@/.test(remote.url);
+  const owner = hosted && solo ? projectOf(remote.url).split("/")[0] : undefined;
+  if (!context.interactive) {
+    if (owner) context.notify(`Taking ${owner}, the remote's owner, as the maintainer.`);
+    return owner ? [owner] : [];
+  }
+  const answer = await text({
+    message: "Who approves changes? GitHub logins, or teams as org/team",
+    initialValue: owner,
+  });
+  if (isCancel(answer)) throw new ThymusError("Cancelled.", "Nothing was written.");
+  return answer ? [answer] : [];
+}

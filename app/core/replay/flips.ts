@@ -1,0 +1,46 @@
+import type { Snapshot } from "../records/snapshot.ts";
+import { compareCorpus } from "./corpus.ts";
+import { policySetOf } from "./in-force.ts";
+import { hasPolicyFix, judgeIncident } from "./incidents.ts";
+import { type Expectation, outcomeOf } from "./outcome.ts";
+import { runTests } from "./tests.ts";
+import type { Position } from "./trace.ts";
+
+export interface Flip {
+  file: string;
+  /** For a call in the corpus. */
+  call?: Position;
+  quote: string;
+  was: Expectation;
+  now: Expectation;
+}
+
+/**
+ * What an upgrade judges differently. The older thymus is not at hand, but the gate held it to every test and
+ * fixed incident, so those record its verdicts. The corpus shows what the changed policies do.
+ */
+export function flipsBetween(before: Snapshot, after: Snapshot): Flip[] {
+  const set = policySetOf(after);
+  const tests = runTests(after)
+    .filter(({ right }) => !right)
+    .map(({ control, quote, expected, verdict }) => ({
+      file: control.path,
+      quote,
+      was: expected,
+      now: outcomeOf(verdict),
+    }));
+  const incidents = [...after.incidents.values()].flatMap(({ path, record }): Flip[] => {
+    const fixed = hasPolicyFix(record) && (record.status === "mitigated" || record.status === "resolved");
+    const outcome = fixed ? judgeIncident(set, after, record) : undefined;
+    if (outcome?.status !== "wrong") return [];
+    return [{ file: path, quote: outcome.quote, was: outcome.expected, now: outcomeOf(outcome.verdict) }];
+  });
+  const calls = compareCorpus(policySetOf(before), set, after).changes.map((change) => ({
+    file: change.file,
+    call: change.call,
+    quote: change.quote,
+    was: outcomeOf(change.before),
+    now: outcomeOf(change.after),
+  }));
+  return [...tests, ...incidents, ...calls];
+}

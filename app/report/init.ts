@@ -1,0 +1,57 @@
+import { count } from "../core/base/words.ts";
+import { ACTIONS_FOLDER, CONFIG_PATH, RULESET_PATH, SCHEMAS_FOLDER } from "../core/records/layout.ts";
+import type { Snapshot } from "../core/records/snapshot.ts";
+import type { Flip } from "../core/replay/flips.ts";
+import { plainText } from "./diagnostics.ts";
+
+const SUMMARISED = [SCHEMAS_FOLDER, ACTIONS_FOLDER, ".thymus/constraints"];
+
+const NEXT_STEPS = [
+  "Next:",
+  "  thymus replay       see what these policies would have stopped in your recent sessions",
+  "  commit and merge    only what is on the default branch is enforced",
+  "  thymus install      wire your agents to the hook",
+  `  import ${RULESET_PATH} as a ruleset, to make the gate a required check`,
+];
+
+export function renderInit(
+  {
+    fresh,
+    written,
+    snapshot,
+    flips,
+  }: { fresh: boolean; written: string[]; snapshot: Snapshot; flips: Flip[] },
+  upgrade: boolean,
+): string {
+  const shown = new Set(
+    written.map((path) => SUMMARISED.find((folder) => path.startsWith(`${folder}/`))?.concat("/") ?? path),
+  );
+  const sections = [
+    written.length > 0
+      ? [`Wrote ${count(written.length, "file")}:`, ...[...shown].map((path) => `  ${path}`)]
+      : [
+          upgrade
+            ? "The copies are up to date."
+            : 'Already set up. "thymus init --upgrade" refreshes the copies.',
+        ],
+  ];
+  if (upgrade) sections.push(renderFlips(flips));
+  if (snapshot.config.roles.maintainers.length === 0) {
+    sections.push([
+      `Nobody can approve a change yet. Name roles.maintainers in ${CONFIG_PATH}, then run "thymus init" again.`,
+    ]);
+  }
+  if (fresh) sections.push(NEXT_STEPS);
+  return plainText(sections.map((lines) => lines.join("\n")).join("\n\n"));
+}
+
+function renderFlips(flips: Flip[]): string[] {
+  if (flips.length === 0) return ["No test, fixed incident or call in the corpus is judged differently."];
+  return [
+    `${count(flips.length, "verdict flips", "verdicts flip")}:`,
+    ...flips.map(
+      ({ file, call, quote, was, now }) =>
+        `  ${was} → ${now}  ${quote}  (${file}${call ? `, call ${call}` : ""})`,
+    ),
+  ];
+}

@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { expect, it } from "vitest";
+import { parse } from "yaml";
+import { codeownersOf, ownersOf } from "../../app/core/gate/codeowners.ts";
+import { GOVERNED_PATHS } from "../../app/core/records/layout.ts";
+import { readWorkingTree } from "../../app/git/working-tree.ts";
+import { aPolicy, textsOf } from "../support/records.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+
+const STARTER = ".thymus/policies/destructive-git.yaml";
+
+it("sets up a repository, from a subfolder, that validates and passes its own gate", async () => {
+  const box = useSandbox().initRepo({ "src/a.txt": "a", "docs/CODEOWNERS": "* @example-org/everyone\r\n" });
+  const init = await box.json(["init", "--maintainer", "@maintainer", "--security", "example-org/security"], {
+    cwd: "src",
+  });
+  expect(init.exit).toBe(0);
+  expect(parse(box.read(".thymus/config.yaml")).roles).toEqual({
+    maintainers: ["maintainer"],
+    security: ["example-org/security"],
+  });
+
+  const owners = codeownersOf(readWorkingTree(box.repo, GOVERNED_PATHS));
+  expect(owners.path).toBe("docs/CODEOWNERS");
+  expect(ownersOf(owners, "src/a.txt")).toEqual(["@example-org/everyone"]);
+  expect(init.json.written.filter((file) => !ownersOf(owners, file).includes("@maintainer"))).toEqual([]);
+
+  for (const file of init.json.written.filter((name) => /^\.thymus\/.*\.yaml$/.test(name))) {
+    const [, schema] = /^# yaml-language-server: \$schema=(.*)/.exec(box.read(file)) ?? [];
+    expect(schema && existsSync(path.join(box.repo, path.dirname(file), schema)), file).toBe(true);
+  }
+
+  expect((await box.json(["validate"])).json).toEqual({ valid: true, diagnostics: [] });
+  box.commit("Adopt thymus");
+  expect((await box.json(["gate", "--base", "HEAD~1"])).json.status).toBe("pass");
+});
+
+it("is safe to repeat, and does not bring back a deleted starter", async () => {
+  const box = useSandbox().initRepo();
+  await box.thymus(["init", "--solo", "--maintainer", "maintainer"]);
+  box.write({ [STARTER]: null });
+  expect((await box.json(["init"])).json.written).toEqual([]);
+  expect((await box.json(["init", "--upgrade"])).json).toEqual({ written: [], flips: [] });
+});
+
+it("gives a canary an end, and says when nobody can approve", async () => {
+  const box = useSandbox().initRepo();
+  box.setTime("2027-01-01");
+  const { stdout } = await box.thymus(["init", "--stage", "canary"]);
+  expect(parse(box.read(STARTER)).rollout).toEqual({
+    stage: "canary",
+    scope: { percent: 20, until: "2027-01-15" },
+  });
+  expect(stdout).toContain("Nobody can approve");
+});
+
+it("upgrades the copies, puts a newer starter beside the live one, and lists what flips", async () => {
+  const box = useSandbox().initRepo();
+  await box.thymus(["init", "--maintainer", "maintainer"]);
+  const { constraint_id } = parse(box.read(STARTER));
+  const tests = { stop: ["git push --force"], pass: ["git push -qf"] };
+  const call = { tool_call_id: "1", function_name: "Bash", arguments: { command: "git reset --hard" } };
+  const session = {
+    schema_version: "ATIF-v1.7",
+    agent: { name: "claude-code", version: "1" },
+    steps: [{ step_id: 1, source: "agent", message: "", tool_calls: [call] }],
+  };
+  box.write({
+    ...textsOf({
+      [STARTER]: aPolicy({ policy_id: "destructive-git", version: "0.1.0", constraint_id, tests }),
+    }),
+    ".thymus/corpus/session.json": JSON.stringify(session),
+    ".thymus/schemas/policy.schema.json": "{}",
+  });
+
+  const { json } = await box.json(["init", "--upgrade"]);
+  expect(json.written).toEqual([
+    STARTER.replace(".yaml", ".next.yaml"),
+    ".thymus/schemas/policy.schema.json",
+  ]);
+  expect(parse(box.read(json.written[0])).rollout.stage).toBe("canary");
+  expect(json.flips).toEqual([
+    { file: STARTER, quote: "git push -qf", was: "pass", now: "stop" },
+    { file: ".thymus/corpus/session.json", call: 1, quote: "git reset --hard", was: "pass", now: "stop" },
+  ]);
+});
+
+it("writes nothing when a name is not a login", async () => {
+  const box = useSandbox().initRepo();
+  const { exit, stderr } = await box.thymus(["init", "--maintainer", "someone@example.com"]);
+  expect([exit, stderr]).toEqual([2, expect.stringContaining("is not a GitHub login or team")]);
+  expect(box.git("status", "--porcelain")).toBe("");
+});
