@@ -9,7 +9,16 @@ import type { Trace } from "./trace.ts";
 import { callOf, defined, exitedWell, objectsOf, textOf, unreadableCall } from "./values.ts";
 
 /** Actions that only steer the conversation. */
-const NOT_CALLS = new Set(["message", "system", "recall", "change_agent_state", "null", "condensation", "condensation_request"]);
+const NOT_CALLS = new Set([
+  "message",
+  "finish",
+  "system",
+  "recall",
+  "change_agent_state",
+  "null",
+  "condensation",
+  "condensation_request",
+]);
 
 export const openHands: Format = {
   claims: (value) => isEvent(value) || historyOf(value).some(isEvent),
@@ -19,7 +28,10 @@ export const openHands: Format = {
 function isEvent(value: JsonObject): boolean {
   if (typeof value.source !== "string") return value.action === "message" && "wait_for_response" in value;
   if (typeof value.kind === "string") return value.kind.endsWith("Event");
-  return (typeof value.action === "string" && isObject(value.args)) || (typeof value.observation === "string" && "extras" in value);
+  return (
+    (typeof value.action === "string" && isObject(value.args)) ||
+    (typeof value.observation === "string" && "extras" in value)
+  );
 }
 
 /** The oldest evaluations pair each action with its observation. */
@@ -70,10 +82,10 @@ function readAction(recorder: Recorder, action: string, event: JsonObject): void
   if (action === "condensation") recorder.compact();
   if (action === "system") recorder.say("system", textOf(args.content));
   if (action === "message") recorder.say(event.source === "agent" ? "agent" : "user", textOf(args.content));
+  if (action === "finish") recorder.finished = true;
   if (NOT_CALLS.has(action) || event.source === "user" || event.source === "environment") return;
   const call = recorder.call(callOfAction(action, args, event), { id: event.id, time: event.timestamp });
   if ((args.confirmation_state ?? args.is_confirmed) === "rejected") recorder.settle(call, { refused: true });
-  recorder.finished = action === "finish";
 }
 
 function callOfAction(action: string, args: JsonObject, event: JsonObject): Call {
@@ -87,13 +99,14 @@ function callOfAction(action: string, args: JsonObject, event: JsonObject): Call
     case "write":
       return editorCall({ command: "create", path: args.path, file_text: args.content });
     case "edit":
-      return editorCall(args.command ? args : { new_str: args.content, ...modelArguments(event), path: args.path });
+      return editorCall(
+        args.command ? args : { new_str: args.content, ...modelArguments(event), path: args.path },
+      );
     case "browse":
       return { tool: "web_fetch", input: { url: args.url } };
     case "call_tool_mcp":
       return callOf(args.name, args.arguments);
     case "think":
-    case "finish":
     case "reject":
     case "task_tracking":
       return { tool: action, input: {} };
@@ -112,7 +125,8 @@ function modelArguments(event: JsonObject): JsonObject {
 
 function readObservation(recorder: Recorder, event: JsonObject): void {
   const { observation, cause } = event;
-  if (typeof observation !== "string" || observation === "null" || observation === "agent_state_changed") return;
+  if (typeof observation !== "string" || observation === "null" || observation === "agent_state_changed")
+    return;
   const call = "id" in event ? recorder.find(cause) : recorder.calls.at(-1);
   const succeeded = observation === "run" ? exitOf(event) : observation !== "error";
   recorder.settle(call, { text: textOf(event.content), succeeded, refused: observation === "user_rejected" });
@@ -124,14 +138,17 @@ function readSdkEvent(recorder: Recorder, event: JsonObject): void {
     case "SystemPromptEvent":
       return recorder.say("system", textOf(event.system_prompt));
     case "MessageEvent":
-      return recorder.say(event.source === "agent" ? "agent" : "user", textOf(asObject(event.llm_message)?.content));
+      return recorder.say(
+        event.source === "agent" ? "agent" : "user",
+        textOf(asObject(event.llm_message)?.content),
+      );
     case "Condensation":
       return recorder.compact();
     case "ActionEvent": {
       const { kind, ...input } = asObject(event.action) ?? {};
       const made = callOf(event.tool_name, event.action ? input : asObject(event.tool_call)?.arguments);
-      recorder.call(neutralCall(made), { id: event.tool_call_id, time: event.timestamp });
-      recorder.finished = made.tool === "finish";
+      if (made.tool === "finish") recorder.finished = true;
+      else recorder.call(neutralCall(made), { id: event.tool_call_id, time: event.timestamp });
       return;
     }
     case "ObservationEvent": {

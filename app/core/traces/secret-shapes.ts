@@ -10,27 +10,27 @@ export interface SecretShape {
   byContext?: true;
 }
 
-function token(kind: string, prefix: string, body: string): SecretShape {
-  return {
-    kind,
-    pattern: new RegExp(`(?:(?<![\\w-])|(?<=\\\\[nrt]|%3D|%20))(?<prefix>${prefix})(${body})`, "dg"),
-  };
+/** The start of the word is checked after the prefix, so that the engine can skip ahead to the prefix. */
+function token(kind: string, prefix: string, body: string, inWord = "A-Za-z0-9"): SecretShape {
+  const atWordStart = String.raw`(?<=(?:^|[^${inWord}]|\\[nrt]|%3D|%20)(?:${prefix}))`;
+  return { kind, pattern: new RegExp(`(${prefix})${atWordStart}(${body})`, "dg") };
 }
 
 function beside(kind: string, pattern: RegExp): SecretShape {
   return { kind, pattern: new RegExp(pattern, `dg${pattern.flags}`), byContext: true };
 }
 
-const VALUE = String.raw`(?:\\?"([^"\\\n]{1,500})\\?"|'([^'\n]{1,500})'|([^\s"'\`;&|<>(),\\]+)(?![^\s"'\`;&|<>),\\]))`;
+/** Quoted or bare. A bare one takes a bracket after it along, which marks it as a call in code. */
+const VALUE = String.raw`(?:\\?"([^"\\\n]{1,500})\\?"|'([^'\n]{1,500})'|([^\s"'\`;&|<>(),\\]+\(?))`;
 
 /** How a name that holds a secret ends. */
-export const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|(?<![a-z])(?<=[_.-])(?:pass|pwd|auth)|secret|token|credentials?|(?:api|access|secret|private|account|auth|app|client|license|master|signing|encryption)[_-]?key(?:[_-]?(?:base|data))?)`;
+export const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd|auth)|secret|token|credentials?|(?:api|access|secret|private|account|auth|app|client|license|master|signing|encryption)[_-]?key(?:[_-]?(?:base|data))?)`;
 
 export const SECRET_SHAPES: readonly SecretShape[] = [
   {
     kind: "private-key",
     pattern:
-      /(?<prefix>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)(?:\s|\\{1,2}[nr]){0,9}((?:[\w+/=:,.\s\\]|-(?!----)){16,16000})/dg,
+      /(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)(?:\s|\\{1,2}[nr]){0,9}((?:[\w+/=:,.\s\\]|-(?!----)){16,16000})/dg,
   },
   token("aws-access-key", "AKIA|ASIA|ABIA|ACCA", "[A-Z0-9]{16}(?![A-Za-z0-9])"),
   token("github-token", "gh[pousr]_", "[A-Za-z0-9]{30,}"),
@@ -67,7 +67,7 @@ export const SECRET_SHAPES: readonly SecretShape[] = [
     "(?=[\\w-]{0,40}\\d)[\\w-]{32,}",
   ),
   token("telegram-token", "(?:bot)?\\d{8,10}:AA", "[\\w-]{30,}"),
-  token("jwt", "eyJ", "[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]*"),
+  token("jwt", "eyJ", "[\\w-]{8,}\\.[\\w-]{8,}\\.[\\w-]*", "\\w-"),
   beside("url-credential", /:\/\/([^\s/:@"'`]{0,200}:[^\s/"'`]{1,500}|[\w-]{20,200})@/),
   beside(
     "url-credential",
@@ -99,7 +99,10 @@ export const SECRET_SHAPES: readonly SecretShape[] = [
   ),
   beside("password", /\b(?:identified by|(?:with|encrypted|login) password) '([^'\n]{1,200})'/i),
   beside("password", /\blogin\s{1,9}\S{1,100}\s{1,9}password[ \t]{1,9}([^\s"'\\]+)/),
-  beside("password", /\b(?:password|passphrase|token|secret|api key) is:? ["'`]?((?=[^\s"'`]{0,40}\d)[^\s"'`]{5,200}[^\s"'`.,;)])/i),
+  beside(
+    "password",
+    /\b(?:password|passphrase|token|secret|api key) is:? ["'`]?((?=[^\s"'`]{0,40}\d)[^\s"'`]{5,200}[^\s"'`.,;)])/i,
+  ),
   beside("password", /"auth\\?": ?\\?"([A-Za-z0-9+/]{12,}={0,2})/),
   beside(
     "named-secret",

@@ -18,7 +18,9 @@ const EXAMPLE =
   /^(your|my|some|the|an?)[_ -]|^(example|sample|dummy|fake|test|placeholder|change[_-]?me)([_ -]|$)|[_-]here$/i;
 const KEYWORD =
   /^(true|false|null|none|nil|undefined|yes|no|on|off|str|string|number|boolean|required|optional|write|read|inherit|include|same-origin|bearer|basic|(user(name)?:)?(pass(word)?|secret|token))$/i;
-const REFERENCE = /^[$%{[<@#!]|^(\.{0,2}|~)\/[\w.-]+(\/|$)|^sha\d+[:-]|^https?:|[:=]\$[{(A-Z_]|:\{/;
+/** A variable, a template, a tag, a path, a digest or a call: it says where a secret is, not what. */
+const REFERENCE =
+  /^\$([{(]|\d?$|([A-Z_][A-Z0-9_]*|[a-z_]+\d?)($|[/:.$-]))|^[{[<]|^%\w+%?$|^[!@#][A-Za-z./]*$|^(\.{0,2}|~)\/[\w.-]+(\/|$)|^sha\d+[:-]|^https?:|[:=]\$[{(A-Z_]|:\{|\($/;
 const CODE = /^[A-Za-z_]+(\??\.[A-Za-z_]\w*|\[.*)+!?$|^[A-Za-z_]+[:?]$/;
 const NAMED = new RegExp(`(?:${SECRET_NAME}|^(?:authorization|cookie|pwd|pass))$`, "i");
 
