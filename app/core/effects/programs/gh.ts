@@ -2,7 +2,7 @@ import { emitPath, isStdin } from "../emit.ts";
 import { isKnown, shown } from "../marks.ts";
 import type { Handler, Invocation } from "./invocation.ts";
 
-/** Fills in what `gh api` leaves implicit: the method, and the endpoint without host or leading slash. */
+/** Fills in what `gh api` leaves implicit: the method, every field under `--field`, and a bare endpoint. */
 function normaliseRequest(call: Invocation): void {
   const { run } = call;
   const sendsBody = call.has("-f", "--raw-field", "-F", "--field", "--input");
@@ -10,6 +10,8 @@ function normaliseRequest(call: Invocation): void {
   run.options["--method"] = [shown(method).toUpperCase()];
   if (run.options["-X"]) run.options["-X"] = run.options["--method"];
   if (run.operands[0]) run.operands[0] = run.operands[0].replace(/^(https?:\/\/[^/]+(\/api\/v3)?)?\//, "");
+  const fields = call.values("-f", "--raw-field", "-F", "--field");
+  if (fields.length > 0) run.options["--field"] = fields.map(shown);
   for (const field of call.values("-F", "--field")) {
     const [, file] = /^[^=]*=@(.+)/s.exec(field) ?? [];
     if (file && !isStdin(file)) emitPath(call, "read", file);

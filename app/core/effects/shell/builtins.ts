@@ -121,6 +121,7 @@ const BUILTINS: Record<string, Builtin> = {
   readarray: mapfile,
   set,
   source,
+  ".": source,
   eval: (call, shell) => evaluate(call.args.slice(call.args[0] === "--" ? 1 : 0).join(" "), call, shell),
   trap(call, shell) {
     const [action = "", signal] = call.operands;
