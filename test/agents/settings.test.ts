@@ -1,0 +1,109 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { hookCommand } from "../../app/agents/hook-command.ts";
+import { AGENT_NAMES } from "../../app/agents/hook-event.ts";
+import { LAYOUTS, parseSettings, planUnwiring, planWiring } from "../../app/agents/settings.ts";
+
+const fileOf = (text, agent = "claude-code", level = "user") => ({
+  agent,
+  level,
+  path: "settings.json",
+  text,
+});
+
+const MINE = `{
+\t// My model.
+\t"model": "opus",   "env": {"A":"1"},
+\t"hooks": {
+\t\t"PreToolUse": [
+\t\t\t{
+\t\t\t\t"matcher": "Bash",
+\t\t\t\t"hooks": [] /* none yet */
+\t\t\t}
+\t\t]
+\t}
+}
+`;
+
+test("other hooks, comments and layout survive wiring, and unwiring gives the same text back", () => {
+  const wired = planWiring(fileOf(MINE), "/state");
+  for (const kept of ["// My model.", '"model": "opus",   "env": {"A":"1"},', "/* none yet */"])
+    expect(wired).toContain(kept);
+  expect(wired).not.toMatch(/^ /m);
+  expect(parseSettings(fileOf(wired)).hooks.PreToolUse).toHaveLength(2);
+  expect(planUnwiring(fileOf(wired))).toBe(MINE);
+});
+
+test("Windows line ends and a byte-order mark are kept", () => {
+  const wired = planWiring(fileOf('\uFEFF{\r\n  "a": 1\r\n}\r\n'), "/state");
+  expect(wired).toMatch(/^\uFEFF\{\r\n/);
+  expect(wired).not.toMatch(/[^\r]\n/);
+  expect(parseSettings(fileOf(wired))).toMatchObject({ a: 1, hooks: { Stop: [expect.anything()] } });
+});
+
+test("a hook that someone put beside thymus's own outlives it", () => {
+  const settings = JSON.parse(planWiring(fileOf(undefined), "/state"));
+  settings.hooks.Stop[0].hooks.push({ type: "command", command: "say done" });
+  expect(JSON.parse(planUnwiring(fileOf(JSON.stringify(settings))))).toEqual({
+    hooks: { Stop: [{ hooks: [{ type: "command", command: "say done" }] }] },
+  });
+});
+
+test("for any settings, wiring is idempotent, follows a moved state folder and can be undone", () => {
+  const entry = fc.record({
+    matcher: fc.string(),
+    hooks: fc.array(fc.record({ command: fc.string() }), { maxLength: 2 }),
+  });
+  const events = fc.constantFrom("PreToolUse", "preToolUse", "BeforeTool", "Stop", "Other");
+  const hooks = fc.dictionary(events, fc.array(entry, { minLength: 1, maxLength: 2 }), { minKeys: 1 });
+  const settings = fc.record(
+    { version: fc.constant(1), hooks, other: fc.string() },
+    { requiredKeys: ["version"] },
+  );
+  fc.assert(
+    fc.property(
+      settings,
+      fc.constantFrom(...AGENT_NAMES),
+      fc.constantFrom(0, 2, 4, "\t"),
+      (value, agent, indent) => {
+        const text = JSON.stringify(value, null, indent);
+        const wired = planWiring(fileOf(text, agent), "/old");
+        expect(planWiring(fileOf(wired, agent), "/old")).toBe(wired);
+        const moved = planWiring(fileOf(wired, agent), "/new");
+        expect(moved.split("/new/hook/").length - 1).toBe(Object.keys(LAYOUTS[agent].events).length);
+        expect(JSON.parse(planUnwiring(fileOf(moved)))).toEqual(JSON.parse(text));
+      },
+    ),
+    { numRuns: 60 },
+  );
+});
+
+test.each([
+  ['{\n"a": }', /settings.json:2 is not valid JSON/],
+  ["[]", /does not hold a JSON object/],
+  ['{"hooks": []}', /"hooks" is not an object/],
+  ['{"hooks": {"Stop": {}}}', /"hooks.Stop" is not a list/],
+])("settings that cannot be edited safely are refused: %j", (text, message) => {
+  expect(() => planWiring(fileOf(text), "/state")).toThrow(message);
+});
+
+test.each(AGENT_NAMES)("%s fails closed before a tool and nowhere else", (agent) => {
+  for (const moment of Object.values(LAYOUTS[agent].events)) {
+    for (const level of ["user", "project"]) {
+      expect(hookCommand({ agent, moment, level }, "/state").includes("exit 2")).toBe(
+        moment === "before-tool",
+      );
+    }
+  }
+  expect(planWiring(fileOf(undefined, agent, "project"), "/this/machine")).not.toContain("/this/machine");
+});
+
+test("Codex's entries never change, since each change costs every user their trust in the hooks", () => {
+  const { hooks } = JSON.parse(planWiring(fileOf(undefined, "codex"), "/state"));
+  expect(hooks.Stop).toEqual([
+    { hooks: [{ type: "command", command: "/state/hook/thymus-hook codex finish || true", timeout: 30 }] },
+  ]);
+  expect(hooks.PreToolUse[0].hooks[0].command).toBe(
+    "/state/hook/thymus-hook codex before-tool || { git config thymus.enrolled >/dev/null 2>&1; [ $? = 1 ] && exit 0; echo 'thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.' >&2; exit 2; }",
+  );
+});
