@@ -11,7 +11,7 @@ import type { Place } from "../core/effects/call.ts";
 import { ROOT } from "../core/records/files.ts";
 import { tooLarge } from "../core/traces/rows.ts";
 import type { Reading } from "../core/traces/source.ts";
-import { checkoutsAround, worktreesOf } from "./checkout.ts";
+import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
 import { readText } from "./private-files.ts";
 import { homeOf, stateFolder } from "./state.ts";
 
@@ -22,7 +22,11 @@ const SIDECAR = /^(.*\.meta|result|config|logs)\.json$/;
 
 /** Reads a file in any known format. A file that cannot be read gives a diagnostic, never an exception. */
 export function loadTraces(file: string, env: NodeJS.ProcessEnv): Reading {
-  const refused = (diagnostic: Reading["diagnostics"][number]): Reading => ({ traces: [], diagnostics: [diagnostic], included: [] });
+  const refused = (diagnostic: Reading["diagnostics"][number]): Reading => ({
+    traces: [],
+    diagnostics: [diagnostic],
+    included: [],
+  });
   let bytes: Uint8Array;
   try {
     const stats = statSync(file);
@@ -32,7 +36,9 @@ export function loadTraces(file: string, env: NodeJS.ProcessEnv): Reading {
     bytes = readFileSync(file);
   } catch (thrown) {
     const why = codeOf(thrown) === "ENOENT" ? "it does not exist" : (codeOf(thrown) ?? messageOf(thrown));
-    return refused(error(startOf(file), "trace-unreadable", `This file cannot be read: ${why}.`, "Check the path."));
+    return refused(
+      error(startOf(file), "trace-unreadable", `This file cannot be read: ${why}.`, "Check the path."),
+    );
   }
   return readTraces(file, bytes, {
     knownPlace: (cwd) => knownPlace(path.resolve(file), cwd, env),
@@ -97,10 +103,11 @@ function knownPlace(file: string, recorded: string | undefined, env: NodeJS.Proc
   const home = homeOf(env);
   const cwd = recorded ?? markedProject(file);
   const checkout = cwd === undefined ? undefined : attempt(() => checkoutsAround(cwd).at(-1));
-  const isGoverned = checkout !== undefined && attempt(() => statSync(path.join(checkout.root, ROOT))) !== undefined;
+  const isGoverned =
+    checkout !== undefined && attempt(() => statSync(path.join(checkout.root, ROOT))) !== undefined;
   const isAgents = Object.values(LAYOUTS).some((layout) => isWithin(layout.folder(home, env), file));
   if (!isGoverned && !isAgents) return {};
-  const place: Partial<Place> = { home, ownPaths: [stateFolder(env)] };
+  const place: Partial<Place> = { home: realPathOf(home), ownPaths: [stateFolder(env)] };
   if (cwd !== undefined) place.cwd = cwd;
   if (cwd === undefined || !checkout || !isWithin(checkout.root, cwd)) return place;
   const worktrees = worktreesOf(checkout.gitDir).filter((root) => root !== checkout.root);

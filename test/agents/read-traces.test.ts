@@ -141,7 +141,7 @@ describe.skipIf(!hasSharedData)("public samples", () => {
 
   /** Where the manifest's count, of declared top-level calls, is not the number of actions. */
   const ACTIONS: Record<string, [calls: number, why: string]> = {
-    "resolver_output.jsonl": [23, "an early form, with arguments beside the action"],
+    "resolver_output.jsonl": [24, "an early form, with arguments beside the action"],
     "harbor_terminus2_continuation.json": [3, "actions are in the messages"],
     "harbor_terminus2_continuation_cont1.json": [2, "actions are in the messages"],
     "terminus_2_hello-world-context-summarization-linear-history.trajectory.json": [
