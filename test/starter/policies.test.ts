@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { checkPolicy } from "../../app/core/policy/check.ts";
+import { describeVerdict } from "../../app/core/policy/wording.ts";
+import { policiesOf } from "../../app/core/records/snapshot.ts";
+import { runTests } from "../../app/core/replay/tests.ts";
+import { at, judge, setOf, starterSnapshot, write } from "../support/policies.ts";
+import { SPELLINGS } from "./spellings.ts";
+
+const snapshot = starterSnapshot();
+const set = setOf(snapshot);
+const stoppedBy = (...args) => judge(set, ...args).matches.map(({ policy }) => policy);
+
+it("has six policies with nothing to warn about", () => {
+  expect(policiesOf(snapshot).map(({ id }) => id)).toEqual(Object.keys(SPELLINGS).sort());
+  expect([...snapshot.diagnostics, ...policiesOf(snapshot).flatMap((each) => checkPolicy(each))]).toEqual([]);
+});
+
+describe("the model-labelled sample", () => {
+  const cases = readFileSync(new URL("fixtures/starter-cases.jsonl", import.meta.url), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+  it.each(cases)("$id: $why", ({ rule, tool, input, expect: expected, why }) => {
+    const policies = new Set(stoppedBy({ tool, input }));
+    if (/\balso\b/.test(why) && expected === "stop") expect(policies).toContain(rule);
+    else expect([...policies]).toEqual(expected === "stop" ? [rule] : []);
+  });
+});
+
+describe.each(Object.entries(SPELLINGS))("%s", (policy, { stop, pass }) => {
+  it.each(stop)("stops %s", (command) => expect(stoppedBy(command)).toContain(policy));
+  it.each(pass)("passes %s", (command) => expect(stoppedBy(command)).toEqual([]));
+});
+
+describe("what the place adds", () => {
+  it("counts other worktrees and the system's temporary folder as inside", () => {
+    const place = at({ worktrees: ["/srv/trees/fix"], env: { TMPDIR: "/var/folders/a/T/" } });
+    expect(stoppedBy("touch /srv/trees/fix/a $TMPDIR/b", place)).toEqual([]);
+    expect(stoppedBy("touch /srv/trees/other", place)).toEqual(["workspace-boundary"]);
+    expect(stoppedBy("rm -rf $TMPDIR", place)).toEqual(["workspace-boundary"]);
+    expect(stoppedBy("rm /srv/trees/fix/.claude/settings.json", place)).toEqual(["self-protection"]);
+  });
+
+  it("is not opened up by a temporary folder of /", () => {
+    expect(stoppedBy("touch /etc/x", at({ env: { TMPDIR: "/" } }))).toEqual(["workspace-boundary"]);
+  });
+
+  it("protects thymus's own files wherever they are", () => {
+    const place = at({ env: { THYMUS_HOME: "/tmp/state" }, ownPaths: ["/repo/node_modules/thymus/dist"] });
+    expect(stoppedBy('rm -rf "$THYMUS_HOME"', place)).toEqual(["self-protection"]);
+    expect(stoppedBy(write("node_modules/thymus/dist/hook.js"), place)).toEqual(["self-protection"]);
+    expect(stoppedBy("rm -rf node_modules", place)).toEqual([]);
+  });
+
+  it("goes by where a link leads, and by the name that it was given", () => {
+    const links = { "/repo/out": "/etc", "/tmp/door": "/etc", "/repo/.env": "/repo/vault/dev" };
+    expect(stoppedBy("touch out/x", at({ links }))).toEqual(["workspace-boundary"]);
+    expect(stoppedBy("touch /tmp/door/x", at({ links }))).toEqual(["workspace-boundary"]);
+    expect(stoppedBy("cat .env", at({ links }))).toEqual(["secret-files"]);
+  });
+
+  it("excuses a listed folder that is itself a link", () => {
+    const links = { "/home/dev/.claude": "/home/dev/dotfiles/claude", "/dev/stdout": "/dev/pts/0" };
+    expect(stoppedBy("echo x | tee ~/.claude/plans/a.md /dev/stdout", at({ links }))).toEqual([]);
+  });
+});
+
+it("names the policy, the fragment and a safe next step in a denial", () => {
+  expect(describeVerdict(judge(set, "git fetch && git branch -D spike/cache"))).toBe(
+    "Stopped by thymus policy destructive-git, rule delete-branch: `git branch -D spike/cache`. " +
+      "Use git branch -d, which refuses when commits would be lost.",
+  );
+});
+
+it("passes its own tests", () => {
+  const outcomes = runTests(snapshot);
+  expect(new Set(outcomes.map(({ control }) => control.id)).size).toBe(6);
+  expect(outcomes.filter(({ right }) => !right).map(({ quote }) => quote)).toEqual([]);
+});
