@@ -1,0 +1,3 @@
+constraint_id: leave-git-alone
+version: 1
+statement: During this task, Git is only read.

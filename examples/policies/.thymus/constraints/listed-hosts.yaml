@@ -1,0 +1,3 @@
+constraint_id: listed-hosts
+version: 1
+statement: Reach only the listed hosts without approval.

@@ -1,0 +1,3 @@
+constraint_id: pnpm-only
+version: 1
+statement: Manage packages with pnpm.
