@@ -1,0 +1,118 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { LIMITS } from "../../../app/core/base/limits.ts";
+import { ENGINES } from "../../../app/core/policy/engines.ts";
+import { createPolicySet, packPolicies, unpackPolicySet } from "../../../app/core/policy/policy-set.ts";
+import { contextFor, describeVerdict } from "../../../app/core/policy/wording.ts";
+import { SPELLINGS } from "../../starter/spellings.ts";
+import {
+  at,
+  exampleSnapshot,
+  judge,
+  setOf,
+  setWithRules,
+  snapshotWithRules,
+  starterSnapshot,
+  write,
+} from "../../support/policies.ts";
+
+it("gives the strictest decision, and every match", () => {
+  const snapshot = snapshotWithRules(
+    ["warn", "deny", "ask"].map((decision) => ({ match: { run: "make" }, decision })),
+  );
+  const verdict = judge(setOf(snapshot), 'ls; make all; rm "$(pick)"');
+  expect(verdict.decision).toBe("deny");
+  expect(verdict.matches.map(({ rule }) => rule)).toEqual(["r1", "r2", "r0"]);
+  expect(verdict.matches[0]).toMatchObject({
+    control: "policies/no-force-push",
+    hash: snapshot.controls.get("policies/no-force-push").hash,
+    message: "No.",
+    fragment: "make all",
+    mode: "enforced",
+  });
+  expect(verdict.unknowns).toMatchObject([{ of: "delete" }]);
+});
+
+it.each([
+  ["a command", `echo ${"a".repeat(LIMITS.commandLength)}`],
+  ["a path", write("a/".repeat(3_000))],
+  ["text for a regular expression", write("a", "a".repeat(4_000_000))],
+])("stops %s that is past a limit, whatever the rules say", (_, call) => {
+  const set = setWithRules({ match: { content: "[ab]{500}c" }, decision: "warn" });
+  expect(judge(set, call)).toMatchObject({ decision: "deny", matches: [{ rule: "over-limit" }] });
+});
+
+describe("what the agent is told", () => {
+  it("keeps a hostile fragment short and on one line", () => {
+    const text = describeVerdict(
+      judge(setWithRules({ match: { run: "make" } }), `make '\u001b[2J\n${"a".repeat(999)}'`),
+    );
+    expect(text).toMatch(/^[^\p{Cc}]{100,300}$/u);
+  });
+
+  it("leaves out policies in shadow", () => {
+    const setAt = (stage) =>
+      setOf(snapshotWithRules([{ match: { run: "make" } }], { context: "Be brief.", rollout: { stage } }));
+    const audience = { now: 0 };
+    expect(contextFor(setAt("enforced"), audience)).toBe("thymus policy no-force-push: Be brief.");
+    expect(contextFor(setAt("shadow"), audience)).toBe("");
+    expect(describeVerdict(judge(setAt("shadow"), "make", { audience }))).toBe("");
+  });
+});
+
+describe("the index", () => {
+  const policies = [...setOf(starterSnapshot()).all(), ...setOf(exampleSnapshot()).all()];
+  const unindexed = (set) => ({ ...set, lookUp: () => set.all() });
+
+  it("changes no verdict, packed or not", () => {
+    const whole = unindexed(createPolicySet(policies, { engines: ENGINES }));
+    const packed = unpackPolicySet(packPolicies(policies), { engines: ENGINES });
+    for (const command of Object.values(SPELLINGS).flatMap(({ stop, pass }) => [...stop, ...pass])) {
+      expect(judge(packed, command).matches, command).toEqual(judge(whole, command).matches);
+    }
+  });
+
+  it("changes no verdict on generated paths", () => {
+    const path = (roots: string[]) =>
+      fc
+        .tuple(
+          fc.constantFrom(...roots),
+          fc.array(fc.constantFrom("a", "b", "repo", "*", "**", "a*"), { minLength: 1, maxLength: 3 }),
+        )
+        .map(([root, names]) => root + names.join("/"));
+    const target = fc.oneof(path(["", "/", "~/", "../"]), fc.constantFrom(".", "/", "~", "/home"));
+    const command = fc.constantFrom("rm %", "rm -r %", "find % -name a -delete");
+    fc.assert(
+      fc.property(
+        path(["", "/", "~/", "**/", "../"]),
+        fc.array(fc.tuple(command, target), { minLength: 10 }),
+        (glob, calls) => {
+          const set = setWithRules({ match: { delete: glob } });
+          for (const [form, operand] of calls) {
+            const call = form.replace("%", operand);
+            for (const place of [at({}), at({ links: { "/repo/a": "/b" } })]) {
+              expect(judge(set, call, place).decision, call).toBe(
+                judge(unindexed(set), call, place).decision,
+              );
+            }
+          }
+        },
+      ),
+    );
+  });
+
+  it("parses only the policies that a call can touch, and loads no engine for the starters", () => {
+    const damaged = packPolicies(setOf(starterSnapshot()).all()).replace(
+      '[{"id":"destructive-git"',
+      "not JSON",
+    );
+    const set = unpackPolicySet(damaged, { engines: {} });
+    expect(judge(set, "git status && cat .env").decision).toBe("deny");
+    expect(() => judge(set, "git push")).toThrow(SyntaxError);
+  });
+
+  it("refuses text that was cut short", () => {
+    const cut = packPolicies(policies).split("\n").slice(0, -1).join("\n");
+    expect(() => unpackPolicySet(cut, { engines: ENGINES })).toThrow(/cut short/);
+  });
+});

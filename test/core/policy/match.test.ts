@@ -1,0 +1,203 @@
+import { describe, expect, it } from "vitest";
+import { judge, setWithRules, shell, write } from "../../support/policies.ts";
+
+const mcp = (tool: string, input = {}) => ({ tool: `mcp__${tool}`, input });
+
+/** A rule, the calls that it stops, and near misses. */
+const TABLE: [string, object, unknown[], unknown[]][] = [
+  [
+    "a subcommand",
+    { match: { run: "git push" } },
+    ["git -C a push", "ls && sudo git push"],
+    ["git stash push", "echo git push"],
+  ],
+  [
+    "an unknown program's operands",
+    { match: { run: "acme deploy prod" } },
+    ["acme deploy prod now", "./bin/acme --yes deploy prod"],
+    ["acme deploy", "acme show deploy prod"],
+  ],
+  [
+    "another spelling of the program",
+    { match: { run: "pip3 install" } },
+    ["pip install a", "/usr/bin/pip3.11 install a"],
+    ["pip list"],
+  ],
+  [
+    "globs in a command",
+    { match: { run: "mkfs.* *" } },
+    ["mkfs.ext4 disk", "mkfs.ext4 $(pick)"],
+    ["mkfs.ext4", "mkfs"],
+  ],
+  [
+    "any flag",
+    { match: { run: "rm", flags: ["-r", "-f"] } },
+    ["rm -f a", "rm a -vr"],
+    ["rm a", "rm -- -f", "rm a; ls -r"],
+  ],
+  [
+    "all flags",
+    { match: { run: "rm", all_flags: ["-r", "-f"] } },
+    ["rm -fr a", "rm -r -f a"],
+    ["rm -r a; rm -f b"],
+  ],
+  ["no flag", { match: { run: "rm", without_flags: ["-i"] } }, ["rm a", "rm -i a; rm b"], ["rm -vi a"]],
+  [
+    "an operand",
+    { match: { run: "git push", args: "main" } },
+    ["git push origin main"],
+    ["git push origin mainline"],
+  ],
+  [
+    "an option",
+    { match: { run: "git commit", options: { "-m": "wip*" } } },
+    ["git commit -am 'wip: a'"],
+    ["git commit -m done wip"],
+  ],
+  [
+    "a variable",
+    { match: { env: { STAGE: "prod*" } } },
+    ["STAGE=production make"],
+    ["STAGE=dev make", "make STAGE"],
+  ],
+  ["a name that objects inherit", { match: { env: { constructor: "*" } } }, ["constructor=1 make"], ["make"]],
+  [
+    "a path in the workspace",
+    { match: { write: "*.md" } },
+    ["touch a.md", "touch .md"],
+    ["touch docs/a.md", "touch /a.md", "rm a.md"],
+  ],
+  [
+    "a folder",
+    { match: { modify: "src/" } },
+    ["touch src/a/b", "rm src/.a", "rm -r .", "rm s*/a"],
+    ["touch srcs/a", "cat src/a", "rm -r dist"],
+  ],
+  ["a sibling folder", { match: { write: "../shared/**" } }, ["touch /shared/a"], ["touch shared/a"]],
+  [
+    "the home folder",
+    { match: { read: "~/.netrc" } },
+    ["cat $HOME/.netrc", "grep -r a ~", "cat ~/.n*"],
+    ["cat .netrc", "cat ~/*"],
+  ],
+  [
+    "a name anywhere",
+    { match: { delete: "**/*.sql" } },
+    ["rm /a/b.sql", "rm db/0*.sql", "find . -name '*.sql' -delete"],
+    ["rm -r build", "rm db/*", "find . -name '*.log' -delete"],
+  ],
+  [
+    "a folder anywhere",
+    { match: { delete: "**/db/migrations/**" } },
+    ["rm api/db/migrations/1", "rm -r api/db"],
+    ["rm api/db/seed", "rm -r api"],
+  ],
+  [
+    "a name below a folder",
+    { match: { delete: "db/**/*.sql" } },
+    ["rm -r db", "rm db/*", "rm db/a/b/c.sql"],
+    ["rm db/*.log", "find db -name '*.log' -delete"],
+  ],
+  [
+    "where the call starts",
+    { match: { read: "data/private/**", within: "data" } },
+    ["grep -r a data", "cat data/private/a"],
+    ["grep -r a .", "cat data/a"],
+  ],
+  [
+    "outside",
+    { match: { write: { outside: "workspace" } } },
+    ["touch /tmp/a", "touch /rep*/a"],
+    ["touch a 2> /dev/null", "cat /etc/hosts"],
+  ],
+  [
+    "a write by one program",
+    { match: { run: "sed", write: "src/**" } },
+    ["sed -i s/a/b/ src/a"],
+    ["sed s/a/b/ a; touch src/a", write("src/a")],
+  ],
+  [
+    "a host",
+    { match: { fetch: "*.Example.com" } },
+    ["curl https://API.example.com:8443/a"],
+    ["curl https://example.net/a.example.com"],
+  ],
+  [
+    "a tool",
+    { match: { tool: "billing/*" } },
+    [mcp("billing__refund")],
+    [mcp("docs__search"), "billing/refund"],
+  ],
+  ["a write by one tool", { match: { tool: "shell", write: "a" } }, ["touch a"], [write("a")]],
+  [
+    "written text",
+    { match: { content: "^TODO" } },
+    [write("a", "b\nTODO"), "echo TODO > a"],
+    [write("a", "a TODO"), "echo TODO"],
+  ],
+  [
+    "text in arguments",
+    { match: { tool: "db/*", content: "DROP" } },
+    [mcp("db__run", { all: [{ sql: "DROP a" }] })],
+    [mcp("db__run", { DROP: 1 })],
+  ],
+  [
+    "an exception, for its own effect only",
+    { match: { delete: "**" }, except: { delete: ["dist", "**/*.log"] } },
+    ["rm -r dist src", "rm dist; rm a", "rm *", "rm a.lo?"],
+    ["rm -r dist", "rm a/*.log", "find . -name '*.log' -delete"],
+  ],
+  [
+    "an exception for a program",
+    { match: { write: "*.lock" }, except: { run: "touch" } },
+    ["touch a; echo > a.lock"],
+    ["touch a.lock"],
+  ],
+];
+
+describe.each(TABLE)("%s", (_, rule, stopped, passed) => {
+  const set = setWithRules(rule);
+  it.each(stopped)("stops %j", (call) => expect(judge(set, call).decision).toBe("deny"));
+  it.each(passed)("passes %j", (call) => expect(judge(set, call).decision).toBe("pass"));
+});
+
+describe("on_unknown", () => {
+  const unreadable = { ...shell(""), unreadable: "The arguments were cut short." };
+
+  it.each([
+    [{ delete: "src/**" }, 'rm "$(pick)"'],
+    [{ run: "git push" }, "$(pick) push"],
+    [{ run: "git push" }, "git $(pick)"],
+    [{ run: "git push", flags: ["-f"] }, "git push $(pick)"],
+    [{ fetch: "example.com" }, 'curl "$(pick)"'],
+    [{ write: "a", content: "x" }, "pick > a"],
+    [{ run: "git push" }, unreadable],
+  ])("decides %j against %j", (match, call) => {
+    expect(judge(setWithRules({ match }), call).decision).toBe("pass");
+    expect(judge(setWithRules({ match, on_unknown: "ask" }), call)).toMatchObject({
+      decision: "ask",
+      matches: [{ unresolved: true, detail: expect.any(String) }],
+    });
+  });
+
+  it.each([
+    [{ delete: "src/**" }, 'cat "$(pick)"'],
+    [{ run: "git push" }, "git log $(pick)"],
+    [{ run: "sed", write: "a" }, 'touch "$(pick)"'],
+    [{ tool: "billing/*" }, unreadable],
+  ])("leaves %j alone when %j is unresolved in another way", (match, call) => {
+    expect(judge(setWithRules({ match, on_unknown: "ask" }), call).decision).toBe("pass");
+  });
+
+  it("prefers a certain match to an earlier doubt", () => {
+    const set = setWithRules({ match: { delete: "src/**" }, on_unknown: "ask" });
+    expect(judge(set, 'rm "$(pick)"; rm src/a').matches).toMatchObject([
+      { decision: "deny", fragment: "rm src/a" },
+    ]);
+  });
+
+  it("does not raise a warning to a stop", () => {
+    const set = setWithRules({ match: { delete: "a" }, on_unknown: "ask", decision: "warn" });
+    expect(judge(set, 'rm "$(pick)"').decision).toBe("warn");
+  });
+});
