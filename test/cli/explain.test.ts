@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { expect, it } from "vitest";
+import { recordsIn } from "../support/policies.ts";
+import { MINIMAL, textsOf } from "../support/records.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+
+const governed = () =>
+  useSandbox().initRepo({ ...textsOf(MINIMAL), ...recordsIn("app/starter"), "api/main": "" });
+
+it("shows the effects and the deciding rule, and runs nothing", async () => {
+  const sandbox = governed();
+  const { exit, stdout } = await sandbox.thymus(["explain", "touch made && git push -uf origin"], {
+    cwd: "api",
+  });
+  expect(exit).toBe(1);
+  expect(stdout.replaceAll(sandbox.repo, "/repo").replace(/yaml:\d+/, "yaml:N")).toMatchInlineSnapshot(`
+    "Effects
+      tool     shell
+      run      touch (args: made)
+      write    /repo/api/made (by touch)
+      run      git push (flags: -u -f; args: origin)
+
+    deny: destructive-git, rule forced-push (.thymus/policies/destructive-git.yaml:N)
+      Matched: git push -uf origin
+      This overwrites or deletes on the remote. Push normally, use --force-with-lease, or ask the user.
+    "
+  `);
+  expect(existsSync(path.join(sandbox.repo, "api/made"))).toBe(false);
+});
+
+it("looks at the disk as the hook does", async () => {
+  const sandbox = governed();
+  const checkout = (cwd: string) => sandbox.json(["explain", "--", "git", "checkout", "main"], { cwd });
+  expect(await checkout(".")).toMatchObject({ exit: 0, json: { decision: "pass", matches: [] } });
+  expect(await checkout("api")).toMatchObject({ exit: 1, json: { matches: [{ rule: "discard-changes" }] } });
+});
+
+it("judges any tool", async () => {
+  const sandbox = governed();
+  const { json } = await sandbox.json(["explain", "--tool", "Read", '{"file_path": ".env"}']);
+  expect(json.effects).toMatchObject([{ name: "read_file" }, { kind: "read", path: `${sandbox.repo}/.env` }]);
+  expect(json.matches).toMatchObject([
+    { policy: "secret-files", file: ".thymus/policies/secret-files.yaml" },
+  ]);
+  expect((await sandbox.thymus(["explain", "--tool", "Read", ".env"])).exit).toBe(2);
+});
+
+it("gives no verdict while a policy is broken", async () => {
+  const sandbox = governed();
+  const file = ".thymus/policies/remote-script.yaml";
+  sandbox.write({ [file]: sandbox.read(file).replace("code_from: fetch", 'content: "("') });
+  expect(await sandbox.thymus(["explain", "ls"])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("bad-regex"),
+  });
+});
