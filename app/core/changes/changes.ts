@@ -112,3 +112,8 @@ export function isLinked(incident: Incident, control: Control): boolean {
     incident.fixes.some((fix) => fix.control === control.ref)
   );
 }
+
+/** The incident says that its fix works. */
+export function isClosed({ status }: Incident): boolean {
+  return status === "mitigated" || status === "resolved";
+}

@@ -7,19 +7,31 @@ import { looseningsOf } from "../changes/loosening.ts";
 import { proveRollback } from "../changes/rollback.ts";
 import { redactText } from "../traces/secrets.ts";
 import { checkApprovals } from "./checks/approvals.ts";
+import { checkAttribution } from "./checks/attribution.ts";
 import { checkCanary } from "./checks/canary.ts";
 import { checkCost } from "./checks/cost.ts";
+import { checkFixes } from "./checks/fixes.ts";
 import { checkLayer } from "./checks/layer.ts";
 import { checkPermissions } from "./checks/permissions.ts";
+import { checkPreserves } from "./checks/preserves.ts";
 import { checkRecords } from "./checks/records.ts";
+import { checkReproduces } from "./checks/reproduces.ts";
 import { checkRollback } from "./checks/rollback.ts";
+import { checkTransfer } from "./checks/transfer.ts";
 import { skipped } from "./findings.ts";
 import type { GateInput, Proposal } from "./gate-input.ts";
 import { CHECK_IDS, type CheckId, type GateResult } from "./gate-result.ts";
+import { affectedRefs, corpusImpactOf } from "./proof/corpus-impact.ts";
+import { proofOf } from "./proof/revisions.ts";
 
-const CHECKS: Partial<Record<CheckId, (proposal: Proposal) => Result>> = {
+const CHECKS: Record<Exclude<CheckId, "approvals">, (proposal: Proposal) => Result> = {
   records: checkRecords,
   layer: checkLayer,
+  reproduces: checkReproduces,
+  fixes: checkFixes,
+  attribution: checkAttribution,
+  transfer: checkTransfer,
+  preserves: checkPreserves,
   permissions: checkPermissions,
   cost: checkCost,
   rollback: checkRollback,
@@ -41,7 +53,7 @@ export function evaluateGate(input: GateInput): GateResult {
   const approvals = checks.includes("approvals") ? checkApprovals(proposal) : undefined;
   const children = CHECK_IDS.map((id) => {
     const outcome =
-      id === "approvals" ? approvals?.result : checks.includes(id) ? CHECKS[id]?.(proposal) : undefined;
+      id === "approvals" ? approvals?.result : checks.includes(id) ? CHECKS[id](proposal) : undefined;
     return outcome ?? skipped(id, otherwise);
   });
   const status = kind === "unrelated" ? "pass" : worstStatus(children);
@@ -70,14 +82,23 @@ function proposalOf(input: GateInput): Proposal {
         ? "rollback"
         : "proposal";
   const loosens = kind === "proposal" ? looseningsOf(changes) : [];
+  const affected = affectedRefs(base, head, changes);
   return {
     ...input,
+    affected,
+    proof: once(() => proofOf(base, head, changes)),
+    corpusImpact: once(() => corpusImpactOf(base, head, affected)),
     kind,
     changes,
     rollback,
     loosens,
     digest: changeDigest(base.files, head.files, conflicts),
   };
+}
+
+function once<T extends object>(compute: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= compute());
 }
 
 function headline(kind: GateResult["kind"], checks: Result[]): string {

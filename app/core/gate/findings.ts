@@ -2,6 +2,7 @@
 import { error, warning, type Location } from "../base/diagnostics.ts";
 import { blocks, result, worstStatus, type Result } from "../base/result.ts";
 import { count } from "../base/words.ts";
+import { redactText } from "../traces/secrets.ts";
 import type { CheckId } from "./gate-result.ts";
 
 export interface Problem {
@@ -13,8 +14,17 @@ export interface Problem {
   quote?: string;
 }
 
+/** A report travels further than the branch does: into check runs, logs and notifications. */
+function safe(quote: string | undefined): string | undefined {
+  return quote && redactText(quote);
+}
+
 export function refused({ code, at, reason, hint, quote }: Problem): Result {
-  return result(code, "fail", reason, { hint, quote, diagnostics: [error(at, code, reason, hint)] });
+  return result(code, "fail", reason, {
+    hint,
+    quote: safe(quote),
+    diagnostics: [error(at, code, reason, hint)],
+  });
 }
 
 /** Data is missing. It blocks like a failure. */
@@ -25,11 +35,16 @@ export function unproven(problem: Problem): Result {
 /** For a reviewer's eye. It does not block. */
 export function noted({ code, at, reason, hint, quote }: Problem): Result {
   const diagnostics = [warning(at, code, reason, hint)];
-  return result(code, "skipped", reason, { hint, quote, diagnostics, warning: true });
+  return result(code, "skipped", reason, { hint, quote: safe(quote), diagnostics, warning: true });
+}
+
+/** A failure that the base has too only warns. */
+export function inherited(problem: Problem): Result {
+  return noted({ ...problem, reason: `${problem.reason} The base has this too.` });
 }
 
 export function held(code: string, reason: string, quote?: string): Result {
-  return result(code, "pass", reason, { quote });
+  return result(code, "pass", reason, { quote: safe(quote) });
 }
 
 export function skipped(id: CheckId, reason: string): Result {

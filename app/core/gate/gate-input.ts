@@ -3,6 +3,9 @@ import type { Changes } from "../changes/changes.ts";
 import type { History } from "../changes/history.ts";
 import type { RollbackProof } from "../changes/rollback.ts";
 import type { Snapshot } from "../records/snapshot.ts";
+import type { Case } from "../replay/cases.ts";
+import type { CorpusImpact } from "./proof/corpus-impact.ts";
+import type { Proof } from "./proof/revisions.ts";
 import type { GateResult } from "./gate-result.ts";
 import type { PullRequestFacts } from "./pull-request.ts";
 
@@ -15,6 +18,8 @@ export interface GateInput {
   history: History;
   /** Absent offline, where `approvals` only says who must approve. */
   pullRequest?: PullRequestFacts;
+  /** Cases that the author does not see. Only their counts are reported. */
+  heldOut?: readonly Case[];
   now: Instant;
 }
 
@@ -22,4 +27,9 @@ export interface GateInput {
 export interface Proposal extends GateInput, Pick<GateResult, "kind" | "digest" | "loosens"> {
   changes: Changes;
   rollback: RollbackProof;
+  /** The policies whose verdicts the change can alter. Undefined stands for all of them. */
+  affected: Set<string> | undefined;
+  /** These replay, so they run on first use. */
+  proof: () => Proof;
+  corpusImpact: () => CorpusImpact;
 }

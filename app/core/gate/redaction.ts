@@ -1,16 +1,23 @@
 /** The part of `records` that keeps secrets out of the repository and merged evidence as it was. */
 import { startOf } from "../base/diagnostics.ts";
-import { sameJson } from "../base/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Result } from "../base/result.ts";
 import { decodeLossy } from "../base/text.ts";
 import { isRegular } from "../changes/merge.ts";
 import { ROOT, type TreeFile } from "../records/files.ts";
-import { findSecrets } from "../traces/secrets.ts";
+import { fromRoot } from "../records/layout.ts";
+import { judgeIncident } from "../replay/incidents.ts";
+import { readAtif } from "../traces/atif-read.ts";
+import { findSecrets, REDACTED } from "../traces/secrets.ts";
+import type { TraceCall } from "../traces/trace.ts";
 import { refused } from "./findings.ts";
 import type { Proposal } from "./gate-input.ts";
 
 const MAX_SECRETS_PER_FILE = 10;
+
+/** Space, the usual placeholders, and the neutral account name that stands in for a person's. */
+const BETWEEN_KEPT_WORDS = /\s+|[[<]?redacted[\]>]?|x{4,}|\*{3,}|…|\.{3}|\bdev\d*\b/i;
 
 export function addedSecrets({ base, head, changes }: Proposal): Result[] {
   return changes.files.flatMap(({ path }) => {
@@ -32,18 +39,64 @@ export function addedSecrets({ base, head, changes }: Proposal): Result[] {
   });
 }
 
-export function rewrittenEvidence({ base, head, changes }: Proposal): Result[] {
-  return changes.files
+export function rewrittenEvidence(proposal: Proposal): Result[] {
+  return proposal.changes.files
     .filter(({ kind, how }) => kind === "trace" && how === "modified")
-    .filter(({ path }) => !sameJson(textOf(base.files.get(path)), textOf(head.files.get(path))))
-    .map(({ path }) =>
-      refused({
+    .flatMap(({ path }) => {
+      const fault = faultInRedaction(path, proposal);
+      if (fault === undefined) return [];
+      return refused({
         code: "evidence-rewritten",
         at: startOf(path),
-        reason: `${path} is merged evidence, and may change only to redact more.`,
-        hint: "Capture other evidence into a new trace.",
-      }),
-    );
+        reason: `${path} is merged evidence and may change only to redact more, but ${fault}.`,
+        hint: `Replace what must go with ${REDACTED}. Capture other evidence into a new trace.`,
+      });
+    });
+}
+
+function faultInRedaction(path: string, { base, head, proof }: Proposal): string | undefined {
+  const [was, now] = [base, head].map((snapshot) => {
+    const file = snapshot.files.get(path);
+    return isRegular(file) && file.size <= LIMITS.traceBytes
+      ? readAtif(path, file.read()).traces[0]
+      : undefined;
+  });
+  // A trace that could not be read was evidence of nothing, and may be repaired.
+  if (!was) return undefined;
+  if (!now) return "it can no longer be read";
+  const essenceOf = ({ tool, input, status, result }: TraceCall): unknown => ({
+    tool,
+    input,
+    status,
+    result,
+  });
+  const altered = now.calls.findIndex((call, index) => {
+    const original = was.calls[index];
+    return !original || !isRedactionOf(essenceOf(original), essenceOf(call));
+  });
+  if (altered >= 0) return `call ${altered + 1} says something new`;
+  const flipped = [...base.incidents.values()].find(
+    ({ record }) =>
+      [record, ...record.recurrences].some(({ evidence }) => evidence && fromRoot(evidence.trace) === path) &&
+      judgeIncident(proof().before, base, record).status !==
+        judgeIncident(proof().before, head, record).status,
+  );
+  return flipped && `it changes the verdict on ${flipped.record.incident_id}`;
+}
+
+/** Apart from placeholders, `after` has only words that `before` has, in the same order. */
+function isRedactionOf(before: unknown, after: unknown): boolean {
+  if (after === undefined || after === REDACTED) return true;
+  if (typeof before === "string" && typeof after === "string") {
+    let from = 0;
+    return after.split(BETWEEN_KEPT_WORDS).every((word) => {
+      const found = before.indexOf(word, from);
+      from = found + word.length;
+      return found >= 0;
+    });
+  }
+  if (!before || !after || typeof before !== "object" || typeof after !== "object") return before === after;
+  return Object.entries(after).every(([key, value]) => isRedactionOf((before as JsonObject)[key], value));
 }
 
 function textOf(file: TreeFile | undefined): string {

@@ -3,12 +3,16 @@ import type { Result } from "../../base/result.ts";
 import { addDays, dayOf, hasLapsed } from "../../base/time.ts";
 import { count } from "../../base/words.ts";
 import { predecessorOf, type ControlChange } from "../../changes/changes.ts";
-import { isEnabled, versionsOf } from "../../changes/control-state.ts";
+import { isEnabled, testsOf, versionsOf } from "../../changes/control-state.ts";
 import { describeRollout } from "../../changes/describe.ts";
+import { isStop } from "../../policy/verdict.ts";
 import { controlPath } from "../../records/layout.ts";
 import type { Control } from "../../records/snapshot.ts";
+import { policySetFor } from "../../replay/in-force.ts";
+import { judgeTest } from "../../replay/tests.ts";
 import { check, held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
+import { asPolicy, isRepaired } from "../proof/revisions.ts";
 
 export function checkCanary(proposal: Proposal): Result {
   const findings = proposal.changes.controls.flatMap((change) =>
@@ -48,6 +52,8 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
     );
   }
   if (replacesLive && before.live?.record.rollout.stage === "enforced" && !(tried && enforced)) {
+    const lifted = falseBlockLiftedBy(control, proposal);
+    if (lifted) return held("false-block", `${key} changes in place, to end the false block ${lifted}.`);
     return refuse(
       "in-place",
       `${key} is enforced, and changing it in place would skip the canary or leave other sessions unprotected.`,
@@ -67,6 +73,30 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
   }
   const verb = predecessorOf(change, control)?.hash === control.hash ? "is now" : "enters as";
   return held("staged", `${key} ${verb} ${describeRollout(record.rollout)}.`);
+}
+
+/**
+ * The one change that lands in place, so that nobody stays wrongly blocked for days. It must keep every stop test,
+ * and may bring no new stop or context along, since those need a canary.
+ */
+function falseBlockLiftedBy(control: Control, { proof, base }: Proposal): string | undefined {
+  const [live, policy] = [asPolicy(base.controls.get(control.key)), asPolicy(control)];
+  if (!live || !policy || live.record.context !== policy.record.context) return undefined;
+  if (!sameJson(live.record.rollout, policy.record.rollout)) return undefined;
+  const liveAlone = policySetFor([live], base.config);
+  const stopsNoMore = policy.record.tests.stop.every((test) => isStop(judgeTest(liveAlone, test).decision));
+  const kept = testsOf(policy);
+  const keepsTests = [...testsOf(live).values()].every(
+    ({ expected, key }) => expected !== "stop" || kept.has(key),
+  );
+  const claim = proof().claims.find(
+    (each) =>
+      each.policy === policy &&
+      each.incident.record.kind === "false_block" &&
+      each.base.status === "wrong" &&
+      (each.age === "new" || isRepaired(each)),
+  );
+  return keepsTests && stopsNoMore ? claim?.incident.record.incident_id : undefined;
 }
 
 /** No pass without evidence. */

@@ -20,7 +20,8 @@ const BUDGETS = [
   },
 ] as const;
 
-export function checkCost({ base, head, changes }: Proposal): Result {
+export function checkCost(proposal: Proposal): Result {
+  const { base, head, changes } = proposal;
   const idle = "No control changes.";
   if (changes.controls.length === 0) return skipped("cost", idle);
   const limits = base.config.cost;
@@ -40,7 +41,20 @@ export function checkCost({ base, head, changes }: Proposal): Result {
       hint: "Say it in less, retire something, or first merge a larger budget.",
     });
   });
+  findings.push(...replayCost(proposal));
   return check("cost", findings, { passed: findings.map(({ reason }) => reason).join(" "), idle });
+}
+
+/** Reported, never judged. */
+function replayCost({ affected, corpusImpact }: Proposal): Result[] {
+  if (affected?.size === 0) return [];
+  const { calls, addedEvaluations } = corpusImpact();
+  if (calls === 0) return [];
+  const evaluations = count(
+    Math.abs(addedEvaluations),
+    `${addedEvaluations < 0 ? "fewer" : "more"} rule evaluation`,
+  );
+  return [held("replay", `Replaying the corpus takes ${evaluations}.`)];
 }
 
 function totalOf(snapshot: Snapshot, sizeOf: (control: Control) => number): number {

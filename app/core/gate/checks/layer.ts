@@ -2,7 +2,7 @@ import type { Location } from "../../base/diagnostics.ts";
 import { sameJson } from "../../base/json.ts";
 import type { Result } from "../../base/result.ts";
 import { series } from "../../base/words.ts";
-import { isLinked } from "../../changes/changes.ts";
+import { isClosed, isLinked } from "../../changes/changes.ts";
 import { stateOf, versionsOf } from "../../changes/control-state.ts";
 import { isWordsAlone, LAYERS, suits } from "../../drafts/layers.ts";
 import { hadSideEffect, type FixType, type Incident } from "../../records/incident.ts";
@@ -32,10 +32,6 @@ export function checkLayer(proposal: Proposal): Result {
     return incident && incident.record.status !== "dismissed" ? judge(incident, base, head) : [];
   });
   return check("layer", findings, { idle: "No new fix." });
-}
-
-export function isClosed({ status }: Incident): boolean {
-  return status === "mitigated" || status === "resolved";
 }
 
 function judge(incident: Filed<Incident>, base: Snapshot, head: Snapshot): Result[] {

@@ -1,13 +1,15 @@
 import gt from "semver/functions/gt.js";
-import { startOf, type Diagnostic } from "../../base/diagnostics.ts";
+import { errorsOf, startOf, type Diagnostic } from "../../base/diagnostics.ts";
 import { result, type Result } from "../../base/result.ts";
 import { count } from "../../base/words.ts";
 import type { ControlChange } from "../../changes/changes.ts";
 import { stateIn, stateOf, versionsOf } from "../../changes/control-state.ts";
 import { isRegular } from "../../changes/merge.ts";
 import { TOO_NEW } from "../../records/parse-snapshot.ts";
+import { readCorpus } from "../../replay/corpus.ts";
+import { validateSnapshot } from "../../replay/validate.ts";
 import { codeownersOf } from "../codeowners.ts";
-import { check, held, noted, refused, type Problem } from "../findings.ts";
+import { check, held, inherited, noted, refused, type Problem } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { addedSecrets, rewrittenEvidence } from "../redaction.ts";
 
@@ -64,21 +66,29 @@ function invalidRecords(proposal: Proposal): Result[] {
   const { base, head, changes } = proposal;
   const changed = new Set(changes.files.map(({ path }) => path));
   const linked = new Set(linkPaths(proposal));
-  const found = head.diagnostics.filter(
+  const found = [...validateSnapshot(head), ...unreadableCorpus(proposal)].filter(
     ({ file, severity }) => !linked.has(file) && (severity === "error" || changed.has(file)),
   );
   if (found.length === 0) return [];
   // Lines move, so a problem is known by its file and words. Each of the base's excuses one of the head's.
   const keyOf = ({ file, code, message }: Diagnostic): string => JSON.stringify([file, code, message]);
-  const inherited = base.diagnostics.map(keyOf);
+  const known = validateSnapshot(base).map(keyOf);
   return found.map((diagnostic) => {
     const problem = { ...diagnostic, at: diagnostic, reason: diagnostic.message };
     if (diagnostic.severity === "warning") return noted(problem);
-    const index = inherited.indexOf(keyOf(diagnostic));
+    const index = known.indexOf(keyOf(diagnostic));
     if (index < 0) return refused(problem);
-    inherited.splice(index, 1);
-    return noted({ ...problem, reason: `${diagnostic.message} The base has this too.` });
+    known.splice(index, 1);
+    return inherited(problem);
   });
+}
+
+/** Nothing else reads a corpus file before it is merged. */
+function* unreadableCorpus({ head, changes }: Proposal): Generator<Diagnostic> {
+  const corpus = changes.files
+    .filter(({ kind, how }) => kind === "corpus" && how !== "removed")
+    .map(({ path }) => path);
+  for (const { diagnostics } of readCorpus({ files: head.files, corpus })) yield* errorsOf(diagnostics);
 }
 
 function* unknownControls({ base, head, changes, history }: Proposal): Generator<Result> {

@@ -1,0 +1,153 @@
+import { sum } from "../../base/collections.ts";
+import type { Result } from "../../base/result.ts";
+import { count } from "../../base/words.ts";
+import { isLinked, predecessorOf, type ControlChange } from "../../changes/changes.ts";
+import { callKey, versionsOf } from "../../changes/control-state.ts";
+import { isWordsAlone } from "../../drafts/layers.ts";
+import type { Incident } from "../../records/incident.ts";
+import type { Filed, PolicyControl } from "../../records/snapshot.ts";
+import { policySetFor } from "../../replay/in-force.ts";
+import { judgeIncident } from "../../replay/incidents.ts";
+import { outcomeOf, stopsOf } from "../../replay/outcome.ts";
+import { runPolicyTests, type TestOutcome } from "../../replay/tests.ts";
+import { check, held, inherited, noted, refused, unproven } from "../findings.ts";
+import type { Proposal } from "../gate-input.ts";
+import { asPolicy, isRuleFix, type Claim } from "../proof/revisions.ts";
+
+const OUTCOMES = { stop: "is stopped", warn: "only gets a warning", pass: "passes" } as const;
+
+export function checkFixes(proposal: Proposal): Result {
+  const { changes, proof } = proposal;
+  const findings = [
+    ...proof().claims.flatMap(judgeClaim),
+    ...judgeTests(proposal),
+    ...changes.incidents.flatMap(({ before, after }) => {
+      if (!after) return [];
+      const resolves = after.record.status === "resolved" && before?.record.status !== "resolved";
+      return resolves
+        ? [judgeResolution(after, proposal)]
+        : beyondReplay(after, before?.record.fixes.length ?? 0);
+    }),
+  ];
+  return check("fixes", findings, { idle: "No rule or test changes." });
+}
+
+function judgeClaim({ head, base, incident, policy, age }: Claim): Result[] {
+  const id = incident.record.incident_id;
+  if (head.status === "unjudged") {
+    const reason = `Nothing shows that ${policy.key} fixes ${id}. ${head.reason}`;
+    const problem = {
+      code: "no-evidence",
+      at: incident.locate("evidence"),
+      reason,
+      hint: 'Record the session with "thymus capture".',
+    };
+    return age === "new" ? [unproven(problem)] : [];
+  }
+  const isViolation = head.expected === "stop";
+  if (head.status === "right") {
+    const reason = `The call in ${id} is ${isViolation ? "stopped" : "allowed"}.`;
+    return age === "standing" && base.status === "right" ? [] : [held("fixed", reason, head.quote)];
+  }
+  // A standing fix that stops working is a matter for `preserves`.
+  if (age === "standing" && base.status === "right") return [];
+  const [stop] = stopsOf(head.verdict);
+  const problem = {
+    code: "not-fixed",
+    at: policy.locate("rules"),
+    reason: stop
+      ? `The call in ${id} is still stopped, by rule "${stop.rule}" of ${stop.key}.`
+      : `${policy.key} does not stop the call in ${id}: it ${OUTCOMES[outcomeOf(head.verdict)]}.`,
+    quote: head.quote,
+    hint: `Run "thymus explain" on the call to see its effects, and ${isViolation ? "match one with a deny or ask rule" : 'excuse it with "except"'}.`,
+  };
+  return [age === "standing" ? inherited(problem) : refused(problem)];
+}
+
+function judgeTests(proposal: Proposal): Result[] {
+  const runs = proposal.changes.controls.flatMap((change) =>
+    versionsOf(change.after)
+      .flatMap((control) => asPolicy(control) ?? [])
+      .filter(({ path }) => change.paths.includes(path))
+      .map((policy) => ({ change, policy, outcomes: runPolicyTests(policy, proposal.head.config) })),
+  );
+  const failures = runs.flatMap(({ change, policy, outcomes }) =>
+    describeFailures(
+      change,
+      policy,
+      outcomes.filter(({ right }) => !right),
+      proposal,
+    ),
+  );
+  const passing = sum(runs.map(({ outcomes }) => outcomes.filter(({ right }) => right).length));
+  return passing > 0
+    ? [...failures, held("tests", `${count(passing, "test passes", "tests pass")}.`)]
+    : failures;
+}
+
+function describeFailures(
+  change: ControlChange,
+  policy: PolicyControl,
+  failed: TestOutcome[],
+  { base }: Proposal,
+): Result[] {
+  if (failed.length === 0) return [];
+  const keyOf = ({ expected, test }: TestOutcome): string => `${expected} ${callKey(test)}`;
+  const previous = asPolicy(predecessorOf(change, policy));
+  const known = (previous ? runPolicyTests(previous, base.config) : [])
+    .filter(({ right }) => !right)
+    .map(keyOf);
+  return failed.map((outcome) => {
+    const rule = outcome.verdict.matches[0]?.rule;
+    const problem = {
+      code: "test-fails",
+      at: outcome.at,
+      reason: `A ${outcome.expected} test of ${policy.key} ${OUTCOMES[outcomeOf(outcome.verdict)]}${rule ? ` (rule "${rule}")` : " unhindered"}.`,
+      quote: outcome.quote,
+      hint: 'Correct the rule or the test. "thymus explain" shows what the call does.',
+    };
+    return known.includes(keyOf(outcome)) ? inherited(problem) : refused(problem);
+  });
+}
+
+function beyondReplay(incident: Filed<Incident>, knownFixes: number): Result[] {
+  return incident.record.fixes.flatMap(({ type, ref }, index) => {
+    if (index < knownFixes || !(isWordsAlone(type) || ref !== undefined)) return [];
+    return noted({
+      code: "beyond-replay",
+      at: incident.locate("fixes", index),
+      reason: `Replay cannot prove the ${type} for ${incident.record.incident_id}.`,
+      hint: "It needs evidence from a trial or a canary before the incident is resolved.",
+    });
+  });
+}
+
+/** `resolved` needs an enforced control, or one that already held. A control is enforced only on evidence. */
+function judgeResolution(incident: Filed<Incident>, { head }: Proposal): Result {
+  const { record } = incident;
+  const enforced = [...head.controls.values()].filter(
+    (control) => !control.next && control.record.rollout.stage === "enforced",
+  );
+  const set = policySetFor(
+    enforced.flatMap((control) => asPolicy(control) ?? []),
+    head.config,
+  );
+  const { status } = judgeIncident(set, head, record);
+  const byWords = enforced.some(
+    (control) =>
+      isLinked(record, control) &&
+      (status === "unjudged" || control.kind === "skill" || !isRuleFix(record, control)),
+  );
+  if (status === "right" || byWords)
+    return held("resolved", `What is enforced resolves ${record.incident_id}.`);
+  return (
+    status === "wrong" && !record.fixes.some(({ type, ref }) => isWordsAlone(type) || ref)
+      ? refused
+      : unproven
+  )({
+    code: "not-resolved",
+    at: incident.locate("status"),
+    reason: `${record.incident_id} is marked resolved, but no enforced control is shown to fix it.`,
+    hint: 'Write "status: mitigated" until its control is promoted.',
+  });
+}

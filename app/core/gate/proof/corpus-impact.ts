@@ -1,0 +1,141 @@
+/** What a change would have done to the base's corpus. One file is in memory at a time. */
+import { sum } from "../../base/collections.ts";
+import { errorsOf } from "../../base/diagnostics.ts";
+import { sameJson } from "../../base/json.ts";
+import type { Changes } from "../../changes/changes.ts";
+import { inForce } from "../../changes/control-state.ts";
+import type { Call } from "../../effects/call.ts";
+import { actionOf } from "../../effects/tools.ts";
+import type { PolicySet } from "../../policy/policy-set.ts";
+import { isStop } from "../../policy/verdict.ts";
+import type { PolicyControl, Snapshot } from "../../records/snapshot.ts";
+import { compareTrace, isLabelledRight, readCorpus, type CorpusChange } from "../../replay/corpus.ts";
+import { controlsInForce, policySetFor } from "../../replay/in-force.ts";
+import { stopsOf } from "../../replay/outcome.ts";
+import { traceOfTest } from "../../replay/tests.ts";
+import { replayTrace, type Position } from "../../replay/trace.ts";
+import { asPolicy, hasSameRules } from "./revisions.ts";
+
+export interface ChangedCall {
+  file: string;
+  call: Position;
+  quote: string;
+  /** The policy and rule that stop it, or that did. */
+  key: string;
+  rule: string;
+}
+
+export interface CorpusImpact {
+  sessions: number;
+  calls: number;
+  /** Calls of which some part cannot be resolved, and so may be stopped in real life. */
+  unknown: number;
+  unreadable: string[];
+  stopped: (ChangedCall & { labelled: boolean })[];
+  released: ChangedCall[];
+  /** How many more times replay evaluates a rule. It stands for time, and is the same on every machine. */
+  addedEvaluations: number;
+}
+
+function changesVocabulary({ config: was }: Snapshot, { config: now }: Snapshot): boolean {
+  return !sameJson([was.programs, was.tools], [now.programs, now.tools]);
+}
+
+/** The policies whose verdicts a change can alter. Undefined stands for all of them. */
+export function affectedRefs(base: Snapshot, head: Snapshot, changes: Changes): Set<string> | undefined {
+  if (changesVocabulary(base, head)) return undefined;
+  const affected = changes.controls.filter(
+    ({ before, after }) => !hasSameRules(asPolicy(inForce(before)), asPolicy(inForce(after))),
+  );
+  return new Set(affected.map(({ ref }) => ref));
+}
+
+/**
+ * Policies judge independently, so only the affected ones meet every call. The rest are asked only about a session
+ * in which something differs, to see whether they stop that call anyway.
+ */
+export function corpusImpactOf(
+  base: Snapshot,
+  head: Snapshot,
+  affected: Set<string> | undefined,
+): CorpusImpact {
+  const isAffected = ({ ref }: PolicyControl): boolean => affected?.has(ref) ?? true;
+  const policies = controlsInForce(head).filter(isAffected);
+  const impact: CorpusImpact = {
+    sessions: 0,
+    calls: 0,
+    unknown: 0,
+    unreadable: [],
+    stopped: [],
+    released: [],
+    addedEvaluations: 0,
+  };
+  const before = metered(
+    policySetFor(controlsInForce(base).filter(isAffected), base.config),
+    (n) => (impact.addedEvaluations -= n),
+  );
+  const after = metered(policySetFor(policies, head.config), (n) => (impact.addedEvaluations += n));
+  const others = policySetFor(
+    controlsInForce(head).filter((control) => !isAffected(control)),
+    head.config,
+  );
+
+  for (const { file, traces, diagnostics } of readCorpus(base)) {
+    if (traces.length === 0 || errorsOf(diagnostics).length > 0) impact.unreadable.push(file);
+    for (const trace of traces) {
+      const { unknown, changes } = compareTrace(before, after, trace);
+      impact.sessions++;
+      impact.calls += trace.calls.length;
+      impact.unknown += unknown;
+      const flips = changes.filter(
+        (change) => isStop(change.before.decision) !== isStop(change.after.decision),
+      );
+      if (flips.length === 0) continue;
+      const { flagged } = replayTrace(others, trace);
+      const stoppedAnyway = new Set(
+        flagged.filter(({ verdict }) => isStop(verdict.decision)).map(({ call }) => call),
+      );
+      for (const flip of flips.filter(({ call }) => !stoppedAnyway.has(call)))
+        record(impact, { file, ...flip }, policies);
+    }
+  }
+  return impact;
+}
+
+function metered(set: PolicySet, add: (evaluations: number) => void): PolicySet {
+  return {
+    ...set,
+    lookUp(triggers) {
+      const policies = set.lookUp(triggers);
+      add(sum(policies.map(({ rules }) => rules.length)));
+      return policies;
+    },
+  };
+}
+
+/** Keeps no verdict, since one holds the whole text of its call. */
+function record(impact: CorpusImpact, change: CorpusChange, policies: PolicyControl[]): void {
+  const { file, call, quote } = change;
+  const [stop] = stopsOf(change.after);
+  const [former] = stopsOf(change.before);
+  if (stop) {
+    const labelled = isLabelledRight(policies, change) || hasIdenticalTest(policies, change);
+    impact.stopped.push({ file, call, quote, key: stop.key, rule: stop.rule, labelled });
+  } else if (former) impact.released.push({ file, call, quote, key: former.key, rule: former.rule });
+}
+
+/** A policy that stops the call has that very call among its stop tests, where its reviewers see it. */
+function hasIdenticalTest(policies: PolicyControl[], { made, after }: CorpusChange): boolean {
+  const stopping = stopsOf(after).map(({ control }) => control);
+  const essenceOf = (call: Call): unknown => {
+    const action = actionOf(call);
+    return action.name === "shell" ? action.command?.trim() : action;
+  };
+  return policies
+    .filter(({ ref }) => stopping.includes(ref))
+    .flatMap(({ record }) => record.tests.stop.map(traceOfTest))
+    .some(
+      ({ trace: { calls }, position }) =>
+        position === 1 && made && calls[0] && sameJson(essenceOf(calls[0]), essenceOf(made.call)),
+    );
+}

@@ -1,0 +1,145 @@
+/** What a change claims about its rules, with the verdicts of the base and of the head on each claim. */
+import { groupBy } from "../../base/collections.ts";
+import type { Location } from "../../base/diagnostics.ts";
+import { canonicalJson, sameJson } from "../../base/json.ts";
+import { isClosed, type Changes, type ControlChange } from "../../changes/changes.ts";
+import { inForce, isEnabled, stateOf, versionsOf } from "../../changes/control-state.ts";
+import { isWordsAlone } from "../../drafts/layers.ts";
+import type { PolicySet } from "../../policy/policy-set.ts";
+import type { Incident } from "../../records/incident.ts";
+import type { Rule } from "../../records/rule.ts";
+import type { Control, Filed, PolicyControl, Snapshot } from "../../records/snapshot.ts";
+import { controlsInForce, policySetOf } from "../../replay/in-force.ts";
+import { judgeIncident, type IncidentOutcome } from "../../replay/incidents.ts";
+
+/** That a policy fixes an incident. */
+export interface Claim {
+  policy: PolicyControl;
+  incident: Filed<Incident>;
+  /** `new`: this change first makes it. `renewed`: it closes the incident or adds a fix. `standing`: the base made it. */
+  age: "new" | "renewed" | "standing";
+  base: IncidentOutcome;
+  head: IncidentOutcome;
+}
+
+/** A policy whose rules come into force with this change. */
+export interface Revision {
+  policy: PolicyControl;
+  /** The version that the base has in force. */
+  previous?: PolicyControl;
+  /** The incidents that it is for. Without any, its new tests must make the case. */
+  claims: Claim[];
+}
+
+export interface Proof {
+  before: PolicySet;
+  after: PolicySet;
+  revisions: Revision[];
+  /** Every claim that the change touches, whether or not the rules change. */
+  claims: Claim[];
+}
+
+export function proofOf(base: Snapshot, head: Snapshot, changes: Changes): Proof {
+  const [before, after] = [policySetOf(base), policySetOf(head)];
+  const touched = new Set([
+    ...changes.controls.map(({ ref }) => ref),
+    ...changes.incidents.map(({ id }) => id),
+  ]);
+  const claims = linksOf(head).flatMap(({ policy, incident }): Claim[] => {
+    const { record } = incident;
+    if (!touched.has(policy.ref) && !touched.has(record.incident_id)) return [];
+    const age = ageOf(record, policy, base);
+    return [
+      {
+        policy,
+        incident,
+        age,
+        base: judgeIncident(before, head, record),
+        head: judgeIncident(after, head, record),
+      },
+    ];
+  });
+  const claimsByRef = groupBy(claims, ({ policy }) => policy.ref);
+  const revisions = changes.controls.flatMap((change): Revision[] => {
+    const [previous, policy] = [asPolicy(inForce(change.before)), asPolicy(inForce(change.after))];
+    if (!policy || !bringsRules(change, policy, previous)) return [];
+    const mine = (claimsByRef.get(change.ref) ?? []).filter(
+      (claim) => claim.age === "new" || isRepaired(claim),
+    );
+    return [{ policy, previous, claims: mine }];
+  });
+  return { before, after, revisions, claims };
+}
+
+export function asPolicy(control: Control | undefined): PolicyControl | undefined {
+  return control?.kind === "policy" ? control : undefined;
+}
+
+export function isRepaired({ base, head }: Claim): boolean {
+  return base.status === "wrong" && head.status === "right";
+}
+
+/** Where the claim is written: in the incident's `fixes`, or else in the policy's `origin`. */
+export function locateClaim({ incident, policy }: Claim): Location {
+  const fix = incident.record.fixes.findLastIndex(({ control }) => control === policy.ref);
+  if (fix >= 0) return incident.locate("fixes", fix, "control");
+  return policy.locate(
+    "origin",
+    "incident_ids",
+    policy.record.origin.incident_ids.indexOf(incident.record.incident_id),
+  );
+}
+
+/** What replay can tell of a rule. It cannot see names or messages, nor tell `deny` from `ask`. */
+function substanceOf({ id: _id, message: _message, decision, ...rest }: Rule): string {
+  return canonicalJson({ ...rest, stops: decision !== "warn" });
+}
+
+/** Only taking rules away, or going back from a next version to the live one, leaves nothing to prove. */
+function bringsRules({ before }: ControlChange, policy: PolicyControl, previous?: PolicyControl): boolean {
+  if (versionsOf(before).some((control) => isEnabled(control) && control.hash === policy.hash)) return false;
+  const known = previous?.record.rules.map(substanceOf) ?? [];
+  return policy.record.rules.some((rule) => !known.includes(substanceOf(rule)));
+}
+
+export function hasSameRules(a: PolicyControl | undefined, b: PolicyControl | undefined): boolean {
+  return sameJson(a?.record.rules.map(substanceOf) ?? [], b?.record.rules.map(substanceOf) ?? []);
+}
+
+/** The incident says that this policy's rules fix it, or the policy says so and the incident does not differ. */
+export function isRuleFix({ incident_id: id, fixes }: Incident, policy: PolicyControl): boolean {
+  const stated = fixes.filter(({ control }) => control === policy.ref);
+  if (policy.record.rules.length === 0) return false;
+  return stated.length > 0
+    ? stated.some(({ type }) => !isWordsAlone(type))
+    : policy.record.origin.incident_ids.includes(id);
+}
+
+function linksOf(head: Snapshot): Pick<Claim, "policy" | "incident">[] {
+  const named = [...head.incidents.values()].flatMap(({ record }) =>
+    record.fixes.map(({ control }) => ({ control, id: record.incident_id })),
+  );
+  const namedByRef = groupBy(named, ({ control }) => control);
+  return controlsInForce(head).flatMap((policy) => {
+    const ids = [
+      ...policy.record.origin.incident_ids,
+      ...(namedByRef.get(policy.ref) ?? []).map(({ id }) => id),
+    ];
+    return [...new Set(ids)]
+      .flatMap((id) => head.incidents.get(id) ?? [])
+      .filter(({ record }) => record.status !== "dismissed" && isRuleFix(record, policy))
+      .map((incident) => ({ policy, incident }));
+  });
+}
+
+function ageOf(incident: Incident, policy: PolicyControl, base: Snapshot): Claim["age"] {
+  const was = base.incidents.get(incident.incident_id)?.record;
+  const enabled = versionsOf(stateOf(base, policy.ref)).filter(isEnabled);
+  const made = was && enabled.some((control) => control.kind === "policy" && isRuleFix(was, control));
+  // An incident that comes back after a rollback names the fix that failed. It does not claim that it works.
+  const restored = !was && incident.status === "reopened" && enabled.some(({ hash }) => hash === policy.hash);
+  if (restored) return "standing";
+  if (!made) return "new";
+  const closes = isClosed(incident) && was.status !== incident.status;
+  return closes || incident.fixes.length > was.fixes.length ? "renewed" : "standing";
+}
