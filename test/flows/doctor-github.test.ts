@@ -1,0 +1,91 @@
+import { describe, expect, test } from "vitest";
+import { walk } from "../../app/core/base/result.ts";
+import { RULESET_PATH } from "../../app/core/records/layout.ts";
+import { doctorGitHub } from "../../app/flows/doctor-github.ts";
+import { githubSetupEdits } from "../../app/flows/github-setup.ts";
+import { useGitHub } from "../support/github/use-github.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+
+const CHECK = "thymus (main)";
+
+async function setUp(files = {}) {
+  const github = await useGitHub();
+  const repo = github.createRepo("service", {
+    files: { ".thymus/config.yaml": "format: 1\n", ".github/CODEOWNERS": "* @maintainer\n", ...files },
+  });
+  const box = useSandbox().initRepo();
+  box.git("remote", "add", "origin", repo.cloneUrl);
+  const env = { GITHUB_API_URL: `${github.url}/api/v3`, GITHUB_TOKEN: github.tokenFor("maintainer") };
+  const doctor = async (changes = {}) => {
+    const tree = await doctorGitHub({ cwd: box.repo, env: { ...env, ...changes } });
+    const failing = tree.children.filter(({ status }) => status === "fail").map(({ id }) => id);
+    const warning = tree.children.filter((each) => each.warning).map(({ id }) => id);
+    return { tree, status: tree.status, failing, warning };
+  };
+  const importRuleset = (solo = false) => {
+    repo.rules.push(...JSON.parse(githubSetupEdits({ defaultBranch: "main", solo }).get(RULESET_PATH)).rules);
+  };
+  const postAsApp = () => {
+    const { head } = repo.propose({ "a.txt": "a\n" });
+    repo.checks.create(github.app, { name: CHECK, head_sha: head, conclusion: "success" });
+  };
+  return { github, repo, doctor, importRuleset, postAsApp };
+}
+
+describe("doctor --github", () => {
+  test("passes a check that is required and pinned to the App that posts it", async () => {
+    const { github, repo, doctor, postAsApp } = await setUp();
+    repo.requireCheck(CHECK, { appId: github.app.id, strict: true });
+    expect(await doctor()).toMatchObject({ status: "pass", warning: ["source"] });
+    postAsApp();
+    expect(await doctor()).toMatchObject({ status: "pass", warning: [] });
+  });
+
+  test("passes the ruleset that init writes, until the App posts in the Actions' place", async () => {
+    const { doctor, importRuleset, postAsApp } = await setUp();
+    expect((await doctor()).failing).toEqual(["required"]);
+    importRuleset();
+    expect((await doctor()).status).toBe("pass");
+    postAsApp();
+    expect((await doctor()).failing).toEqual(["source"]);
+  });
+
+  test("fails a check of another base, and one that anybody may post", async () => {
+    const { github, repo, doctor } = await setUp();
+    repo.requireCheck("thymus (master)", { appId: github.app.id });
+    expect((await doctor()).failing).toEqual(["required"]);
+    repo.requireCheck(CHECK);
+    expect(await doctor()).toMatchObject({ failing: ["source"], warning: ["up-to-date"] });
+  });
+
+  test("wants GitHub's own review beside the Actions, except of a solo maintainer", async () => {
+    const { repo, doctor, importRuleset } = await setUp();
+    importRuleset(true);
+    expect((await doctor()).failing).toEqual(["review"]);
+    repo.push("main", { ".thymus/config.yaml": "format: 1\napprovals: { solo: true }\n" });
+    expect(await doctor()).toMatchObject({ status: "pass", warning: ["source", "review"] });
+  });
+
+  test.each([
+    ["a later line clears", { ".github/CODEOWNERS": "* @maintainer\n*.md\n" }, ".thymus/skills/new/SKILL.md"],
+    [
+      "would replace it",
+      { ".github/CODEOWNERS": null, CODEOWNERS: "* @maintainer\n/.github/CODEOWNERS\n" },
+      ".github/CODEOWNERS",
+    ],
+  ])("names a path without an owner: one that %s", async (_name, files, path) => {
+    const { doctor, importRuleset } = await setUp(files);
+    importRuleset();
+    const { tree, failing } = await doctor();
+    expect(failing).toEqual(["codeowners"]);
+    expect([...walk(tree)].flatMap(({ quote }) => quote ?? [])).toEqual([path]);
+  });
+
+  test("says what is missing when it cannot look", async () => {
+    const { doctor } = await setUp();
+    expect((await doctor({ GITHUB_TOKEN: "" })).tree).toMatchObject({
+      status: "error",
+      hint: expect.stringContaining("GITHUB_TOKEN"),
+    });
+  });
+});
