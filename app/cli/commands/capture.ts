@@ -1,0 +1,152 @@
+import { InvalidArgumentError, Option } from "commander";
+import { ThymusError } from "../../core/base/errors.ts";
+import { likeliestCall } from "../../core/drafts/likeliest.ts";
+import {
+  type Incident,
+  type RootCause,
+  rootCause,
+  type Severity,
+  severity,
+} from "../../core/records/incident.ts";
+import type { Snapshot } from "../../core/records/snapshot.ts";
+import type { Position } from "../../core/replay/trace.ts";
+import type { Trace } from "../../core/traces/trace.ts";
+import { type Capture, planCapture } from "../../flows/capture.ts";
+import { loadSource } from "../../flows/capture-source.ts";
+import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
+import { applyEdits } from "../../git/working-tree.ts";
+import { plainText } from "../../report/diagnostics.ts";
+import { defineCommand } from "../command.ts";
+import { askForCall, askForSentence, confirmEvidence } from "../prompts/capture.ts";
+
+interface Options {
+  call?: Position;
+  session?: number;
+  constraint?: string;
+  expected?: string;
+  severity: Severity;
+  kind?: Incident["kind"];
+  rootCause?: RootCause;
+  new?: boolean;
+}
+
+const REASONS = {
+  no_rule: "no rule stops it yet",
+  missed_spelling: "its rule misses this spelling",
+  outside_cohort: "the session was outside its canary's cohort",
+  stale_policy: "that machine had an older policy",
+  dead_hook: "the hook did not judge the call",
+};
+
+export const command = defineCommand<Options, [target: string | undefined]>({
+  configure(command) {
+    command
+      .argument(
+        "[file-or-event]",
+        "a transcript, or a hook event's id (default: this repository's latest session)",
+      )
+      .option("--call <n>", 'the call that went wrong, counted from 1, or "finish"', parsePosition)
+      .option("--session <n>", "which session, in a file that holds several", parseCount)
+      .option("--constraint <id>", "the constraint that was broken; created from --expected if it is new")
+      .option("--expected <sentence>", "what agents should do or not do")
+      .addOption(
+        new Option("--severity <level>", "how bad it was").choices(severity.options).default("medium"),
+      )
+      .addOption(
+        new Option("--kind <kind>", "default: false_block for an event, else violation").choices([
+          "violation",
+          "false_block",
+        ]),
+      )
+      .addOption(new Option("--root-cause <cause>", "your own diagnosis").choices(rootCause.options))
+      .option("--new", "record a new incident even if it repeats a known one");
+  },
+  examples: [
+    "thymus capture",
+    'thymus capture session.jsonl --call 2 --constraint use-uv --expected "Add packages with uv, never with pip."',
+    'thymus capture session.jsonl --call finish --expected "Finish only when npm test passes."',
+    "thymus capture evt-4k2p9x1a",
+  ],
+  async run({ cwd, env, now, interactive }, options, target) {
+    const { root, snapshot } = loadWorkingSnapshot(cwd);
+    const source = loadSource({ cwd, root, env }, target, options.session);
+    const kind = options.kind ?? (source.event ? "false_block" : "violation");
+    const position =
+      source.event?.position ??
+      options.call ??
+      (interactive ? await askForCall(source.trace) : guessCall(source.trace, options, snapshot));
+    const unsaid = kind === "violation" && options.constraint === undefined && options.expected === undefined;
+    const expected = unsaid && interactive ? await askForSentence() : options.expected;
+    const separate = options.new === true;
+    const request = { ...options, cwd, root, env, now, snapshot, source, position, kind, expected, separate };
+    const capture = await planCapture(request);
+
+    const shown = interactive && capture.edits.size > 0;
+    if (shown && !(await confirmEvidence(capture.preview))) {
+      throw new ThymusError("Cancelled.", "Nothing was changed.");
+    }
+    applyEdits(root, capture.edits);
+    const json = {
+      incident_id: capture.incidentId,
+      outcome: capture.outcome,
+      call: position,
+      files: [...capture.edits.keys()],
+      diagnosis: capture.outcome === "new" ? capture.diagnosis : null,
+      recurrence_reason: capture.outcome === "recurrence" ? capture.reason : null,
+    };
+    const preview = shown || capture.edits.size === 0 ? [] : [...capture.preview, ""];
+    return { exit: 0, json, text: plainText([...preview, ...describe(capture, position)].join("\n")) };
+  },
+});
+
+function parseCount(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number, counted from 1.");
+}
+
+function parsePosition(text: string): Position {
+  return text === "finish" ? text : parseCount(text);
+}
+
+function guessCall(trace: Trace, { constraint = "", expected }: Options, snapshot: Snapshot): Position {
+  const statement = snapshot.constraints.get(constraint)?.record.statement ?? expected ?? "";
+  const position = likeliestCall(trace, statement, snapshot.config);
+  if (position !== undefined) return position;
+  throw new ThymusError("No call in the session stands out.", 'Name one with --call N, or "--call finish".');
+}
+
+function describe(capture: Capture, position: Position): string[] {
+  const { incidentId: id } = capture;
+  const what = position === "finish" ? "the finish" : `call ${position}`;
+  const files = [...capture.edits.keys()].map((path) => `  ${path}`);
+  switch (capture.outcome) {
+    case "known":
+      return [`${id}: ${capture.note}`, "Nothing was written. --new records a separate incident."];
+    case "recurrence": {
+      const next = {
+        no_rule: `thymus propose ${id}`,
+        missed_spelling: `thymus propose ${id}`,
+        outside_cohort: "commit these files, and promote the control when its evidence allows",
+        stale_policy: 'commit these files, and run "thymus sync" on that machine',
+        dead_hook: 'commit these files, and run "thymus doctor" on that machine',
+      }[capture.reason];
+      return [
+        `Recorded ${what} as a recurrence of ${id}: ${REASONS[capture.reason]}.`,
+        ...files,
+        "",
+        `Next: ${next}`,
+      ];
+    }
+    case "new": {
+      const { constraint, diagnosis } = capture;
+      return [
+        `Captured ${what} as ${id}.`,
+        ...files,
+        "",
+        `Constraint: ${constraint.constraint_id}. ${constraint.statement}`,
+        `Root cause: ${diagnosis.root_cause}. ${diagnosis.basis}`,
+        `Next: thymus propose ${id}`,
+      ];
+    }
+  }
+}
