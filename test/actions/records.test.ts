@@ -49,7 +49,7 @@ describe("the replay Action", () => {
     const rule = { decision: "deny", message: "No." };
     const rules = [
       { ...rule, id: "text", match: { write: "**", content: "TO+DO" } },
-      { ...rule, id: "shape", match: { write: "*.yaml", schema: { type: "object", required: ["name"] } } },
+      { ...rule, id: "shape", match: { write: "*.yaml" }, schema: { type: "object", required: ["name"] } },
     ];
     const tests = {
       stop: [
