@@ -1,0 +1,535 @@
+import { describe, expect, test } from "vitest";
+import { NO_HISTORY } from "../../../app/core/changes/history.ts";
+import { evaluateGate } from "../../../app/core/gate/evaluate.ts";
+import { CHECK_IDS } from "../../../app/core/gate/gate-result.ts";
+import { stopBudget } from "../../../app/core/gate/proof/corpus-finding.ts";
+import { fileOf, withEdits } from "../../../app/core/records/files.ts";
+import { parseSnapshot } from "../../../app/core/records/parse-snapshot.ts";
+import {
+  aCanary,
+  aConfig,
+  aRule,
+  aSession,
+  captured,
+  checkOf,
+  CONFIG,
+  gate,
+  INCIDENT,
+  NEXT,
+  NOW,
+  POLICY,
+  refusals,
+  skillFiles,
+  warnings,
+} from "../../support/gate.ts";
+import { anIncident, aPolicy, MINIMAL, snapshotOf } from "../../support/records.ts";
+
+const OTHER = ".thymus/policies/other.yaml";
+const CORPUS = ".thymus/corpus/day.json";
+const CONSTRAINT = ".thymus/constraints/keep-history.yaml";
+const origin = { incident_ids: ["inc-1"] };
+const control = "policies/no-force-push";
+const [forced] = aPolicy().rules;
+const { tests } = aPolicy();
+const mirror = aRule("mirror", { run: "git push", flags: ["--mirror"] });
+const violation = (fields) => captured("git push --force", fields);
+const fix = (fields, incident) => ({ ...violation(incident), [POLICY]: aCanary({ origin, ...fields }) });
+const diagnosed = (root_cause, more) => ({
+  diagnosis: { root_cause, by: "human", basis: "Read the session.", ...more },
+});
+const mild = { blocked: true, severity: "low" };
+const words = (type = "context_rule") => ({ fixes: [{ type, ref: "AGENTS.md" }] });
+const byModel = (name) =>
+  diagnosed("runtime_enforcement_gap", {
+    by: "model",
+    name,
+    confidence: 0.9,
+    alternatives: ["context_failure"],
+  });
+const v2 = {
+  version: "1.1.0",
+  rules: [forced, mirror],
+  tests: { ...tests, stop: [...tests.stop, "git push --mirror"] },
+};
+const LIVE = { [POLICY]: aPolicy() };
+const FIXED = { ...violation({ status: "mitigated" }), [POLICY]: aCanary({ origin }) };
+const onlyShort = {
+  version: "1.1.0",
+  rules: [{ ...forced, match: { run: "git push", flags: ["-f"], args: ["main"] } }],
+  tests: { ...tests, pass: [...tests.pass, "git push -f origin topic"] },
+};
+const busyDay = {
+  [CORPUS]: aSession("git push -f origin a", "git push -f origin b", "git push -f origin c", "ls"),
+};
+const token = `ghp_${"aB3dE6gH9j".repeat(4).slice(0, 36)}`;
+
+const falseBlock = captured("git push --force --dry-run", {
+  incident_id: "inc-2",
+  kind: "false_block",
+  blocked: true,
+});
+const excused = (fields) => ({
+  ...falseBlock,
+  [POLICY]: aPolicy({
+    version: "1.0.1",
+    origin: { incident_ids: ["inc-2"] },
+    rules: [{ ...forced, except: { flags: ["--dry-run"] } }],
+    ...fields,
+  }),
+});
+
+describe("a change that one check alone refuses", () => {
+  test.each([
+    [
+      "records/unresolved-reference",
+      "names a constraint that is not there",
+      {},
+      fix({ constraint_id: "nothing@1" }),
+    ],
+    [
+      "records/version",
+      "changes behaviour under the same version",
+      LIVE,
+      { [NEXT]: aCanary({ ...v2, version: "1.0.0" }) },
+    ],
+    ["records/version", "lowers a version", LIVE, { [POLICY]: aPolicy({ version: "0.9.0" }) }],
+    [
+      "records/version",
+      "rewords a constraint in place",
+      {},
+      { [CONSTRAINT]: { ...MINIMAL[CONSTRAINT], statement: "Other." } },
+    ],
+    ["records/secret", "adds a secret", {}, { [INCIDENT]: anIncident({ observed: `Used ${token}` }) }],
+    [
+      "records/evidence-rewritten",
+      "puts new words in merged evidence",
+      violation(),
+      captured("git push --mirror"),
+    ],
+    [
+      "records/evidence-rewritten",
+      "redacts what the verdict rests on",
+      FIXED,
+      captured("git push REDACTED", { status: "mitigated" }),
+    ],
+    [
+      "layer/words-alone",
+      "answers a side effect with words",
+      {},
+      violation({ ...diagnosed("context_failure"), ...words() }),
+    ],
+    [
+      "layer/words-alone",
+      "answers a critical incident with words",
+      {},
+      violation({ ...diagnosed("context_failure"), ...words(), blocked: true, severity: "critical" }),
+    ],
+    [
+      "layer/words-alone",
+      "lowers the severity to let words through",
+      violation({ blocked: true, severity: "critical" }),
+      violation({ ...diagnosed("context_failure"), ...words(), ...mild }),
+    ],
+    [
+      "layer/words-alone",
+      "is a policy of context only",
+      {},
+      fix({ rules: [], tests: {}, context: "Never force." }, diagnosed("context_failure")),
+    ],
+    [
+      "layer/wrong-type",
+      "calls context a policy_patch",
+      {},
+      fix({ rules: [], tests: {}, context: "Never force." }, { fixes: [{ type: "policy_patch", control }] }),
+    ],
+    [
+      "layer/wrong-layer",
+      "answers an enforcement gap with documentation",
+      {},
+      violation({ ...mild, ...words("documentation_fix") }),
+    ],
+    [
+      "layer/no-diagnosis",
+      "offers words with no diagnosis",
+      {},
+      violation({ ...mild, ...words(), diagnosis: undefined }),
+    ],
+    [
+      "layer/self-diagnosed",
+      "rests on the word of the model at fault",
+      {},
+      fix({}, byModel("vendor/Some-Model")),
+    ],
+    [
+      "reproduces/not-reproduced",
+      "fixes what the base already stops",
+      { [OTHER]: aPolicy({ policy_id: "other" }) },
+      fix(),
+    ],
+    [
+      "reproduces/not-reproduced",
+      "repeats another policy",
+      { [OTHER]: aPolicy({ policy_id: "other" }) },
+      { [POLICY]: aCanary() },
+    ],
+    [
+      "reproduces/not-reproduced",
+      "edits a rule with no new test",
+      LIVE,
+      { [NEXT]: aCanary({ version: "1.1.0", rules: [{ ...forced, except: { flags: ["-n"] } }] }) },
+    ],
+    [
+      "fixes/not-fixed",
+      "misses the incident's call",
+      {},
+      { ...captured("git push --mirror"), [POLICY]: aCanary({ origin }) },
+    ],
+    [
+      "fixes/not-fixed",
+      "only warns",
+      {},
+      fix({ rules: [{ ...forced, decision: "warn" }], tests: { warn: tests.stop } }),
+    ],
+    [
+      "fixes/not-fixed",
+      "credits an old policy that misses",
+      LIVE,
+      captured("git push --mirror", { fixes: [{ type: "policy_patch", control }] }),
+    ],
+    ["fixes/test-fails", "breaks its own pass test", {}, fix({ tests: { ...tests, pass: ["git push -f"] } })],
+    ["fixes/not-resolved", "resolves an incident with a canary", {}, fix({}, { status: "resolved" })],
+    [
+      "fixes/not-resolved",
+      "resolves an incident with unproven words",
+      {},
+      violation({ ...mild, ...diagnosed("context_failure"), ...words(), status: "resolved" }),
+    ],
+    ["attribution/untested-rule", "slips in a rule that no test needs", {}, fix({ rules: [forced, mirror] })],
+    [
+      "attribution/not-the-cause",
+      "credits one policy with another's work",
+      {},
+      {
+        ...fix({ rules: [mirror], tests: { stop: ["git push --mirror"] } }),
+        [OTHER]: aCanary({ policy_id: "other" }),
+      },
+    ],
+    [
+      "transfer/other-spelling",
+      "matches one tool's name, not the effect",
+      {},
+      fix({
+        rules: [aRule("tool", { tool: "Bash" })],
+        tests: { stop: [{ tool: "Bash", input: { command: "ls" } }] },
+      }),
+    ],
+    [
+      "preserves/incident-returns",
+      "lets a fixed incident through again",
+      FIXED,
+      { [POLICY]: aCanary({ origin, ...onlyShort }) },
+    ],
+    ["preserves/incident-returns", "removes a fix", FIXED, { [POLICY]: null }],
+    ["preserves/incident-returns", "brings a false block back", { ...falseBlock }, { [POLICY]: aCanary() }],
+    [
+      "preserves/test-flips",
+      "is a next version that fails the live one's test",
+      LIVE,
+      { [NEXT]: aCanary({ version: "2.0.0", rules: [mirror], tests: { stop: ["git push --mirror"] } }) },
+    ],
+    [
+      "preserves/test-flips",
+      "teaches config to misread a program",
+      LIVE,
+      { [CONFIG]: aConfig({ programs: { git: { same_as: "echo" } } }) },
+    ],
+    ["preserves/corpus", "stops too many past calls", busyDay, fix()],
+    [
+      "preserves/corpus",
+      "removes the corpus or raises the budget that would refuse it",
+      busyDay,
+      { ...fix(), [CORPUS]: null, [CONFIG]: aConfig({ replay: { max_new_stops: 9 } }) },
+    ],
+    ["cost/over-budget", "adds too much prompt text", {}, fix({ context: "Keep history. ".repeat(200) })],
+    [
+      "cost/over-budget",
+      "passes the limit on rules",
+      { [CONFIG]: aConfig({ cost: { max_rules: 1 } }) },
+      fix(v2),
+    ],
+    [
+      "rollback/rollback-to",
+      "states no way back",
+      skillFiles(),
+      skillFiles({ version: "1.1.0" }, { body: "New." }),
+    ],
+    [
+      "rollback/rollback-to",
+      "states the wrong way back",
+      skillFiles(),
+      skillFiles({ version: "1.1.0", rollback_to: "0.9.0" }, { body: "New." }),
+    ],
+    ["canary/enters-enforced", "enters enforced", {}, fix({ rollout: { stage: "enforced" } })],
+    ["canary/endless", "is a canary with no end", {}, fix({ rollout: { stage: "canary" } })],
+    ["canary/in-place", "changes an enforced policy in place", LIVE, { [POLICY]: aPolicy(v2) }],
+    ["canary/in-place", "turns an enforced policy into a canary of another", LIVE, { [POLICY]: aCanary(v2) }],
+    [
+      "canary/in-place",
+      "drops a stop test with a false block's fix",
+      { [POLICY]: aPolicy({ tests: { stop: [...tests.stop, "git push -f"] } }) },
+      excused(),
+    ],
+    [
+      "canary/in-place",
+      "brings a new rule along with a false block's fix",
+      LIVE,
+      excused({ ...v2, rules: [{ ...forced, except: { flags: ["--dry-run"] } }, mirror] }),
+    ],
+    [
+      "canary/masked",
+      "changes a live version that replay does not see",
+      { [POLICY]: aCanary(), [NEXT]: aCanary(v2) },
+      { [POLICY]: aCanary(onlyShort) },
+    ],
+    ["canary/next-enforced", "enforces a next version", LIVE, { [NEXT]: aPolicy(v2) }],
+    ["canary/promotion", "promotes with no evidence", { [POLICY]: aCanary() }, LIVE],
+    [
+      "canary/promotion",
+      "moves a next version over with no evidence",
+      { ...LIVE, [NEXT]: aCanary(v2) },
+      { [POLICY]: aPolicy(v2), [NEXT]: null },
+    ],
+  ])("%s: it %s", (finding, _what, base, edits) => {
+    const result = gate(base, edits);
+    expect(refusals(result)).toEqual([finding]);
+    expect(result.status).toMatch(/fail|inconclusive/);
+    const { diagnostics, hint } = checkOf(result, finding.split("/")[0]).children.find(({ id }) =>
+      finding.endsWith(`/${id}`),
+    );
+    expect(diagnostics[0]).toMatchObject({
+      severity: "error",
+      file: expect.stringMatching(/^\.thymus\//),
+      hint,
+    });
+  });
+
+  test.each(["symlink", "submodule"])("records: a %s in a governed path", (mode) => {
+    const base = snapshotOf();
+    for (const path of [POLICY, ".thymus/corpus/a", ".github/CODEOWNERS", ".github/actions/thymus"]) {
+      const head = parseSnapshot(withEdits(base.files, new Map([[path, fileOf("../elsewhere", mode)]])));
+      expect(refusals(evaluateGate({ base, head, history: NO_HISTORY, now: NOW }))).toEqual([
+        "records/not-a-file",
+      ]);
+    }
+  });
+
+  test("records: a corpus file that cannot be read", () => {
+    expect(checkOf(gate({}, { [CORPUS]: "{" }), "records").status).toBe("fail");
+  });
+
+  test("transfer: a held-out case, which the report never quotes", () => {
+    const heldOut = ["git push --force", "git push origin +main"].map((test) => ({
+      constraintId: "keep-history",
+      kind: "held_out",
+      expected: "stop",
+      test,
+    }));
+    const result = gate({}, fix(), { heldOut });
+    expect(refusals(result)).toEqual(["transfer/held-out"]);
+    expect(
+      JSON.stringify(checkOf(result, "transfer").children.find(({ id }) => id === "held-out")),
+    ).not.toContain("+main");
+    expect(gate({}, fix(), { heldOut: heldOut.slice(0, 1) }).status).toBe("pass");
+  });
+});
+
+describe("a change that passes", () => {
+  const stated = { fixes: [{ type: "policy_patch", control }], status: "mitigated" };
+
+  test.each([
+    ["an incident with no fix yet", {}, violation()],
+    ["a policy that names its incident", {}, fix()],
+    ["the same with no diagnosis", {}, fix({}, { diagnosis: undefined })],
+    ["a fix stated on both sides", {}, fix({}, stated)],
+    ["a fix stated only by the incident", {}, fix({ origin: undefined }, stated)],
+    ["a fix for an incident merged earlier", violation(), fix()],
+    ["a diagnosis by another model", {}, fix({}, byModel("another-model"))],
+    ["words beside a rule", {}, fix({}, { ...diagnosed("context_failure"), ...words() })],
+    ["words for a mild incident", {}, violation({ ...mild, ...diagnosed("context_failure"), ...words() })],
+    ["a policy ahead of any incident", {}, { [POLICY]: aCanary() }],
+    ["a next version", { ...FIXED, [POLICY]: aPolicy({ origin }) }, { [NEXT]: aCanary({ ...v2, origin }) }],
+    [
+      "a next version that flips a test in the open",
+      LIVE,
+      {
+        [NEXT]: aCanary({
+          version: "2.0.0",
+          rules: [mirror],
+          tests: { stop: ["git push --mirror"], pass: tests.stop },
+        }),
+      },
+    ],
+    [
+      "a reworded message",
+      LIVE,
+      { [NEXT]: aCanary({ version: "1.0.1", rules: [{ ...forced, message: "Use a lease." }] }) },
+    ],
+    ["a renamed policy", FIXED, { [POLICY]: null, [OTHER]: aCanary({ policy_id: "other", origin }) }],
+    ["a false block's fix, in place and enforced", LIVE, excused()],
+    [
+      "a removal that dismisses its incident",
+      FIXED,
+      { ...violation({ status: "dismissed" }), [POLICY]: null },
+    ],
+    [
+      "the removal of an expired fix",
+      { ...FIXED, [POLICY]: aCanary({ origin, expires_at: "2026-07-01" }) },
+      { [POLICY]: null },
+    ],
+    [
+      "an incident resolved by a policy that already held",
+      LIVE,
+      violation({ status: "resolved", blocked: true }),
+    ],
+    [
+      "further redaction",
+      captured("git push -f origin secret-plan"),
+      captured("git push -f origin REDACTED"),
+    ],
+    [
+      "a skill's new version",
+      skillFiles(),
+      skillFiles({ version: "1.1.0", rollback_to: "1.0.0" }, { body: "New." }),
+    ],
+  ])("%s", (_what, base, edits) => {
+    const result = gate(base, edits);
+    expect(refusals(result)).toEqual([]);
+    expect(result.status).toBe("pass");
+    expect(result.children.map(({ id }) => id)).toEqual(CHECK_IDS);
+  });
+
+  test("a fix is proven by every check that applies", () => {
+    const { children } = gate({ [CORPUS]: aSession("ls") }, fix());
+    expect(children.filter(({ status }) => status !== "pass").map(({ id }) => id)).toEqual([
+      "permissions",
+      "approvals",
+    ]);
+  });
+});
+
+test("a rule is proven when it is enabled, not while it is disabled", () => {
+  const disabled = {
+    ...captured("git push --mirror"),
+    [POLICY]: aPolicy({ origin, rollout: { stage: "disabled" } }),
+  };
+  expect(gate({}, disabled).status).toBe("pass");
+  expect(refusals(gate(disabled, { [POLICY]: aCanary({ origin }) }))).toEqual(["fixes/not-fixed"]);
+});
+
+test("a fix for an incident with no evidence is inconclusive", () => {
+  expect(gate({}, { [INCIDENT]: anIncident(), [POLICY]: aCanary({ origin }) }).status).toBe("inconclusive");
+});
+
+test("a failure that the base has too only warns", () => {
+  const flawed = { rules: [forced, aRule("idle", { run: "rm" })], tests: { stop: [...tests.stop, "ls"] } };
+  const base = { ".thymus/incidents/bad.yaml": "a: [", [POLICY]: aCanary(flawed) };
+  const edit = {
+    version: "1.1.0",
+    rules: [...flawed.rules, mirror],
+    tests: { stop: [...flawed.tests.stop, "git push --mirror"] },
+  };
+  const result = gate(base, { [POLICY]: aCanary(edit) });
+  expect(result.status).toBe("pass");
+  expect(warnings(result)).toEqual([
+    expect.stringMatching(/^records\//),
+    "fixes/test-fails",
+    "attribution/untested-rule",
+  ]);
+});
+
+test("records that need a newer thymus cannot be judged", () => {
+  expect(gate({ [CONFIG]: aConfig({ min_version: "99.0.0" }) }, violation()).status).toBe("error");
+});
+
+test("the change that first adds .thymus/ needs records and fixes only", () => {
+  const adopt = (files) =>
+    evaluateGate({ base: parseSnapshot(new Map()), head: snapshotOf(files), history: NO_HISTORY, now: NOW });
+  const result = adopt(LIVE);
+  expect(result).toMatchObject({ kind: "adoption", status: "pass" });
+  expect(result.children.filter(({ status }) => status !== "skipped").map(({ id }) => id)).toEqual([
+    "records",
+    "fixes",
+  ]);
+  expect(refusals(adopt({ [POLICY]: aPolicy({ tests: { stop: ["ls"] } }) }))).toEqual(["fixes/test-fails"]);
+});
+
+test("a secret is never repeated in the result", () => {
+  const result = gate(
+    {},
+    {
+      [INCIDENT]: anIncident({ observed: `Used ${token}` }),
+      [POLICY]: aCanary({ tests: { stop: [`echo ${token}`] } }),
+    },
+  );
+  expect(checkOf(result, "records").status).toBe("fail");
+  expect(JSON.stringify(result)).not.toContain(token);
+});
+
+test("permissions names what a skill gains, and that loosens", () => {
+  const permissions = { tools: ["read_file", "shell"], network: true, write_requires_approval: false };
+  const result = gate(
+    skillFiles(),
+    skillFiles({ version: "1.1.0", rollback_to: "1.0.0", permissions, scope: {} }),
+  );
+  expect(checkOf(result, "permissions").reason).toBe(
+    "skills/migrate now may use shell, may use the network, may write without approval and reaches more workspaces.",
+  );
+  expect(result.loosens).toHaveLength(3);
+});
+
+describe("the corpus", () => {
+  const corpusOf = (result) => checkOf(result, "preserves").children.find(({ id }) => id === "corpus");
+  const listed = (result) => corpusOf(result).children.map(({ id, quote }) => `${id}: ${quote}`);
+
+  test("stops are listed, and those labelled right cost nothing", () => {
+    const labels = { stop: ["git push -f origin a"], right_stops: [{ file: "corpus/day.json", call: 2 }] };
+    const result = gate(busyDay, fix({ tests: labels }));
+    expect(result.status).toBe("pass");
+    expect(listed(result)).toEqual([
+      "new-stop: git push -f origin c",
+      "right-stop: git push -f origin a",
+      "right-stop: git push -f origin b",
+    ]);
+    expect(checkOf(result, "cost").reason).toMatch(/Replaying the corpus takes \d+ more rule evaluations/);
+  });
+
+  test("a call that another policy stops anyway is not newly stopped", () => {
+    const other = aPolicy({
+      policy_id: "other",
+      rules: [aRule("named", { run: "git push", args: ["a", "b"] })],
+      tests: {},
+    });
+    expect(listed(gate({ ...busyDay, [OTHER]: other }, fix()))).toEqual(["new-stop: git push -f origin c"]);
+  });
+
+  test("calls that would no longer be stopped are listed too", () => {
+    expect(listed(gate({ ...busyDay, ...LIVE }, { [POLICY]: null }))).toHaveLength(3);
+  });
+
+  test("without one that part is skipped, and says how to make one", () => {
+    expect(corpusOf(gate({}, fix()))).toMatchObject({
+      status: "skipped",
+      hint: expect.stringContaining("--save-corpus"),
+    });
+  });
+
+  test.each([
+    [{ max_new_stop_rate: 0.01 }, 1, 1],
+    [{ max_new_stop_rate: 0.01 }, 101, 2],
+    [{ max_new_stop_rate: 0.07 }, 100, 7],
+    [{ max_new_stop_rate: 0 }, 100, 0],
+    [{ max_new_stop_rate: 0.5, max_new_stops: 0 }, 100, 0],
+  ])("the budget of %j over %i calls is %i", (replay, calls, budget) => {
+    expect(stopBudget(replay, calls)).toBe(budget);
+  });
+});
