@@ -137,10 +137,15 @@ async function judgeAllOnCommit(
   return verdicts;
 }
 
-function noteOn(verdicts: readonly Verdict[], worst: Verdict): string {
-  if (verdicts.length === 1 || !blocks(worst.result.status)) return "";
-  const numbers = verdicts.map(({ pull }) => `#${pull.number}`).join(", ");
-  return `> This commit heads ${numbers}, and each must pass. This is the verdict on #${worst.pull.number}.\n\n`;
+function noteOn(verdicts: readonly Verdict[], { pull, result }: Verdict): string {
+  const numbers = verdicts.map((verdict) => `#${verdict.pull.number}`).join(", ");
+  const notes: string[] = [];
+  if (verdicts.length > 1 && blocks(result.status)) {
+    notes.push(`This commit heads ${numbers}, and each must pass. This is the verdict on #${pull.number}.`);
+  }
+  // Leaving draft thus changes the check, which is when reviews are requested.
+  if (pull.draft && onlyApprovalsBlock(result)) notes.push("Reviewers are asked once this draft is ready.");
+  return notes.map((note) => `> ${note}\n\n`).join("");
 }
 
 async function requestReviews(forge: Forge, { pull, result }: Verdict): Promise<void> {
