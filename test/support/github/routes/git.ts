@@ -14,7 +14,7 @@ function treeJson({ objects, github }: Repo, sha: string, recursive: boolean) {
   const entries = recursive
     ? [...walkTree(objects, sha)]
     : [...objects.tree(sha)].map(([path, entry]) => ({ path, ...entry }));
-  const limit = recursive ? github.limits.treeEntries : Infinity;
+  const limit = github.limits.treeEntries;
   const tree = entries.slice(0, limit).map((entry) => {
     const type = typeOfMode(entry.mode);
     return { ...entry, type, size: type === "blob" ? objects.blob(entry.sha).length : undefined };

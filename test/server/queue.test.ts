@@ -1,0 +1,73 @@
+import { pino } from "pino";
+import { describe, expect, it, onTestFinished } from "vitest";
+import type { Job } from "../../app/server/jobs.ts";
+import { createMemoryQueue, type RunJob } from "../../app/server/queue.ts";
+import { openRedisQueue } from "../../app/server/redis-queue.ts";
+import { until } from "../support/running-app.ts";
+import { hasRedis, useRedis } from "./redis-server.ts";
+
+const jobFor = (number: number): Job => ({
+  kind: "pull-request",
+  installation: 1,
+  owner: "o",
+  repo: "r",
+  number,
+});
+
+/** Two handles on one queue, as two replicas have. */
+const QUEUES = {
+  memory: async (run: RunJob) => Array(2).fill(createMemoryQueue(run, 4)),
+  async redis(run: RunJob) {
+    const { url } = await useRedis();
+    const options = { url, appId: 1, concurrency: 2, leaseMs: 60_000, log: pino({ level: "silent" }) };
+    const queues = [await openRedisQueue(run, options), await openRedisQueue(run, options)];
+    onTestFinished(async () => void (await Promise.all(queues.map((queue) => queue.close()))));
+    return queues;
+  },
+};
+
+for (const [name, open] of Object.entries(QUEUES)) {
+  describe.skipIf(name === "redis" && !hasRedis)(`the ${name} queue`, () => {
+    async function useQueues() {
+      const started: number[] = [];
+      let release: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve));
+      const queues = await open(async (job) => {
+        started.push(job.number);
+        await released;
+      });
+      return { queues, started, release };
+    }
+
+    it("runs one job for a pull request at a time, and once more for all that came meanwhile", async () => {
+      const { queues, started, release } = await useQueues();
+      await queues[0].add(jobFor(1));
+      await until(() => started.length > 0);
+      for (let n = 0; n < 10; n++) await queues[n % 2].add(jobFor(1));
+      await queues[1].add(jobFor(2));
+      await until(() => started.includes(2));
+      expect(started).toEqual([1, 2]);
+      release();
+      await until(async () => (await queues[0].size()) === 0);
+      expect(started).toEqual([1, 2, 1]);
+    });
+
+    it("lets a running job finish before it closes", async () => {
+      const { queues, started, release } = await useQueues();
+      await queues[0].add(jobFor(1));
+      await until(() => started.length > 0);
+      const order: string[] = [];
+      setTimeout(() => (order.push("finished"), release()), 200);
+      await Promise.all(queues.map((queue) => queue.close()));
+      expect([...order, "closed"]).toEqual(["finished", "closed"]);
+    });
+  });
+}
+
+it.skipIf(!hasRedis)("gives each period's sweep to one replica", async () => {
+  const queues = await QUEUES.redis(async () => {});
+  expect([await queues[0].claim("sweep", 60_000), await queues[1].claim("sweep", 60_000)]).toEqual([
+    true,
+    false,
+  ]);
+});
