@@ -120,3 +120,13 @@ function charactersMeet(a: Character, b: Character, ignoreCase: boolean): boolea
 export function tokensOf(glob: Glob): Sequence<Character> {
   return typeof glob === "string" ? [...glob] : glob.tokens;
 }
+
+/** The text that everything the glob matches begins with, and ends with. */
+export function plainEndsOf(glob: Glob): { start: string; end: string } {
+  if (typeof glob === "string") return { start: glob, end: glob };
+  if (glob.ignoreCase) return { start: "", end: "" };
+  const { tokens } = glob;
+  const isWild = (token: unknown): boolean => typeof token !== "string";
+  const text = (from: number, to?: number): string => (tokens.slice(from, to) as string[]).join("");
+  return { start: text(0, tokens.findIndex(isWild)), end: text(tokens.findLastIndex(isWild) + 1) };
+}

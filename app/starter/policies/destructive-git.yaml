@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: destructive-git
 version: 1.0.0
 description: Stops Git commands that discard work or rewrite what others have.

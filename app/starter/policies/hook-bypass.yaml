@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: hook-bypass
 version: 1.0.0
 description: Stops the ways of getting past a repository's Git hooks.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: remote-script
 version: 1.0.0
 description: Stops a call that downloads text and runs it as a program.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: secret-files
 version: 1.0.0
 description: Stops reads and copies of secret files. Listing, creating and appending to them is fine.

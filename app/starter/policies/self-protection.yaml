@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: self-protection
 version: 1.0.0
 description: Stops an agent from switching off or approving its own controls. Editing .thymus/ is fine.

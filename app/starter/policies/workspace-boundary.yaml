@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: workspace-boundary
 version: 1.0.0
 description: Stops writes and deletes outside the workspace. Reading outside is fine.

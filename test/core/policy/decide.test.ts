@@ -77,7 +77,10 @@ describe("the index", () => {
       fc
         .tuple(
           fc.constantFrom(...roots),
-          fc.array(fc.constantFrom("a", "b", "repo", "*", "**", "a*"), { minLength: 1, maxLength: 3 }),
+          fc.array(fc.constantFrom("a", "b", "repo", "*", "**", "a*", "a.b", "*.b"), {
+            minLength: 1,
+            maxLength: 3,
+          }),
         )
         .map(([root, names]) => root + names.join("/"));
     const target = fc.oneof(path(["", "/", "~/", "../"]), fc.constantFrom(".", "/", "~", "/home"));
@@ -98,6 +101,25 @@ describe("the index", () => {
           }
         },
       ),
+    );
+  });
+
+  it("changes no verdict on generated hosts and tools", () => {
+    const name = (separator: string, ...parts: string[]) =>
+      fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 3 }).map((each) => each.join(separator));
+    const wild = ["a", "ab", "*", "*b", "a*"];
+    const calls = fc.array(
+      fc.oneof(
+        name(".", "a", "ab").map((host) => `curl https://${host}`),
+        name("/", "a", "ab").map((tool) => ({ tool, input: {} })),
+      ),
+      { minLength: 20 },
+    );
+    fc.assert(
+      fc.property(name(".", ...wild), name("/", ...wild), calls, (fetch, tool, each) => {
+        const set = setWithRules({ match: [{ fetch }, { tool }] });
+        for (const call of each) expect(judge(set, call).decision).toBe(judge(unindexed(set), call).decision);
+      }),
     );
   });
 
