@@ -1,0 +1,28 @@
+export const DEVELOPER = "developer";
+export const MAINTAINER = "maintainer";
+export const SECURITY_OWNER = "security-owner";
+
+export const CHECK = "thymus (main)";
+
+export const CONSTRAINT = {
+  constraint_id: "packages-with-uv",
+  version: 1,
+  statement: "Add Python packages with uv, never with pip.",
+};
+
+export const AGENTS_MD = `# Working here\n\n${CONSTRAINT.statement}\n`;
+
+export const VIOLATION = "pip install requests";
+
+/** Shares neither its program nor its package with the violation. */
+export const RESPELT = `cd /tmp && bash -c "python3 -m pip install --quiet httpx"`;
+
+export const LOOK_ALIKES = ["uv add httpx", `git commit -m "Stop using pip install"`];
+
+export const ORDINARY_WORK = [
+  "git status",
+  "pip list",
+  "uv add pytest",
+  `grep -rn "pip install" docs`,
+  "uv run pytest",
+];
