@@ -3,9 +3,13 @@ import { asString, isObject, parseJson, type JsonObject } from "../core/base/jso
 import type { Call } from "../core/effects/call.ts";
 import type { HookEvent, Moment } from "./hook-event.ts";
 
-/** Some agents send an empty string for what they do not know. */
+/** No real id, name or path is longer. */
+const MAX_LENGTH = 4096;
+
+/** An id, name or path. Some agents send an empty string for what they do not know. */
 export function textOf(value: unknown): string | undefined {
-  return asString(value) || undefined;
+  const text = asString(value);
+  return text && text.length <= MAX_LENGTH ? text : undefined;
 }
 
 export function callOf(moment: Moment, name: unknown, input: unknown): Call | undefined {

@@ -17,8 +17,8 @@ function load<Name extends keyof Bundles>(name: Name): Bundles[Name] {
   } catch {
     // The first call writes it.
   }
-  const source = `(function (module, require) {${readFileSync(filename, "utf8")}\n})`;
-  const script = new Script(source, { filename, cachedData });
+  // The bundler made it one function, in ASCII: decoding UTF-8 or joining strings would each cost a millisecond.
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) uncached.set(cache, script);
   const module = { exports: {} };
   (script.runInThisContext() as (...args: unknown[]) => void)(module, require);
