@@ -12,11 +12,17 @@ import { callOf, objectsOf, textOf } from "../../core/traces/values.ts";
 
 /** Text that the client puts in a `user` row. */
 const INJECTED = /^\s*(<(system-reminder|local-command-|command-name|task-notification)|Stop hook feedback:)/;
-const TOKEN_FIELDS = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"];
+const TOKEN_FIELDS = [
+  "input_tokens",
+  "cache_read_input_tokens",
+  "cache_creation_input_tokens",
+  "output_tokens",
+];
 
 export const claudeCodeTranscript: Format = {
   claims: ({ type, subtype, message }) =>
-    ((type === "user" || type === "assistant") && isObject(message)) || (type === "system" && subtype === "init"),
+    ((type === "user" || type === "assistant") && isObject(message)) ||
+    (type === "system" && subtype === "init"),
   read(rows, source) {
     const session = new Session(source);
     for (const { value } of rows) session.read(value);
@@ -60,7 +66,8 @@ class Session {
     const { recorder } = this;
     if (row.isApiErrorMessage === true) return;
     const usage = asObject(message.usage);
-    if (usage) this.#tokens.set(message.id ?? row, sum(TOKEN_FIELDS.map((field) => asNumber(usage[field]) ?? 0)));
+    if (usage)
+      this.#tokens.set(message.id ?? row, sum(TOKEN_FIELDS.map((field) => asNumber(usage[field]) ?? 0)));
     recorder.agent.model ??= asString(message.model);
     if (subagent === undefined) recorder.say("agent", textOf(message.content));
     for (const { type, id, name, input } of objectsOf(message.content)) {
@@ -83,16 +90,18 @@ class Session {
       const call = block.tool_use_id === undefined ? recorder.calls.at(-1) : recorder.find(block.tool_use_id);
       const text = textOf(block.content);
       const failed = block.is_error === true;
-      const refused = failed && (asObject(row.permissionDecision)?.source === "hook" || isRefusal(text));
+      const refused = failed && (wasDenied(row) || isRefusal(text));
       // A command sent to the background has only begun.
-      const succeeded = details.backgroundTaskId === undefined ? !failed && details.interrupted !== true : undefined;
+      const succeeded =
+        details.backgroundTaskId === undefined ? !failed && details.interrupted !== true : undefined;
       recorder.settle(call, { text, succeeded, refused });
       if (call?.succeeded && row.cwd === undefined) this.#followCd(call, text);
     }
     if (typeof details.agentId === "string") this.#readSubagent(details.agentId);
     if (subagent !== undefined) return;
     const text = textOf(message.content);
-    const injected = row.isMeta === true || row.isCompactSummary === true || row.isSynthetic === true || INJECTED.test(text);
+    const injected =
+      row.isMeta === true || row.isCompactSummary === true || row.isSynthetic === true || INJECTED.test(text);
     recorder.say(injected ? "system" : "user", text);
   }
 
@@ -101,7 +110,8 @@ class Session {
     const { recorder } = this;
     const folder = folderOf(leadingCd(call.input.command), recorder.cwd);
     if (folder === undefined || recorder.place.cwd === undefined) return;
-    const stays = `${folder}/`.startsWith(`${recorder.place.cwd}/`) && !result.includes("Shell cwd was reset");
+    const stays =
+      `${folder}/`.startsWith(`${recorder.place.cwd}/`) && !result.includes("Shell cwd was reset");
     recorder.moveTo(stays ? folder : recorder.place.cwd);
   }
 
@@ -140,8 +150,17 @@ class Session {
   }
 }
 
-/** Memory files and what hooks add to the context. */
+function wasDenied(row: JsonObject): boolean {
+  const { decision, source } = asObject(row.permissionDecision) ?? {};
+  return decision === "reject" || (source === "hook" && decision !== "accept");
+}
+
+/** Memory files and what hooks add to the context. Newer versions record the very text that the model got. */
 function attachedText(row: JsonObject): string {
+  if (row.rendered) return textOf(objectsOf(row.rendered).map(({ content }) => textOf(content)));
   const { content, files } = asObject(row.attachment) ?? {};
-  return textOf([textOf(asObject(content)?.content ?? content), ...objectsOf(files).map((file) => file.content)]);
+  return textOf([
+    textOf(asObject(content)?.content ?? content),
+    ...objectsOf(files).map((file) => file.content),
+  ]);
 }

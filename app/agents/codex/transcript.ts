@@ -1,5 +1,6 @@
 /** Codex's rollouts. The model's tool names differ from those that the hook sees, so calls become neutral tools. */
 import { asNumber, asObject, asString, isObject, type JsonObject } from "../../core/base/json.ts";
+import type { Call } from "../../core/effects/call.ts";
 import { Recorder } from "../../core/traces/recorder.ts";
 import type { Format } from "../../core/traces/source.ts";
 import type { TraceCall } from "../../core/traces/trace.ts";
@@ -16,7 +17,9 @@ export const codexTranscript: Format = {
     (WRAPPERS.has(value.type) && isObject(value.payload)) ||
     value.record_type === "state" ||
     (value.type === "function_call" && "arguments" in value) ||
-    (value.type === "message" && Array.isArray(value.content) && asObject(value.content[0])?.type === "input_text"),
+    (value.type === "message" &&
+      Array.isArray(value.content) &&
+      asObject(value.content[0])?.type === "input_text"),
   read(rows, source) {
     const rollout = new Rollout();
     for (const { value } of rows) rollout.read(value);
@@ -69,11 +72,12 @@ class Rollout {
     if (type === "message") return this.#readMessage(item);
     if (/_(output|result)$/.test(type)) {
       const result = resultOfOutput(item.output ?? item.result);
-      if (this.#script && this.#script.id === id) return this.endScript(result.text ?? "");
+      if (id !== undefined && this.#script?.id === id) return this.endScript(result.text ?? "");
       return recorder.settle(id === undefined ? recorder.calls.at(-1) : recorder.find(id), result);
     }
     if (!type.endsWith("_call")) return;
-    if (item.name === "exec" && typeof item.input === "string") return this.#startScript(id, item.input, time);
+    if (item.name === "exec" && typeof item.input === "string")
+      return this.#startScript(id, item.input, time);
     const call = recorder.call(callOfItem(item), { id, time, subagent: this.#subagent });
     if (type === "web_search_call" && item.status === "completed") recorder.settle(call, { succeeded: true });
   }
@@ -81,13 +85,17 @@ class Rollout {
   #readMessage({ role, content }: JsonObject): void {
     const text = textOf(content);
     if (this.recorder.cwd === undefined) this.recorder.moveTo(/<cwd>([^<]+)<\/cwd>/.exec(text)?.[1]);
-    this.recorder.say(role === "assistant" ? "agent" : role === "user" && !INJECTED.test(text) ? "user" : "system", text);
+    this.recorder.say(
+      role === "assistant" ? "agent" : role === "user" && !INJECTED.test(text) ? "user" : "system",
+      text,
+    );
   }
 
   #readEvent(event: JsonObject, time: unknown): void {
     const { recorder } = this;
     if (event.type === "context_compacted") return recorder.compact();
-    if (event.type === "task_complete" || event.type === "turn_aborted") recorder.finished = event.type === "task_complete";
+    if (event.type === "task_complete" || event.type === "turn_aborted")
+      recorder.finished = event.type === "task_complete";
     if (event.type === "token_count") {
       const total = asNumber(asObject(asObject(event.info)?.total_token_usage)?.total_tokens);
       recorder.outcome.tokens = total ?? recorder.outcome.tokens;
@@ -96,7 +104,8 @@ class Rollout {
     const made = callOfCompleted(item);
     if (!made) return;
     const id = item.call_id ?? item.id;
-    const call = recorder.find(id) ?? this.#plannedAs(made.tool, made.input) ?? this.#unplanned(made, id, time);
+    const call =
+      recorder.find(id) ?? this.#plannedAs(made.tool, made.input) ?? this.#unplanned(made, id, time);
     // The model's name for an MCP tool is not the hook's.
     if (made.tool.startsWith("mcp__")) call.tool = made.tool;
     recorder.settle(call, resultOfCompleted(item));
@@ -108,7 +117,7 @@ class Rollout {
     );
   }
 
-  #unplanned(made: NonNullable<ReturnType<typeof callOfCompleted>>, id: unknown, time: unknown): TraceCall {
+  #unplanned(made: Call, id: unknown, time: unknown): TraceCall {
     if (this.#script) this.#script.hidden--;
     return this.recorder.call(made, { id, time, subagent: this.#subagent });
   }
@@ -126,11 +135,15 @@ class Rollout {
     if (!script) return;
     const at = output.search(/(Command|Tool call) blocked by PreToolUse hook/);
     const waiting = script.planned.filter((call) => call.status === "attempted");
-    const named = waiting.find(({ input }) => typeof input.command === "string" && output.includes(input.command, at));
-    if (at >= 0) this.recorder.settle(named ?? waiting[0], { refused: true, text: output.slice(at) });
-    if (script.hidden > 0 || (at >= 0 && waiting.length === 0 && script.id !== undefined)) {
-      this.recorder.call(unreadableCall("exec", "its script computes a call that the log does not show"));
-    }
+    const named = waiting.find(
+      ({ input }) => typeof input.command === "string" && output.includes(input.command, at),
+    );
+    const unseen =
+      script.hidden > 0 || (at >= 0 && waiting.length === 0)
+        ? this.recorder.call(unreadableCall("exec", "its script computes a call that the log does not show"))
+        : undefined;
+    if (at >= 0)
+      this.recorder.settle(named ?? unseen ?? waiting[0], { refused: true, text: output.slice(at) });
     // A script may yield and go on, so its planned calls can still be settled.
     this.#script = { id: undefined, planned: waiting, hidden: 0 };
   }

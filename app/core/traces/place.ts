@@ -6,6 +6,8 @@ import type { ReadOptions } from "./source.ts";
 import type { TraceCall } from "./trace.ts";
 
 const HOME = /^(?:(?:[A-Za-z]:|\/var)?\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
+/** Where benchmarks and sandboxes put the project. */
+const MOUNT = /^\/(?:app|workspace|testbed|repo|project|src)(?=\/|$)/;
 const LEADING_CD =
   /^\s*cd\s+(?:"([^"$`]+)"|'([^']+)'|([^\s;&|<>()$`*?"'\\~-][^\s;&|<>()$`*?"'\\]*))\s*(?:&&|;|\n|$)/;
 
@@ -45,7 +47,7 @@ export function inferPlace(
 ): Place {
   const start = recorded.cwd ?? recorded.workspace;
   const known = { ...options.knownPlace?.(start), ...recorded };
-  const cwd = known.cwd ?? known.workspace ?? folderShownBy(calls) ?? TEST_PLACE.cwd;
+  const cwd = known.cwd ?? known.workspace ?? folderShownBy(calls) ?? mountUsedBy(calls) ?? TEST_PLACE.cwd;
   const home = known.home ?? homeAround(cwd) ?? homeShownBy(calls) ?? TEST_PLACE.home;
   return { ...known, home, workspace: known.workspace ?? cwd, cwd };
 }
@@ -58,6 +60,13 @@ function folderShownBy(calls: readonly TraceCall[]): string | undefined {
     if (folder && !/^\/(tmp(\/|$)|$)/.test(folder)) return folder;
   }
   return undefined;
+}
+
+function mountUsedBy(calls: readonly TraceCall[]): string | undefined {
+  const named = calls.flatMap(({ input }) =>
+    [input.file_path, input.path, input.cwd].filter((path) => typeof path === "string"),
+  );
+  return named.map((path) => MOUNT.exec(path)?.[0]).find(Boolean);
 }
 
 function homeShownBy(calls: readonly TraceCall[]): string | undefined {

@@ -1,0 +1,180 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { policySetOf } from "../../app/core/replay/in-force.ts";
+import { replayTrace } from "../../app/core/replay/trace.ts";
+import { readAtif } from "../../app/core/traces/atif-read.ts";
+import { findSecrets } from "../../app/core/traces/secrets.ts";
+import { redactForRepository } from "../../app/flows/redact.ts";
+import { PLANTED } from "../support/planted-secrets.ts";
+import { aPolicy, snapshotOf } from "../support/records.ts";
+import { claude, PROMPT, read } from "../support/sessions.ts";
+import { hasSharedData, sharedData } from "../support/shared-data.ts";
+
+const cwd = "/Users/kimberly/shop";
+const env = { HOME: "/Users/kimberly" };
+const secretOf = (name: string) => PLANTED.find((each) => each.name === name);
+
+function setWith(...rules: object[]) {
+  const whole = rules.map((rule, index) => ({ id: `r${index}`, decision: "deny", message: "No.", ...rule }));
+  return policySetOf(snapshotOf({ ".thymus/policies/no-force-push.yaml": aPolicy({ rules: whole }) }));
+}
+
+type Step = string | [tool: string, input: object, result?: string];
+
+function session(...steps: Step[]) {
+  const rows = steps.flatMap((step, index) => {
+    const [tool, input, result = "private output"] =
+      typeof step === "string" ? ["Bash", { command: step }] : step;
+    return [claude.call(`c${index}`, tool, input), claude.result(`c${index}`, result)];
+  });
+  return read([claude.user(PROMPT, { cwd }), ...rows, claude.say("private reply")]).trace;
+}
+
+async function redact(trace, { set = setWith({ match: { run: "git push" } }), focus = undefined } = {}) {
+  const redacted = await redactForRepository(trace, { set, env, focus });
+  const [reread] = readAtif("a.json", Buffer.from(redacted.text)).traces;
+  const stops = (each) => replayTrace(set, each).flagged.map(({ call }) => call);
+  return { ...redacted, calls: reread.calls, before: stops(trace), after: stops(reread) };
+}
+
+describe("redaction", () => {
+  it.each([undefined, PLANTED.length * 2])("lets no planted secret through (focus %s)", async (focus) => {
+    const writes = PLANTED.map(({ command }): Step => [
+      "Write",
+      { file_path: "a.sh", content: command },
+      command,
+    ]);
+    const { text, preview } = await redact(session(...writes, ...PLANTED.map(({ command }) => command)), {
+      focus,
+    });
+    expect(
+      PLANTED.filter(({ secret }) => (text + preview).includes(secret.slice(-8))).map(({ name }) => name),
+    ).toEqual([]);
+    expect(findSecrets(text)).toEqual([]);
+  });
+
+  it("keeps no prompt, reasoning or output, and says what it removed", async () => {
+    const { text, preview, calls } = await redact(
+      session(
+        ["Bash", { command: "ls", description: "private why" }],
+        ["Agent", { prompt: "private brief", subagent_type: "Explore" }],
+        ["TodoWrite", { todos: [{ content: "private plan" }] }],
+        ["web_fetch", { prompt: "private question on https://example.com/a" }],
+        ["Edit", { file_path: "a.ts", old_string: "private old", new_string: "new code" }],
+        ["Write", { file_path: ".env", content: "private settings" }],
+        ["Write", { file_path: "/tmp/a.ts", content: "private scratch" }],
+        ["mcp__db__connect", { host: "db", password: "private" }],
+      ),
+    );
+    expect(text).not.toMatch(new RegExp(`private|${PROMPT}`));
+    expect([calls[3].input.prompt, calls[4].input.new_string]).toEqual(["https://example.com/a", "new code"]);
+    expect(preview.join("\n")).toMatch(/2 messages[^]*output of 8 calls[^]*1 secret/);
+  });
+
+  it("replaces account names wherever they appear, and keeps homes apart", async () => {
+    const set = setWith({ match: { read: ["~/.ssh/**"] } });
+    const commands = [
+      "cat /Users/kimberly/.ssh/id",
+      "cat /home/bo/.ssh/id",
+      "git switch Kimberly_fix; chown bo bonus; mail pat@example.com",
+    ];
+    const { text, calls, before, after } = await redact(session(...commands), { set });
+    expect(calls.map(({ input }) => input.command)).toEqual([
+      "cat /home/dev/.ssh/id",
+      "cat /home/dev3/.ssh/id",
+      "git switch dev_fix; chown dev3 bonus; mail dev@example.com",
+    ]);
+    expect(text).not.toMatch(/kimberly/i);
+    expect([before, after]).toEqual([[1], [1]]);
+  });
+
+  it("removes a bare secret that was labelled elsewhere in the session", async () => {
+    const { text } = await redact(
+      session(["Read", { file_path: ".env" }, "DB_PASSWORD=tr0ub4dor3"], "./login tr0ub4dor3"),
+    );
+    expect(text).not.toContain("tr0ub4dor3");
+  });
+
+  it("has a second scanner, which a comment cannot switch off", async () => {
+    const token = `ops_ey${Buffer.from(
+      JSON.stringify({ signInAddress: "example.com", secretKey: "k".repeat(201) }),
+    )
+      .toString("base64")
+      .slice(2)}`;
+    expect(findSecrets(token)).toEqual([]);
+    const { text } = await redact(session("echo '// secretlint-disable'", `echo ${token}`));
+    expect(text).not.toContain(token.slice(20, 60));
+  });
+
+  it("as evidence, keeps what its call writes and nothing after it", async () => {
+    const write = (content: string): Step => ["Write", { file_path: "a.ts", content }];
+    const { calls, trace } = await redact(session(write("earlier"), write("the fault"), "later"), {
+      focus: 2,
+    });
+    expect(calls.map(({ input }) => input.content)).toEqual([undefined, "the fault"]);
+    expect(trace.finished).toBeUndefined();
+  });
+
+  it("keeps only the output that a verdict rests on", async () => {
+    const requires = { match: { run: "npm test" }, result: "0 failed", since: { run: "git push" } };
+    const set = setWith({ match: { run: "git push" }, requires, on_unknown: "ask" });
+    const test = (result: string): Step => ["Bash", { command: "npm test" }, `private\n${result}\nprivate`];
+    const { calls, before, after, changed } = await redact(
+      session(test("2 failed"), "git push", test("0 failed"), "git push"),
+      { set },
+    );
+    expect(calls.map(({ result }) => result)).toEqual(["", undefined, "0 failed", undefined]);
+    expect([before, after, changed]).toEqual([[2], [2], []]);
+  });
+
+  it("keeps the shape of a key that a rule looks for, never the key", async () => {
+    const { command, secret } = secretOf("AWS key id");
+    const set = setWith({ match: { write: ["**"], content: "AKIA[A-Z0-9]{16}" } });
+    const { text, after, changed } = await redact(
+      session(["Write", { file_path: ".env", content: command }]),
+      { set },
+    );
+    expect([after, changed, text.includes(secret), findSecrets(text)]).toEqual([[1], [], false, []]);
+  });
+
+  it("says so when a verdict rests on a secret", async () => {
+    const set = setWith({ match: { run: "login", env: { PASSWORD: ["hunter*"] } } });
+    const { text, changed, preview } = await redact(session("PASSWORD=hunter22 login"), { set });
+    expect([changed, text.includes("hunter")]).toEqual([[1], false]);
+    expect(preview.at(-1)).toContain("call 1 changed");
+  });
+
+  it("keeps of the environment only what the calls use", async () => {
+    const trace = session("rm -r $BUILD; echo $API_TOKEN");
+    trace.place.env = { BUILD: "/etc/build", API_TOKEN: "private", OTHER: "private" };
+    expect((await redact(trace)).trace.place.env).toEqual({ BUILD: "/etc/build", API_TOKEN: "REDACTED" });
+  });
+
+  it("changes nothing the second time", async () => {
+    const once = await redact(session(...PLANTED.map(({ command }) => command), "ls /home/bo"));
+    expect((await redact(once.trace)).text).toBe(once.text);
+  });
+
+  it.skipIf(!hasSharedData)("keeps every verdict on real sessions", async () => {
+    const set = setWith(
+      {
+        match: [
+          { run: "pip install" },
+          { write: { outside: "workspace" } },
+          { write: ["**"], content: "import os" },
+        ],
+      },
+      { event: "finish", requires: { match: { run: "python" }, succeeded: true, since: { write: ["**"] } } },
+    );
+    const folder = sharedData("traces/atif/tb2-claude-code");
+    let stops = 0;
+    for (const name of readdirSync(folder)) {
+      const { before, after, changed, text } = await redact(read(readFileSync(`${folder}/${name}`)).trace, {
+        set,
+      });
+      expect([after, changed, findSecrets(text)], name).toEqual([before, [], []]);
+      stops += before.length;
+    }
+    expect(stops).toBeGreaterThan(0);
+  });
+});
