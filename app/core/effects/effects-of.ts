@@ -34,6 +34,7 @@ function siteAt(origin: Origin): Site {
     ...origin,
     env: {},
     stdin: UNKNOWN,
+    piped: false,
     masked: false,
     openEnv: !origin.reading.place.envComplete,
     readShell,

@@ -1,5 +1,6 @@
 import type { PathEffect, RunEffect, UnknownEffect } from "./effect.ts";
 import {
+  ELLIPSIS,
   FETCHED,
   STAMP,
   STAR,
@@ -77,6 +78,15 @@ export function emitPath(
   const found = reading.finds[foundIndex(path) ?? -1];
   if (found) {
     for (const start of found.starts) emitPath(origin, kind, start, { recursive: true, names: found.names });
+    return;
+  }
+  // A name made from a found one, as in `{}.bak`, lies below the same start.
+  const beside =
+    kind === "read" || !/^.[\w.~-]+$/s.test(path)
+      ? undefined
+      : reading.finds[foundIndex(path.charAt(0)) ?? -1];
+  if (beside) {
+    for (const start of beside.starts) emitPath(origin, kind, `${start}/${ELLIPSIS}`);
     return;
   }
   const written = locate(origin, path);

@@ -21,8 +21,8 @@ const NOTHING: Value = { text: UNKNOWN };
 
 function variable({ site }: Process, name: string): string {
   const { home, env } = site.reading.place;
-  const known = new Map(Object.entries({ ...env, HOME: home, ...site.env }));
-  return known.get(name) ?? UNKNOWN;
+  const sources: Record<string, string>[] = [site.env, { HOME: home }, env ?? {}];
+  return sources.find((source) => Object.hasOwn(source, name))?.[name] ?? UNKNOWN;
 }
 
 function read({ site }: Process, path: string): Value {
@@ -100,7 +100,7 @@ export function applyMeaning(meaning: Meaning, args: Arguments, process: Process
       transfer(site, {
         sources: [first.text],
         destination,
-        into: isKnown(first.text) ? undefined : false,
+
         ...manner,
       });
       return NOTHING;

@@ -58,7 +58,7 @@ const LIBRARIES: Record<Language, Partial<Record<Meaning, string>>> = {
     path: "Path pathlib.{Path,PosixPath}",
     resolve: "os.path.join",
     expand: "os.path.expanduser",
-    same: "str os.fspath os.path.{abspath,realpath,normpath} urllib.request.Request",
+    same: "str shlex.split os.fspath os.path.{abspath,realpath,normpath} urllib.request.Request",
     home: "Path.home pathlib.Path.home",
     cwd: "os.getcwd Path.cwd pathlib.Path.cwd",
     variable: "os.getenv os.environ os.environ.get",

@@ -18,6 +18,12 @@ export interface Arguments {
 
 const PLAIN: Grammar = { options: new Map(), operands: [], traits: [] };
 
+/** BSD sed takes the suffix of `-i ''` or `-i .bak` as an argument of its own. */
+function beginsWithSuffix({ operands, traits }: Arguments): boolean {
+  const [first] = operands;
+  return first === "" || (!traits.has("patterned") && operands.length > 2 && /^\.\w+$/.test(first ?? ""));
+}
+
 /** Parses as getopt does: options may follow operands, short ones cluster, and a value may be attached. */
 class ArgumentParser {
   readonly #args: string[];
@@ -49,18 +55,19 @@ class ArgumentParser {
     let optionsOver = false;
     for (let arg = this.#take(); arg !== undefined; arg = this.#take()) {
       const use = parsed.uses[parsed.operands.length];
+      optionsOver ||= parsed.traits.has("final");
       if (!optionsOver && arg === "--") {
         parsed.separator = parsed.operands.length;
         optionsOver = true;
       } else if (!optionsOver && /^-./s.test(arg)) this.#option(arg);
-      else if (use === "subcommand" && isKnown(arg)) this.#subcommand(unmarkWildcards(arg));
+      else if (use === "subcommand" && parsed.separator === undefined && isKnown(arg))
+        this.#subcommand(unmarkWildcards(arg));
       else {
         parsed.operands.push(arg);
         optionsOver ||= use === "command" || parsed.traits.has("posix");
       }
     }
-    // BSD sed takes the suffix of `-i ''` as an argument of its own.
-    if (parsed.traits.has("edit") && parsed.operands[0] === "") parsed.operands.shift();
+    if (parsed.traits.has("edit") && beginsWithSuffix(parsed)) parsed.operands.shift();
     if (parsed.traits.has("patterned") && parsed.uses[0] === "pattern") parsed.uses = parsed.uses.slice(1);
     return parsed;
   }

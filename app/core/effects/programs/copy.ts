@@ -41,8 +41,7 @@ export function transfer(
   origin: Origin,
   { sources, destination, into, recursive, removes, unread }: Transfer,
 ): void {
-  const intoFolder =
-    into ?? (sources.length > 1 || !sources.every(isLiteral) || isFolder(origin, destination));
+  const intoFolder = into ?? (sources.length > 1 || isFolder(origin, destination));
   for (const source of sources) {
     const text = contentOf(origin, source);
     if (!unread) emitPath(origin, "read", source, { recursive });

@@ -23,7 +23,9 @@ function uploads(call: Invocation): string[] {
 }
 
 const curl: Handler = (call) => {
-  for (const file of uploads(call)) if (!isStdin(file)) emitPath(call, "read", file);
+  // The shell leaves the tilde in `@~/file` alone, but which file is meant is plain.
+  const sent = uploads(call).map((file) => file.replace(/^~(?=\/)/, () => call.reading.place.home));
+  for (const file of sent) if (!isStdin(file)) emitPath(call, "read", file);
   const outputs = call.values("-o", "--output");
   const folder = call.values("--output-dir").at(-1);
   const keepsName = call.has("-O", "--remote-name", "--remote-name-all");

@@ -1,3 +1,4 @@
+import { unique } from "../../base/collections.ts";
 import { emitPath, locate } from "../emit.ts";
 import { UNKNOWN, derivedFrom, foundMark, isKnown, shown } from "../marks.ts";
 import type { Handler, Invocation } from "./invocation.ts";
@@ -26,7 +27,8 @@ function nameFilters(tests: { test: string; value: string }[]): string[] {
     else if (test === ")") lastTerm = groups.pop()?.firstName ?? 0;
     else if (test === "-prune") names.length = Math.min(names.length, lastTerm);
     else if (test === "-o" || test === "-or") lastTerm = names.length;
-    else if (!isExcluded && /^-i?name$/.test(test)) names.push(value);
+    else if (!isExcluded && test === "-name") names.push(value);
+    else if (!isExcluded && test === "-iname") names.push(...unique([value, value.toLowerCase()]));
     else if (!isExcluded && /^-i?(path|wholename)$/.test(test))
       names.push(value.slice(value.lastIndexOf("/") + 1));
     negated = test === "!" || test === "-not";
@@ -55,9 +57,8 @@ const find: Handler = (call) => {
   }
 
   // What follows -exec is the other program's, not find's.
-  call.run.flags = call.run.flags.filter(
-    (flag) => /^-(exec|ok)/.test(flag) || tests.some(({ test }) => test === flag),
-  );
+  const own = new Set(tests.map(({ test }) => test));
+  call.run.flags = call.run.flags.filter((flag) => own.has(flag) || /^-(exec|ok)/.test(flag));
   const mark = found(call, starts, nameFilters(tests));
   for (const { test, value } of tests) {
     if (test === "-delete") emitPath(call, "delete", mark);
@@ -89,7 +90,7 @@ function itemsOf(call: Invocation, byLine: boolean): string[] {
 /** Runs the command once for each item while that is cheap, then once with an unknown item for the rest. */
 function forEachItem(call: Invocation, items: string[], run: (item: string) => string): string {
   let output = "";
-  for (const [index, item] of items.entries()) {
+  for (const [index, item] of (items.length > 0 ? items : [UNKNOWN]).entries()) {
     if (index > 0 && !call.reading.canAfford()) return output + run(UNKNOWN);
     output += run(item);
   }

@@ -82,7 +82,8 @@ function emitPathspecs(
 const NOT_A_REF = /^[./]|^:\/$|\/\.|\/$|[*?]/;
 const USUAL_REF =
   /^(origin|upstream|refs|tags|feature|feat|fix|bugfix|hotfix|spike|release|chore|dependabot|renovate)\//;
-const USUAL_FILE = /^(src|lib)(\/|$)|[^\d.]\.[A-Za-z]{1,5}$|(^|\/)(Makefile|Dockerfile|Gemfile|LICENSE)$/;
+const USUAL_FILE =
+  /^(src|lib)(\/|$)|^(?!v?\d+\.).*\.(?!x$)[A-Za-z]{1,5}$|(^|\/)(Makefile|Dockerfile|Gemfile|LICENSE)$/;
 
 function namesFile(call: Invocation, operand: string): boolean {
   if (foundIndex(operand) !== undefined || isGlob(operand)) return true;
@@ -98,7 +99,11 @@ function namesFile(call: Invocation, operand: string): boolean {
 const checkout: Handler = (call) => {
   const [first = "", ...others] = call.operands;
   const makesBranch = call.has("-b", "-B", "--orphan", "-t", "--track", "--detach");
-  const unseparated = makesBranch ? [] : first !== "" && namesFile(call, first) ? call.operands : others;
+  const unseparated = makesBranch
+    ? []
+    : first !== "" && (call.has("--ours", "--theirs") || namesFile(call, first))
+      ? call.operands
+      : others;
   const paths = call.separated ?? unseparated;
   if (call.has("--pathspec-from-file")) emitUnknown(call, "write", "The paths are listed in a file.");
   if (paths.length > 0 || call.has("--pathspec-from-file")) call.run.flags.push("--");

@@ -11,49 +11,59 @@
  */
 export type Table = Record<string, string>;
 
-export type Use =
-  | "data"
-  | "read"
-  | "write"
-  | "delete"
+export const USES = [
+  "data",
+  "read",
+  "write",
+  "delete",
   /** Read and written. */
-  | "edit"
+  "edit",
   /** A URL or host. */
-  | "fetch"
+  "fetch",
   /** The folder that the program works in. */
-  | "cwd"
+  "cwd",
   /** A glob on the names that a recursive read covers. */
-  | "names"
+  "names",
   /** The first operand, unless an option with the trait `patterned` stands in for it. */
-  | "pattern"
-  | "subcommand"
+  "pattern",
+  "subcommand",
   /** This operand and all after it are another command. */
-  | "command"
+  "command",
   /** Shell text. */
-  | "script";
+  "script",
+] as const;
 
-export type Trait =
+export type Use = (typeof USES)[number];
+
+export const TRAITS = [
   /** Paths cover what is below them. A recursive reader with no operand reads the working folder. */
-  | "recursive"
+  "recursive",
   /** Nothing is written or deleted. */
-  | "dry"
+  "dry",
   /** Operands that are read are also written. */
-  | "edit"
-  | "patterned"
+  "edit",
+  "patterned",
+  /** No option follows this one. */
+  "final",
+  /** With no operand it reads its input, if it is given any, and not the working folder. */
+  "filters",
   /** Operands are only names: nothing is read, changed or run. */
-  | "inert"
+  "inert",
   /** Options end at the first operand. */
-  | "posix"
+  "posix",
   /** Long options have one dash, so nothing clusters. */
-  | "words"
+  "words",
   /** Long options may be shortened to any unique beginning. */
-  | "abbreviates"
+  "abbreviates",
   /** Subcommands do not take the program's own options. */
-  | "strict"
+  "strict",
   /** Prints nothing. */
-  | "quiet"
+  "quiet",
   /** Its output holds none of its input. */
-  | "digest";
+  "digest",
+] as const;
+
+export type Trait = (typeof TRAITS)[number];
 
 export interface Option {
   uses: Use[];

@@ -73,13 +73,10 @@ function readLineByLine(call: Invocation, files: string[]): void {
 
 const runPython = interpreter({ language: "python", inline: ["-c"], idle: ["-V"] });
 
-/** `python -m pip` is pip. Everything after the module's name is the module's. */
+/** `python -m pip` is pip. */
 const python: Handler = (call) => {
   const [module] = call.values("-m");
-  const at = call.args.findIndex((arg) => /^-[A-Za-z]*m$/.test(arg) || arg === `-m${module}`);
-  if (module === undefined || call.has("-c") || at === -1) return runPython(call);
-  const rest = call.args.slice(call.args[at] === `-m${module}` ? at + 1 : at + 2);
-  return call.start([module.replaceAll("_", "-"), ...rest]);
+  return module === undefined ? runPython(call) : call.start([module.replaceAll("_", "-"), ...call.operands]);
 };
 
 const node = interpreter({

@@ -8,6 +8,8 @@ export interface Site extends Origin {
   /** A variable that is neither in `env` nor in the place is unknown, not empty. */
   openEnv: boolean;
   stdin: string;
+  /** Standard input is a pipe or a file. */
+  piped: boolean;
   /** A failure here need not fail the call. */
   masked: boolean;
   /** Passed in, because shells start programs and programs start shells. */

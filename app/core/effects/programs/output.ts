@@ -71,10 +71,23 @@ function ofPath(compute: (path: string, call: Invocation) => string): Handler {
   };
 }
 
-/** A filter that picks lines keeps what `find` or a glob stands for, unless it may be there to leave some out. */
-const pickLines: Handler = ({ operands, stdin }) => {
+/** A filter that picks or orders lines still gives paths of the `find` or glob that feeds it. */
+function pickLines({ stdin }: Invocation, files: string[]): string | undefined {
   const line = stdin.slice(0, -1);
-  return operands.length === 0 && (foundIndex(line) !== undefined || isGlob(line)) ? stdin : undefined;
+  return files.length === 0 && (foundIndex(line) !== undefined || isGlob(line)) ? stdin : undefined;
+}
+
+const filter: Handler = (call) => pickLines(call, call.operands);
+
+const grep: Handler = (call) => {
+  if (call.has("-c", "--count", "-o", "--only-matching", "-l", "-n", "-q")) return undefined;
+  return pickLines(call, call.operands.slice(call.has("-e", "--regexp") ? 0 : 1));
+};
+
+/** Only the change of one separator for another. */
+const tr: Handler = ({ args, stdin }) => {
+  const [from = "", to = ""] = args.map(unescaped);
+  return /^[\s,:\0]$/.test(from) && /^[\s\0]$/.test(to) ? stdin.replaceAll(from, to) : undefined;
 };
 
 export const OUTPUT_HANDLERS: Record<string, Handler> = {
@@ -100,8 +113,10 @@ export const OUTPUT_HANDLERS: Record<string, Handler> = {
     const namesOnly = run.flags.every((flag) => /^-[1aAdtr]+$/.test(flag));
     return namesOnly && operands.length > 0 && operands.every(isGlob) ? `${operands.join("\n")}\n` : UNKNOWN;
   },
-  head: pickLines,
-  tail: pickLines,
-  sort: pickLines,
-  uniq: pickLines,
+  head: filter,
+  tail: filter,
+  sort: filter,
+  uniq: filter,
+  grep,
+  tr,
 };

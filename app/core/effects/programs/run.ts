@@ -9,13 +9,17 @@ import { handlerFor } from "./handlers.ts";
 import type { Invocation, Launcher, Site } from "./invocation.ts";
 
 export function launcherAt(site: Site): Launcher {
-  const { reading, cwd, fragment, env, openEnv, stdin, masked, readShell, run } = site;
-  const inherited = { reading, cwd, fragment, env, openEnv, stdin, masked, readShell };
+  const { reading, cwd, fragment, env, openEnv, stdin, piped, masked, readShell, run } = site;
+  const inherited = { reading, cwd, fragment, env, openEnv, stdin, piped, masked, readShell };
   return {
     ...site,
     start: (argv, changes) => reading.nested(() => runProgram(argv, { ...inherited, ...changes })),
     script(source, changes, positional = []) {
       if (run && isFetched(source)) run.codeFrom = "fetch";
+      if (source.trim().length === 1 && !isKnown(source)) {
+        emitUnknown(site, "call", "The script is only known at run time.");
+        return UNKNOWN;
+      }
       return readShell(source, { ...inherited, ...changes }, positional);
     },
   };
@@ -44,7 +48,7 @@ function begin(argv: string[], site: Site): { call: Invocation; parsed: Argument
   const { reading } = site;
   const [name = "", ...args] = argv;
   reading.spend(site.stdin.length + argv.reduce((work, arg) => work + arg.length + 10, 0));
-  reading.spend(20 * Object.keys(site.env).length);
+  reading.spend(site.fragment.length + Object.entries(site.env).flat().join("").length);
   const program = shown(canonicalProgram(name, reading.vocabulary));
   const parsed = parseArguments(program, args, reading.vocabulary);
   const run = runEffect(program, args, parsed, site);
@@ -110,7 +114,7 @@ function applyTable(
     apply(useAt(index), operand, true);
   }
   const searchesHere = below.recursive && uses.at(-1) === "read" && operands.length < uses.length;
-  if (searchesHere) apply("read", ".", true);
+  if (searchesHere && !(call.piped && traits.has("filters"))) apply("read", ".", true);
   return output ?? (traits.has("quiet") ? "" : traits.has("digest") ? UNKNOWN : input);
 }
 
@@ -126,7 +130,7 @@ export function runProgram(argv: string[], site: Site): string {
 
   const { call, parsed } = begin(argv, site);
   if (name.includes("/") && isFetched(contentOf(site, name))) call.run.codeFrom = "fetch";
-  if (parsed.uses[0] === "subcommand" && parsed.operands.length > 0) {
+  if (parsed.uses[0] === "subcommand" && !isKnown(parsed.operands[0] ?? "")) {
     emitUnknown(call, "run", "The subcommand is only known at run time.");
   }
   if (parsed.traits.has("inert")) return UNKNOWN;

@@ -60,7 +60,10 @@ const runInstalled: Handler = (call) => {
 /** By program, or by `program subcommand`. */
 export const WRAPPER_HANDLERS: Record<string, Handler> = {
   env,
-  sudo: assignThenRun,
+  sudo(call) {
+    const opensShell = call.operands.length === 0 && call.has("-s", "--shell", "-i", "--login");
+    return opensShell ? call.start(["sh"]) : assignThenRun(call);
+  },
   "cross-env": assignThenRun,
   flock,
   watch: (call) => call.script(call.operands.join(" ")),
@@ -71,6 +74,7 @@ export const WRAPPER_HANDLERS: Record<string, Handler> = {
   "npm exec": runPackage,
   "pnpm exec": runPackage,
   "yarn exec": runPackage,
+  "yarn run": (call) => call.start(call.args.slice(call.args.indexOf("run") + 1)),
   "pnpm dlx": runPackage,
   "yarn dlx": runPackage,
   "bun x": runPackage,

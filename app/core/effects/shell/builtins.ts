@@ -3,7 +3,7 @@ import { contentOf, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
 import { STAMP, UNKNOWN, derivedFrom, foundIndex, isFetched, isKnown, isLiteral } from "../marks.ts";
 import type { Invocation } from "../programs/invocation.ts";
 import { formatted } from "../programs/output.ts";
-import type { Shell } from "./shell.ts";
+import { type Shell, masking, subshellOf } from "./shell.ts";
 
 /** A command that changes the shell that it runs in. Returns its output. */
 type Builtin = (call: Invocation, shell: Shell) => string | void;
@@ -54,7 +54,9 @@ const declare: Builtin = (call, { scope }) => {
 
 const read: Builtin = (call, { scope }) => {
   const names = call.operands.length > 0 ? call.operands : ["REPLY"];
-  const [line = ""] = call.has("-u") ? [UNKNOWN] : call.stdin.split("\n", 1);
+  const [first = "", next = ""] = call.stdin.split("\n", 2);
+  // Of several lines, it is not tracked how many have been read already.
+  const line = call.has("-u") || next !== "" ? UNKNOWN : first;
   const plain = isKnown(line) && !call.has("-d", "-n", "-N") && !line.includes("\\");
   const isSplit = call.env.IFS !== undefined && call.env.IFS !== "";
   const fields = line.trim().split(/\s+/);
@@ -125,8 +127,8 @@ const BUILTINS: Record<string, Builtin> = {
   eval: (call, shell) => evaluate(call.args.slice(call.args[0] === "--" ? 1 : 0).join(" "), call, shell),
   trap(call, shell) {
     const [action = "", signal] = call.operands;
-    if (signal !== undefined && action !== "-")
-      evaluate(action, call, { ...shell, scope: shell.scope.subshell() });
+    if (signal === undefined || action === "-") return;
+    shell.traps.push(() => evaluate(action, call, masking(subshellOf(shell))));
   },
   unset(call, { scope }) {
     for (const name of call.operands) {

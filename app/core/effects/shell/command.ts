@@ -65,7 +65,7 @@ function callFunction(argv: string[], definition: Definition, shell: Shell, reen
 }
 
 function dispatch(argv: string[], fragment: string, shell: Shell, reentry: Reentry): string {
-  const { reading, scope, stdin, masked } = shell;
+  const { reading, scope, stdin, piped, masked } = shell;
   const definition = scope.definition(argv[0] ?? "");
   if (definition) return callFunction(argv, definition, shell, reentry);
 
@@ -74,6 +74,7 @@ function dispatch(argv: string[], fragment: string, shell: Shell, reentry: Reent
     reading,
     cwd,
     stdin,
+    piped,
     masked,
     fragment,
     openEnv,
@@ -90,13 +91,15 @@ export function readCommand(command: Command, shell: Shell, reentry: Reentry): s
   const argv = [...(command.name ? [command.name] : []), ...command.args].flatMap((arg) =>
     arg.type === "Word" ? expandWord(arg, shell) : [declaration(arg, shell)],
   );
-  return withRedirects(command.redirects, shell, (stdin) => {
+  return withRedirects(command.redirects, shell, (inner) => {
     if (argv.length > 0) {
       const fragment = shell.source.slice(command.pos, command.end);
-      return withPrefix(assignments, shell, () => dispatch(argv, fragment, { ...shell, stdin }, reentry));
+      const output = withPrefix(assignments, shell, () => dispatch(argv, fragment, inner, reentry));
+      shell.scope.set("_", argv.slice(-1), false);
+      return output;
     }
     for (const assignment of assignments) shell.scope.set(assignment.name, assignedValues(assignment, shell));
     // `$(< file)` gives the file's text.
-    return command.redirects.some(({ operator }) => operator === "<") ? stdin : "";
+    return command.redirects.some(({ operator }) => operator === "<") ? inner.stdin : "";
   });
 }

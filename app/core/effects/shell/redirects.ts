@@ -24,7 +24,7 @@ function heredocText({ body, delimiter, operator }: HereDoc, shell: Shell): stri
 export function withRedirects(
   redirects: readonly Redirection[],
   shell: Shell,
-  command: (stdin: string) => string,
+  command: (shell: Shell) => string,
 ): string {
   let { stdin } = shell;
   let stdout: Target | "kept" | "elsewhere" = "kept";
@@ -65,7 +65,8 @@ export function withRedirects(
     }
   }
 
-  const output = command(stdin);
+  const piped = shell.piped || redirects.some(({ operator }) => operator.startsWith("<"));
+  const output = command({ ...shell, stdin, piped, sinks: [] });
   for (const target of targets) {
     const { origin, path, append } = target;
     emitPath(origin, "write", path, { text: target === stdout ? output : UNKNOWN, append });

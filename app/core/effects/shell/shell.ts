@@ -9,12 +9,16 @@ export interface Shell {
   /** The text that the nodes' positions refer to. */
   source: string;
   stdin: string;
+  /** Standard input is a pipe or a file. */
+  piped: boolean;
   /** A failure here need not fail the call. */
   masked: boolean;
   /** Functions that are running, innermost last. */
   calling: readonly string[];
   /** `>(…)` substitutions, which are read once their command has written to them. */
   sinks: { path: string; script: ParsedScript }[];
+  /** What `trap` has put off until the shell ends. */
+  traps: (() => void)[];
   /** Reads a parsed script and returns its output. Passed in, because scripts and words contain each other. */
   readScript(script: ParsedScript, shell: Shell): string;
 }

@@ -43,7 +43,10 @@ function readPipeline({ commands, prefixes }: Pipeline, outer: Shell): string {
   return commands.reduce((stdin, command, index) => {
     if (commands.length === 1) return readNode(command, shell);
     const isHidden = index < commands.length - 1 && !shell.scope.options.has("pipefail");
-    return readNode(command, masking({ ...subshellOf(shell), stdin }, isHidden));
+    return readNode(
+      command,
+      masking({ ...subshellOf(shell), stdin, piped: shell.piped || index > 0 }, isHidden),
+    );
   }, shell.stdin);
 }
 
@@ -123,9 +126,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
     case "Pipeline":
       return readPipeline(node, shell);
     case "Redirected":
-      return withRedirects(node.redirects, shell, (stdin) =>
-        readNode(node.command, { ...shell, stdin, sinks: [] }),
-      );
+      return withRedirects(node.redirects, shell, (inner) => readNode(node.command, inner));
     case "BraceGroup":
       return readNode(node.body, shell);
     case "Subshell":
@@ -180,17 +181,22 @@ function readScript(script: ParsedScript, outer: Shell): string {
 
 /** Reads `source` as a new shell process would run it. */
 export function readShell(source: string, site: Site, positional: string[]): string {
-  const { reading, stdin, masked } = site;
+  const { reading, stdin, piped, masked } = site;
   reading.spend(source.length);
   const scope = Scope.startedAt(site, positional);
-  return readScript(parse(source), {
+  const shell: Shell = {
     reading,
     scope,
     source,
     stdin,
+    piped,
     masked,
     calling: [],
     sinks: [],
+    traps: [],
     readScript,
-  });
+  };
+  const output = readScript(parse(source), shell);
+  for (const trap of shell.traps.splice(0)) trap();
+  return output;
 }

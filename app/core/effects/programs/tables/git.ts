@@ -56,9 +56,8 @@ export const GIT: Table = {
     --detach --merge --guess --quiet`,
   "git tag": "-m,--message= -F,--file=read -u,--local-user= --sort= --format= -n=? --delete --force --list",
   "git worktree|remote|submodule|reflog|notes|bisect|lfs|sparse-checkout": "<subcommand>",
-  "git worktree add": "-b= -B= --reason= --force --detach <write> <data>",
-  "git worktree remove": "+recursive --force <delete>",
-  "git worktree move": "--force <delete> <write>",
+  // A worktree is part of the repository wherever it lies, so making or removing one gives no path.
+  "git worktree add|remove|move": "-b= -B= --reason= --force --detach",
   "git submodule foreach": "+posix",
   "git bisect run": "<command>",
 

@@ -32,7 +32,7 @@ export const RUNNERS: Table = {
   "direnv exec": "<data> <command>",
 
   "sh|bash|zsh|dash|ksh|ash|fish": "+posix -o,-O= --rcfile,--init-file=read",
-  python: "+posix -c= -m= -W= -X=",
+  python: "+posix -c,-m=:final -W= -X=",
   "node|tsx|ts-node": `+posix -e,--eval= -p,--print= -pe= -r,--require= --import= --loader= --input-type=
     --env-file= -C,--conditions= --test-reporter= --test-name-pattern=`,
   deno: "+posix -c,--config= <subcommand>",

@@ -37,10 +37,10 @@ export const TEXT: Table = {
   "grep|zgrep": `${CONTEXT} ${PATTERNS} -r,-R,--recursive,--dereference-recursive:recursive --include=names
     --exclude= --exclude-dir= --exclude-from=read -d,--directories= -D,--devices= --color,--colour=? --label=
     --binary-files= <pattern> <read>`,
-  rg: `+recursive ${CONTEXT} ${PATTERNS} -g,--glob,--iglob=names -t,--type= -T,--type-not= --type-add= -r,--replace=
+  rg: `+recursive +filters ${CONTEXT} ${PATTERNS} -g,--glob,--iglob=names -t,--type= -T,--type-not= --type-add= -r,--replace=
     -j,--threads= -M,--max-columns= -d,--max-depth= -E,--encoding= --color= --colors= --sort= --sortr= --engine=
     --max-filesize= --ignore-file= --pre= --files,--type-list:inert <pattern> <read>`,
-  "ag|ack": `+recursive ${CONTEXT} -G= --ignore,--ignore-dir= --depth= -g:inert <pattern> <read>`,
+  "ag|ack": `+recursive +filters ${CONTEXT} -G= --ignore,--ignore-dir= --depth= -g:inert <pattern> <read>`,
   sed: `+abbreviates -e,--expression=:patterned -f,--file=read:patterned -i,--in-place=?:edit -l,--line-length=
     <pattern> <read>`,
   sd: "+edit -f,--flags= -n= -p,--preview:dry <data> <data> <read>",
@@ -48,7 +48,7 @@ export const TEXT: Table = {
   jq: `--arg=data=data --argjson=data=data --slurpfile=data=read --rawfile=data=read -f,--from-file=read:patterned
     --indent= -L= <pattern> <read>`,
   yq: "-i,--inplace,--in-place:edit -o,--output-format= -p,--input-format= -I,--indent= <pattern> <read>",
-  openssl: `+words -in,-inkey,-key,-signkey,-CA,-CAkey,-CAfile,-config=read -out,-keyout=write -subj= -days=
+  openssl: `+words -in=read -inkey,-key,-signkey,-CA,-CAkey,-CAfile,-config= -out,-keyout=write -subj= -days=
     -newkey= -connect=fetch <subcommand>`,
   gpg: "-o,--output=write -r,--recipient= -u,--local-user= --keyserver=fetch",
   "ssh-keygen": "-f= -t= -b= -C= -N= -P=",
