@@ -10,7 +10,7 @@ export async function enforce(stage: Stage) {
   const tried = [];
   // Which sessions a canary reaches is a hash of their ids, so start them until there is one of each kind.
   while (new Set(tried.map(({ answer }) => answer.stopped)).size < 2 && tried.length < MAX_SESSIONS) {
-    const session = await Session.start(stage, `session-${tried.length + 1}`, "Add an HTTP client.");
+    const session = await Session.start(stage, `later-session-${tried.length + 1}`, "Add an HTTP client.");
     tried.push({ session, answer: await session.attempt(RESPELT, { quietly: true }) });
   }
   const inside = tried.filter(({ answer }) => answer.stopped);

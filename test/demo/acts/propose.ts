@@ -6,7 +6,7 @@ import type { Captured } from "./capture.ts";
 export async function propose(stage: Stage, incident: Captured) {
   const { repo } = stage;
   const earlier = repo.pulls.length;
-  await stage.thymus(["propose", incident.id], { from: /^Opened/m });
+  await stage.thymus(["propose", incident.id], { from: /^Branch:/m });
   const pull = repo.pulls[earlier];
   expect(pull, "thymus drafted a policy and opened a pull request.");
 

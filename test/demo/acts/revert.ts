@@ -9,7 +9,7 @@ export async function revert(stage: Stage, fix: Pull, session: Session) {
   say(`${DEVELOPER} presses Revert on #${fix.number}, which opens #${pull.number}.`);
   const waiting = await stage.checkOn(pull, { summary: true });
   expect(
-    /rollback|rolls back/i.test(waiting.text),
+    waiting.title.includes("proven rollback"),
     "The gate proves a rollback from its content.",
     waiting.text,
   );
