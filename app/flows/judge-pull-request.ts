@@ -3,6 +3,7 @@ import type { Instant } from "../core/base/time.ts";
 import { evaluateGate } from "../core/gate/evaluate.ts";
 import { teamsThatMatter } from "../core/gate/teams.ts";
 import { isGoverned } from "../core/records/layout.ts";
+import type { Case } from "../core/replay/cases.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Forge } from "../github/forge.ts";
 import type { PullRequest } from "../github/pull-requests.ts";
@@ -13,6 +14,8 @@ export interface GateSources {
   repository: Repository;
   forge: Forge;
   now: Instant;
+  /** Cases that the change's author cannot see. Called only for a governed change, so a fault in them blocks no other. */
+  heldOut?: () => readonly Case[] | undefined;
 }
 
 /** The verdict on a change that touches nothing governed, whoever proposes it. */
@@ -42,14 +45,16 @@ export async function judgePullRequest(
       return gatherDigest(repository, { base: baseSha, head: commit });
     },
   });
-  return evaluateGate({ ...change, pullRequest, now });
+  return evaluateGate({ ...change, pullRequest, heldOut: sources.heldOut?.(), now });
 }
 
 /** The gate without approvals, for a commit that GitHub built from pull requests that have them. */
 export async function judgeCommit(sources: GateSources, head: string, baseSha: string): Promise<Result> {
   const { repository, forge, now } = sources;
   if (await isPlainlyUnrelated(forge, baseSha, head)) return UNRELATED;
-  return evaluateGate({ ...(await gatherChange(repository, { base: baseSha, head, now })), now });
+  const change = await gatherChange(repository, { base: baseSha, head, now });
+  if (change.paths.length === 0) return UNRELATED;
+  return evaluateGate({ ...change, heldOut: sources.heldOut?.(), now });
 }
 
 /** One request settles most pull requests. Where GitHub's list of files may be cut short, the trees decide. */

@@ -32,7 +32,7 @@ export function useConditionalRequests(
     // Inner hooks are bound to this very object, so a copy would not reach them.
     if (known) options.headers["if-none-match"] = known.etag;
     try {
-      const response = (await request(options)) as Response;
+      const response = await request(options);
       const { etag } = response.headers;
       if (etag && !mayGainPage(response)) answers.set(url, { etag, json: JSON.stringify(response) });
       else answers.delete(url);

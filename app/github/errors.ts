@@ -4,13 +4,13 @@ import { messageOf, ThymusError } from "../core/base/errors.ts";
 export type Permission =
   `${"checks" | "contents" | "pull-requests"}: ${"read" | "write"}` | "members: read" | "metadata: read";
 
-/** GitHub refused a request or did not answer it. */
+/** GitHub refused a request, or gave no answer that could be used. Trying again may help. */
 export class GitHubError extends ThymusError {
   readonly status: number | undefined;
 
-  constructor(message: string, hint: string, cause: unknown) {
+  constructor(message: string, hint: string, cause?: unknown) {
     super(message, hint, { cause });
-    this.status = (cause as Failure).status;
+    this.status = (cause as Failure | undefined)?.status;
   }
 }
 

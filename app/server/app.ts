@@ -34,7 +34,8 @@ export async function startApp(settings: Settings, logTo: DestinationStream): Pr
   const metrics = createMetrics(() => queue.size());
   const probot = await createProbot(settings, log, metrics).ready();
   const installations = openInstallations(probot, settings);
-  const runner = createRunner({ installations, add, metrics, log }, settings.retryDelayMs);
+  const { heldOutFolder, retryDelayMs } = settings;
+  const runner = createRunner({ installations, add, metrics, log, heldOutFolder }, retryDelayMs);
   const queue = await openQueue(runner.run, settings, log);
 
   probot.onAny(({ name }) => metrics.deliveries.inc({ event: name }));

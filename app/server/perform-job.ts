@@ -1,6 +1,11 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
 import type { Logger } from "pino";
+import type { Case } from "../core/replay/cases.ts";
 import { checkMergeGroup, checkPullRequest, type Checked } from "../flows/check-pull-request.ts";
+import { loadHeldOut } from "../flows/held-out.ts";
 import type { GateSources } from "../flows/judge-pull-request.ts";
+import { GitHubError } from "../github/errors.ts";
 import type { Installations } from "./installations.ts";
 import type { Job, Target } from "./jobs.ts";
 import type { Metrics } from "./metrics.ts";
@@ -10,6 +15,7 @@ export interface Workplace {
   add: (job: Job) => Promise<void>;
   metrics: Metrics;
   log: Logger;
+  heldOutFolder: string | undefined;
 }
 
 /** Throws when the job is not done. */
@@ -37,7 +43,13 @@ export async function performJob(job: Job, workplace: Workplace): Promise<void> 
     }
     case "pull-request": {
       const outcome = await checkPullRequest(await sourcesFor(job, workplace), job.number);
-      if (outcome.action === "moved") return add(pullRequestJob(job, job.number));
+      // GitHub's list can lag behind a pull request, so asking again at once could go on for long.
+      if (outcome.action === "moved") {
+        throw new GitHubError(
+          "The head or the base moved during every attempt.",
+          "Wait until both are still.",
+        );
+      }
       // Siblings write one check from separate jobs, so this write may have covered a fresher one.
       if (outcome.action === "posted") {
         for (const number of outcome.siblings) await add(pullRequestJob(job, number));
@@ -54,9 +66,11 @@ function pullRequestJob({ installation, owner, repo }: Target, number: number): 
   return { kind: "pull-request", installation, owner, repo, number };
 }
 
-async function sourcesFor(target: Target, { installations }: Workplace): Promise<GateSources> {
+async function sourcesFor(target: Target, { installations, heldOutFolder }: Workplace): Promise<GateSources> {
   const { repository, forge } = await installations.connect(target);
-  return { repository, forge, now: Date.now() };
+  const folder = heldOutFolder && path.join(heldOutFolder, `${target.owner}/${target.repo}`.toLowerCase());
+  const heldOut = (): Case[] | undefined => (folder && existsSync(folder) ? loadHeldOut(folder) : undefined);
+  return { repository, forge, heldOut, now: Date.now() };
 }
 
 function conclude({ action, run, failure }: Checked, { log, metrics }: Workplace): void {

@@ -1,5 +1,5 @@
 import { createPrivateKey } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { error, startOf, type Diagnostic } from "../core/base/diagnostics.ts";
 import { messageOf, ThymusError } from "../core/base/errors.ts";
 import { DEFAULT_API_URL, type Patience } from "../github/client.ts";
@@ -18,6 +18,8 @@ export interface Settings extends Patience {
   sweepMs: number;
   cacheBytes: number;
   logLevel: string;
+  /** Holds a lower-case folder `owner/name` of cases for each repository that has any. */
+  heldOutFolder: string | undefined;
   /** How long a replica may be silent before another takes its jobs. */
   leaseMs: number;
 }
@@ -75,6 +77,7 @@ export function loadSettings(env: NodeJS.ProcessEnv): Settings {
     sweepMs: whole("THYMUS_SWEEP_MINUTES", 15, 1, 1_440) * 60_000,
     cacheBytes: whole("THYMUS_CACHE_MB", 128, 1, 65_536) * 1024 * 1024,
     logLevel: env.LOG_LEVEL || "info",
+    heldOutFolder: env.THYMUS_HELD_OUT || undefined,
     pacing: pacingOf(env),
     leaseMs: 60_000,
   };
@@ -83,6 +86,13 @@ export function loadSettings(env: NodeJS.ProcessEnv): Settings {
       "WEBHOOK_SECRET",
       settings.webhookSecret ? `is shorter than ${MIN_SECRET_LENGTH} characters` : "is not set",
       "Make one with `openssl rand -hex 32`, and give the App the same.",
+    );
+  }
+  if (settings.heldOutFolder !== undefined && !existsSync(settings.heldOutFolder)) {
+    refuse(
+      "THYMUS_HELD_OUT",
+      "names no folder",
+      "Give the folder that holds OWNER/NAME/ for each repository.",
     );
   }
   if (!LOG_LEVELS.includes(settings.logLevel)) {

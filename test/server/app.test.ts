@@ -3,8 +3,19 @@ import { loadManifest } from "../../app/server/manifest.ts";
 import { loadSettings } from "../../app/server/settings.ts";
 import { appPrivateKey } from "../support/github/accounts.ts";
 import { useGitHub } from "../support/github/use-github.ts";
+import { textsOf } from "../support/records.ts";
 import { until } from "../support/running-app.ts";
-import { createGovernedRepo, incident, PASSED, useApp, useGovernedRepo, WAITING } from "./governed-repo.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+import {
+  canary,
+  createGovernedRepo,
+  incident,
+  PASSED,
+  REFUSED,
+  useApp,
+  useGovernedRepo,
+  WAITING,
+} from "./governed-repo.ts";
 
 describe("settings", () => {
   const valid = () => ({ APP_ID: "1", PRIVATE_KEY: appPrivateKey(), WEBHOOK_SECRET: "0123456789abcdef" });
@@ -53,6 +64,28 @@ it("works with the permissions that app.yml asks for", async () => {
   expect(pull.requestedReviewers).toContain("maintainer");
   pull.review("maintainer");
   expect(await verdictOn(pull)).toBe(PASSED);
+});
+
+it("judges by held-out cases without showing them, and lets a fault in them block only governed changes", async () => {
+  const [github, sandbox] = [await useGitHub(), useSandbox()];
+  const repo = createGovernedRepo(github);
+  const file = `${repo.fullName}/cases.yaml`;
+  sandbox.write(
+    textsOf({ [file]: { format: 1, constraint_id: "keep-history", stop: ["git push origin +secret"] } }),
+  );
+  const app = await useApp(github, { heldOutFolder: sandbox.repo });
+  const pull = repo.propose(canary());
+  await app.settled();
+  expect(pull.check()).toMatchObject({
+    conclusion: REFUSED,
+    output: { summary: expect.stringContaining("0 of 1 held") },
+  });
+  expect(JSON.stringify([pull.check().output, pull.check().annotations])).not.toContain("+secret");
+
+  sandbox.write({ [file]: "stop: [" });
+  const pulls = [repo.propose(incident()), repo.propose({ "app.js": "1" })];
+  await app.settled();
+  expect(pulls.map((each) => each.check().conclusion)).toEqual([REFUSED, PASSED]);
 });
 
 it("sweeps when it starts, and then by itself", async () => {

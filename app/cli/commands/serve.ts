@@ -71,7 +71,7 @@ async function register(context: Context, options: Options, publicUrl: string): 
 
 function loadEnvFile(file: string): NodeJS.ProcessEnv {
   try {
-    return parseEnv(readFileSync(file, "utf8")) as NodeJS.ProcessEnv;
+    return parseEnv(readFileSync(file, "utf8"));
   } catch (thrown) {
     const hint = "`thymus serve --register URL` writes one.";
     throw new ThymusError(`Could not read the credentials: ${messageOf(thrown)}.`, hint, { cause: thrown });
