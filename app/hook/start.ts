@@ -40,3 +40,5 @@ function saveCaches(): void {
 
 // A cache holds the functions that have run, so it is taken after a call has been judged.
 if (load("main").runHook(process.argv.slice(2), __dirname, load)) saveCaches();
+// Every write was synchronous, so there is nothing to wait for, and an orderly teardown takes milliseconds.
+process.exit(0);

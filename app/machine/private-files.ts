@@ -40,7 +40,7 @@ export function writeAtomically(file: string, data: string | Uint8Array, mode = 
 
 /** Undefined when there is no such file. */
 export function readText(file: string): string | undefined {
-  return unlessMissing(() => readFileSync(file, "utf8"));
+  return unlessMissing(() => readFileSync(file).toString());
 }
 
 export function listFolder(folder: string): string[] {
