@@ -71,6 +71,13 @@ export const PLANTED = (
       `${made(86)}==`,
       (s) => `echo 'AccountName=a;AccountKey=${s};EndpointSuffix=example.com'`,
     ],
+    ["AWS key pair", made(40), (s) => `echo AKIA${"Q7".repeat(8)},${s}`],
+    ["any long key variable", made(32), (s) => `MAPS_KEY=${s} npm start`],
+    ["password like a name", "my.dog.Rex", (s) => `DB_PASS=${s} ./deploy`],
+    ["password like an example", "test-my-pw-4471", (s) => `PASS=${s} ./deploy`],
+    ["OpenSSL password", made(10), (s) => `openssl enc -pass pass:${s}`],
+    ["repository secret", made(10), (s) => `gh secret set DEPLOY --body ${s}`],
+    ["password in a sentence", made(10), (s) => `echo 'The password is ${s}.'`],
     ["netrc", made(12), (s) => `echo 'machine example.com login app password ${s}'`],
   ] as [string, string, (secret: string) => string][]
 ).map(([name, secret, around]) => ({ name, secret, command: around(secret) }));

@@ -1,4 +1,4 @@
-import { SECRET_NAME, SECRET_SHAPES, type SecretShape } from "./secret-shapes.ts";
+import { SECRET_NAME, shapesFor, type SecretShape } from "./secret-shapes.ts";
 
 /** Stands for removed text. One plain word, so that a shell command keeps its meaning around it. */
 export const REDACTED = "REDACTED";
@@ -14,19 +14,20 @@ export interface Secret {
 }
 
 const PLACEHOLDER = /REDACTED|x{6}|0{12}|\*{3}|\.{3}|…/i;
-const EXAMPLE =
-  /^(your|my|some|the|an?)[_ -]|^(example|sample|dummy|fake|test|placeholder|change[_-]?me)([_ -]|$)|[_-]here$/i;
+const EXAMPLE = /^(your|example|dummy|placeholder|change[_-]?me)[a-z_ -]*$|^[a-z_-]+[_-]here$/i;
 const KEYWORD =
   /^(true|false|null|none|nil|undefined|yes|no|on|off|str|string|number|boolean|required|optional|write|read|inherit|include|same-origin|bearer|basic|(user(name)?:)?(pass(word)?|secret|token))$/i;
 /** A variable, a template, a tag, a path, a digest or a call: it says where a secret is, not what. */
 const REFERENCE =
   /^\$([{(]|\d?$|([A-Z_][A-Z0-9_]*|[a-z_]+\d?)($|[/:.$-]))|^[{[<]|^%\w+%?$|^[!@#][A-Za-z./]*$|^(\.{0,2}|~)\/[\w.-]+(\/|$)|^sha\d+[:-]|^https?:|[:=]\$[{(A-Z_]|:\{|\($/;
 const CODE = /^[A-Za-z_]+(\??\.[A-Za-z_]\w*|\[.*)+!?$|^[A-Za-z_]+[:?]$/;
+/** A small number or version, a constant's name or a file's. */
+const SETTING = /^[~^]?[\d.]{1,7}$|^[A-Z_]+$|^[\w-]+\.(json|ya?ml|env|pem|txt)$/;
 const NAMED = new RegExp(`(?:${SECRET_NAME}|^(?:authorization|cookie|pwd|pass))$`, "i");
 
 /** The secrets in a text, in order and never overlapping. What `redactText` leaves holds none. */
 export function findSecrets(text: string): Secret[] {
-  const found = SECRET_SHAPES.flatMap((shape) => findShape(shape, text));
+  const found = shapesFor(text).flatMap((shape) => findShape(shape, text));
   found.sort((a, b) => a.start - b.start || b.prefix - a.prefix);
   const merged: Secret[] = [];
   for (const secret of found) {
@@ -86,14 +87,13 @@ function isStandIn(value: string): boolean {
 function isLiteral(value: string, text: string, nameAt: number, valueAt: number): boolean {
   const lead = text.slice(nameAt, valueAt);
   const quoted = /["']$/.test(lead);
-  if (value.length < 4 || /^[\d.]{1,7}$/.test(value) || /^[A-Z]+(_[A-Z]+)+$/.test(value)) return false;
-  if (!quoted && CODE.test(value.slice(0, 200))) return false;
+  if (value.length < 4 || SETTING.test(value)) return false;
+  const inShell = /^[A-Z_]+=["']?$|^--/.test(lead);
+  if (!quoted && (inShell ? /^(process|os|self|this)\./ : CODE).test(value.slice(0, 200))) return false;
   const isPassword = /pass|pwd/i.test(lead);
   if (/\s/.test(value)) return isPassword && /=["']$/.test(lead);
   if (/[\d!@#%^*+]/.test(value)) return isPassword || value.length >= 6;
   // A word of letters alone is a secret only where code would not have a variable.
-  const inShell = /^[A-Z_]+=["']?$|^--/.test(lead) && value !== value.toUpperCase();
-  return isPassword
-    ? quoted || inShell || (/=$/.test(lead) && !/pass|pwd/i.test(value))
-    : (quoted || inShell) && value.length >= 12;
+  if (quoted || inShell) return isPassword || value.length >= 12;
+  return isPassword && lead.endsWith("=") && !/pass|pwd/i.test(value);
 }

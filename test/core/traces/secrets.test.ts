@@ -24,6 +24,10 @@ describe("secrets", () => {
     "git checkout 0b7dfb1274ee51b336813b17f2ddab1f56b6591f",
     "token: ${{ secrets.GITHUB_TOKEN }}",
     "id-token: write",
+    '"@example/auth-token": "^6.0.0"',
+    JSON.stringify({
+      command: "curl http://localhost:80\nssh\tgit@example.com\ndocker run -u 1000:1000 app",
+    }),
     "persist-credentials: false",
     'curl -H "Authorization: Bearer $TOKEN" https://example.com',
     "export GITHUB_TOKEN=$(gh auth token)",
