@@ -71,7 +71,10 @@ export async function startRegistration(request: RegistrationRequest): Promise<R
 }
 
 /** GitHub shows the private key once, so whatever could lose it is found out before the App exists. */
-function refuseBadRequest({ publicUrl, apiUrl, credentialsPath }: RegistrationRequest): void {
+function refuseBadRequest({ publicUrl, apiUrl, credentialsPath, port }: RegistrationRequest): void {
+  if (!Number.isInteger(port) || port < 0 || port > 65_535) {
+    throw new ThymusError("--port is out of range.", "Give a whole number from 0 to 65535.");
+  }
   for (const url of [publicUrl, apiUrl]) {
     if (URL.canParse(url) && /^https?:\/\//.test(url)) continue;
     throw new ThymusError(

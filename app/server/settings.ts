@@ -1,6 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { error, startOf, type Diagnostic } from "../core/base/diagnostics.ts";
+import { unique } from "../core/base/collections.ts";
 import { messageOf, ThymusError } from "../core/base/errors.ts";
 import { DEFAULT_API_URL, type Patience } from "../github/client.ts";
 import { pacingOf } from "../github/connect.ts";
@@ -31,15 +31,15 @@ const REGISTER = "`thymus serve --register URL` creates the App and writes its c
 
 /** Throws with every problem at once. No message repeats a secret. */
 export function loadSettings(env: NodeJS.ProcessEnv): Settings {
-  const problems: Diagnostic[] = [];
+  const problems: { message: string; hint: string }[] = [];
   const refuse = (variable: string, message: string, hint: string): void =>
-    void problems.push(error(startOf("environment"), "invalid-setting", `${variable} ${message}.`, hint));
+    void problems.push({ message: `${variable} ${message}.`, hint });
 
   function whole(variable: string, fallback: number | undefined, min: number, max: number): number {
     const value = env[variable] ? Number(env[variable]) : fallback;
     if (value === undefined) refuse(variable, "is not set", REGISTER);
     else if (!Number.isInteger(value) || value < min || value > max) {
-      refuse(variable, "is out of range", `Give a whole number from ${min} to ${max}.`);
+      refuse(variable, "is out of range", `For ${variable}, give a whole number from ${min} to ${max}.`);
     }
     return value ?? min;
   }
@@ -47,7 +47,7 @@ export function loadSettings(env: NodeJS.ProcessEnv): Settings {
   function url(variable: string, protocols: RegExp, example: string): string | undefined {
     const value = env[variable] || undefined;
     if (value !== undefined && !(URL.canParse(value) && protocols.test(value))) {
-      refuse(variable, "is not a usable URL", `Write it as ${example}.`);
+      refuse(variable, "is not a usable URL", `Write ${variable} as ${example}.`);
     }
     return value?.replace(/\/+$/, "");
   }
@@ -85,7 +85,7 @@ export function loadSettings(env: NodeJS.ProcessEnv): Settings {
     refuse(
       "WEBHOOK_SECRET",
       settings.webhookSecret ? `is shorter than ${MIN_SECRET_LENGTH} characters` : "is not set",
-      "Make one with `openssl rand -hex 32`, and give the App the same.",
+      "Make a secret with `openssl rand -hex 32`, and give the App the same.",
     );
   }
   if (settings.heldOutFolder !== undefined && !existsSync(settings.heldOutFolder)) {
@@ -96,13 +96,13 @@ export function loadSettings(env: NodeJS.ProcessEnv): Settings {
     );
   }
   if (!LOG_LEVELS.includes(settings.logLevel)) {
-    refuse("LOG_LEVEL", "is unknown", `Use one of ${LOG_LEVELS.join(", ")}.`);
+    refuse("LOG_LEVEL", "is unknown", `The log levels are ${LOG_LEVELS.join(", ")}.`);
   }
 
   if (problems.length === 0) return settings;
-  throw new ThymusError("The App cannot start.", "docs/github-app.md lists every setting.", {
-    diagnostics: problems,
-  });
+  const lines = problems.map(({ message }) => `  ${message}`);
+  const hints = unique(problems.map(({ hint }) => hint));
+  throw new ThymusError(["The App cannot start.", ...lines].join("\n"), hints.join("\n"));
 }
 
 /** Hosts differ in how they carry a value of several lines, so take it plain, escaped or in base64. */

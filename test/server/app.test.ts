@@ -24,7 +24,7 @@ describe("settings", () => {
       loadSettings({ ...valid(), ...env });
       return [];
     } catch (thrown) {
-      return thrown.diagnostics.map(({ message }) => message);
+      return thrown.message.split("\n  ").slice(1);
     }
   }
 
