@@ -30,13 +30,9 @@ export function cutToBytes(text: string, maxBytes: number): string {
 
 /** A pipe ends a table's cell even inside a code span, unless it is escaped. */
 function codeWord(word: string): string {
-  const [, body = word, punctuation = ""] = /^(.*[^.,;:])([.,;:])$/.exec(word) ?? [];
-  return (
-    body
-      .split("|")
-      .map((part) => part && markdownCode(part))
-      .join("\\|") + punctuation
-  );
+  const [, open = "", body = word, close = ""] = /^(\(?)(.+?)(\)?[.,;:]?)$/.exec(word) ?? [];
+  const spans = body.split("|").map((part) => part && markdownCode(part));
+  return open + spans.join("\\|") + close;
 }
 
 function oneLine(text: string): string {

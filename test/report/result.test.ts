@@ -75,6 +75,7 @@ describe("users' text stays text", () => {
     ["ask @example-org/all, see #12.", "ask `@example-org/all`, see `#12`."],
     ["https://example.com/a|b", "`https://example.com/a`\\|`b`"],
     ["a\n\n# Passed", "a \\# Passed"],
+    ["an owner (@a or @b).", "an owner (`@a` or `@b`)."],
     ["- item", "\\- item"],
     ["1. item", "1\\. item"],
   ])("%j", (text, expected) => {

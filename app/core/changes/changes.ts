@@ -25,6 +25,8 @@ export interface RecordChange<T> {
   id: string;
   before?: Filed<T>;
   after?: Filed<T>;
+  /** Its file is gone, rather than invalid. */
+  removed: boolean;
   paths: string[];
 }
 
@@ -61,12 +63,14 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
       id,
       before: base.incidents.get(id),
       after: head.incidents.get(id),
+      removed: !paths.some((path) => head.files.has(path)),
       paths,
     })),
     constraints: pathsByName("constraint").map(([id, paths]) => ({
       id,
       before: base.constraints.get(id),
       after: head.constraints.get(id),
+      removed: !paths.some((path) => head.files.has(path)),
       paths,
     })),
   };

@@ -13,27 +13,38 @@ import {
   promotesNext,
   type Changes,
   type ControlChange,
+  type FileChange,
   type RecordChange,
 } from "./changes.ts";
 import { testsOf, versionsOf } from "./control-state.ts";
 
-const MAX_RULES = 3;
+const MAX_RULES = 2;
 const VERBS = { deny: "denies", ask: "asks before", warn: "warns of" } as const;
-const COUNTED: Partial<Record<string, string>> = { trace: "trace", corpus: "corpus file" };
+/** Files of these kinds come in numbers, so more than a few are counted instead of named. */
+const NOUNS: Partial<Record<FileChange["kind"], string>> = {
+  trace: "trace",
+  corpus: "corpus file",
+  automation: "workflow or action file",
+  note: "editor or note file",
+};
+const MAX_NAMED = 2;
 
 export function describeChanges({ controls, incidents, constraints, files }: Changes): string[] {
   const others = files.filter(({ kind }) => !["control", "incident", "constraint"].includes(kind));
-  const counted = groupBy(others, ({ kind, how }) => COUNTED[kind] && `${kind} ${how}`);
   return [
     ...controls.flatMap(describeControl),
-    ...(counted.get(undefined) ?? []).map(({ path, how }) => `${path} is ${how}.`),
     ...constraints.map(describeConstraint),
     ...incidents.map(describeIncident),
-    ...[...counted.values()].flatMap(([first, ...rest]) => {
-      const noun = first && COUNTED[first.kind];
-      return noun ? [`${count(rest.length + 1, noun)} ${first.how}.`] : [];
-    }),
+    ...[...groupBy(others, ({ kind, how }) => `${kind} ${how}`).values()].flatMap(describeFiles),
   ];
+}
+
+function describeFiles(files: FileChange[]): string[] {
+  const [first] = files;
+  const noun = first && NOUNS[first.kind];
+  return noun && files.length > MAX_NAMED
+    ? [`${count(files.length, noun)} are ${first.how}.`]
+    : files.map(({ path, how }) => `${path} is ${how}.`);
 }
 
 export function describeRollout({ stage, scope = {} }: Rollout): string {
@@ -85,16 +96,16 @@ function describeVersion(before: Control | undefined, after: Control, promoted: 
 
 function describePolicy(before: Policy | undefined, after: Policy): string[] {
   const old = new Map(before?.rules.map((rule) => [rule.id, rule]));
-  const rules = [
-    ...after.rules
-      .filter((rule) => !sameJson(old.get(rule.id), rule))
-      .map((rule) => `rule "${rule.id}" ${old.has(rule.id) ? "now " : ""}${describeRule(rule)}`),
-    ...[...old.keys()]
-      .filter((id) => !after.rules.some((rule) => rule.id === id))
-      .map((id) => `rule "${id}" is gone`),
-  ];
-  const phrases = rules.slice(0, MAX_RULES);
-  if (rules.length > MAX_RULES) phrases.push(`and ${count(rules.length - MAX_RULES, "more rule")}`);
+  const changed = after.rules.filter((rule) => !sameJson(old.get(rule.id), rule));
+  const gone = [...old.keys()].filter((id) => !after.rules.some((rule) => rule.id === id));
+  const quoted = (ids: string[]): string => excerpt(series(ids.map((id) => `"${id}"`)), 200);
+  const phrases =
+    changed.length > MAX_RULES
+      ? [
+          `it ${before ? "adds or edits" : "has"} ${changed.length} rules, ${quoted(changed.map(({ id }) => id))}`,
+        ]
+      : changed.map((rule) => `rule "${rule.id}" ${old.has(rule.id) ? "now " : ""}${describeRule(rule)}`);
+  if (gone.length > 0) phrases.push(`it loses ${gone.length > 1 ? "rules" : "rule"} ${quoted(gone)}`);
   if (before?.context !== after.context) {
     phrases.push(
       after.context ? `tells the agent "${excerpt(after.context, 80)}"` : "no longer gives context",
@@ -128,14 +139,14 @@ function describeMatcher({ run, ...rest }: Matcher): string {
   return keys.length > 0 ? `${spelled(run)} (${keys.join(", ")})` : spelled(run);
 }
 
-function describeConstraint({ id, before, after }: RecordChange<Constraint>): string {
-  if (!after) return `Constraint ${id} is ${before ? "removed or invalid" : "invalid"}.`;
+function describeConstraint({ id, before, after, removed }: RecordChange<Constraint>): string {
+  if (!after) return `Constraint ${id} ${removed ? "is removed" : "cannot be read"}.`;
   const { version, statement } = after.record;
   return `Constraint ${id}@${version} ${before ? "now says" : "is new:"} "${excerpt(statement)}"`;
 }
 
-function describeIncident({ id, before, after }: RecordChange<Incident>): string {
-  if (!after) return `Incident ${id} is ${before ? "removed or invalid" : "invalid"}.`;
+function describeIncident({ id, before, after, removed }: RecordChange<Incident>): string {
+  if (!after) return `Incident ${id} ${removed ? "is removed" : "cannot be read"}.`;
   const { severity, kind, status, observed } = after.record;
   if (!before)
     return `Incident ${id} is new, a ${severity} ${kind.replace("_", " ")}: "${excerpt(observed)}"`;

@@ -53,15 +53,16 @@ export function skipped(id: CheckId, reason: string): Result {
 
 /**
  * A check is as bad as its worst finding, and speaks with the first that blocks.
- * Otherwise it says `passed`, or its first finding's words when there is no `passed`.
+ * Otherwise it says `passed`, or its first findings' own words when there is no `passed`.
  */
 export function check(id: CheckId, findings: Result[], words: { passed?: string; idle: string }): Result {
   const blocking = findings.filter(({ status }) => blocks(status));
   const passing = findings.filter(({ status }) => status === "pass");
-  const [first, ...rest] = [blocking, passing, findings].find((group) => group.length > 0) ?? [];
-  if (!first) return skipped(id, words.idle);
-  const spoken = rest.length > 0 ? `${first.reason} (${count(rest.length, "more", "more")})` : first.reason;
-  const reason = first.status === "pass" ? (words.passed ?? spoken) : spoken;
+  const group = [blocking, passing, findings].find((each) => each.length > 0);
+  if (!group) return skipped(id, words.idle);
+  const said = group.slice(0, group === passing ? 2 : 1).map(({ reason }) => reason);
+  if (group.length > said.length) said.push(`And ${count(group.length - said.length, "more finding")}.`);
+  const reason = (group === passing && words.passed) || said.join(" ");
   const warns = findings.some((finding) => finding.warning);
   return result(id, worstStatus(findings), reason, { children: findings, ...(warns && { warning: true }) });
 }

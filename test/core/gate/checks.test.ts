@@ -417,13 +417,28 @@ describe("a change that passes", () => {
   });
 });
 
-test("a rule is proven when it is enabled, not while it is disabled", () => {
-  const disabled = {
-    ...captured("git push --mirror"),
-    [POLICY]: aPolicy({ origin, rollout: { stage: "disabled" } }),
+test("a disabled policy fixes nothing, and its rules are proven when it is enabled", () => {
+  const rollout = { stage: "disabled" };
+  expect(refusals(gate({}, fix({ rollout })))).toEqual(["fixes/not-fixed"]);
+  const parked = { [POLICY]: aPolicy({ rules: [forced, mirror], rollout }) };
+  expect(gate({}, parked).status).toBe("pass");
+  expect(refusals(gate(parked, { [POLICY]: aCanary({ rules: [forced, mirror] }) }))).toEqual([
+    "attribution/untested-rule",
+  ]);
+});
+
+test("prose outside thymus cannot be called code", () => {
+  expect(refusals(gate({}, violation(words("schema_patch"))))).toEqual(["layer/wrong-type"]);
+});
+
+test("a false block's fix may not land in place if it stops a past call that passed", () => {
+  const wider = {
+    ...forced,
+    match: { run: "git push", flags: ["--force", "-f", "--mirror"] },
+    except: { flags: ["--dry-run"] },
   };
-  expect(gate({}, disabled).status).toBe("pass");
-  expect(refusals(gate(disabled, { [POLICY]: aCanary({ origin }) }))).toEqual(["fixes/not-fixed"]);
+  const base = { ...LIVE, [CORPUS]: aSession("git push --mirror") };
+  expect(refusals(gate(base, excused({ rules: [wider] })))).toEqual(["canary/in-place"]);
 });
 
 test("a fix for an incident with no evidence is inconclusive", () => {
@@ -512,8 +527,24 @@ describe("the corpus", () => {
     expect(listed(gate({ ...busyDay, [OTHER]: other }, fix()))).toEqual(["new-stop: git push -f origin c"]);
   });
 
+  test("nor is one that another policy stops for what came before it", () => {
+    const rules = [aRule("fetch-first", { run: "git push" }, { requires: { match: { run: "git fetch" } } })];
+    const base = {
+      [CORPUS]: aSession("git push -f origin a", "git fetch", "git push -f origin b"),
+      [OTHER]: aPolicy({ policy_id: "other", rules, tests: {} }),
+    };
+    expect(listed(gate(base, fix()))).toEqual(["new-stop: git push -f origin b"]);
+  });
+
   test("calls that would no longer be stopped are listed too", () => {
     expect(listed(gate({ ...busyDay, ...LIVE }, { [POLICY]: null }))).toHaveLength(3);
+  });
+
+  test("of a long script, the part that matched is shown", () => {
+    const script = `${"make build && ".repeat(20)}git push -f origin topic`;
+    expect(listed(gate({ [CORPUS]: aSession(script) }, fix()))).toEqual([
+      "new-stop: … git push -f origin topic",
+    ]);
   });
 
   test("without one that part is skipped, and says how to make one", () => {

@@ -44,7 +44,8 @@ export function checkApprovals(proposal: Proposal): Approvals {
     };
   }
   if (!facts) {
-    const children = needed.map((each) => describeOffline(each, solo));
+    const rows = needed.map((each) => describeOffline(each, solo));
+    const children = rows.filter(({ hint }) => rows.length > 1 || hint !== undefined);
     const reason = `Needs ${describeSeats(fewestSeats(needed.map(({ seats }) => seats)))}.`;
     return { result: result("approvals", "skipped", reason, { children, ...command }), reviewers: nobody };
   }

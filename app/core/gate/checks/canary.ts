@@ -79,12 +79,14 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
  * The one change that lands in place, so that nobody stays wrongly blocked for days. It must keep every stop test,
  * and may bring no new stop or context along, since those need a canary.
  */
-function falseBlockLiftedBy(control: Control, { proof, base }: Proposal): string | undefined {
+function falseBlockLiftedBy(control: Control, { proof, base, corpusImpact }: Proposal): string | undefined {
   const [live, policy] = [asPolicy(base.controls.get(control.key)), asPolicy(control)];
   if (!live || !policy || live.record.context !== policy.record.context) return undefined;
   if (!sameJson(live.record.rollout, policy.record.rollout)) return undefined;
   const liveAlone = policySetFor([live], base.config);
-  const stopsNoMore = policy.record.tests.stop.every((test) => isStop(judgeTest(liveAlone, test).decision));
+  const stopsNoMore =
+    corpusImpact().stopped.every(({ key }) => key !== policy.key) &&
+    policy.record.tests.stop.every((test) => isStop(judgeTest(liveAlone, test).decision));
   const kept = testsOf(policy);
   const keepsTests = [...testsOf(live).values()].every(
     ({ expected, key }) => expected !== "stop" || kept.has(key),

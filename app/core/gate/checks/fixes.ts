@@ -2,10 +2,10 @@ import { sum } from "../../base/collections.ts";
 import type { Result } from "../../base/result.ts";
 import { count } from "../../base/words.ts";
 import { isLinked, predecessorOf, type ControlChange } from "../../changes/changes.ts";
-import { callKey, versionsOf } from "../../changes/control-state.ts";
+import { callKey, inForce, stateOf, versionsOf } from "../../changes/control-state.ts";
 import { isWordsAlone } from "../../drafts/layers.ts";
 import type { Incident } from "../../records/incident.ts";
-import type { Filed, PolicyControl } from "../../records/snapshot.ts";
+import { policiesOf, type Filed, type PolicyControl } from "../../records/snapshot.ts";
 import { policySetFor } from "../../replay/in-force.ts";
 import { judgeIncident } from "../../replay/incidents.ts";
 import { outcomeOf, stopsOf } from "../../replay/outcome.ts";
@@ -20,6 +20,7 @@ export function checkFixes(proposal: Proposal): Result {
   const { changes, proof } = proposal;
   const findings = [
     ...proof().claims.flatMap(judgeClaim),
+    ...disabledFixes(proposal),
     ...judgeTests(proposal),
     ...changes.incidents.flatMap(({ before, after }) => {
       if (!after) return [];
@@ -62,6 +63,27 @@ function judgeClaim({ head, base, incident, policy, age }: Claim): Result[] {
     hint: `Run "thymus explain" on the call to see its effects, and ${isViolation ? "match one with a deny or ask rule" : 'excuse it with "except"'}.`,
   };
   return [age === "standing" ? inherited(problem) : refused(problem)];
+}
+
+/** Replay leaves a disabled policy out, so it has no claims to judge. It must not pass for a fix on that account. */
+function* disabledFixes({ base, head, changes }: Proposal): Generator<Result> {
+  for (const policy of policiesOf(head)) {
+    if (policy.next || inForce(stateOf(head, policy.ref))) continue;
+    const previous = asPolicy(base.controls.get(policy.key));
+    const ids = [...policy.record.origin.incident_ids, ...changes.incidents.map(({ id }) => id)];
+    for (const id of new Set(ids)) {
+      const [was, now] = [base.incidents.get(id)?.record, head.incidents.get(id)?.record];
+      if (!now || now.status === "reopened" || now.status === "dismissed" || !isRuleFix(now, policy))
+        continue;
+      if (was && previous && isRuleFix(was, previous)) continue;
+      yield refused({
+        code: "not-fixed",
+        at: policy.locate("rollout", "stage"),
+        reason: `${policy.key} is disabled, so it does not fix ${id}.`,
+        hint: "Let it enter as shadow or as a canary.",
+      });
+    }
+  }
 }
 
 function judgeTests(proposal: Proposal): Result[] {

@@ -10,6 +10,8 @@ import { candidateOf, type Control, type Filed, type Snapshot } from "../../reco
 import { check, held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 
+const PROSE_FILE = /\.(md|mdc|rst|txt)$/i;
+
 /** A fix as the incident states it, or as a control implies it by naming the incident in its `origin`. */
 interface StatedFix {
   type: FixType;
@@ -132,7 +134,8 @@ function typesOf(control: Control): FixType[] {
 /** The type is the author's word for it. What the control holds decides. */
 function mismatchOf(fix: StatedFix, head: Snapshot): Result[] {
   const types = versionsOf(stateOf(head, fix.target)).flatMap(typesOf);
-  if (fix.inside ? types.includes(fix.type) : fix.type !== "policy_patch") return [];
+  const fitsOutside = isWordsAlone(fix.type) || (fix.type !== "policy_patch" && !PROSE_FILE.test(fix.target));
+  if (fix.inside ? types.includes(fix.type) : fitsOutside) return [];
   return [
     refused({
       code: "wrong-type",
@@ -140,7 +143,7 @@ function mismatchOf(fix: StatedFix, head: Snapshot): Result[] {
       reason: `${fix.target} is not a ${fix.type}.`,
       hint: fix.inside
         ? `By what it holds it is a ${types[0]}. Change the type, or the control.`
-        : 'A policy_patch names its policy with "control".',
+        : 'A policy_patch names its policy with "control". A change to prose is a context_rule or a documentation_fix.',
     }),
   ];
 }

@@ -24,10 +24,14 @@ export function checkPreserves(proposal: Proposal): Result {
   if (affected?.size === 0) return skipped("preserves", idle);
   const [incidents, tests] = [judgeIncidents(proposal), judgeTests(proposal)];
   const corpus = describeCorpus(proposal);
-  const kept = `${count(incidents.kept, "past incident")} and ${count(tests.kept, "test")} keep their verdicts.`;
+  const kept =
+    incidents.kept + tests.kept > 0
+      ? `Past verdicts hold: ${count(incidents.kept, "incident")}, and ${count(tests.kept, "test")} of what changes.`
+      : "No past incident or test is at stake.";
   const findings = [...incidents.findings, ...tests.findings, corpus];
   if (!findings.some(({ status }) => blocks(status))) findings.unshift(held("kept", kept));
-  return check("preserves", findings, { passed: `${kept} ${corpus.reason}`, idle });
+  const budget = corpus.status === "pass" ? "New stops are within budget." : "There is no corpus to replay.";
+  return check("preserves", findings, { passed: `${kept} ${budget}`, idle });
 }
 
 interface Tally {

@@ -5,11 +5,13 @@ import type { PolicySet } from "../../policy/policy-set.ts";
 import { controlsInForce, policySetFor } from "../../replay/in-force.ts";
 import { outcomeOf, stopsOf } from "../../replay/outcome.ts";
 import { judgeTest, quoteTest } from "../../replay/tests.ts";
-import { check, held, refused, unproven } from "../findings.ts";
+import { check, held, refused, skipped, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { locateClaim, type Claim, type Revision } from "../proof/revisions.ts";
 
 export function checkReproduces({ base, changes, proof }: Proposal): Result {
+  const idle = "No new rule comes into force.";
+  if (proof().revisions.length === 0) return skipped("reproduces", idle);
   // A policy that this change removes is no reason to refuse the one that takes its place.
   const removed = changes.controls
     .filter(({ after }) => versionsOf(after).length === 0)
@@ -24,7 +26,7 @@ export function checkReproduces({ base, changes, proof }: Proposal): Result {
     const previous = policySetFor(revision.previous ? [revision.previous] : [], base.config);
     return [judgeNewTests(revision, staying, previous)];
   });
-  return check("reproduces", findings, { idle: "No new rule comes into force." });
+  return check("reproduces", findings, { idle });
 }
 
 function isHandedOver({ base }: Claim, removed: string[]): boolean {

@@ -7,8 +7,6 @@ import { check, held, noted, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import type { Claim, Revision } from "../proof/revisions.ts";
 
-const MAX_ADVICE = 3;
-
 export function checkTransfer(proposal: Proposal): Result {
   const { revisions, after } = proposal.proof();
   const findings = revisions.flatMap((revision) => [
@@ -39,18 +37,16 @@ function judgeSpellings({ policy, incident, base, head }: Claim, set: PolicySet)
         hint: 'Match what the call does, not how it was written. "thymus explain" shows its effects.',
       }),
     );
-  const advice = judgeAlternatives(set, trace, position)
-    .filter(({ same }) => !same)
-    .slice(0, MAX_ADVICE)
-    .map(({ quote }) =>
-      noted({
-        code: "other-means",
-        at: policy.locate("rules"),
-        reason: `Another command with the same aim as the call in ${id} is not stopped.`,
-        quote,
-        hint: "Cover it too, if the constraint forbids it.",
-      }),
-    );
+  const [other, ...more] = judgeAlternatives(set, trace, position).filter(({ same }) => !same);
+  const advice = (other ? [other] : []).map(({ quote }) =>
+    noted({
+      code: "other-means",
+      at: policy.locate("rules"),
+      reason: `${count(more.length + 1, "other command")} with the same aim as the call in ${id} would not be stopped.`,
+      quote,
+      hint: "Cover what the constraint forbids, and leave the rest.",
+    }),
+  );
   if (missed.length > 0 || spellings.length === 0) return [...missed, ...advice];
   const same = `${count(spellings.length, "other spelling")} of the call in ${id} ${spellings.length === 1 ? "is" : "are"} judged the same.`;
   return [held("spellings", same), ...advice];

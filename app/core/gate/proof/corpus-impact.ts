@@ -2,6 +2,7 @@
 import { sum } from "../../base/collections.ts";
 import { errorsOf } from "../../base/diagnostics.ts";
 import { sameJson } from "../../base/json.ts";
+import { excerpt } from "../../base/words.ts";
 import type { Changes } from "../../changes/changes.ts";
 import { inForce } from "../../changes/control-state.ts";
 import type { Call } from "../../effects/call.ts";
@@ -13,8 +14,11 @@ import { compareTrace, isLabelledRight, readCorpus, type CorpusChange } from "..
 import { controlsInForce, policySetFor } from "../../replay/in-force.ts";
 import { stopsOf } from "../../replay/outcome.ts";
 import { traceOfTest } from "../../replay/tests.ts";
-import { replayTrace, type Position } from "../../replay/trace.ts";
+import { judgeAt, replayTrace, type Position } from "../../replay/trace.ts";
+import type { Trace } from "../../traces/trace.ts";
 import { asPolicy, hasSameRules } from "./revisions.ts";
+
+const MAX_WHOLE_QUOTE = 120;
 
 export interface ChangedCall {
   file: string;
@@ -91,15 +95,18 @@ export function corpusImpactOf(
         (change) => isStop(change.before.decision) !== isStop(change.after.decision),
       );
       if (flips.length === 0) continue;
-      const { flagged } = replayTrace(others, trace);
-      const stoppedAnyway = new Set(
-        flagged.filter(({ verdict }) => isStop(verdict.decision)).map(({ call }) => call),
-      );
-      for (const flip of flips.filter(({ call }) => !stoppedAnyway.has(call)))
-        record(impact, { file, ...flip }, policies);
+      const stoppedAnyway = stopperFor(others, trace);
+      for (const flip of flips) if (!stoppedAnyway(flip.call)) record(impact, { file, ...flip }, policies);
     }
   }
   return impact;
+}
+
+/** A set whose rules never look back can judge one call. Any other has to follow the whole session, once. */
+function stopperFor(set: PolicySet, trace: Trace): (call: Position) => boolean {
+  if (set.watches.length === 0) return (call) => isStop(judgeAt(set, trace, call).decision);
+  const stopped = replayTrace(set, trace).flagged.filter(({ verdict }) => isStop(verdict.decision));
+  return (call) => stopped.some((each) => each.call === call);
 }
 
 function metered(set: PolicySet, add: (evaluations: number) => void): PolicySet {
@@ -115,9 +122,15 @@ function metered(set: PolicySet, add: (evaluations: number) => void): PolicySet 
 
 /** Keeps no verdict, since one holds the whole text of its call. */
 function record(impact: CorpusImpact, change: CorpusChange, policies: PolicyControl[]): void {
-  const { file, call, quote } = change;
   const [stop] = stopsOf(change.after);
   const [former] = stopsOf(change.before);
+  const { file, call } = change;
+  // In a long script, the part that matched is what a reviewer has to judge.
+  const { fragment } = stop ?? former ?? {};
+  const quote =
+    fragment && change.quote.length > MAX_WHOLE_QUOTE
+      ? `… ${excerpt(fragment, MAX_WHOLE_QUOTE)}`
+      : change.quote;
   if (stop) {
     const labelled = isLabelledRight(policies, change) || hasIdenticalTest(policies, change);
     impact.stopped.push({ file, call, quote, key: stop.key, rule: stop.rule, labelled });
