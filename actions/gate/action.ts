@@ -4,6 +4,7 @@ import { result, worstStatus, type Result } from "../../app/core/base/result.ts"
 import { count } from "../../app/core/base/words.ts";
 import { isGateResult } from "../../app/core/gate/gate-result.ts";
 import { checkMergeGroup, checkPullRequest, type CheckOutcome } from "../../app/flows/check-pull-request.ts";
+import { loadHeldOut } from "../../app/flows/held-out.ts";
 import { judgePullRequest, type GateSources } from "../../app/flows/judge-pull-request.ts";
 import type { Api } from "../../app/github/client.ts";
 import { GitHubError, RateLimitError } from "../../app/github/errors.ts";
@@ -11,7 +12,7 @@ import type { Forge } from "../../app/github/forge.ts";
 import { loadTeam } from "../../app/github/pull-request-facts.ts";
 import { renderTitle } from "../../app/report/outline.ts";
 import { runAction, type ActionOutcome } from "../run-action.ts";
-import { connectWith, loadEvent, variable, type WorkflowEvent } from "../workflow-run.ts";
+import { connectWith, loadEvent, pathInput, variable, type WorkflowEvent } from "../workflow-run.ts";
 
 export function gate(): Promise<void> {
   return runAction("gate", async () => {
@@ -36,6 +37,7 @@ function openSources(): GateSources {
     repository,
     forge: teamsToken ? withTeamsFrom(connectWith(teamsToken), forge) : forge,
     now: Date.now(),
+    heldOut: () => (getInput("held-out") ? loadHeldOut(pathInput("held-out")) : undefined),
   };
 }
 
