@@ -16,7 +16,7 @@ export interface Found {
 export class OverLimit extends Error {}
 
 /** Work is counted in characters handled. A command or an effect costs as much as this many. */
-export const STEP = 200;
+export const STEP = 400;
 const BUDGET = 16 * LIMITS.commandLength;
 
 /** Everything that is learnt, and spent, while one call is read. */

@@ -151,6 +151,9 @@ const SUBCOMMANDS: Record<string, Handler> = {
   pull: contact,
   push: contact,
   "ls-remote": contact,
+  stash({ run }) {
+    if (!run.partial) run.subcommand = ["stash", "push"];
+  },
   restore(call) {
     const indexOnly = call.has("-S", "--staged") && !call.has("-W", "--worktree");
     if (!indexOnly) emitPathspecs(call, "write", call.operands);

@@ -1,8 +1,8 @@
-import { parse } from "unbash";
 import { contentOf, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
 import { STAMP, UNKNOWN, derivedFrom, foundIndex, isFetched, isKnown, isLiteral } from "../marks.ts";
 import type { Invocation } from "../programs/invocation.ts";
 import { formatted } from "../programs/output.ts";
+import { parseShell } from "./parse.ts";
 import { type Shell, masking, subshellOf } from "./shell.ts";
 
 /** A command that changes the shell that it runs in. Returns its output. */
@@ -95,8 +95,7 @@ const set: Builtin = ({ args }, { scope }) => {
 function evaluate(source: string, call: Invocation, shell: Shell): string {
   if (isFetched(source)) call.run.codeFrom = "fetch";
   if (!isKnown(source)) shell.scope.openEnv = true;
-  call.reading.spend(source.length);
-  return shell.readScript(parse(source), { ...shell, source });
+  return shell.readScript(parseShell(source, call.reading), { ...shell, source });
 }
 
 const source: Builtin = (call, shell) => {

@@ -6,7 +6,7 @@ import { builtinNamed } from "./builtins.ts";
 import { withRedirects } from "./redirects.ts";
 import type { Definition } from "./scope.ts";
 import type { Shell } from "./shell.ts";
-import { expandText, expandWord } from "./words.ts";
+import { expandDeclared, expandText, expandWord } from "./words.ts";
 
 /** The two ways in which a simple command leads back to whole scripts. */
 export interface Reentry {
@@ -29,11 +29,13 @@ function assignedValues({ name, value, append, index }: Assignment, shell: Shell
 }
 
 /** The operand of `export`, `local` and their kin. An array is assigned here, and only its name is passed on. */
-function declaration(assignment: Assignment, shell: Shell): string {
+function declaration(assignment: Assignment, shell: Shell): string[] {
   const { name, value, index, append } = assignment;
-  if (value.type === "Word" && !index) return `${name}${append ? "+" : ""}=${expandText(value, shell)}`;
+  if (value.type === "Word" && !index) {
+    return expandDeclared(value, shell).map((text) => `${name}${append ? "+" : ""}=${text}`);
+  }
   shell.scope.set(name, assignedValues(assignment, shell));
-  return name;
+  return [name];
 }
 
 /** Sets the variables in front of a command for as long as it runs. */
@@ -89,7 +91,7 @@ function dispatch(argv: string[], fragment: string, shell: Shell, reentry: Reent
 export function readCommand(command: Command, shell: Shell, reentry: Reentry): string {
   const assignments = command.prefix.filter((item) => item.type === "Assignment");
   const argv = [...(command.name ? [command.name] : []), ...command.args].flatMap((arg) =>
-    arg.type === "Word" ? expandWord(arg, shell) : [declaration(arg, shell)],
+    arg.type === "Word" ? expandWord(arg, shell) : declaration(arg, shell),
   );
   return withRedirects(command.redirects, shell, (inner) => {
     if (argv.length > 0) {

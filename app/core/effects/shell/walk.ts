@@ -1,21 +1,21 @@
-import {
-  type AndOr,
-  type CompoundList,
-  type For,
-  type ParsedScript,
-  type Pipeline,
-  type PipelineNode,
-  type Select,
-  type Statement,
-  type TestExpression,
-  type While,
-  parse,
+import type {
+  AndOr,
+  CompoundList,
+  For,
+  ParsedScript,
+  Pipeline,
+  PipelineNode,
+  Select,
+  Statement,
+  TestExpression,
+  While,
 } from "unbash";
 import { emitUnknown } from "../emit.ts";
 import { UNKNOWN, derivedFrom, isKnown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
 import { STEP } from "../reading.ts";
 import { readCommand } from "./command.ts";
+import { parseShell } from "./parse.ts";
 import { withRedirects } from "./redirects.ts";
 import { Scope } from "./scope.ts";
 import { type Shell, masking, subshellOf } from "./shell.ts";
@@ -66,7 +66,7 @@ function readAndOr({ commands, operators }: AndOr, outer: Shell): string {
   const start = scope.cwd;
   const lastFallback = operators.lastIndexOf("||");
   const outputs = commands.map((command, index) => {
-    const shell = masking(outer, index <= lastFallback);
+    const shell = masking(outer, lastFallback !== -1 && index <= lastFallback + 1);
     if (operators[index - 1] !== "||") return readNode(command, shell);
     const { cwd } = scope;
     const output = readBranches([command], shell);
@@ -182,7 +182,7 @@ function readScript(script: ParsedScript, outer: Shell): string {
 /** Reads `source` as a new shell process would run it. */
 export function readShell(source: string, site: Site, positional: string[]): string {
   const { reading, stdin, piped, masked } = site;
-  reading.spend(source.length);
+
   const scope = Scope.startedAt(site, positional);
   const shell: Shell = {
     reading,
@@ -196,7 +196,7 @@ export function readShell(source: string, site: Site, positional: string[]): str
     traps: [],
     readScript,
   };
-  const output = readScript(parse(source), shell);
+  const output = readScript(parseShell(source, reading), shell);
   for (const trap of shell.traps.splice(0)) trap();
   return output;
 }

@@ -73,7 +73,7 @@ function valuePieces(expanded: Expanded, written: string, shell: Shell, mode: Mo
   const separate = mode.quoted ? /^\$\{?(@|\w+\[@\])/.test(written) : true;
   const values = separate ? expanded : [expanded.join(shell.scope.values("IFS")[0]?.charAt(0) ?? " ")];
   return values.flatMap((value, index): Piece[] => {
-    shell.reading.spend(value.length + 10);
+    shell.reading.spend(value.length + 40);
     const text = mode.wildcards && !mode.quoted ? markWildcards(value) : value;
     const piece = { text, loose: !mode.quoted };
     return index === 0 ? [piece] : ["next field", piece];
@@ -172,14 +172,28 @@ function splitFields(pieces: Piece[], shell: Shell): string[] {
   return fields;
 }
 
-/** The arguments that a word becomes. Commands inside it are read on the way. */
-export function expandWord(word: Word, shell: Shell): string[] {
+function alternativesOf(word: Word, shell: Shell): Atom[][] {
   const atoms = wordAtoms(word);
   const hasBraces = atoms.some((atom) => typeof atom === "string" && atom.includes("{"));
-  const words = hasBraces ? expandBraces(atoms, shell.reading) : [atoms];
+  return hasBraces ? expandBraces(atoms, shell.reading) : [atoms];
+}
+
+/** The value in `export name=value`, which unlike a plain assignment's has its braces expanded. */
+export function expandDeclared(word: Word, shell: Shell): string[] {
+  const mode = { quoted: false, wildcards: false };
+  const words = alternativesOf(word, shell);
+  // Once braces have expanded, the words are ordinary ones and are split.
+  if (words.length > 1)
+    return words.map((each) => splitFields(piecesOf(["=", ...each], shell, mode), shell)[0]?.slice(1) ?? "");
+  return [expandText(word, shell)];
+}
+
+/** The arguments that a word becomes. Commands inside it are read on the way. */
+export function expandWord(word: Word, shell: Shell): string[] {
+  const words = alternativesOf(word, shell);
   const mode = { quoted: false, wildcards: true };
   const fields = words.flatMap((each) => splitFields(piecesOf(each, shell, mode), shell));
-  shell.reading.spend(10 * fields.length);
+  shell.reading.spend(40 * fields.length);
   return fields;
 }
 
