@@ -33,7 +33,8 @@ export function parseHookEvent(text: string, { agent: wiredFor, moment }: Wiring
   if (!payload) return { agent: wiredFor, moment };
   const agent = identifyAgent(payload, wiredFor);
   try {
-    return { agent, moment, ...DIALECTS[agent].parse(payload, moment) };
+    const borrowed = wiredFor === "claude-code" && (agent === "copilot" || agent === "cursor");
+    return { agent, moment, borrowed, ...DIALECTS[agent].parse(payload, moment) };
   } catch {
     // Nested too deeply to be turned back into text.
     return { agent, moment };
@@ -41,7 +42,8 @@ export function parseHookEvent(text: string, { agent: wiredFor, moment }: Wiring
 }
 
 /** What the hook prints. It exits 0 whatever it says. */
-export function renderReply(answer: Answer, { agent, moment }: Pick<HookEvent, "agent" | "moment">): string {
+export function renderReply(answer: Answer, event: Pick<HookEvent, "agent" | "moment" | "borrowed">): string {
+  const { agent, moment, borrowed } = event;
   const dialect = DIALECTS[agent];
   let { stop } = answer;
   if (stop?.decision === "ask" && !dialect.asks) {
@@ -51,7 +53,9 @@ export function renderReply(answer: Answer, { agent, moment }: Pick<HookEvent, "
     };
   }
   if (stop) stop = { ...stop, reason: shortened(stop.reason) };
-  const reply = dialect.reply({ ...answer, stop }, moment);
+  const own = dialect.reply({ ...answer, stop }, moment);
+  // A borrower may expect either form, and ignores keys that it does not know. A stop must not be missed.
+  const reply = stop && borrowed ? { ...claudeCodeHook.reply({ ...answer, stop }, moment), ...own } : own;
   return reply ? `${JSON.stringify(reply, wellFormed)}\n` : "";
 }
 

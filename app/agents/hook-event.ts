@@ -26,6 +26,8 @@ export interface HookEvent {
   /** Who is calling, by the look of the payload. */
   agent: AgentName;
   moment: Moment;
+  /** It found the hook in Claude Code's settings. */
+  borrowed?: boolean;
   sessionId?: string;
   cwd?: string;
   model?: string;

@@ -30,7 +30,7 @@ export interface SettingsLayout {
     levels: Wiring["level"][];
     /** Where it records trust, from `folder`. */
     file: string;
-    isRecorded(text: string, hooks: { root: string; path: string }): boolean;
+    isRecorded(text: string, hooks: { root: string; path: string; position: number[] }): boolean;
     how: string;
   };
 }

@@ -83,6 +83,13 @@ export function planUnwiring(file: Pick<SettingsFile, "path" | "text">): string 
   }
 }
 
+/** Where thymus's before-tool hook stands in its event's lists. Codex records trust by position. */
+export function guardPosition(file: SettingsFile): number[] {
+  const { events } = LAYOUTS[file.agent];
+  const path = ownHooks(parseSettings(file)).find(([, event = ""]) => events[event] === "before-tool");
+  return path?.filter((key) => typeof key === "number") ?? [];
+}
+
 function entriesOf(settings: JsonObject, event: string): unknown[] {
   return asArray(asObject(settings.hooks)?.[event]);
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { hookCommand, LAUNCHER } from "../agents/hook-command.ts";
 import { AGENT_NAMES, type AgentName } from "../agents/hook-event.ts";
-import { LAYOUTS, parseSettings, planWiring, type SettingsFile } from "../agents/settings.ts";
+import { guardPosition, LAYOUTS, parseSettings, planWiring, type SettingsFile } from "../agents/settings.ts";
 import { renderDuration } from "../core/base/duration.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import { result, worstStatus, type Result } from "../core/base/result.ts";
@@ -21,8 +21,10 @@ export function checkAgents(clone: Clone, env: NodeJS.ProcessEnv, log: LogLine[]
     const file = files.find(({ text }) => text?.includes(LAUNCHER));
     if (!file) return unwired(agent, present.includes(agent));
     const fired = log.findLast((line) => "agent" in line && line.agent === agent)?.time;
+    const wiring = checkWiring(file, files, clone);
+    if (wiring.status === "fail") return result(agent, "fail", LAYOUTS[agent].title, { children: [wiring] });
     const checks = [
-      checkWiring(file, files, clone),
+      wiring,
       checkTrust(file, clone, env, fired !== undefined),
       checkProbe(file, clone, env),
       fired === undefined
@@ -73,7 +75,7 @@ function checkTrust(file: SettingsFile, { root }: Clone, env: NodeJS.ProcessEnv,
   if (!trust?.levels.includes(file.level)) return result("trusted", "pass", "These hooks need no approval.");
   if (fired) return result("trusted", "pass", "It has run the hooks.");
   const record = path.join(layout.folder(homeOf(env), env), trust.file);
-  return trust.isRecorded(readText(record) ?? "", { root, path: file.path })
+  return trust.isRecorded(readText(record) ?? "", { root, path: file.path, position: guardPosition(file) })
     ? result("trusted", "pass", `By ${record}.`)
     : result("trusted", "inconclusive", `${record} shows no trust in the hooks.`, { hint: trust.how });
 }

@@ -105,6 +105,8 @@ export interface UninstallPlan {
   /** The other enrolled clones, for whose sake the agents stay wired. */
   staying: Clone[];
   changes: SettingsChange[];
+  /** The repository's settings that keep their hooks, since they are shared. */
+  committed: string[];
   /** Nothing is left for the hook to do, so its files go too. */
   last: boolean;
 }
@@ -131,7 +133,10 @@ export async function planUninstall(request: WiringRequest & { all: boolean }): 
   const changes = files
     .filter((file) => file.text?.includes(LAUNCHER))
     .map((file) => ({ file, after: withoutWiring(state, file) }));
-  return { state, leaving, staying, changes, last };
+  const committed = (here && !project ? agents.map((agent) => loadProjectSettings(agent, here.root)) : [])
+    .filter((file) => file.text?.includes(LAUNCHER))
+    .map((file) => file.path);
+  return { state, leaving, staying, changes, committed, last };
 }
 
 /** Returns the clones that had been enrolled. */

@@ -85,8 +85,8 @@ async function fetchMerged(clone: Clone, pins: Pins, now: Instant): Promise<Thym
     // A branch that has gone was probably renamed. Only one that never was means "no policy yet".
     if (!found && (!fresh || loadCompiledCopy(clone)?.commit)) {
       throw new ThymusError(
-        `The branch ${pins.branch} is gone.`,
-        'Run "thymus install" to pin the new default branch.',
+        `There is no branch ${pins.branch} to fetch any more.`,
+        'Push it, or run "thymus install" to pin a new default branch.',
       );
     }
     saveFreshness(clone, { fetched: now, empty: found ? undefined : true });

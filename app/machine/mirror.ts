@@ -55,13 +55,29 @@ export async function fetchMirror(clone: Clone, source: Source, fresh: boolean):
     ensureFolder(target);
     // A fetch cannot cross hash functions, and the clone has the remote's.
     const hash = (await tryGit(clone.gitDir, ["rev-parse", "--show-object-format"])) ?? "sha1";
-    await git(target, ["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`]);
+    await git(target, [
+      "init",
+      "--quiet",
+      "--bare",
+      "--template=",
+      "--shared=0600",
+      `--object-format=${hash}`,
+    ]);
   } else removeGitLocks(target);
 
   const from = source.url ?? clone.gitDir;
   const branch = `refs/heads/${source.branch}`;
   const options = { ...UNATTENDED, env: { ...UNATTENDED.env, ...configVariables(source.transport) } };
-  const fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--", from, `+${branch}:${REF}`];
+  const fetch = [
+    "fetch",
+    "--quiet",
+    "--depth=1",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--",
+    from,
+    `+${branch}:${REF}`,
+  ];
   // The first fetch of a large repository takes as long as a shallow clone.
   const timeoutMs = fresh ? 10 * options.timeoutMs : options.timeoutMs;
   const { exit, stderr } = await runGit(target, [inMirror(target), ...fetch], { ...options, timeoutMs });

@@ -121,6 +121,14 @@ test("doctor tells wired, trusted and fired apart, and says how to mend each fau
     };
   };
   expect(await examine()).toEqual({ exit: 1, failing: ["trusted"], fired: ["skipped", "skipped"] });
+  const trust = (position) => ({
+    "../home/.codex/config.toml": `[hooks.state."${machine.home}/.codex/hooks.json:pre_tool_use:${position}"]\n`,
+  });
+  machine.write(trust("1:0"));
+  expect((await examine()).failing).toEqual(["trusted"]);
+  machine.write(trust("0:0"));
+  expect((await examine()).failing).toEqual([]);
+  machine.write({ "../home/.codex/config.toml": null });
   await runHook(machine, claudePayload(machine, "SessionStart"), { agent: "codex" });
   expect(await examine()).toEqual({ exit: 0, failing: [], fired: ["skipped", "pass"] });
   machine.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' });
@@ -138,6 +146,9 @@ describe("getting unblocked", () => {
   test.skipIf(!hasScript)("an override covers that one act, once, for a while, and is logged", async () => {
     const machine = await useMachine();
     const { event } = await askHook(machine, FORCE);
+    machine.env.GEMINI_CLI = "1";
+    expect((await machine.inTerminal("override", event, "--yes")).exit).toBe(2);
+    delete machine.env.GEMINI_CLI;
     expect((await machine.inTerminal("override", event, "--yes")).exit).toBe(0);
     expect((await askHook(machine, "git push --force origin other")).decision).toBe("deny");
     const retry = () => askHook(machine, { tool: "Bash", input: { command: FORCE, description: "Again" } });

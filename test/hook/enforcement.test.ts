@@ -189,9 +189,9 @@ test("the log is private and redacted, and parallel hooks lose neither a line no
   expect(log.flatMap(({ id }) => id ?? []).sort()).toEqual(stops.flatMap(({ event }) => event ?? []).sort());
   expect(log.filter(({ kind }) => kind === "call")).toHaveLength(7);
   expect(JSON.stringify(log)).not.toMatch(/a1B2|UNRELATED|secret-plan/);
-  const open = ["", ...readdirSync(machine.state, { recursive: true })]
-    .filter((name) => !name.includes("mirror.git/"))
-    .filter((name) => statSync(path.join(machine.state, name)).mode & 0o077);
+  const open = ["", ...readdirSync(machine.state, { recursive: true })].filter(
+    (name) => statSync(path.join(machine.state, name)).mode & 0o077,
+  );
   expect(open).toEqual([]);
 });
 
@@ -226,7 +226,10 @@ test("each agent is answered in its own dialect, and a borrowed hook stands down
   const borrowed = (session_id) =>
     runHook(machine, { session_id, timestamp: "", cwd, tool_name: "Bash", tool_input });
   expect((await borrowed("p")).stdout).toBe("");
-  expect((await borrowed("alone")).reply).toMatchObject({ permissionDecision: "deny" });
+  expect((await borrowed("alone")).reply).toMatchObject({
+    permissionDecision: "deny",
+    hookSpecificOutput: { permissionDecision: "deny" },
+  });
   expect(machine.log().flatMap(({ id, agent }) => (id ? [agent] : []))).toEqual([
     ...Object.keys(payloads),
     "copilot",

@@ -21,7 +21,7 @@ export const codexSettings: SettingsLayout = {
   trust: {
     levels: ["user", "project"],
     file: "config.toml",
-    isRecorded: (text, { path }) => text.includes(`${path}:pre_tool_use:`),
+    isRecorded: (text, { path, position }) => text.includes(`${path}:pre_tool_use:${position.join(":")}`),
     how: "Start Codex and approve the hooks with /hooks. Until then it skips them and says nothing.",
   },
 };

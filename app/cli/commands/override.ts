@@ -5,6 +5,7 @@ import { grantOverride } from "../../flows/review-stops.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { requireEvent } from "../../machine/log.ts";
 import { defineCommand } from "../command.ts";
+import { isPerson } from "../person.ts";
 import { renderStop } from "../stops.ts";
 
 export const command = defineCommand<{ for: string }, [string]>({
@@ -14,8 +15,8 @@ export const command = defineCommand<{ for: string }, [string]>({
       .option("--for <time>", "how long the agent has to try again", "10m"),
   examples: ["thymus override evt-4k2m9x0q"],
   async run({ cwd, env, now, terminal, interactive, notify }, options, id) {
-    // An agent's shell has no terminal, and the agent must not lift its own stop.
-    if (!terminal)
+    // The agent must not lift its own stop.
+    if (!isPerson({ terminal, env }))
       throw new ThymusError("Only a person may override a stop.", "Run this in a terminal of your own.");
     const forMs = parseDuration(options.for, DAY_MS);
     const clone = requireClone(env, cwd);

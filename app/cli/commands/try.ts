@@ -8,6 +8,7 @@ import { endTry, tryPolicy } from "../../flows/try-policy.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { loadTries } from "../../machine/sources.ts";
 import { defineCommand } from "../command.ts";
+import { isPerson } from "../person.ts";
 
 function readPolicy(cwd: string, file: string): string {
   try {
@@ -27,14 +28,15 @@ export const command = defineCommand<{ for: string; end?: string }, [string | un
       .option("--end <policy>", "stop trying a policy; from a terminal only"),
   examples: ["thymus try .thymus/policies/leave-git-alone.yaml --for 2h", "thymus try --end leave-git-alone"],
   async run({ cwd, env, now, terminal }, options, file) {
+    const person = isPerson({ terminal, env });
     const clone = requireClone(env, cwd);
     if (options.end !== undefined) {
-      if (!terminal) throw new ThymusError("Only a person may end a try early.", "Run this in a terminal.");
+      if (!person) throw new ThymusError("Only a person may end a try early.", "Run this in a terminal.");
       await endTry(clone, options.end, now);
     }
     if (file !== undefined) {
       const forMs = parseDuration(options.for, 30 * DAY_MS);
-      await tryPolicy({ cwd, env, now, path: file, text: readPolicy(cwd, file), forMs, onlyAdd: !terminal });
+      await tryPolicy({ cwd, env, now, path: file, text: readPolicy(cwd, file), forMs, onlyAdd: !person });
     }
     const tries = loadTries(clone, now);
     const lines = tries.map(

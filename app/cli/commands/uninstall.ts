@@ -20,6 +20,7 @@ export const command = defineCommand<{ agent?: string[]; project?: boolean; all?
     const lines = [
       ...unenrolled.map((root) => `${root} is no longer enrolled, and its log is removed.`),
       ...plan.changes.map(({ file }) => `Unwired ${LAYOUTS[file.agent].title}.`),
+      ...plan.committed.map((file) => `${file} still names the hook. --project removes it there.`),
     ];
     if (staying.length > 0) {
       lines.push(
