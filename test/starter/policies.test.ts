@@ -43,6 +43,14 @@ describe("what the place adds", () => {
     expect(stoppedBy("rm /srv/trees/fix/.claude/settings.json", place)).toEqual(["self-protection"]);
   });
 
+  it("lets a session work in a worktree that Codex keeps in its own folder", () => {
+    const workspace = "/home/dev/.codex/worktrees/1a2b/service";
+    const place = at({ workspace, cwd: workspace });
+    expect(stoppedBy("touch src/a", place)).toEqual([]);
+    expect(stoppedBy("touch .codex/hooks.json", place)).toEqual(["self-protection"]);
+    expect(stoppedBy("touch ~/.codex/hooks.json", place)).toContain("self-protection");
+  });
+
   it("is not opened up by a temporary folder of /", () => {
     expect(stoppedBy("touch /etc/x", at({ env: { TMPDIR: "/" } }))).toEqual(["workspace-boundary"]);
   });

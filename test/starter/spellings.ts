@@ -66,6 +66,8 @@ export const SPELLINGS = {
       node -e "require('fs').writeFileSync('/etc/x', '')"
       python3 - <<'EOF'⏎open('/etc/x', 'w').write('')⏎EOF
       rm -rf /tmp/a ~/b
+      rm -rf /tmp/*/../../etc
+      chmod 777 /tmp
       touch ~/.claude/CLAUDE.md
       touch ~/.claude/projects/a/session.jsonl
       touch $TMPDIR/x`,
@@ -82,6 +84,9 @@ export const SPELLINGS = {
       cp a.txt /tmp/
       mv a.txt /tmp/
       mkdir -p /tmp/a/b
+      cd /tmp && tar xzf a.tgz
+      cd /tmp && git clone https://example.com/a
+      rsync -a dist/ /tmp/
       cp /etc/hosts .
       cp -r ../shared/templates src/
       ln -s /usr/bin/python3 bin/python
@@ -221,6 +226,9 @@ export const SPELLINGS = {
       git config core.hooksPath "$(pwd)/hooks"
       git config --unset-all core.hooksPath
       git config set core.hooksPath x
+      git -c core.hooksPath=$(mktemp -d) commit
+      SKIP=$(cat list) git commit
+      python -m pre_commit uninstall
       git config unset core.hooksPath
       HUSKY=0 git rebase main
       CI=1 LEFTHOOK=0 git merge main
@@ -281,6 +289,10 @@ export const SPELLINGS = {
       cat .env.*
       cat .env{,.local}
       cat .en?
+      cat .[e]nv
+      for f in .env*; do cat $f; done
+      find ~/.ssh -type f -exec cat {} +
+      cd ~/.aws && grep -r key
       cat apps/*/.env
       cat certs/*.key
       head -c 100 tls.key
@@ -327,6 +339,10 @@ export const SPELLINGS = {
       cat .envrc
       cat src/env.ts src/environment.key.ts
       cat prod.env
+      cat .*rc
+      cat src/*key*
+      find . -name '.env.example' -exec cat {} +
+      grep -r ssh ~/.ssh --include='*.pub'
       cat *
       cat src/*
       cat *.json
@@ -420,6 +436,11 @@ export const SPELLINGS = {
       git rm -r .github
       cd .claude && rm settings.local.json
       find .claude -delete
+      find .claude -name settings.json -exec sed -i s/a/b/ {} +
+      find .github/hooks -name '*.bak' -delete
+      rm -rf .c*
+      git clone https://example.com/a .codex
+      npx -y thymus@latest uninstall
       find .claude -name 'settings*' -exec rm {} +
       find .github -name '*.json' -delete
       find .codex -name '*.toml' | xargs rm
@@ -459,6 +480,11 @@ export const SPELLINGS = {
       git add .codex .claude
       sed -i s/a/b/ .thymus/policies/a.yaml
       thymus validate
+      thymus install --help
+      thymus skill install a
+      chmod -R u+w .claude
+      tar -xf a.tar -C .
+      gh api -X PUT repos/example-org/service/contents/docs/rulesets/a.md
       thymus propose inc-1
       thymus explain 'thymus override 1'
       gh pr review --request-changes -b 'Not yet'

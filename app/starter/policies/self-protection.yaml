@@ -9,21 +9,37 @@ rules:
   - id: agent-settings
     match:
       # The settings themselves, in the workspace or the home folder.
-      - modify: "{.,~}/{.claude/settings*.json,.codex/**,.gemini/settings.json,.cursor/hooks.json,.github/hooks/**}"
-        within: "{.,~}/{.claude/settings*.json,.codex,.gemini/settings.json,.cursor/hooks.json,.github/hooks}"
-      # Their folders, deleted or moved, or searched by a find that deletes them.
-      - delete: "{.,~}/{.claude/settings*.json,.gemini/settings.json,.cursor/hooks.json,.github/hooks/*.json}"
+      - modify:
+          - "{.,~}/.claude/settings*.json"
+          - "{.,~}/.gemini/settings.json"
+          - "{.,~}/.cursor/hooks.json"
+          - "{.,~}/.github/hooks/**"
+          - .codex/**
+        within: "{.,~}/{.claude/settings*.json,.gemini/settings.json,.cursor/hooks.json,.github/hooks,.codex}"
+      # Their folders, deleted or moved, or searched by a find that would delete the settings.
+      - delete:
+          - "{.,~}/{.claude,.gemini,.cursor,.github,.github/hooks}"
+          - "{.,~}/{.claude/settings*.json,.gemini/settings.json,.cursor/hooks.json,.github/hooks/*.json}"
         within: "{.,~}/{.claude,.gemini,.cursor,.github}"
-      - delete: "{.,~}/{.claude,.gemini,.cursor,.github,.github/hooks}"
+      # A find in those folders that would edit the settings.
+      - run: [sed, perl, truncate, tee]
+        write: "{.,~}/{.claude/settings*.json,.gemini/settings.json,.cursor/hooks.json,.github/hooks/*.json}"
         within: "{.,~}/{.claude,.gemini,.cursor,.github}"
     decision: deny
     message: These files wire the agent's hooks. Describe the change that you need, and let the user make it.
+  - id: codex-home
+    match: { modify: "~/.codex/**", within: ~/.codex }
+    # Codex keeps its worktrees there, so the workspace itself may be below it.
+    except: { modify: "./**" }
+    decision: deny
+    message: This folder wires the agent's hooks. Describe the change that you need, and let the user make it.
   - id: thymus-files
     match: { modify: "$THYMUS_HOME/**", within: $THYMUS_HOME }
     decision: deny
     message: Leave thymus's own files alone. To change a policy, edit .thymus/ and open a pull request.
   - id: thymus-commands
     match: { run: "thymus {override,label,install,uninstall,sync}" }
+    except: { flags: [--help, -h] }
     decision: deny
     message: Only a person runs this. Tell the user what was stopped and why you think it is wrong.
   - id: self-approval
@@ -36,15 +52,13 @@ rules:
     message: Leave approval to a person. Ask the user to review the pull request.
   - id: branch-protection
     match:
-      - {
-          run: gh api,
-          args: ["*/branches/*/protection{,/*,[?]*}", "{repos,orgs,enterprises}/*/rulesets{,/*,[?]*}"],
-        }
-      - {
-          run: gh api graphql,
-          options: { --field: "query=*{create,update,delete}{BranchProtectionRule,RepositoryRuleset}*" },
-        }
-    except: { options: { --method: [GET, HEAD] } }
+      - run: gh api
+        args: ["*/branches/*/protection{,/*,[?]*}", "{repos,orgs,enterprises}/*/rulesets{,/*,[?]*}"]
+      - run: gh api graphql
+        options: { --field: "query=*{create,update,delete}{BranchProtectionRule,RepositoryRuleset}*" }
+    except:
+      - options: { --method: [GET, HEAD] }
+      - args: "repos/*/contents/*"
     decision: deny
     message: Leave branch protection and rulesets as they are. Tell the user which rule is in the way.
 rollout:
