@@ -72,7 +72,7 @@ export function compileMatcher(matcher: Matcher): CompiledMatcher {
 /** The keys that choose a kind of effect. A matcher has at most one, since one effect is of one kind. */
 export const SUBJECT_KEYS = ["read", "write", "delete", "modify", "fetch"] as const;
 
-export const RUN_KEYS = [
+const RUN_KEYS = [
   "run",
   "args",
   "options",

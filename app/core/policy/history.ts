@@ -129,6 +129,6 @@ function endedAsRequired(watch: Watch, effect: Effect, ending: Ending, { engines
 
 /** The call can succeed although this program fails, as in `npm test | tail`. */
 function isMasked(effect: Effect): boolean {
-  const run = "by" in effect ? effect.by : effect;
-  return run !== undefined && "masked" in run && run.masked === true;
+  if (effect.kind === "tool") return false;
+  return (effect.kind === "run" ? effect : effect.by)?.masked === true;
 }

@@ -2,7 +2,7 @@
 import type { Place } from "../effects/call.ts";
 import type { PathEffect } from "../effects/effect.ts";
 import { followLinks } from "../effects/paths.ts";
-import { type Glob, globIncludes, globsOverlap, parsedOnce, parseGlob, tokensOf } from "./glob.ts";
+import { type Glob, globIncludes, globsOf, globsOverlap, parsedOnce, parseGlob, tokensOf } from "./glob.ts";
 import { type Root, ROOT_PREFIXES, rootsOf, segmentsOf } from "./roots.ts";
 import { ANY, includes, overlaps, type Sequence } from "./sequence.ts";
 
@@ -58,7 +58,7 @@ export function targetOf(effect: PathEffect): Target {
 function targetAt(path: string, effect: PathEffect): Target {
   const parts = segmentsOf(path);
   const named = effect.glob ? parts.map(parseShellGlob) : parts;
-  const names = effect.names?.map(parseGlob);
+  const names = effect.names && globsOf(effect.names);
   const shapes: Shape[] = names?.map((name) => [...named, ANY, name]) ?? [
     effect.recursive ? [...named, ANY] : named,
   ];

@@ -35,11 +35,16 @@ it("gives the strictest decision, and every match", () => {
 
 it.each([
   ["a command", `echo ${"a".repeat(LIMITS.commandLength)}`],
-  ["a path", write("a/".repeat(3_000))],
+  ["a find", `find ${"a ".repeat(1_000)}${"-name b -o ".repeat(1_000)}-name c | xargs cat`],
+  ["a path", write("a/".repeat(5_000))],
   ["text for a regular expression", write("a", "a".repeat(4_000_000))],
 ])("stops %s that is past a limit, whatever the rules say", (_, call) => {
   const set = setWithRules({ match: { content: "[ab]{500}c" }, decision: "warn" });
   expect(judge(set, call)).toMatchObject({ decision: "deny", matches: [{ rule: "over-limit" }] });
+});
+
+it("judges a path that is only long, as when a model puts a file's text there", () => {
+  expect(judge(setOf(starterSnapshot()), write("a, ".repeat(5_000))).decision).toBe("pass");
 });
 
 describe("what the agent is told", () => {
