@@ -6,7 +6,7 @@ import type { PullRequestFacts } from "../pull-request.ts";
  * A name from config, CODEOWNERS or a record as the forge knows it: a lower-case login or `org/team`.
  * An e-mail address that no identity maps stays as it is, and matches nobody.
  */
-export function resolveName(name: string, { identities }: Config): string {
+function resolveName(name: string, { identities }: Config): string {
   const bare = (text: string): string => text.replace(/^@/, "").toLowerCase();
   return bare(Object.entries(identities).find(([alias]) => bare(alias) === bare(name))?.[1] ?? name);
 }

@@ -80,7 +80,7 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
 }
 
 /** The wider of a control's reach in the base and in the head. One that cannot be read counts as `global`. */
-export function widestReach({ before, after }: ControlChange): Reach {
+function widestReach({ before, after }: ControlChange): Reach {
   const reaches = [before, after].flatMap((state) => [
     ...versionsOf(state).map(({ record }) => record.reach),
     ...state.unreadable.map(({ raw }) =>
