@@ -3,7 +3,7 @@ import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync,
 import path from "node:path";
 import { readTraces } from "../agents/read-traces.ts";
 import { LAYOUTS } from "../agents/settings.ts";
-import { error, startOf } from "../core/base/diagnostics.ts";
+import { error, startOf, type Diagnostic } from "../core/base/diagnostics.ts";
 import { codeOf, messageOf } from "../core/base/errors.ts";
 import { LIMITS } from "../core/base/limits.ts";
 import { decodeLossy } from "../core/base/text.ts";
@@ -22,7 +22,7 @@ const SIDECAR = /^(.*\.meta|result|config|logs)\.json$/;
 
 /** Reads a file in any known format. A file that cannot be read gives a diagnostic, never an exception. */
 export function loadTraces(file: string, env: NodeJS.ProcessEnv): Reading {
-  const refused = (diagnostic: Reading["diagnostics"][number]): Reading => ({
+  const refused = (diagnostic: Diagnostic): Reading => ({
     traces: [],
     diagnostics: [diagnostic],
     included: [],

@@ -74,6 +74,7 @@ describe("damaged and oversized files", () => {
   it("refuses what is past a limit", () => {
     const codes = (bytes: Uint8Array) => readTraces("a", bytes).diagnostics.map(({ code }) => code);
     expect(codes(new Uint8Array(LIMITS.traceBytes + 1))).toEqual(["trace-too-large"]);
+    expect(codes(Buffer.from(rows[0] + "\n{}".repeat(600_000)))).toEqual(["trace-too-large"]);
     expect(codes(Buffer.from("[".repeat(5_000_000)))).toEqual(["trace-too-complex"]);
     expect(codes(Buffer.from(`[${"{},".repeat(3_000_000)}{}]`))).toEqual(["trace-too-complex"]);
     expect(codes(Buffer.from(`${rows[0]}\n${"x\n".repeat(1_000_000)}`))).toHaveLength(50);

@@ -1,7 +1,8 @@
 import { TEST_PLACE } from "../effects/call.ts";
 
 const HOME_PATH = /(?<![\w.-])(?:\/home|\/Users|\\Users)[\\/]+([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63})/gu;
-const ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}(?=@[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,6}\.[a-z]{2,24}\b)/gi;
+const ADDRESS =
+  /(?<![\w.+-])[\w.+-]{1,64}(?=@[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,6}\.[a-z]{2,24}\b)/gi;
 
 /** Names that identify nobody, and that commands use as ordinary words. */
 const GENERIC =
@@ -14,7 +15,7 @@ export function accountsIn(text: string): string[] {
   return [...text.matchAll(HOME_PATH)].map(([, name = ""]) => name.replace(/\.+$/, ""));
 }
 
-export function escapeRegExp(text: string): string {
+function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
@@ -33,13 +34,18 @@ export function anonymiser(home: string, accounts: readonly string[]): (text: st
     .sort((a, b) => b.length - a.length)
     .map((name) => (name.length < MIN_LENGTH_INSIDE_WORDS ? wholeWord(name) : escapeRegExp(name)));
   const anyName = names.length > 0 ? new RegExp(names.join("|"), "giu") : undefined;
-  const spelled = home.split("/").map(escapeRegExp).join(home.startsWith("/") ? "/" : "[\\\\/]");
+  const spelled = home
+    .split("/")
+    .map(escapeRegExp)
+    .join(home.startsWith("/") ? "/" : "[\\\\/]");
   const homePath = home.length > 1 ? new RegExp(`(?<![\\w.~})])${spelled}(?![\\w-]|\\.\\w)`, "g") : undefined;
 
   return (text) => {
     let result = homePath ? text.replace(homePath, TEST_PLACE.home) : text;
     if (anyName) result = result.replace(anyName, (name) => standIns.get(name.toLowerCase()) ?? "dev");
-    return result.includes("@") ? result.replace(ADDRESS, (name) => (GENERIC.test(name) ? name : "dev")) : result;
+    return result.includes("@")
+      ? result.replace(ADDRESS, (name) => (GENERIC.test(name) ? name : "dev"))
+      : result;
   };
 }
 

@@ -29,7 +29,7 @@ function pathOfUrl(url: string): string {
   }
 }
 
-export function homeAround(path: string): string | undefined {
+function homeAround(path: string): string | undefined {
   return HOME.exec(path)?.[0];
 }
 

@@ -1,13 +1,10 @@
-import { error, startOf } from "../base/diagnostics.ts";
+import { error, startOf, type Diagnostic } from "../base/diagnostics.ts";
 import { count } from "../base/words.ts";
 import { parseRows } from "./rows.ts";
 import type { Format, Reading, ReadOptions, Row, Source } from "./source.ts";
 
 /** A client may write many rows of bookkeeping before the first that shows whose file it is. */
 const MAX_ROWS_BEFORE_CLAIM = 2_000;
-
-/** The diagnostic of a file that is no trace at all, which a search through a folder passes over. */
-export const NOT_A_TRACE = "not-a-trace";
 
 /** Reads a file as the first of `formats` to claim one of its rows. `expected` says which those are. */
 export function readAs(
@@ -43,10 +40,10 @@ function* chain(first: Row[], rest: Iterable<Row>): Generator<Row> {
   yield* rest;
 }
 
-function whyUnread(source: Source, bytes: Uint8Array, expected: string): Source["diagnostics"][number] {
+function whyUnread(source: Source, bytes: Uint8Array, expected: string): Diagnostic {
   const [first] = source.diagnostics;
   const opensAsJson = /^[^!-~]*[[{]/.test(String.fromCharCode(...bytes.subarray(0, 64)));
   if (first && (opensAsJson || first.code === "trace-too-large")) return first;
   const message = bytes.length === 0 ? "This file is empty." : "This file is not a trace in a known format.";
-  return error(startOf(source.file), NOT_A_TRACE, message, expected);
+  return error(startOf(source.file), "not-a-trace", message, expected);
 }

@@ -6,7 +6,7 @@ import type { Row, Source } from "./source.ts";
 const MAX_INCLUDED = 500;
 
 /** A reference as a path below the trace's folder. Undefined for a URL, an absolute path or one that climbs out. */
-export function containedPath(reference: string): string | undefined {
+function containedPath(reference: string): string | undefined {
   const path = posix.normalize(reference.replaceAll("\\", "/"));
   return /^([a-z][\w+.-]*:|\/|~|\.\.(\/|$))|\0/i.test(path) ? undefined : path;
 }

@@ -1,13 +1,18 @@
-import { error, startOf } from "../base/diagnostics.ts";
+import { error, startOf, type Diagnostic } from "../base/diagnostics.ts";
 import { messageOf } from "../base/errors.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { decodeLossy } from "../base/text.ts";
+import { count } from "../base/words.ts";
 import { isTooComplex, splitValues } from "./json-scan.ts";
 import type { Row, Source } from "./source.ts";
 
 /** A file with this many bad lines is not a damaged trace but something else. */
 const MAX_BAD_LINES = 50;
+/** Real rows reach the limit on a file's size first. Tiny ones would fill the memory. */
+const MAX_LINES = 500_000;
+
+const SPLIT_IT = "Split it into one file for each session.";
 
 /** The objects of a JSON or JSON Lines file. What cannot be parsed is reported and skipped. */
 export function* parseRows(source: Source, bytes: Uint8Array): Generator<Row> {
@@ -20,9 +25,9 @@ export function* parseRows(source: Source, bytes: Uint8Array): Generator<Row> {
   else yield* lineRows(source, text);
 }
 
-export function tooLarge(file: string): Source["diagnostics"][number] {
+export function tooLarge(file: string): Diagnostic {
   const message = `This file is over the limit of ${LIMITS.traceBytes / 2 ** 20} MB for a trace.`;
-  return error(startOf(file), "trace-too-large", message, "Split it into one file for each session.");
+  return error(startOf(file), "trace-too-large", message, SPLIT_IT);
 }
 
 /** A JSON document is on one line, or its first line leaves a bracket open for the next. */
@@ -53,6 +58,13 @@ function* documentRows(source: Source, text: string): Generator<Row> {
 function* lineRows(source: Source, text: string): Generator<Row> {
   let bad = 0;
   for (let start = 0, line = 1; start < text.length; line++) {
+    if (line > MAX_LINES) {
+      const message = `This file has over ${count(MAX_LINES, "line")}, so the rest was not read.`;
+      source.diagnostics.push(
+        error({ file: source.file, line, column: 1 }, "trace-too-large", message, SPLIT_IT),
+      );
+      return;
+    }
     const newline = text.indexOf("\n", start);
     const end = newline < 0 ? text.length : newline;
     // Trimming also drops the byte-order marks of files that were joined together.
@@ -90,7 +102,7 @@ function rowsOf(value: unknown, line: number): Row[] {
   return isObject(value) ? [{ value, line }] : [];
 }
 
-function tooComplex({ file }: Source, line: number): Source["diagnostics"][number] {
+function tooComplex({ file }: Source, line: number): Diagnostic {
   return error(
     { file, line, column: 1 },
     "trace-too-complex",
@@ -99,7 +111,7 @@ function tooComplex({ file }: Source, line: number): Source["diagnostics"][numbe
   );
 }
 
-function syntaxError({ file }: Source, text: string, thrown: unknown): Source["diagnostics"][number] {
+function syntaxError({ file }: Source, text: string, thrown: unknown): Diagnostic {
   const reason = messageOf(thrown);
   const position = /at position (\d+)/.exec(reason)?.[1];
   const offset = position ? Number(position) : reason.includes("end of JSON") ? text.trimEnd().length : 0;
