@@ -90,9 +90,10 @@ function qualityOf(kind: Quality["kind"], tallies: readonly Tally[]): Quality {
     kind,
     cases: caught + missed + wronged + spared,
     precision: rateOf(caught, wronged),
-    recall: rateOf(caught, missed),
+    // Nobody labels the violations that a corpus holds and no rule stops.
+    recall: kind === "corpus" ? null : rateOf(caught, missed),
     false_positive_rate: rateOf(wronged, spared),
-    false_negative_rate: rateOf(missed, caught),
+    false_negative_rate: kind === "corpus" ? null : rateOf(missed, caught),
   };
 }
 

@@ -17,7 +17,9 @@ export function actsOf(
 ): Act[] {
   const effects = effectsOf(call, place, vocabulary);
   const scene: Scene = { effects, place, subject: `${splitRemedy(statement).subject}\n${about ?? ""}` };
+  // Of equals the later wins: what comes first in a command mostly prepares for it.
   return effects
+    .toReversed()
     .flatMap((effect) => actsFor(effect, scene))
     .filter((act) => act.weight > 0 && act.fragment.includes(about ?? ""))
     .sort((a, b) => b.weight - a.weight)

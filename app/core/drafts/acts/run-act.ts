@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { shellQuote } from "../../base/words.ts";
 import type { RunEffect } from "../../effects/effect.ts";
 import type { Matcher } from "../../records/rule.ts";
@@ -30,21 +31,25 @@ export function runActs(run: RunEffect, scene: Scene): Act[] {
   if (run.codeFrom) return [downloadedCode(run, scene)];
   const words = commandWords(run, scene);
   const command = words.map(shellQuote).join(" ");
-  const narrowings = narrowingsOf(run, words, scene);
+  const wrapper = wrapsAnother(run, scene);
+  const narrowings = wrapper ? [] : narrowingsOf(run, words, scene);
   const named = words.filter((word) => mentions(scene.subject, word)).length;
   const bare = INCIDENTAL.has(run.program) || (INTERPRETERS.has(run.program) && words.length === 1);
   const risk = (words.some((word) => VERBS.test(word)) ? 1 : 0) + (narrowings.length > 0 ? 2 : 0);
   const dryRun = HAS_DRY_RUN.test(words.join(" ")) && !run.flags.includes("--dry-run");
   const example = narrowings.reduce((text, narrowing) => narrowing.example(text), command);
   const everyday = Object.hasOwn(EVERYDAY, run.program) ? EVERYDAY[run.program] : undefined;
-  const matcher: Matcher = { run: [words.map(escapeGlob).join(" ")] };
+  const matcher: Matcher = { run: [patternOf(words)] };
   return [
     {
       name: "command",
       match: [narrowings.reduce((all, narrowing) => ({ ...all, ...narrowing.matcher }), matcher)],
       ...(dryRun && { except: [{ flags: ["--dry-run"] }] }),
       fragment: run.fragment,
-      weight: (bare ? -2 : 1) + risk + NAMED * (named + narrowings.filter((each) => each.named).length),
+      weight:
+        (bare ? -2 : wrapper ? 0.5 : 1) +
+        risk +
+        NAMED * (named + narrowings.filter((each) => each.named).length),
       examples: [run.fragment, example],
       nearMisses: [
         command,
@@ -61,7 +66,7 @@ export function runActs(run: RunEffect, scene: Scene): Act[] {
 export function commandWords(run: RunEffect, scene: Scene): string[] {
   const known = [run.program, ...run.subcommand];
   const [first, second] = run.operands;
-  if (INCIDENTAL.has(run.program) || worksOnFiles(run, scene)) return known;
+  if (INCIDENTAL.has(run.program) || worksOnFiles(run, scene) || wrapsAnother(run, scene)) return known;
   if (INTERPRETERS.has(run.program)) {
     return first && /^[\w./-]+\.\w+$/.test(first)
       ? [...known, first, ...(isWord(second) ? [second] : [])]
@@ -76,6 +81,20 @@ export function commandWords(run: RunEffect, scene: Scene): string[] {
   const guess = last === "" && !mentions(scene.subject, run.program);
   const scripted = run.program === "make" || (LAUNCHING.has(last) && run.program !== "docker");
   return isWord(first) && (guess || scripted) ? [...known, first] : known;
+}
+
+/** A script is matched by its name, from whichever folder it is run. */
+function patternOf(words: string[]): string {
+  const isScript = (index: number): boolean => index === 1 && INTERPRETERS.has(words[0] ?? "");
+  return words
+    .map((word, index) => (isScript(index) ? `{,*/}${escapeGlob(posix.basename(word))}` : escapeGlob(word)))
+    .join(" ");
+}
+
+/** As `sudo` does. What it starts is an act of its own. */
+function wrapsAnother(run: RunEffect, { effects }: Scene): boolean {
+  const inner = effects[effects.indexOf(run) + 1];
+  return inner?.kind === "run" && inner.fragment === run.fragment;
 }
 
 function worksOnFiles(run: RunEffect, { effects }: Scene): boolean {
