@@ -17,7 +17,7 @@ export interface Wildcard {
 /** A glob with no wildcard in it is just its text. */
 export type Glob = string | Wildcard;
 
-export const IGNORE_CASE = "(?i)";
+const IGNORE_CASE = "(?i)";
 
 const TOKEN = /\\(.)|\[([!^]?)(\]?(?:[^\]\\]|\\.)*)\]|(.)/gsu;
 const RANGE = /\\?(.)(?:-\\?(.))?/gsu;

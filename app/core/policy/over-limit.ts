@@ -4,7 +4,7 @@ import type { Effect, PathEffect } from "../effects/effect.ts";
 import type { Match } from "./verdict.ts";
 
 /** The `control` of the match that stops a call too large to judge. No file stands behind it. */
-export const LIMITS_CONTROL = "thymus/limits";
+const LIMITS_CONTROL = "thymus/limits";
 
 /** No real path comes near: Linux allows this many bytes. A path that is merely long is cheap to match. */
 const MAX_PARTS = 4096;

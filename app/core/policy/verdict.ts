@@ -38,7 +38,7 @@ export interface Verdict {
   unknowns: UnknownEffect[];
 }
 
-export const STRICTNESS: Record<Verdict["decision"], number> = { pass: 0, warn: 1, ask: 2, deny: 3 };
+const STRICTNESS: Record<Verdict["decision"], number> = { pass: 0, warn: 1, ask: 2, deny: 3 };
 
 export function isStop(decision: Verdict["decision"]): boolean {
   return decision === "deny" || decision === "ask";

@@ -17,7 +17,7 @@ export function parseYaml(text: string): unknown[] {
     const values = documents.map((document): unknown => {
       if (document.errors[0]) throw document.errors[0];
       // Through JSON, which refuses the cycles that aliases can make.
-      return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: LIMITS.yamlAliases })));
+      return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: LIMITS.yamlAliases }))) as unknown;
     });
     return values.length > 0 ? values : [null];
   } catch (thrown) {
