@@ -60,7 +60,6 @@ const { script } = fc.letrec<{ script: string; command: string }>((tie) => ({
     tie("script").map((body) => `: "$( ${body} )"`),
     tie("script").map((body) => `eval ${quoted(body)}`),
     tie("script").map((body) => `for a in x.y 'p q'; do ${body}; done`),
-    tie("script").map((body) => `{ : <<'E'\n${body.replaceAll("\n", " ")}\nE\n}`),
     tie("script").map((body) => `{ pushd ~/d/e >&2; ${body}; popd >&2; }`),
     fc
       .tuple(tie("script"), words, fc.nat())
@@ -80,7 +79,8 @@ test.skipIf(!(Number(MAJOR) >= 5))(
 
     fc.assert(
       fc.property(script, (body) => {
-        const command = `${SETUP}; ${body}; report -- "$PWD" "$a" "$b"`;
+        // The heredoc is data. It stays at the top, since bash 5.2 misparses some heredocs inside `$(…)`.
+        const command = `: <<'E'\n${body}\nE\n${SETUP}; ${body}; report -- "$PWD" "$a" "$b"`;
         const effects = effectsIn(command, { home, workspace: home, cwd: home });
         expect(effects.filter(({ kind }) => kind === "unknown")).toEqual([]);
         const ours = effects.filter((effect) => effect.kind === "run" && effect.program === "report");

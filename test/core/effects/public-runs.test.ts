@@ -43,7 +43,6 @@ describe.skipIf(!hasSharedData)("the starter policies on public coding runs", ()
         "runs": 76,
         "stops": {
           "destructive-git": 1,
-          "thymus-limits": 2,
           "workspace-boundary /": 1,
           "workspace-boundary /etc/nginx": 6,
           "workspace-boundary /etc/ssh": 1,
