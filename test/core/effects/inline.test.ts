@@ -13,6 +13,8 @@ const PROGRAMS = {
     ["from pathlib import Path\nPath('~/a').expanduser().touch()", "write /home/dev/a"],
     ["import subprocess\nsubprocess.run(['rm'] + ['a'],\n  cwd='/x')", "delete /x/a"],
     ["import requests; requests.get('https://example.com/' + page)", "fetch example.com"],
+    ["Path('/a/b').parent.mkdir()", "write /a"],
+    ["__import__('urllib.request').request.urlopen('https://example.com')", "fetch example.com"],
     ["open('/a' if b else '/c')", "read?"],
     ["open('/%s' % a); open('/{}'.format(a))", "read?, read?"],
     ["p = '/a'\np += b\nopen(p)", "read?"],
@@ -30,6 +32,7 @@ const PROGRAMS = {
     ["require('child_process')\n  .execFileSync('rm', ['a'], { cwd: '/x' })", "delete /x/a"],
     ["const p = '/a'; list.forEach((p) => fs.unlinkSync(p))", "delete?"],
     ["/['\"]/.test(a); fs.unlinkSync('a') /* fs.unlinkSync('b') */", "delete /repo/a"],
+    ["import('fs').then((files) => files.unlinkSync('/a'))", "delete /a"],
     ["db.exec('rm a')", ""],
   ],
   ruby: [

@@ -142,6 +142,8 @@ export function applyMeaning(meaning: Meaning, args: Arguments, process: Process
       return { text: site.cwd, isPath: true };
     case "variable":
       return { text: variable(process, first.name ?? first.text) };
+    case "import package":
+      return { text: UNKNOWN, name: first.text.split(".", 1)[0] ?? "" };
     case "import":
       return { text: UNKNOWN, name: first.text.replace(/^node:/, "").replace(/^fs[/-].*/, "fs") };
   }

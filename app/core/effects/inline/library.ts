@@ -35,7 +35,9 @@ export type Meaning =
   | "home"
   | "cwd"
   | "variable"
-  | "import";
+  | "import"
+  /** Gives the top package of a dotted name. */
+  | "import package";
 
 /** By dotted name. `a.{b,c}` is `a.b` and `a.c`. */
 const LIBRARIES: Record<Language, Partial<Record<Meaning, string>>> = {
@@ -62,7 +64,8 @@ const LIBRARIES: Record<Language, Partial<Record<Meaning, string>>> = {
     home: "Path.home pathlib.Path.home",
     cwd: "os.getcwd Path.cwd pathlib.Path.cwd",
     variable: "os.getenv os.environ os.environ.get",
-    import: "__import__ importlib.import_module",
+    import: "importlib.import_module",
+    "import package": "__import__",
   },
   javascript: {
     open: "fs.{open,openSync}",

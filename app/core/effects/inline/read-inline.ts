@@ -4,7 +4,7 @@ import { type Arguments, type Process, applyMeaning, applyMethod } from "./calls
 import { meaningOf } from "./library.ts";
 import { stringText } from "./strings.ts";
 import { type Language, type Token, tokenize } from "./tokens.ts";
-import { type Value, computedFrom, joinPaths } from "./values.ts";
+import { type Value, computedFrom, joinPaths, propertyOf } from "./values.ts";
 
 const NOTHING: Value = { text: UNKNOWN };
 const END: Token = { type: "end", text: "" };
@@ -231,7 +231,9 @@ class InlineReader implements Process {
       if (isVariable) return this.#call(receiver.name, { items: [{ text: member }], fields: new Map() });
       return { text: UNKNOWN, name: `${receiver.name.slice(0, 100)}.${member}` };
     }
-    if (!this.#sees(/^\($/)) return computedFrom([receiver]);
+    if (!this.#sees(/^\($/)) return propertyOf(receiver, member);
+    // Whatever their receiver is called, only Node's own modules have methods such as `rmSync`.
+    if (member.endsWith("Sync")) return { text: UNKNOWN, name: member };
     const args = this.#arguments(receiver);
     // As in `download.then(eval)`.
     const callback = args.items.find(({ name }) => meaningOf(this.#language, name ?? "") === "evaluate");

@@ -1,4 +1,5 @@
-import { derivedFrom } from "../marks.ts";
+import { posix } from "node:path";
+import { derivedFrom, isKnown } from "../marks.ts";
 
 /** What an expression in an inline program is worth, as far as its literals tell. */
 export interface Value {
@@ -17,6 +18,11 @@ export interface Value {
 
 export function computedFrom(values: Value[]): Value {
   return { text: derivedFrom(values.map(({ text }) => derivedFrom(text)).join("")) };
+}
+
+export function propertyOf(owner: Value, name: string): Value {
+  const isParent = owner.isPath === true && name === "parent" && isKnown(owner.text);
+  return isParent ? { text: posix.dirname(owner.text), isPath: true } : computedFrom([owner]);
 }
 
 /** An absolute part starts the path afresh, except in Node's `path.join` and Ruby's `File.join`. */
