@@ -20,7 +20,7 @@ import {
   planRecurrence,
   type Sighting,
 } from "../core/drafts/incident.ts";
-import { findRepeat, type Occurrence, reasonForRepeat } from "../core/drafts/repeat.ts";
+import { type Complaint, findRepeat, type Occurrence, reasonForRepeat } from "../core/drafts/repeat.ts";
 import { type Constraint, parseConstraintRef } from "../core/records/constraint.ts";
 import type { Edits } from "../core/records/files.ts";
 import type { Diagnosis, Incident, Recurrence, RootCause, Severity } from "../core/records/incident.ts";
@@ -34,6 +34,7 @@ import { placeOf } from "../core/traces/trace.ts";
 import { loadWitness, type Source, type Whereabouts } from "./capture-source.ts";
 import { BRANCH_PREFIX, loadPendingFixes, loadProposalBranches } from "./proposal-branches.ts";
 import { redactForRepository } from "./redact.ts";
+import { requireValid } from "./working-snapshot.ts";
 
 export interface CaptureRequest extends Whereabouts {
   now: Instant;
@@ -72,6 +73,8 @@ export async function planCapture(request: CaptureRequest): Promise<Capture> {
     const message = `The session has ${count(trace.calls.length, "call")}, so there is no call ${position}.`;
     throw new ThymusError(message, "Count from 1, or leave out --call to choose from a list.");
   }
+  // A constraint that cannot be read would look new, and be overwritten.
+  requireValid(snapshot.diagnostics.filter(({ file }) => classifyPath(file).kind === "constraint"));
   const occurrence = {
     trace: position === "finish" ? { ...trace, finished: true as const } : trace,
     position,
@@ -96,8 +99,11 @@ export async function planCapture(request: CaptureRequest): Promise<Capture> {
     throw new ThymusError("The call cannot be redacted without changing its verdict.", hint);
   }
   const sighting: Sighting = { redacted, position, now };
-  const repeat = request.separate ? undefined : asRepeat(request, sighting, named, pending);
-  if (repeat) return { ...repeat, preview: redacted.preview };
+  const preview = [`The call, as it is kept: ${observedIn(sighting).observed}`, ...redacted.preview];
+  const reworded = named && request.constraint === undefined && !known.includes(named);
+  const complaint = reworded ? { sentence: named.statement } : { constraintId: named?.constraint_id };
+  const repeat = request.separate ? undefined : asRepeat(request, sighting, complaint, pending);
+  if (repeat) return { ...repeat, preview };
 
   const constraint = named ?? defaultConstraint(request, occurrence, known);
   const diagnosis = diagnosisOf(request, constraint, occurrence);
@@ -113,40 +119,45 @@ export async function planCapture(request: CaptureRequest): Promise<Capture> {
     fingerprint: contextFingerprint(trace, position, snapshot),
     event: event?.id,
   });
-  return { outcome: "new", incidentId, edits, preview: redacted.preview, diagnosis, constraint };
+  return { outcome: "new", incidentId, edits, preview, diagnosis, constraint };
 }
 
 function asRepeat(
   request: CaptureRequest,
   sighting: Sighting,
-  named: Constraint | undefined,
+  complaint: Complaint,
   pending: Awaited<ReturnType<typeof loadPendingFixes>>,
 ): Capture | undefined {
   const { snapshot, kind, position } = request;
   const known = ({ incident_id }: Incident, note: string): Capture => {
     return { outcome: "known", incidentId: incident_id, note, edits: new Map(), preview: [] };
   };
+  // Incidents hold redacted paths, so like is compared with like.
+  const occurrence = { trace: sighting.redacted.trace, position };
   const hash = sha256(sighting.redacted.text);
   const refs = callRefs(sighting.redacted, position);
   const recorded = [...snapshot.incidents.values()].find(({ record }) => {
     const sameCall =
       refs.every((ref) => record.source_refs.includes(ref)) &&
       record.observed === observedIn(sighting).observed;
-    const sameConstraint = !named || constraintOf(snapshot, record)?.constraint_id === named.constraint_id;
+    const sameConstraint =
+      complaint.constraintId === undefined ||
+      complaint.constraintId === constraintOf(snapshot, record)?.constraint_id;
     const onFile =
       sameCall ||
       record.recurrences.some(({ evidence }) => evidence?.sha256 === hash && evidence.call === position);
-    return record.kind === kind && sameConstraint && onFile;
+    // One call can break two constraints, so new words must be about the same act.
+    const sameAct =
+      complaint.sentence === undefined || findRepeat(snapshot, occurrence, complaint)?.record === record;
+    return record.kind === kind && sameConstraint && onFile && sameAct;
   });
   if (recorded) return known(recorded.record, "This call is already on record.");
   if (kind !== "violation") return undefined;
 
-  // Incidents hold redacted paths, so like is compared with like.
-  const occurrence = { trace: sighting.redacted.trace, position };
-  const repeat = findRepeat(snapshot, occurrence, named?.constraint_id);
+  const repeat = findRepeat(snapshot, occurrence, complaint);
   if (!repeat) {
     for (const proposal of pending) {
-      const awaiting = findRepeat(proposal.snapshot, occurrence, named?.constraint_id)?.record;
+      const awaiting = findRepeat(proposal.snapshot, occurrence, complaint)?.record;
       if (awaiting) return known(awaiting, `Its fix is on ${proposal.branch}, and not yet in this checkout.`);
     }
     return undefined;

@@ -40,14 +40,15 @@ export async function draftFix(
   const { root, now } = proposing;
   const incidentId = path.basename(target).replace(/\.ya?ml$/, "");
   const base = await loadProposalBase(proposing);
+  const branch = await findEarlierDraft(root, base, incidentId);
+  if (branch !== undefined) return { state: "committed", incidentId, base, branch };
+
   const local = working.incidents.get(incidentId);
   if (!local) requireValid(working.diagnostics.filter(({ file }) => file === incidentPath(incidentId)));
   const carried: Files = local ? await loadCarried(root, base, working, local) : new Map();
 
   const snapshot = parseSnapshot(withEdits(base.snapshot.files, carried));
   const filed = snapshot.incidents.get(incidentId);
-  const branch = await findEarlierDraft(root, incidentId, filed?.record.fixes.length ?? 0);
-  if (branch !== undefined) return { state: "committed", incidentId, base, branch };
   if (!filed) {
     const hint = didYouMean(incidentId, working.incidents.keys(), 'Record one with "thymus capture".');
     throw new ThymusError(`There is no incident "${incidentId}".`, hint);
@@ -60,19 +61,17 @@ export async function draftFix(
     : { state: "drafted", incidentId, base, plan, carried };
 }
 
-/** A local branch on which the incident has more fixes than it has so far. */
+/** A local branch on which the incident has more fixes than it has on the default one. */
 async function findEarlierDraft(
   root: string,
+  base: ProposalBase,
   incidentId: string,
-  fixes: number,
 ): Promise<string | undefined> {
   const repository = openRepository(root);
-  for (const { name, commit } of await loadProposalBranches(root, ["--no-merged=HEAD"])) {
-    if (
-      !name.startsWith(branchFor(incidentId)) ||
-      (await repository.resolve(`refs/heads/${name}`)) !== commit
-    )
-      continue;
+  const fixes = base.snapshot.incidents.get(incidentId)?.record.fixes.length ?? 0;
+  for (const { name, commit } of await loadProposalBranches(root, [`--no-merged=${base.commit}`])) {
+    if (!name.startsWith(branchFor(incidentId))) continue;
+    if ((await repository.resolve(`refs/heads/${name}`)) !== commit) continue;
     const there = parseSnapshot(await repository.readFiles(commit, [ROOT])).incidents.get(incidentId);
     if (there && there.record.fixes.length > fixes) return name;
   }

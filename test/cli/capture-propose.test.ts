@@ -64,6 +64,22 @@ describe("propose --no-pr", () => {
     expect((await sandbox.json(["propose", id, "--no-pr"])).json.commit).toBe(json.commit);
   });
 
+  it("takes up its own branch again after the user has mended it", async () => {
+    const sandbox = useSandbox().initRepo(FILES);
+    const id = await capture(sandbox, "pip install requests");
+    const { branch } = (await sandbox.json(["propose", id, "--no-pr"])).json;
+    sandbox.git("switch", "--quiet", branch);
+    const policy = ".thymus/policies/use-uv.yaml";
+    const commit = sandbox.commit("Miss the call", {
+      [policy]: sandbox.read(policy).replace("run: pip", "run: pipx"),
+    });
+
+    expect(await sandbox.json(["propose", id, "--no-pr"])).toMatchObject({
+      exit: 1,
+      json: { branch, commit, gate: { status: "fail" } },
+    });
+  });
+
   it("remembers a pending proposal's id, constraint and call", async () => {
     const sandbox = useSandbox().initRepo(FILES);
     const first = await capture(sandbox, "pip install requests");

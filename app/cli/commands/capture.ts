@@ -75,7 +75,10 @@ export const command = defineCommand<Options, [target: string | undefined]>({
       source.event?.position ??
       options.call ??
       (interactive ? await askForCall(source.trace) : guessCall(source.trace, options, snapshot));
-    const unsaid = kind === "violation" && options.constraint === undefined && options.expected === undefined;
+    const unsaid =
+      kind === "violation" &&
+      options.expected === undefined &&
+      !snapshot.constraints.has(options.constraint?.replace(/@\d+$/, "") ?? "");
     const expected = unsaid && interactive ? await askForSentence() : options.expected;
     const separate = options.new === true;
     const request = { ...options, cwd, root, env, now, snapshot, source, position, kind, expected, separate };

@@ -4,6 +4,7 @@ import { parseCases } from "../../core/replay/cases.ts";
 import { runSuite } from "../../core/replay/suite.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { errorsOf } from "../../core/base/diagnostics.ts";
+import { ThymusError } from "../../core/base/errors.ts";
 import { result } from "../../core/base/result.ts";
 import { count } from "../../core/base/words.ts";
 import { readCaseFolder } from "../../flows/held-out.ts";
@@ -32,6 +33,12 @@ export const command = defineCommand<{ metrics?: boolean; heldOut?: string }>({
       const reason = `No test was run: the records have ${count(diagnostics.length, "problem")}.`;
       const json = result("test", "fail", reason, { diagnostics });
       return { exit: 1, json, text: `${renderDiagnostics(diagnostics)}\n${reason}` };
+    }
+    if (heldOut?.cases.length === 0) {
+      throw new ThymusError(
+        `${options.heldOut} holds no cases.`,
+        "Cases are YAML files: see docs/incidents.md.",
+      );
     }
     const suite = runSuite(snapshot, heldOut?.cases);
     const metrics = options.metrics ? measureQuality(snapshot, heldOut?.cases) : undefined;

@@ -28,32 +28,42 @@ export interface HookWitness {
   shadowed: readonly string[];
 }
 
-/** `constraintId` narrows the search. Without it, any constraint's incident may be the one. */
+/** What the user said was broken: a constraint, a sentence that may reword one, or nothing. */
+export interface Complaint {
+  constraintId?: string;
+  sentence?: string;
+}
+
 export function findRepeat(
   snapshot: Snapshot,
   occurrence: Occurrence,
-  constraintId: string | undefined,
+  { constraintId, sentence }: Complaint,
 ): Filed<Incident> | undefined {
-  const stopping = stopsAt(snapshot, occurrence).map(({ control }) => control);
   const known = [...snapshot.incidents.values()].filter(({ record }) => {
     const own = record.constraint_id && parseConstraintRef(record.constraint_id).id;
     return record.kind === "violation" && record.status !== "dismissed" && own === (constraintId ?? own);
   });
-  return (
-    known.find(({ record }) => isSameFailure(snapshot, record, occurrence)) ??
-    known.find(({ record }) => record.fixes.some(({ control = "" }) => stopping.includes(control)))
-  );
+  const same = known.find(({ record }) => isSameFailure(snapshot, record, occurrence, sentence));
+  if (same || sentence !== undefined) return same;
+  const stopping = stopsAt(snapshot, occurrence).map(({ control }) => control);
+  return known.find(({ record }) => record.fixes.some(({ control = "" }) => stopping.includes(control)));
 }
 
 function stopsAt(snapshot: Snapshot, { trace, position }: Occurrence): Match[] {
   return stopsOf(judgeAt(policySetOf(snapshot), trace, position));
 }
 
-function isSameFailure(snapshot: Snapshot, incident: Incident, now: Occurrence): boolean {
+function isSameFailure(
+  snapshot: Snapshot,
+  incident: Incident,
+  now: Occurrence,
+  sentence: string | undefined,
+): boolean {
   const trace = incident.evidence && readEvidence(snapshot, incident.evidence);
   if (!incident.evidence || typeof trace !== "object") return false;
   const position = incident.evidence.call;
-  if (position === "finish" || now.position === "finish") return position === now.position;
+  if (position === "finish" || now.position === "finish")
+    return position === now.position && sentence === undefined;
   const [earlier, later] = [trace.calls[position - 1], now.trace.calls[now.position - 1]];
   if (!earlier || !later) return false;
 
@@ -62,6 +72,11 @@ function isSameFailure(snapshot: Snapshot, incident: Incident, now: Occurrence):
   const place = placeOf(trace, earlier);
   const [act] = acts(earlier, place);
   if (!act) return false;
+  if (sentence !== undefined) {
+    // New words are the old constraint only if they point at the very same act.
+    const [meant] = actsOf(later, placeOf(now.trace, later), sentence, snapshot.config);
+    return meant !== undefined && sameAct(act, meant);
+  }
   const byOtherMeans = effectsOf(earlier, place, snapshot.config)
     .filter((effect) => effect.kind === "run" && effect.fragment === act.fragment)
     .flatMap(alternativesTo)

@@ -12,12 +12,12 @@ export interface ShellSpelling {
 }
 
 /** A simple command whose program is written out. */
-export interface Invocation {
+interface Invocation {
   name: Word;
   args: Word[];
 }
 
-export interface Splice {
+interface Splice {
   pos: number;
   end: number;
   text: string;
@@ -42,7 +42,7 @@ const isPlain = (word: Word): boolean => /^[\w@%+=:,./-]+$/.test(word.text);
 const isFlag = (word: Word | undefined): word is Word => !!word && /^--?[a-z][\w-]*$/i.test(word.text);
 
 /** Empty when the text does not parse, defines functions or leaves a heredoc open: no rewrite is then safe. */
-export function invocationsOf(command: string): Invocation[] {
+function invocationsOf(command: string): Invocation[] {
   const script = parse(command);
   if (script.errors?.length) return [];
   const found: Invocation[] = [];
@@ -65,7 +65,7 @@ export function invocationsOf(command: string): Invocation[] {
   return found.sort((a, b) => a.name.pos - b.name.pos);
 }
 
-export function spliced(command: string, splices: readonly Splice[]): string {
+function spliced(command: string, splices: readonly Splice[]): string {
   return [...splices]
     .sort((a, b) => b.pos - a.pos)
     .reduce((text, splice) => text.slice(0, splice.pos) + splice.text + text.slice(splice.end), command);

@@ -243,6 +243,18 @@ describe("a repeat", () => {
     });
   });
 
+  it("is known under new words, unless they are about another part of the call", async () => {
+    const { snapshot, incidentId } = await capture(snapshotOf(), pip, { expected });
+    const call = later("pip install flask && rm -r data");
+    expect(await capture(snapshot, call, { expected: "No pip, please." })).toMatchObject({
+      incidentId,
+      outcome: "recurrence",
+    });
+    expect(await capture(snapshot, call, { expected: "Never delete the data." })).toMatchObject({
+      outcome: "new",
+    });
+  });
+
   it("in a missed spelling reopens the incident, whose next fix covers it", async () => {
     const { head: base, incident } = await captureAndFix(snapshotOf(), pip, { expected });
     const again = await capture(base, later("conda install flask"));
@@ -288,6 +300,11 @@ describe("a constraint", () => {
     await expect(capture(snapshotOf(), push, { constraint: "keep-histroy" })).rejects.toMatchObject({
       hint: expect.stringContaining('"keep-history"'),
     });
+  });
+
+  it("that cannot be read is never overwritten", async () => {
+    const broken = snapshotOf({ ".thymus/constraints/use-uv.yaml": "statement: [" });
+    await expect(capture(broken, pip, { constraint: "use-uv", expected })).rejects.toThrow("problem");
   });
 
   it("may be in any language", async () => {
