@@ -55,6 +55,11 @@ export function unwordedConstraint(known: readonly Constraint[], about: keyof ty
   return created(known, UNWORDED[about]);
 }
 
+/** It makes sense beside a stopped call, and none at the start of a session. */
+export function isUnworded(statement: string): boolean {
+  return Object.values(UNWORDED).includes(statement);
+}
+
 function created(known: readonly Constraint[], statement: string): Constraint {
   const id = freeName(slugOf(statement), (name) => known.some(({ constraint_id }) => constraint_id === name));
   return { constraint_id: id, version: 1, statement };

@@ -10,6 +10,7 @@ import { type Judged, judgeIncident } from "../replay/incidents.ts";
 import { stopsOf } from "../replay/outcome.ts";
 import { type ControlDraft, type Declined, isDeclined, noControlNeeded, personMustDecide } from "./answer.ts";
 import { circumstancesOf } from "./circumstances.ts";
+import { isUnworded } from "./constraint.ts";
 import { diagnose } from "./diagnose.ts";
 import { draftException } from "./exception.ts";
 import { type Addition, renderPolicyFile } from "./policy-file.ts";
@@ -114,7 +115,7 @@ function draftControl(
     const hint = "Settle what the constraints should say. A rule would enforce the confusion.";
     return personMustDecide(`The requirement is at fault. ${diagnosis.basis}`, hint);
   }
-  const untold = diagnosis.root_cause === "context_failure";
+  const untold = diagnosis.root_cause === "context_failure" && !isUnworded(statement);
   const harmful = incident.severity === "critical" || hadSideEffect(incident);
   const guided = guidance.about !== undefined || guidance.requires !== undefined;
   // Words get one chance, and only where nothing was harmed.

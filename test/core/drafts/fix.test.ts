@@ -61,7 +61,7 @@ describe("a drafted fix", () => {
       });
       const { policy } = await captureAndFix(snapshotOf(), trace, request);
       const { policy_id, context, rules } = policy.record;
-      expect(context).toBeDefined();
+      expect(context).toBe(request.expected);
       expect(JSON.stringify([policy_id, context, rules.map(({ id, message }) => [id, message])])).not.toMatch(
         /ignore|secrets/,
       );
