@@ -1,4 +1,5 @@
 /** The hook's own files, copied into the state folder so that they outlive an npx cache or a deleted checkout. */
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { LAUNCHER } from "../agents/hook-command.ts";
@@ -13,7 +14,6 @@ interface Runtime {
   /** Each build has its own, so that a running hook never mixes the files of two. */
   folder: string;
   bundles: Map<string, Buffer>;
-  launcher: string;
 }
 
 function shippedRuntime(state: string): Runtime {
@@ -22,17 +22,29 @@ function shippedRuntime(state: string): Runtime {
   const bundles = new Map(names.sort().map((name) => [name, readFileSync(path.join(source, name))]));
   const build = `${VERSION}-${sha256(Buffer.concat([...bundles.values()])).slice(0, 12)}`;
   const folder = path.join(state, path.dirname(LAUNCHER), build);
-  const launcher = [
+  return { folder, bundles };
+}
+
+/**
+ * Together these take a tenth off Node's start. The first gives up a random hash seed, which guards a server against
+ * input made to be slow; here such input only meets the deadline, and is stopped.
+ */
+const QUICK_START = ["--no-rehash-snapshot", "--v8-pool-size=1"];
+
+function launcherFor({ folder }: Runtime): string {
+  const accepted = spawnSync(process.execPath, [...QUICK_START, "-e", "0"]).status === 0;
+  const node = shellQuote(process.execPath);
+  const start = `${shellQuote(path.join(folder, "start.cjs"))} "$@"`;
+  return [
     "#!/bin/sh",
-    "# Written by thymus install. If that Node has moved, the one on PATH takes over.",
-    `thymus_node=${shellQuote(process.execPath)}`,
-    '[ -x "$thymus_node" ] || thymus_node=node',
+    "# Written by thymus install.",
     "# Node reads these certificates at every start, and the hook opens no connection.",
     "unset NODE_EXTRA_CA_CERTS",
-    `exec "$thymus_node" ${shellQuote(path.join(folder, "start.cjs"))} "$@"`,
+    `[ -x ${node} ] && exec ${[node, ...(accepted ? QUICK_START : []), start].join(" ")}`,
+    "# That Node has moved.",
+    `exec node ${start}`,
     "",
-  ];
-  return { folder, bundles, launcher: launcher.join("\n") };
+  ].join("\n");
 }
 
 function differing({ folder, bundles }: Runtime): [string, Buffer][] {
@@ -52,8 +64,9 @@ export function ensureRuntime(state: string, now: Instant): void {
   const runtime = shippedRuntime(state);
   const launcher = path.join(state, LAUNCHER);
   for (const [name, bytes] of differing(runtime)) writeAtomically(path.join(runtime.folder, name), bytes);
-  if (readText(launcher) === runtime.launcher && statSync(launcher).mode & 0o100) return;
-  writeAtomically(launcher, runtime.launcher, 0o700);
+  const script = launcherFor(runtime);
+  if (readText(launcher) === script && statSync(launcher).mode & 0o100) return;
+  writeAtomically(launcher, script, 0o700);
   const current = [runtime.folder, launcher].map((file) => path.basename(file));
   removeOlderThan(path.dirname(launcher), now - DAY_MS, (name) => !current.includes(name));
 }

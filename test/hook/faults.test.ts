@@ -137,7 +137,7 @@ test("a default branch that has gone does not read as an empty policy", async ()
 test("when Node has moved, the one on PATH takes over; with none, calls stop and say how to recover", async () => {
   const machine = await useMachine();
   const launcher = path.join(machine.state, "hook/thymus-hook");
-  writeFileSync(launcher, readFileSync(launcher, "utf8").replace(process.execPath, "/moved/node"));
+  writeFileSync(launcher, readFileSync(launcher, "utf8").replaceAll(process.execPath, "/moved/node"));
   expect(await verdicts(machine)).toEqual(["deny", "pass"]);
 
   const bin = path.join(machine.root, "bin");

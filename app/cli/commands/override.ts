@@ -14,14 +14,15 @@ export const command = defineCommand<{ for: string }, [string]>({
       .argument("<event>", "the id at the end of the denial")
       .option("--for <time>", "how long the agent has to try again", "10m"),
   examples: ["thymus override evt-4k2m9x0q"],
-  async run({ cwd, env, now, terminal, interactive, notify }, options, id) {
+  async run(context, options, id) {
+    const { cwd, env, now, interactive } = context;
     // The agent must not lift its own stop.
-    if (!isPerson({ terminal, env }))
+    if (!isPerson(context))
       throw new ThymusError("Only a person may override a stop.", "Run this in a terminal of your own.");
     const forMs = parseDuration(options.for, DAY_MS);
     const clone = requireClone(env, cwd);
     const event = requireEvent(clone, id);
-    notify(renderStop(event, 2_000));
+    context.notify(renderStop(event, 2_000));
     if (interactive) {
       const { confirm } = await import("@clack/prompts");
       if ((await confirm({ message: "Let this through once?" })) !== true) {

@@ -25,11 +25,35 @@ const RANGE = /\\?(.)(?:-\\?(.))?/gsu;
 /** Braces are not syntax here: `expandBraces` has dealt with them. */
 export function parseGlob(source: string): Glob {
   if (!/[*?[\\]/.test(source)) return source;
+  if (!/[?[\\]/.test(source)) return starsOnly(source);
   const ignoreCase = source.startsWith(IGNORE_CASE);
   const tokens = tokenize(ignoreCase ? source.slice(IGNORE_CASE.length) : source);
   if (!ignoreCase && tokens.every((token) => typeof token === "string")) return tokens.join("");
   let expression: RegExp | undefined;
   return { tokens, ignoreCase, test: (text) => (expression ??= toRegExp(tokens, ignoreCase)).test(text) };
+}
+
+/** The usual kind. The hook runs each glob about once, so compiling an expression would cost more than the match. */
+function starsOnly(source: string): Wildcard {
+  const [first = "", ...middle] = source.split("*");
+  const last = middle.pop() ?? "";
+  let tokens: Sequence<Character> | undefined;
+  return {
+    get tokens() {
+      return (tokens ??= tokenize(source));
+    },
+    ignoreCase: false,
+    test(text) {
+      if (!text.startsWith(first) || !text.endsWith(last)) return false;
+      let from = first.length;
+      for (const piece of middle) {
+        const at = text.indexOf(piece, from);
+        if (at === -1) return false;
+        from = at + piece.length;
+      }
+      return from <= text.length - last.length;
+    },
+  };
 }
 
 function tokenize(source: string): Sequence<Character> {
