@@ -26,6 +26,11 @@ export function beliefBelow({ alpha, beta }: Beta, limit: number): number {
   return jStat.beta.cdf(limit, alpha, beta);
 }
 
+/** In logarithms, which do not underflow however many trials there were. */
+export function logDensity({ alpha, beta }: Beta, rate: number): number {
+  return (alpha - 1) * Math.log(rate) + (beta - 1) * Math.log1p(-rate) - jStat.betaln(alpha, beta);
+}
+
 export function quantile({ alpha, beta }: Beta, probability: number): number {
   return jStat.beta.inv(probability, alpha, beta);
 }

@@ -1,5 +1,6 @@
 declare module "jstat" {
   const jStat: {
+    betaln(alpha: number, beta: number): number;
     beta: {
       cdf(x: number, alpha: number, beta: number): number;
       inv(probability: number, alpha: number, beta: number): number;

@@ -8,6 +8,8 @@ export const LIMITS = {
   traceBytes: 128 * MB,
   /** One file of a skill. */
   skillFileBytes: 8 * MB,
+  /** One file on the evidence branch. */
+  evidenceBytes: 16 * MB,
   /** Files under `.thymus/`. */
   files: 50_000,
   /** Alias expansions in one YAML file. */

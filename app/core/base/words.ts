@@ -3,6 +3,11 @@ export function count(n: number, one: string, many = `${one}s`): string {
   return `${String(n).replace(/\B(?=(\d{3})+$)/g, ",")} ${n === 1 ? one : many}`;
 }
 
+/** `percent(0.002)` is "0.2%". To three significant figures. */
+export function percent(share: number): string {
+  return `${Number((share * 100).toPrecision(3))}%`;
+}
+
 /** "a, b and c". */
 export function series(items: readonly string[], conjunction: "and" | "or" = "and"): string {
   return items.length < 2

@@ -1,0 +1,97 @@
+/** What the hooks of a team saw, as counts. Nothing here names a command, a path, a session or a person. */
+import type { Diagnostic } from "../base/diagnostics.ts";
+import type { Day } from "../base/time.ts";
+import type { Stage } from "../records/fields.ts";
+
+export const EVIDENCE_BRANCH = "thymus/evidence";
+
+/** One version of a control. A next version goes by its live one's ref, so its counts survive promotion. */
+export interface ControlVersion {
+  ref: string;
+  version: string;
+  hash: string;
+}
+
+export interface Judge extends ControlVersion {
+  stage: Stage;
+}
+
+/** Each stop is in exactly one of these. */
+export interface Stops {
+  right: number;
+  wrong: number;
+  /** Overridden, and not labelled. */
+  disputed: number;
+  unlabelled: number;
+}
+
+/** What one rule matched. A call counts once for a control, under the strictest rule that it matched. */
+export interface RuleCount {
+  ref: string;
+  hash: string;
+  rule: string;
+  /** False in shadow, and outside a canary's cohort. */
+  enforced: boolean;
+  warnings: number;
+  stops: Stops;
+  /** Stops that a person overrode, whatever their label. */
+  overrides: number;
+}
+
+/** Tasks that ended alike. What nobody supplied is absent. */
+export interface Outcome {
+  tasks: number;
+  success?: boolean;
+  /** It succeeded with no correction or retry. */
+  firstPass?: boolean;
+  failureMode?: string;
+  /** These two are sums over the tasks. */
+  tokens?: number;
+  costUsd?: number;
+}
+
+export interface SkillCount extends ControlVersion {
+  /** A short name for the kind of work or project. */
+  context?: string;
+  /** Sessions that activated it. */
+  uses: number;
+  outcomes: Outcome[];
+}
+
+/** One machine's counts for one day, agent, model, set of controls and cohort. */
+export interface Row {
+  day: Day;
+  agent: string;
+  agentVersion?: string;
+  model?: string;
+  /** The controls that judged every call of the row, in shadow or not. */
+  controls: readonly Judge[];
+  /** The hashes of the canaries whose cohort held these sessions. */
+  cohorts: readonly string[];
+  /** A session counts once, in the row of its first call. Its outcome and skills count there too. */
+  sessions: number;
+  /** Attempts to finish included. */
+  calls: number;
+  /** A short digest of each tool's name. */
+  tools: readonly string[];
+  /** Calls that were really stopped, each once however many controls stopped it. */
+  stops: Stops;
+  overrides: number;
+  rules: RuleCount[];
+  outcomes: Outcome[];
+  skills: SkillCount[];
+}
+
+export interface Evidence {
+  /** The tip of the evidence branch. Absent when there is no such branch. */
+  commit?: string;
+  rows: readonly Row[];
+  /** A warning for each file that was skipped. */
+  diagnostics: readonly Diagnostic[];
+}
+
+export const NO_EVIDENCE: Evidence = { rows: [], diagnostics: [] };
+
+export function noStops(): Stops {
+  return { right: 0, wrong: 0, disputed: 0, unlabelled: 0 };
+}

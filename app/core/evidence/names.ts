@@ -1,0 +1,17 @@
+/** The only free text that leaves a machine is a few short names. These keep paths, prose and secrets out of them. */
+import { findSecrets } from "../traces/secrets.ts";
+
+export const NAME = /^[A-Za-z0-9][\w.:+[\]-]{0,63}$/;
+
+/** Of an agent, its version or a model. A model may be named by a file's path or a cloud account's: only the last part is kept. */
+export function shareableName(text: string | undefined): string | undefined {
+  const name = text?.split(/[/\\]/).at(-1)?.trim().replace(/[ @]/g, "-");
+  return name && NAME.test(name) && findSecrets(name).length === 0 ? name : undefined;
+}
+
+/** Of a failure mode or a context: up to four plain words. Undefined for anything else. */
+export function shareableLabel(text: string): string | undefined {
+  const label = text.trim().toLowerCase();
+  const plain = label.length <= 48 && /^[a-z][a-z0-9]*([ _-][a-z0-9]+){0,3}$/.test(label);
+  return plain && findSecrets(text).length === 0 ? label.replace(/[ _]/g, "-") : undefined;
+}

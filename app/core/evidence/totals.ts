@@ -1,0 +1,93 @@
+/** Sums over rows. */
+import { credibleInterval, type Interval, posterior } from "../base/beta.ts";
+import { sum, unique } from "../base/collections.ts";
+import type { Day } from "../base/time.ts";
+import { type Judge, noStops, type Outcome, type Row, type Stops } from "./evidence.ts";
+
+/** One version of a control, or all of its versions. */
+export type Subject = { hash: string } | { ref: string };
+
+export interface Totals {
+  sessions: number;
+  calls: number;
+  /** The days on which a call was judged, oldest first. */
+  days: Day[];
+  warnings: number;
+  /** For a control, those in shadow too. */
+  stops: Stops;
+  /** The stops that an agent really met. Only these can be overridden. */
+  enforcedStops: number;
+  overrides: number;
+  outcomes: Outcome[];
+}
+
+/** `count` of `of`, with a 95% credible interval. */
+export interface Rate extends Interval {
+  count: number;
+  of: number;
+}
+
+/** Undefined is "unknown": nothing was observed. */
+export function rateOf(count: number, of: number): Rate | undefined {
+  if (of === 0) return undefined;
+  return { count, of, ...credibleInterval(posterior(count, Math.max(0, of - count))) };
+}
+
+export function isSubject(control: Pick<Judge, "ref" | "hash">, subject: Subject): boolean {
+  return "hash" in subject ? control.hash === subject.hash : control.ref === subject.ref;
+}
+
+export function rowsJudgedBy(rows: readonly Row[], subject: Subject): Row[] {
+  return rows.filter((row) => row.controls.some((control) => isSubject(control, subject)));
+}
+
+/** Whether the row's sessions felt the control, rather than only being watched by it. */
+export function isInForce(row: Row, subject: Subject): boolean {
+  return row.controls.some(
+    (control) =>
+      isSubject(control, subject) && (control.stage === "enforced" || row.cohorts.includes(control.hash)),
+  );
+}
+
+export function stopsIn({ right, wrong, disputed, unlabelled }: Stops): number {
+  return right + wrong + disputed + unlabelled;
+}
+
+/** A stop is false until someone labels it right. */
+export function falseStopsIn(stops: Stops): number {
+  return stopsIn(stops) - stops.right;
+}
+
+export function addStops(all: readonly Stops[]): Stops {
+  const total = noStops();
+  for (const stops of all) for (const key of Object.keys(total) as (keyof Stops)[]) total[key] += stops[key];
+  return total;
+}
+
+/** With no subject, for all controls together: a call then counts once, and only if it was really stopped. */
+export function totalsOf(allRows: readonly Row[], subject?: Subject): Totals {
+  const rows = subject ? rowsJudgedBy(allRows, subject) : allRows;
+  const rules = rows.flatMap((row) => row.rules.filter((rule) => !subject || isSubject(rule, subject)));
+  const stopping = subject ? rules : rows;
+  const enforced = subject ? rules.filter((rule) => rule.enforced) : rows;
+  return {
+    sessions: sum(rows.map((row) => row.sessions)),
+    calls: sum(rows.map((row) => row.calls)),
+    days: unique(rows.filter((row) => row.calls > 0).map((row) => row.day)).sort(),
+    warnings: sum(rules.map((rule) => rule.warnings)),
+    stops: addStops(stopping.map((each) => each.stops)),
+    enforcedStops: sum(enforced.map((each) => stopsIn(each.stops))),
+    overrides: sum(stopping.map((each) => each.overrides)),
+    outcomes: rows.flatMap((row) => row.outcomes),
+  };
+}
+
+export function tasksIn(outcomes: readonly Outcome[]): number {
+  return sum(outcomes.map(({ tasks }) => tasks));
+}
+
+/** Among the tasks for which someone said. */
+export function outcomeRate(outcomes: readonly Outcome[], field: "success" | "firstPass"): Rate | undefined {
+  const known = outcomes.filter((outcome) => outcome[field] !== undefined);
+  return rateOf(tasksIn(known.filter((outcome) => outcome[field])), tasksIn(known));
+}
