@@ -16,7 +16,10 @@ export function stopsOf({ matches }: Verdict): Match[] {
 
 /** The call on one line. It is the user's text: renderers must escape it. */
 export function quoteCall(call: Call | "finish"): string {
-  return call === "finish" ? "(finish)" : excerpt(describe(call), 200);
+  if (call === "finish") return "(finish)";
+  // A line break ends a command, so showing it as a space would show another command.
+  const lines = describe(call).trim().split("\n", 200);
+  return excerpt(lines.filter((line) => line.trim()).join(" ⏎ "), 200);
 }
 
 function describe(call: Call): string {
