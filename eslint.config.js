@@ -18,6 +18,7 @@ const ROOMS = [
   ["core/changes"],
   ["core/drafts"],
   ["core/gate"],
+  ["core/audit", "core/status"],
   ["agents"],
   ["report"],
   ["git"],

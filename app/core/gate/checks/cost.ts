@@ -57,17 +57,17 @@ function replayCost({ affected, corpusImpact }: Proposal): Result[] {
   return [held("replay", `Replaying the corpus takes ${evaluations}.`)];
 }
 
-function totalOf(snapshot: Snapshot, sizeOf: (control: Control) => number): number {
+export function totalOf(snapshot: Snapshot, sizeOf: (control: Control) => number): number {
   const refs = unique([...snapshot.controls.values()].map(({ ref }) => ref));
   return sum(refs.flatMap((ref) => inForce(stateOf(snapshot, ref)) ?? []).map(sizeOf));
 }
 
-function ruleCount(control: Control): number {
+export function ruleCount(control: Control): number {
   return control.kind === "policy" ? control.record.rules.length : 0;
 }
 
 /** What every session pays for. Of a skill that is its front matter: the body loads only when it is used. */
-function promptLength(control: Control): number {
+export function promptLength(control: Control): number {
   if (control.kind === "policy") return control.record.context?.length ?? 0;
   const file = control.files.get("SKILL.md");
   return /^---\r?\n(.*?)\r?\n---/s.exec(file ? decodeLossy(file.read()) : "")?.[1]?.length ?? 0;
