@@ -1,5 +1,6 @@
 import { groupBy, unique } from "../base/collections.ts";
 import type { Constraint } from "../records/constraint.ts";
+import type { Exception } from "../records/exception.ts";
 import { changedPaths } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import { classifyPath, type PathKind } from "../records/layout.ts";
@@ -36,17 +37,32 @@ export interface Changes {
   controls: ControlChange[];
   incidents: RecordChange<Incident>[];
   constraints: RecordChange<Constraint>[];
+  exceptions: RecordChange<Exception>[];
+  /** The project leaves its central repository, for another or for none. */
+  leaves?: { from: string; to?: string };
 }
 
 export function changesBetween(base: Snapshot, head: Snapshot): Changes {
   const entries = changedPaths(base.files, head.files)
     .map((path) => ({ path, ...classifyPath(path) }))
     .filter(({ kind }) => kind !== "ungoverned");
-  const pathsByName = (kind: "control" | "incident" | "constraint"): [string, string[]][] =>
+  const pathsByName = (kind: "control" | "incident" | "constraint" | "exception"): [string, string[]][] =>
     [...groupBy(entries, (entry) => (entry.kind === kind ? nameOf(entry) : undefined))].flatMap(
       ([name, group]) =>
         name === undefined ? [] : [[name, group.map(({ path }) => path)] as [string, string[]]],
     );
+  const recordChanges = <T>(
+    kind: "incident" | "constraint" | "exception",
+    recordsOf: (snapshot: Snapshot) => ReadonlyMap<string, Filed<T>>,
+  ): RecordChange<T>[] =>
+    pathsByName(kind).map(([id, paths]) => ({
+      id,
+      before: recordsOf(base).get(id),
+      after: recordsOf(head).get(id),
+      removed: !paths.some((path) => head.files.has(path)),
+      paths,
+    }));
+  const [from, to] = [base.config.extends, head.config.extends];
   return {
     files: entries.map(({ path, kind }) => ({
       path,
@@ -59,20 +75,10 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
       after: stateOf(head, ref),
       paths,
     })),
-    incidents: pathsByName("incident").map(([id, paths]) => ({
-      id,
-      before: base.incidents.get(id),
-      after: head.incidents.get(id),
-      removed: !paths.some((path) => head.files.has(path)),
-      paths,
-    })),
-    constraints: pathsByName("constraint").map(([id, paths]) => ({
-      id,
-      before: base.constraints.get(id),
-      after: head.constraints.get(id),
-      removed: !paths.some((path) => head.files.has(path)),
-      paths,
-    })),
+    incidents: recordChanges("incident", ({ incidents }) => incidents),
+    constraints: recordChanges("constraint", ({ constraints }) => constraints),
+    exceptions: recordChanges("exception", ({ exceptions }) => exceptions),
+    ...(from !== undefined && from !== to && { leaves: { from, to } }),
   };
 }
 

@@ -3,6 +3,7 @@ import { groupBy } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
 import { count, excerpt, series } from "../base/words.ts";
 import type { Constraint } from "../records/constraint.ts";
+import type { Exception } from "../records/exception.ts";
 import type { Rollout } from "../records/fields.ts";
 import type { Incident } from "../records/incident.ts";
 import type { Policy } from "../records/policy.ts";
@@ -29,12 +30,16 @@ const NOUNS: Partial<Record<FileChange["kind"], string>> = {
 };
 const MAX_NAMED = 2;
 
-export function describeChanges({ controls, incidents, constraints, files }: Changes): string[] {
-  const others = files.filter(({ kind }) => !["control", "incident", "constraint"].includes(kind));
+export function describeChanges(changes: Changes): string[] {
+  const { controls, incidents, constraints, exceptions, files } = changes;
+  const others = files.filter(
+    ({ kind }) => !["control", "incident", "constraint", "exception"].includes(kind),
+  );
   return [
     ...controls.flatMap(describeControl),
     ...constraints.map(describeConstraint),
     ...incidents.map(describeIncident),
+    ...exceptions.map(describeException),
     ...[...groupBy(others, ({ kind, how }) => `${kind} ${how}`).values()].flatMap(describeFiles),
   ];
 }
@@ -143,6 +148,17 @@ function describeConstraint({ id, before, after, removed }: RecordChange<Constra
   if (!after) return `Constraint ${id} ${removed ? "is removed" : "cannot be read"}.`;
   const { version, statement } = after.record;
   return `Constraint ${id}@${version} ${before ? "now says" : "is new:"} "${excerpt(statement)}"`;
+}
+
+export function describeGrant({ project, control, rules, expires_at }: Exception): string {
+  const part = rules ? `${rules.length > 1 ? "rules" : "rule"} ${series(rules)} of ` : "";
+  return `excuses ${project} from ${part}${control} until ${expires_at}`;
+}
+
+function describeException({ id, after, removed }: RecordChange<Exception>): string {
+  if (!after) return `Exception ${id} ${removed ? "is removed" : "cannot be read"}.`;
+  const { owner, reason } = after.record;
+  return `Exception ${id}, owned by ${owner}, ${describeGrant(after.record)}: "${excerpt(reason)}"`;
 }
 
 function describeIncident({ id, before, after, removed }: RecordChange<Incident>): string {

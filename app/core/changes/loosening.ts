@@ -2,21 +2,25 @@
 import { unique } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
 import { excerpt, series } from "../base/words.ts";
+import type { Exception } from "../records/exception.ts";
 import { hadSideEffect, type Incident } from "../records/incident.ts";
 import type { Policy } from "../records/policy.ts";
 import type { Control } from "../records/snapshot.ts";
 import { promotesNext, type Changes, type ControlChange, type RecordChange } from "./changes.ts";
 import { sameStanding, testsOf, versionsOf, type StatedTest } from "./control-state.ts";
 import { endsSooner, narrowedKeys, reachRank, stageRank } from "./coverage.ts";
+import { describeGrant } from "./describe.ts";
 import { widerPermissions } from "./permissions.ts";
 
 /** One sentence for each thing that may loosen. */
-export function looseningsOf({ controls, incidents, files }: Changes): string[] {
+export function looseningsOf({ controls, incidents, exceptions, leaves, files }: Changes): string[] {
   const about = (subject: string, phrases: string[]): string[] =>
     unique(phrases).map((phrase) => `${subject}: ${phrase}.`);
   return [
     ...controls.flatMap((change) => about(change.ref, inControl(change))),
     ...incidents.flatMap((change) => about(`Incident ${change.id}`, inIncident(change))),
+    ...exceptions.flatMap((change) => about(`Exception ${change.id}`, inException(change))),
+    ...(leaves ? about("extends", [`the policies of ${leaves.from} no longer apply`]) : []),
     ...files.flatMap(({ path, kind, how }) =>
       kind === "corpus" && how !== "added" ? about(path, [`${how} in the corpus`]) : [],
     ),
@@ -116,6 +120,18 @@ function inRollout({ record: { rollout: was } }: Control, { record: { rollout: n
   if (now.stage !== was.stage && stageRank(was.stage) < stageRank("canary")) return [];
   const keys = narrowedKeys(was.scope, now.scope);
   return keys.length > 0 ? [`its rollout covers less (${keys.join(", ")})`] : [];
+}
+
+/** It is gone, or differs only by ending no later. */
+export function onlyShortens({ before, after, removed }: RecordChange<Exception>): boolean {
+  if (!before || !after) return removed;
+  const { expires_at } = before.record;
+  return after.record.expires_at <= expires_at && sameJson(before.record, { ...after.record, expires_at });
+}
+
+function inException(change: RecordChange<Exception>): string[] {
+  if (onlyShortens(change)) return [];
+  return [change.after ? `it ${describeGrant(change.after.record)}` : "it cannot be read"];
 }
 
 function inIncident({ before, after }: RecordChange<Incident>): string[] {

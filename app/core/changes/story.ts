@@ -138,7 +138,13 @@ function controlEvent(
   const undoes = undoing && "undoes" in undoing ? undoing.undoes.sha : undefined;
   const kind = undoes === undefined ? kindOf(change) : "rolled_back";
   const control = subjectOf(change, kind);
-  const text = describeChanges({ controls: [change], incidents: [], constraints: [], files: [] }).join(" ");
+  const text = describeChanges({
+    controls: [change],
+    incidents: [],
+    constraints: [],
+    exceptions: [],
+    files: [],
+  }).join(" ");
   return {
     about: "control",
     kind,

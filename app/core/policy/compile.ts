@@ -1,4 +1,5 @@
 import { digestOf } from "../base/digest.ts";
+import type { Day } from "../base/time.ts";
 import { canonicalProgram } from "../effects/programs/catalog.ts";
 import type { Matcher, Rule } from "../records/rule.ts";
 import type { PolicyControl } from "../records/snapshot.ts";
@@ -8,10 +9,10 @@ import type { CompiledMatcher, CompiledPolicy, CompiledRule, Subject, Watch } fr
 
 /** Expects a policy in which `checkPolicy` finds no error. Others may throw, here or when a call is judged. */
 export function compilePolicy(
-  control: Pick<PolicyControl, "id" | "ref" | "key" | "next" | "hash" | "record">,
+  control: Pick<PolicyControl, "id" | "ref" | "key" | "next" | "hash" | "record" | "inherited">,
 ): CompiledPolicy {
-  const { id, ref, key, next, hash, record } = control;
-  return {
+  const { id, ref, key, next, hash, record, inherited } = control;
+  const policy: CompiledPolicy = {
     id,
     ref,
     key,
@@ -21,6 +22,33 @@ export function compilePolicy(
     rollout: compileRollout(record),
     context: record.context,
     rules: record.rules.map(compileRule),
+  };
+  return inherited ? asInherited(policy, inherited) : policy;
+}
+
+function asInherited(
+  policy: CompiledPolicy,
+  { source, exceptions }: NonNullable<PolicyControl["inherited"]>,
+): CompiledPolicy {
+  const lastDay = (covers: (rules: string[] | undefined) => unknown): Day | undefined =>
+    exceptions
+      .filter(({ rules }) => covers(rules))
+      .map(({ expires_at }) => expires_at)
+      .sort()
+      .at(-1);
+  // A local rule that watches for the same thing reads calls in the project's words, and must give no credit here.
+  const apart = (each: Watch | undefined): Watch | undefined =>
+    each && { ...each, key: `central/${each.key}` };
+  return {
+    ...policy,
+    source,
+    rollout: { ...policy.rollout, exceptedUntil: lastDay((rules) => !rules) },
+    rules: policy.rules.map((rule) => ({
+      ...rule,
+      ...(rule.event === "finish" && { after: apart(rule.after) }),
+      requires: apart(rule.requires),
+      exceptedUntil: lastDay((rules) => rules?.includes(rule.id)),
+    })),
   };
 }
 

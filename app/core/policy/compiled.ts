@@ -1,5 +1,6 @@
 /** The compiled form of a policy: plain JSON, which the hook reads without a schema or a YAML parser. */
 import type { JsonObject } from "../base/json.ts";
+import type { Day } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
 import type { CompiledRollout } from "./rollout.ts";
 
@@ -44,6 +45,8 @@ interface RuleBase {
   message: string;
   askOnUnknown?: true;
   requires?: Watch;
+  /** The last day of this project's exception from the rule. */
+  exceptedUntil?: Day;
 }
 
 export interface CallRule extends RuleBase {
@@ -70,6 +73,8 @@ export interface CompiledPolicy {
   next: boolean;
   version: string;
   hash: string;
+  /** The central repository, for a policy that is inherited. */
+  source?: string;
   rollout: CompiledRollout;
   context?: string;
   rules: CompiledRule[];

@@ -5,11 +5,12 @@ import type { Effect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import type { CallRule, CompiledPolicy, CompiledRule, FinishRule } from "./compiled.ts";
 import { type History, MAX_REFUSALS, stateOf, statesWithin } from "./history.ts";
+import { layersOf } from "./layers.ts";
 import { type Scene, select } from "./match.ts";
 import { failsSchema } from "./match-schema.ts";
 import { findOverLimit, isOverLimit, overLimitMatch } from "./over-limit.ts";
 import type { PolicySet } from "./policy-set.ts";
-import { type Applied, applying, type Audience } from "./rollout.ts";
+import { type Applied, applying, type Audience, isExcepted } from "./rollout.ts";
 import { ON_FINISH, triggersOfCall } from "./triggers.ts";
 import { and, MAYBE, NO, not, type Truth, YES } from "./truth.ts";
 import { isStop, type Match, type Verdict, verdictOf } from "./verdict.ts";
@@ -35,6 +36,12 @@ const UNRESOLVED_HISTORY = "the session's history does not show whether the requ
 
 export function decide(set: PolicySet, call: Call | "finish", facts: Facts): Verdict {
   if (call === "finish") return decideFinish(set, facts);
+  const layers = set.centralVocabulary && layersOf(set);
+  if (layers) {
+    const own = decide(layers.own, call, facts);
+    const central = decide(layers.central, call, { ...facts, effects: undefined });
+    return verdictOf([...central.matches, ...own.matches], own.effects);
+  }
   const { place, history, audience } = facts;
   const effects = facts.effects ?? effectsOf(call, place, set.vocabulary);
   const tooLarge = findOverLimit(effects);
@@ -44,7 +51,7 @@ export function decide(set: PolicySet, call: Call | "finish", facts: Facts): Ver
   const matches: Match[] = [];
   for (const applied of applying(set.lookUp(triggersOfCall(call, effects, place)), audience)) {
     for (const rule of applied.control.rules) {
-      if (rule.event !== "call") continue;
+      if (rule.event !== "call" || isExcepted(rule, audience)) continue;
       try {
         const match = matchOf(applied, rule, judgeCall(rule, scene, history));
         if (match) matches.push(match);
@@ -61,7 +68,8 @@ function decideFinish(set: PolicySet, { history, audience }: Facts): Verdict {
   const matches: Match[] = [];
   for (const applied of applying(set.lookUp([ON_FINISH]), audience)) {
     for (const rule of applied.control.rules) {
-      const match = rule.event === "finish" && matchOf(applied, rule, judgeFinish(rule, history));
+      if (rule.event !== "finish" || isExcepted(rule, audience)) continue;
+      const match = matchOf(applied, rule, judgeFinish(rule, history));
       if (!match) continue;
       const isCapped = history.refusals >= MAX_REFUSALS && isStop(match.decision);
       matches.push(isCapped ? { ...match, decision: "warn", capped: true } : match);
@@ -125,6 +133,7 @@ function matchOf(
     fragment: finding.effect?.fragment ?? "",
     mode,
   };
+  if (control.source !== undefined) match.source = control.source;
   if (finding.effect) match.effect = finding.effect;
   if (finding.detail !== undefined) match.detail = finding.detail;
   // A doubt never counts for more than certainty would, so a warning stays one.

@@ -3,6 +3,7 @@ import type { Call, Place } from "../effects/call.ts";
 import type { Effect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { type Watch, watchesOf } from "./compiled.ts";
+import { layersOf } from "./layers.ts";
 import { type Scene, select } from "./match.ts";
 import { isOverLimit } from "./over-limit.ts";
 import type { PolicySet } from "./policy-set.ts";
@@ -44,6 +45,9 @@ export function recordCall(
   effects?: readonly Effect[],
 ): History {
   if (set.watches.length === 0) return history;
+  const layers = layersOf(set);
+  if (layers)
+    return recordCall(layers.central, recordCall(layers.own, history, call, place, effects), call, place);
   effects ??= effectsOf(call, place, set.vocabulary);
   // A failed command may have done half its work. A failed edit has done none.
   const isShell = effects.some((effect) => effect.kind === "tool" && effect.name === "shell");

@@ -17,6 +17,8 @@ export interface Engines {
 export interface PolicySetOptions {
   engines: Engines;
   vocabulary?: Vocabulary;
+  /** What inherited policies read a call by, where that is not `vocabulary`. */
+  centralVocabulary?: Vocabulary;
 }
 
 export interface PolicySet extends PolicySetOptions {
@@ -72,11 +74,12 @@ function catalogueOf(families: readonly CompiledPolicy[][]): Catalogue {
 function open(
   { families, index, watches }: Catalogue,
   familyAt: (position: number) => CompiledPolicy[],
-  { engines, vocabulary }: PolicySetOptions,
+  { engines, vocabulary, centralVocabulary }: PolicySetOptions,
 ): PolicySet {
   return {
     engines,
     vocabulary,
+    centralVocabulary,
     watches,
     lookUp(triggers) {
       const positions = new Set<number>();

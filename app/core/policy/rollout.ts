@@ -13,6 +13,8 @@ export interface Bound {
 export interface CompiledRollout {
   stage: Stage;
   expiresAt?: Day;
+  /** The last day of this project's exception from a central control. */
+  exceptedUntil?: Day;
   percent?: number;
   from?: Day;
   until?: Day;
@@ -73,11 +75,16 @@ export function applying<T extends Staged>(controls: readonly T[], audience?: Au
 
 /** Undefined when the control is inactive. */
 export function modeOf({ ref, rollout }: Staged, audience?: Audience): Mode | undefined {
-  if (rollout.stage === "disabled") return undefined;
+  if (rollout.stage === "disabled" || isExcepted(rollout, audience)) return undefined;
   if (!audience) return "enforced";
   if (hasLapsed(rollout.expiresAt, audience.now)) return undefined;
   if (inScope(ref, rollout, audience)) return rollout.stage === "shadow" ? "shadow" : "enforced";
   return rollout.stage === "canary" ? "shadow" : undefined;
+}
+
+/** Only unexpired exceptions are compiled, so with no audience, and so no clock, each still holds. */
+export function isExcepted({ exceptedUntil }: { exceptedUntil?: Day }, audience?: Audience): boolean {
+  return exceptedUntil !== undefined && !(audience && hasLapsed(exceptedUntil, audience.now));
 }
 
 function inScope(ref: string, scope: CompiledRollout, audience: Audience): boolean {
@@ -106,7 +113,7 @@ function isNamed(globs: readonly string[] = [], name: string | undefined): boole
 }
 
 /** By `owner/name`, or by the name alone. */
-function isNamedProject(globs: readonly string[], project: string | undefined): boolean {
+export function isNamedProject(globs: readonly string[], project: string | undefined): boolean {
   return isNamed(globs, project) || isNamed(globs, project?.split("/").at(-1));
 }
 

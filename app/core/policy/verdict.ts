@@ -13,6 +13,8 @@ export interface Match {
   next: boolean;
   version: string;
   hash: string;
+  /** The central repository, for a policy that is inherited. */
+  source?: string;
   rule: string;
   decision: Decision;
   message: string;

@@ -13,7 +13,8 @@ const LEADS = { deny: "Stopped by", ask: "Approval needed under", warn: "Warning
 export function describeMatch(match: Match): string {
   const fragment = match.fragment === "" ? "" : `: \`${oneLine(match.fragment, 200)}\``;
   const detail = match.detail === undefined ? "" : ` (${oneLine(match.detail, 300)})`;
-  const lead = `${LEADS[match.decision]} thymus policy ${match.policy}, rule ${match.rule}`;
+  const from = match.source === undefined ? "" : ` from ${match.source}`;
+  const lead = `${LEADS[match.decision]} thymus policy ${match.policy}${from}, rule ${match.rule}`;
   return `${lead}${fragment}${detail}. ${match.message}`;
 }
 

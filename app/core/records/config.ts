@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { FORMAT } from "../base/version.ts";
-import { semver, text } from "./fields.ts";
+import { digest, semver, text } from "./fields.ts";
 import { programSchema } from "./program.ts";
+import { source } from "./source.ts";
 
 const people = z.array(text).default([]);
 const whole = (fallback: number): z.ZodDefault<z.ZodInt> => z.int().min(0).default(fallback);
@@ -12,6 +13,11 @@ export const configSchema = z
     format: z.literal(FORMAT),
     min_version: semver.optional().describe("The oldest thymus that may read these records."),
     project: text.optional().describe("The name that scopes match. Default: owner/name of the remote."),
+    extends: source.optional().describe("The central repository, whose global controls apply here too."),
+    approved_skills: z
+      .record(z.string(), z.array(digest))
+      .default({})
+      .describe("A central skill's id → the content hashes that this project has approved."),
     roles: z
       .strictObject({
         maintainers: people.describe("Logins and org/team names."),

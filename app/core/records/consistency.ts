@@ -4,6 +4,7 @@ import { type Diagnostic, error, type Location } from "../base/diagnostics.ts";
 import { sha256 } from "../base/digest.ts";
 import { LIMITS } from "../base/limits.ts";
 import { didYouMean } from "../base/suggest.ts";
+import { checkExceptions } from "./check-exceptions.ts";
 import { parseConstraintRef } from "./constraint.ts";
 import { fileHash } from "./content-hash.ts";
 import type { Evidence, Incident } from "./incident.ts";
@@ -21,6 +22,7 @@ export function* checkConsistency(snapshot: Snapshot): Problems {
       yield* checkExists(snapshot, "constraint", id, () => filed.locate("conflicts_with", index));
     }
   }
+  yield* checkExceptions(snapshot);
   for (const incident of snapshot.incidents.values()) yield* checkIncident(snapshot, incident);
   for (const control of snapshot.controls.values()) {
     yield* checkControl(snapshot, control);

@@ -1,5 +1,6 @@
 import { configSchema } from "./config.ts";
 import { constraintSchema } from "./constraint.ts";
+import { exceptionSchema } from "./exception.ts";
 import { incidentSchema } from "./incident.ts";
 import { policySchema } from "./policy.ts";
 import { skillSchema } from "./skill.ts";
@@ -8,6 +9,7 @@ import { skillSchema } from "./skill.ts";
 export const KINDS = {
   config: { schema: configSchema, depth: 0 },
   constraint: { schema: constraintSchema, depth: 1 },
+  exception: { schema: exceptionSchema, depth: 1 },
   incident: { schema: incidentSchema, depth: 1 },
   policy: { schema: policySchema, depth: 1 },
   skill: { schema: skillSchema, depth: 2 },

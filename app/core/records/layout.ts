@@ -15,9 +15,12 @@ export const RULESET_PATH = ".github/thymus-ruleset.json";
 /** What to read from a tree in order to have every governed file. `isGoverned` then narrows it. */
 export const GOVERNED_PATHS = [ROOT, ...CODEOWNERS_PATHS, ACTIONS_FOLDER, RULESET_PATH, ".github/workflows"];
 
+/** What a project reads of its central repository. */
+export const CENTRAL_PATHS = ["config.yaml", "config.yml", "policies", "skills", "exceptions"].map(fromRoot);
+
 export type PathKind =
   | { kind: "config" | "trace" | "corpus" | "codeowners" | "automation" }
-  | { kind: "constraint" | "incident"; id: string }
+  | { kind: "constraint" | "exception" | "incident"; id: string }
   /** `inner` is a skill file's path from its folder. */
   | { kind: "control"; control: ControlName; inner?: string }
   /** Under `.thymus/` but never read: editor schemas, READMEs and Git's own files. */
@@ -44,6 +47,7 @@ export function classifyPath(path: string): PathKind {
   if (inner.length > 0 || !YAML.test(name)) return { kind: "stray" };
   const stem = name.replace(YAML, "").normalize("NFC");
   if (folder === "constraints") return { kind: "constraint", id: stem };
+  if (folder === "exceptions") return { kind: "exception", id: stem };
   if (folder === "incidents") return { kind: "incident", id: stem };
   return folder === "policies"
     ? { kind: "control", control: controlName("policy", stem) }

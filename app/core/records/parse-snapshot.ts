@@ -11,6 +11,7 @@ import { type Config, configSchema, DEFAULT_CONFIG } from "./config.ts";
 import { checkConsistency } from "./consistency.ts";
 import { constraintSchema } from "./constraint.ts";
 import { policyHash, skillHash } from "./content-hash.ts";
+import { exceptionSchema } from "./exception.ts";
 import { type Files, ROOT, type TreeFile } from "./files.ts";
 import { incidentSchema } from "./incident.ts";
 import { classifyPath, CONFIG_PATH, controlPath, type PathKind } from "./layout.ts";
@@ -26,7 +27,7 @@ type ControlEntry = Entry<Extract<PathKind, { kind: "control" }>>;
 export const TOO_NEW = "too-new";
 
 const LAYOUT =
-  "Records are config.yaml, constraints/<id>.yaml, incidents/<id>.yaml, policies/<id>.yaml, skills/<id>/, traces/ and corpus/.";
+  "Records are config.yaml, constraints/<id>.yaml, incidents/<id>.yaml, policies/<id>.yaml, skills/<id>/, exceptions/<id>.yaml, traces/ and corpus/.";
 
 /** Never throws for bad input: every problem becomes a diagnostic, and the valid records are still read. */
 export function parseSnapshot(files: Files): Snapshot {
@@ -42,6 +43,7 @@ export function parseSnapshot(files: Files): Snapshot {
     config: paths.length > 0 ? parseConfig(ofKind("config"), diagnostics) : DEFAULT_CONFIG,
     constraints: parseById(ofKind("constraint"), constraintSchema, "constraint_id", diagnostics),
     incidents: parseById(ofKind("incident"), incidentSchema, "incident_id", diagnostics),
+    exceptions: parseById(ofKind("exception"), exceptionSchema, "exception_id", diagnostics),
     ...parseControls(ofKind("control"), diagnostics),
     corpus: ofKind("corpus").map(({ path }) => path),
     diagnostics,

@@ -1,6 +1,7 @@
 import type { Diagnostic, Location } from "../base/diagnostics.ts";
 import type { Config } from "./config.ts";
 import type { Constraint } from "./constraint.ts";
+import type { Exception } from "./exception.ts";
 import type { Files } from "./files.ts";
 import type { Incident } from "./incident.ts";
 import type { Policy } from "./policy.ts";
@@ -25,6 +26,12 @@ export interface ControlName {
   next: boolean;
   /** `ref`, with `.next` for a next version. Unique in a snapshot. */
   key: string;
+  /** It comes from a central repository. `ref` and `key` then begin with `central/`, and `path` is a path there. */
+  inherited?: {
+    source: string;
+    /** Those granted to this project, and unexpired when the layer was made. */
+    exceptions: readonly Exception[];
+  };
 }
 
 export interface PolicyControl extends ControlName, Filed<Policy> {
@@ -50,6 +57,21 @@ export interface UnreadableControl extends ControlName {
   raw: unknown;
 }
 
+/** What a project takes from the repository that its `extends` names. */
+export interface Central {
+  source: string;
+  /** Absent when it has never been read. `notices` then says why. */
+  commit?: string;
+  /** Its own, by which its policies read a call. */
+  config: Config;
+  /** Its global policies, and the skills that this project has approved. By key. */
+  controls: ReadonlyMap<string, Control>;
+  /** Its global skills that await this project's approval. */
+  offered: readonly SkillControl[];
+  /** What the user must hear. */
+  notices: readonly string[];
+}
+
 /** The records of one tree. Invalid files are left out of the maps and reported in `diagnostics`. */
 export interface Snapshot {
   /** The files it was parsed from, those outside `.thymus/` included. */
@@ -60,12 +82,20 @@ export interface Snapshot {
   config: Config;
   constraints: ReadonlyMap<string, Filed<Constraint>>;
   incidents: ReadonlyMap<string, Filed<Incident>>;
+  exceptions: ReadonlyMap<string, Filed<Exception>>;
   /** By key, in sorted order. */
   controls: ReadonlyMap<string, Control>;
   unreadable: readonly UnreadableControl[];
   /** Paths of the corpus's files, sorted. */
   corpus: readonly string[];
   diagnostics: readonly Diagnostic[];
+  /** The layer above. Parsing never sets it: only a merged or base config may say what is fetched. */
+  central?: Central;
+}
+
+/** It reaches the projects that extend its repository. */
+export function isShared({ record }: Control): boolean {
+  return record.reach === "global" || record.reach === "cross_user";
 }
 
 export function policiesOf(snapshot: Pick<Snapshot, "controls">): PolicyControl[] {

@@ -5,10 +5,17 @@ import { checkPolicy } from "../policy/check.ts";
 import { compilePolicy } from "../policy/compile.ts";
 import type { CompiledPolicy } from "../policy/compiled.ts";
 import { ENGINES } from "../policy/engines.ts";
+import { centralVocabularyOf } from "../policy/layers.ts";
 import { createPolicySet, type PolicySet } from "../policy/policy-set.ts";
 import type { Config } from "../records/config.ts";
 import type { Policy } from "../records/policy.ts";
-import { candidateOf, policiesOf, type PolicyControl, type Snapshot } from "../records/snapshot.ts";
+import {
+  candidateOf,
+  type Central,
+  policiesOf,
+  type PolicyControl,
+  type Snapshot,
+} from "../records/snapshot.ts";
 
 /** Base and head share most of their records, so each is checked and compiled once. */
 const compiled = new WeakMap<Policy, CompiledPolicy[]>();
@@ -20,18 +27,30 @@ export function controlsInForce(snapshot: Pick<Snapshot, "controls">): PolicyCon
   );
 }
 
-export function policySetOf(snapshot: Pick<Snapshot, "controls" | "config">): PolicySet {
-  return policySetFor(controlsInForce(snapshot), snapshot.config);
+export function policySetOf(snapshot: Pick<Snapshot, "controls" | "config" | "central">): PolicySet {
+  return policySetFor(controlsInForce(snapshot), snapshot.config, snapshot.central);
 }
 
 /** Enforces these, whatever their stage. One that cannot be compiled judges nothing: `validateSnapshot` reports it. */
-export function policySetFor(controls: readonly PolicyControl[], config: Config): PolicySet {
-  const policies = controls.flatMap((control) => {
+export function policySetFor(
+  controls: readonly PolicyControl[],
+  config: Config,
+  central?: Central,
+): PolicySet {
+  const inherited = central ? compileAll(controlsInForce(central), central.config) : [];
+  return createPolicySet([...inherited, ...compileAll(controls, config)], {
+    engines: ENGINES,
+    vocabulary: config,
+    centralVocabulary: centralVocabularyOf(config, central),
+  });
+}
+
+function compileAll(controls: readonly PolicyControl[], config: Config): CompiledPolicy[] {
+  return controls.flatMap((control) => {
     const known = compiled.get(control.record) ?? compile(control, config);
     compiled.set(control.record, known);
     return known;
   });
-  return createPolicySet(policies, { engines: ENGINES, vocabulary: config });
 }
 
 function compile(control: PolicyControl, config: Config): CompiledPolicy[] {

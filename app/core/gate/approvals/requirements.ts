@@ -4,6 +4,7 @@ import { asObject } from "../../base/json.ts";
 import { newBehaviour, type Changes, type ControlChange } from "../../changes/changes.ts";
 import { sameStanding, versionsOf } from "../../changes/control-state.ts";
 import { reachRank } from "../../changes/coverage.ts";
+import { onlyShortens } from "../../changes/loosening.ts";
 import { reach, type Reach } from "../../records/fields.ts";
 import type { Snapshot } from "../../records/snapshot.ts";
 import { codeownersOf, ownersOf } from "../codeowners.ts";
@@ -66,8 +67,10 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
 
   if (!tiering.rollback) {
     const covered = new Set(moved.flatMap(({ paths }) => paths));
+    const grants = changes.exceptions.filter((change) => !onlyShortens(change)).flatMap(({ paths }) => paths);
     for (const { path, kind } of changes.files.filter(({ path }) => !covered.has(path))) {
-      if (TOP_TIER.includes(kind)) require(path, seats.maintainer(path), seats.security);
+      if (TOP_TIER.includes(kind) || grants.includes(path))
+        require(path, seats.maintainer(path), seats.security);
       else require(path, seats.maintainer(path));
     }
     if (tiering.loosens) require("what may loosen", seats.security);

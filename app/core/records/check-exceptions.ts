@@ -1,0 +1,35 @@
+import { type Diagnostic, error, warning } from "../base/diagnostics.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { isShared, policiesOf, type Snapshot } from "./snapshot.ts";
+
+/** One that names nothing excuses nothing, so it only warns: it must not hold up its policy's rollback. */
+export function* checkExceptions(snapshot: Snapshot): Generator<Diagnostic> {
+  const source = snapshot.config.extends;
+  const shared = policiesOf(snapshot).filter(isShared);
+  for (const filed of snapshot.exceptions.values()) {
+    const { control, rules = [] } = filed.record;
+    if (source !== undefined) {
+      const message = "A project cannot grant an exception: only the central repository can.";
+      yield error(filed.locate(), "local-exception", message, `Propose this file in ${source}.`);
+      continue;
+    }
+    const versions = shared.filter(({ ref }) => ref === control);
+    if (versions.length === 0) {
+      const refs = shared.map(({ ref }) => ref);
+      const hint = didYouMean(control, refs, "Remove the exception.");
+      yield warning(filed.locate("control"), "idle-exception", `${control} is no global policy here.`, hint);
+      continue;
+    }
+    const known = versions.flatMap(({ record }) => record.rules.map(({ id }) => id));
+    for (const [index, rule] of rules.entries()) {
+      if (known.includes(rule)) continue;
+      const hint = didYouMean(rule, known, "Name one of its rules.");
+      yield warning(
+        filed.locate("rules", index),
+        "idle-exception",
+        `${control} has no rule "${rule}".`,
+        hint,
+      );
+    }
+  }
+}
