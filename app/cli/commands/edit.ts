@@ -1,0 +1,111 @@
+import path from "node:path";
+import { InvalidArgumentError, Option } from "commander";
+import { ThymusError } from "../../core/base/errors.ts";
+import { shellQuote } from "../../core/base/words.ts";
+import { type Cohort, planEdit, planScaffold } from "../../core/drafts/rollout/edit.ts";
+import { refsOf, requireControl, resolveRef, type RolloutPlan } from "../../core/drafts/rollout/plan.ts";
+import { planRetirement } from "../../core/drafts/rollout/upkeep.ts";
+import { day } from "../../core/records/fields.ts";
+import type { Files } from "../../core/records/files.ts";
+import { controlPath } from "../../core/records/layout.ts";
+import { releaseCarried } from "../../flows/carried-records.ts";
+import { loadCheckoutDraft, loadDraftFrom, openEditor, writeScratchCopy } from "../../flows/draft-control.ts";
+import { plainText } from "../../report/diagnostics.ts";
+import { type Context, defineCommand, type Outcome } from "../command.ts";
+import { type Preparing, proposePlan, startPreparing, takingControl } from "../rollout.ts";
+
+interface Options extends Cohort {
+  pr: boolean;
+  from?: string;
+  retire?: boolean;
+}
+
+type Planner = (draft: Files) => RolloutPlan | undefined;
+
+export const command = defineCommand<Options, [control: string]>({
+  configure(command) {
+    takingControl(command)
+      .option("--from <path>", "the changed policy's file or skill's folder (default: this checkout's)")
+      .option("--percent <n>", "the canary's share of sessions", parsePercent)
+      .option("--until <date>", "the canary's last day", parseDay)
+      .addOption(new Option("--retire", "remove the control").conflicts(["from", "percent", "until"]));
+  },
+  examples: [
+    "thymus edit no-force-push",
+    "thymus edit skills/migrate --from ../migrate --no-pr",
+    "thymus edit no-force-push --percent 50 --until 2026-09-01",
+  ],
+  async run(context, { pr, from, retire, percent, until }, name) {
+    const preparing = await startPreparing(context, pr);
+    const { proposing, base, working } = preparing;
+    const { snapshot } = base;
+    const ref = resolveRef(name, refsOf(snapshot));
+    const { live, newest } = requireControl(snapshot, ref);
+    if (retire) return proposePlan(context, preparing, ref, planRetirement(snapshot, live ?? newest));
+
+    const planFor: Planner = (draft) =>
+      planEdit(snapshot, { ref, draft, cohort: { percent, until }, now: context.now });
+    if (from !== undefined) {
+      const plan = planFor(loadDraftFrom(path.resolve(context.cwd, from), snapshot, newest));
+      if (!plan) throw unchanged(ref, `${from} is the same as what ${base.branch} has.`);
+      return proposePlan(context, preparing, ref, plan);
+    }
+
+    const { draft, touched } = await loadCheckoutDraft(proposing.root, base, working, ref);
+    const plan = planFor(draft);
+    if (!plan && (percent ?? until) !== undefined) throw unchanged(ref, "That is its cohort already.");
+    if (!plan)
+      return context.interactive
+        ? inEditor(context, preparing, ref, planFor)
+        : scaffold(context, preparing, ref);
+    const outcome = await proposePlan(context, preparing, ref, plan);
+    // A change that the gate refuses stays where the person can go on with it.
+    const { moved } =
+      outcome.exit === 1 ? { moved: [] } : await releaseCarried(proposing.root, working, touched);
+    const note = moved.length > 0 ? "\nYour change moved from this checkout to that branch." : "";
+    return { ...outcome, json: { ...outcome.json, moved }, text: outcome.text + note };
+  },
+});
+
+async function inEditor(
+  context: Context,
+  preparing: Preparing,
+  ref: string,
+  planFor: Planner,
+): Promise<Outcome> {
+  const { snapshot } = preparing.base;
+  const { newest } = requireControl(snapshot, ref);
+  const copy = writeScratchCopy(snapshot, newest);
+  await openEditor(preparing.proposing.root, newest.kind === "skill" ? path.join(copy, "SKILL.md") : copy);
+  context.notify(plainText(`To go on from this draft: thymus edit ${ref} --from ${shellQuote(copy)}`));
+  const plan = planFor(loadDraftFrom(copy, snapshot, newest));
+  if (!plan) throw unchanged(ref, "Nothing was proposed.");
+  return proposePlan(context, preparing, ref, plan);
+}
+
+/** With nothing to propose and nobody to ask, the next version is laid out on a branch that is never pushed. */
+async function scaffold(context: Context, preparing: Preparing, ref: string): Promise<Outcome> {
+  const { snapshot } = preparing.base;
+  const { newest } = requireControl(snapshot, ref);
+  const plan = planScaffold(snapshot, ref, context.now);
+  if (!plan) throw unchanged(ref, `Change ${newest.path} and run this again, or give --from.`);
+  const local = { ...preparing, proposing: { ...preparing.proposing, publish: false } };
+  const outcome = await proposePlan(context, local, ref, plan);
+  const file = controlPath({ kind: newest.kind, key: `${ref}.next` });
+  const note = `The next version does what the live one does, so nothing was pushed. Switch to that branch, change ${file}, and run this again.`;
+  return { ...outcome, text: `${outcome.text}\n${plainText(note)}` };
+}
+
+function unchanged(ref: string, hint: string): ThymusError {
+  return new ThymusError(`${ref} is unchanged.`, hint);
+}
+
+function parsePercent(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text) && Number(text) <= 100) return Number(text);
+  throw new InvalidArgumentError("Write a number from 0 to 100.");
+}
+
+function parseDay(text: string): string {
+  if (day.safeParse(text).success) return text;
+  throw new InvalidArgumentError("Write a date as YYYY-MM-DD.");
+}

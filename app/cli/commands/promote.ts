@@ -1,0 +1,25 @@
+import { Option } from "commander";
+import { refsOf, resolveRef } from "../../core/drafts/rollout/plan.ts";
+import { planPromotion } from "../../core/drafts/rollout/promotion.ts";
+import type { Stage } from "../../core/records/fields.ts";
+import { defineCommand } from "../command.ts";
+import { proposePlan, startPreparing, takingControl } from "../rollout.ts";
+
+export const command = defineCommand<{ pr: boolean; to?: Stage }, [control: string]>({
+  configure(command) {
+    takingControl(command).addOption(
+      new Option("--to <stage>", "this stage, in place of the next").choices([
+        "shadow",
+        "canary",
+        "enforced",
+      ]),
+    );
+  },
+  examples: ["thymus promote no-force-push", "thymus promote skills/migrate --to canary --no-pr"],
+  async run(context, { pr, to }, name) {
+    const preparing = await startPreparing(context, pr);
+    const { snapshot } = preparing.base;
+    const ref = resolveRef(name, refsOf(snapshot));
+    return proposePlan(context, preparing, ref, planPromotion(snapshot, ref, context.now, to));
+  },
+});

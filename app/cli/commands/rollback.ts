@@ -1,0 +1,35 @@
+import { Option } from "commander";
+import { DAY_MS } from "../../core/base/time.ts";
+import { eventsOf } from "../../core/changes/story.ts";
+import { refsOf, resolveRef } from "../../core/drafts/rollout/plan.ts";
+import { historyDays, planLowering, planRollback } from "../../core/drafts/rollout/rollback.ts";
+import type { Stage } from "../../core/records/fields.ts";
+import { loadRevisions, STORY_PATHS } from "../../flows/load-revisions.ts";
+import { openRepository } from "../../git/local-repository.ts";
+import { defineCommand } from "../command.ts";
+import { proposePlan, startPreparing, takingControl } from "../rollout.ts";
+
+export const command = defineCommand<{ pr: boolean; to?: Stage }, [control: string]>({
+  configure(command) {
+    takingControl(command).addOption(
+      new Option("--to <stage>", "only lower its stage").choices(["canary", "shadow", "disabled"]),
+    );
+  },
+  examples: ["thymus rollback no-force-push", "thymus rollback policies/secret-files --to shadow --no-pr"],
+  async run(context, { pr, to }, name) {
+    const { now } = context;
+    const preparing = await startPreparing(context, pr);
+    const { snapshot, commit } = preparing.base;
+    if (to) {
+      const ref = resolveRef(name, refsOf(snapshot));
+      return proposePlan(context, preparing, ref, planLowering({ snapshot, now }, ref, to));
+    }
+    const since = now - historyDays(snapshot) * DAY_MS;
+    const repository = openRepository(preparing.proposing.root);
+    const revisions = await loadRevisions(repository, commit, { since, paths: STORY_PATHS });
+    // The latest change may be the one that removed the control.
+    const past = eventsOf(revisions, 0).flatMap((event) => (event.about === "control" ? event.ref : []));
+    const ref = resolveRef(name, [...refsOf(snapshot), ...past]);
+    return proposePlan(context, preparing, ref, planRollback({ snapshot, revisions, now }, ref));
+  },
+});

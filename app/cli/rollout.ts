@@ -1,0 +1,48 @@
+/** What `edit`, `promote` and `rollback` share. */
+import type { Command } from "commander";
+import type { RolloutPlan } from "../core/drafts/rollout/plan.ts";
+import type { Snapshot } from "../core/records/snapshot.ts";
+import {
+  loadProposalBase,
+  type ProposalBase,
+  proposeChange,
+  type Proposing,
+} from "../flows/propose-change.ts";
+import { loadWorkingSnapshot } from "../flows/working-snapshot.ts";
+import { plainText } from "../report/diagnostics.ts";
+import type { Context, Outcome } from "./command.ts";
+import { outcomeOfProposal } from "./proposed.ts";
+
+export interface Preparing {
+  proposing: Proposing;
+  base: ProposalBase;
+  working: Snapshot;
+}
+
+export function takingControl(command: Command): Command {
+  return command
+    .argument("<control>", "its id, or policies/ID or skills/ID")
+    .option("--no-pr", "commit on a new branch, and push nothing");
+}
+
+export async function startPreparing({ cwd, env, now }: Context, publish: boolean): Promise<Preparing> {
+  const { root, snapshot: working } = loadWorkingSnapshot(cwd);
+  const proposing = { root, env, now, publish };
+  return { proposing, working, base: await loadProposalBase(proposing) };
+}
+
+export async function proposePlan(
+  context: Context,
+  { proposing, base }: Preparing,
+  ref: string,
+  plan: RolloutPlan,
+): Promise<Outcome & { json: object }> {
+  context.progress("Running the gate…");
+  const { exit, json, text } = outcomeOfProposal(await proposeChange(proposing, base, plan), context.color);
+  context.progress("");
+  return {
+    exit,
+    json: { control: ref, subject: plan.subject, ...json },
+    text: `${plainText(`${plan.subject}\n${plan.body}`)}\n\n${text}`,
+  };
+}
