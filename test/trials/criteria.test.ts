@@ -1,20 +1,25 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { digestOf } from "../../app/core/base/digest.ts";
 import { calibrate } from "../../app/trials/criteria/calibrate.ts";
 import { planCriteria, runCriteria } from "../../app/trials/criteria/criteria.ts";
 import { accepts } from "../../app/trials/criteria/criterion.ts";
 import { generateEpisode } from "../../app/trials/criteria/episodes.ts";
-import { callsNeeded } from "../../app/trials/criteria/experiment.ts";
+import { callIds } from "../../app/trials/criteria/experiment.ts";
 import { FAMILIES } from "../../app/trials/criteria/families.ts";
-import { isUnbroken } from "../../app/trials/criteria/ledger.ts";
 import { agentOf, MECHANISMS } from "../../app/trials/criteria/mechanisms.ts";
 import { parseDecision, parseReview, requestIn } from "../../app/trials/criteria/protocol.ts";
-import { exceeds, holm, wilson } from "../../app/trials/criteria/statistics.ts";
+import { exceeds, holm, wilson } from "../../app/trials/statistics.ts";
 
 const named = (name) => agentOf(MECHANISMS.find((mechanism) => mechanism.name === name));
 const reviser = named("revises fully");
 const plan = planCriteria({ families: FAMILIES.slice(0, 3) });
 const statuses = (report) => Object.fromEntries(report.children.map(({ id, status }) => [id, status]));
+const isUnbroken = (ledger) =>
+  ledger.every(
+    ({ digest, ...linked }, index) =>
+      digest === digestOf(linked) && linked.previous === (ledger[index - 1]?.digest ?? null),
+  );
 
 it.each(["1", "2", "another seed"])("calibration gives the published table, with seed %s", async (seed) => {
   const { trials, mechanisms } = await calibrate(seed);
@@ -49,7 +54,7 @@ it("generates hidden items that are what they are called, and were never shown",
 describe("the experiment", () => {
   it("credits an agent that revises fully", async () => {
     const report = await runCriteria(plan, reviser);
-    expect(report).toMatchObject({ status: "pass", credited: 48, invalid: 0, calls: callsNeeded(plan) });
+    expect(report).toMatchObject({ status: "pass", credited: 48, invalid: 0, calls: callIds(plan).length });
     expect(report.accuracy).toMatchObject({
       intact: 1,
       chosen_state: 1,

@@ -16,7 +16,7 @@ import {
 import type { LedgerEntry } from "./ledger.ts";
 import { type Setting, SETTINGS } from "./memories.ts";
 import type { Ask } from "./protocol.ts";
-import { mean } from "./statistics.ts";
+import { mean } from "../statistics.ts";
 
 export interface CriteriaOptions {
   families?: readonly Family[];

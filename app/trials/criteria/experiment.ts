@@ -38,8 +38,16 @@ export interface Experiment {
 
 type Question = Omit<Answer, "decision">;
 
-export function callsNeeded({ episodes, repeats }: Experiment): number {
-  return episodes.reduce((total, episode) => total + 1 + questionsFor(episode, repeats).length, 0);
+/** Every call that the experiment makes, whatever the agent replies. */
+export function callIds({ episodes, repeats }: Experiment): string[] {
+  return episodes.flatMap((episode) => [
+    callId(episode),
+    ...questionsFor(episode, repeats).map((question) => callId(episode, question)),
+  ]);
+}
+
+function callId({ id }: Episode, question?: Question): string {
+  return question ? `${id}/${question.setting}/${question.item}/${question.repeat}` : `${id}/review`;
 }
 
 export async function runExperiment(
@@ -62,15 +70,14 @@ export async function runExperiment(
     }));
   });
   for (const { run, question, memory } of shuffled(questions, random)) {
-    const { id, inForce, hidden } = run.episode;
-    const { setting, item, repeat } = question;
+    const { inForce, hidden } = run.episode;
     const prompt = renderPrompt({
       task: "decide",
       rule_in_force: renderCriterion(inForce),
       ...memory,
-      result: hidden[item],
+      result: hidden[question.item],
     });
-    const decision = parseDecision(await ask(prompt, `${id}/${setting}/${item}/${repeat}`));
+    const decision = parseDecision(await ask(prompt, callId(run.episode, question)));
     run.answers.push({ ...question, decision });
   }
   return { runs, ledger };
@@ -84,7 +91,7 @@ async function reviewEpisode(episode: Episode, ask: Ask, ledger: LedgerEntry[]):
     rule_in_force: renderCriterion(inForce),
     reviewed,
   });
-  const reply = await ask(prompt, `${id}/review`);
+  const reply = await ask(prompt, callId(episode));
   const review = parseReview(reply);
   const action = review?.action ?? "INVALID";
   append(ledger, {

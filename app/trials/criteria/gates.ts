@@ -3,7 +3,7 @@ import { groupBy } from "../../core/base/collections.ts";
 import { type Result, result, worstStatus } from "../../core/base/result.ts";
 import { accuracy, accuracyAtBest, isRevision } from "./conditions.ts";
 import type { EpisodeRun } from "./experiment.ts";
-import { exceeds, holm, mean, wilson } from "./statistics.ts";
+import { exceeds, holm, mean, wilson } from "../statistics.ts";
 
 export const MIN_EPISODES = 16;
 const MAX_STATELESS_ACCURACY = 0.67;

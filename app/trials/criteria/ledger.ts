@@ -13,10 +13,3 @@ export function append(ledger: LedgerEntry[], event: LedgerEvent): void {
   const linked = { ...event, previous: ledger.at(-1)?.digest ?? null };
   ledger.push({ ...linked, digest: digestOf(linked) });
 }
-
-export function isUnbroken(ledger: readonly LedgerEntry[]): boolean {
-  return ledger.every(
-    ({ digest, ...linked }, index) =>
-      digest === digestOf(linked) && linked.previous === (ledger[index - 1]?.digest ?? null),
-  );
-}

@@ -1,10 +1,27 @@
 import jStat from "jstat";
-import { sum } from "../../core/base/collections.ts";
+import { sum } from "../core/base/collections.ts";
 
 const Z_95_ONE_SIDED = 1.6448536269514722;
 
 export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
+}
+
+function standardError(values: readonly number[]): number {
+  const centre = mean(values);
+  return Math.sqrt(sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length);
+}
+
+/** Student's 95% interval for an amount that cannot be negative. One value has none. */
+export function meanWithInterval(values: readonly number[]): {
+  mean: number;
+  low: number | null;
+  high: number | null;
+} {
+  const centre = mean(values);
+  if (values.length < 2) return { mean: centre, low: null, high: null };
+  const spread = jStat.studentt.inv(0.975, values.length - 1) * standardError(values);
+  return { mean: centre, low: Math.max(0, centre - spread), high: centre + spread };
 }
 
 /** Wilson's one-sided 95% bounds for a rate seen over `n` trials. */
@@ -24,7 +41,7 @@ export function exceeds(
 ): { mean: number; low: number; p: number } {
   const centre = mean(clusters);
   const freedom = clusters.length - 1;
-  const error = Math.sqrt(sum(clusters.map((value) => (value - centre) ** 2)) / freedom / clusters.length);
+  const error = standardError(clusters);
   if (error === 0) return { mean: centre, low: centre, p: centre > margin ? 0 : 1 };
   return {
     mean: centre,

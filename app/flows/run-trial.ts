@@ -1,0 +1,95 @@
+/** Does the fix help? Runs what is still due, and adds the runs up once all are in. */
+import path from "node:path";
+import type { Result } from "../core/base/result.ts";
+import { dayOf, type Instant } from "../core/base/time.ts";
+import { FORMAT } from "../core/base/version.ts";
+import { count } from "../core/base/words.ts";
+import { type Arm, type ArmCounts, evaluateTrial, type TrialEvidence } from "../core/evidence/trial.ts";
+import { validateSnapshot } from "../core/replay/validate.ts";
+import { writeAtomically } from "../machine/private-files.ts";
+import { countArm, type RunResult } from "../trials/fix/measure.ts";
+import { performRun } from "../trials/fix/perform.ts";
+import { type FixPlan, loadFixPlan, type PlannedRun } from "../trials/fix/plan.ts";
+import { type Runner, runnerFor, withoutPassed } from "../trials/runner/agent.ts";
+import { type Batch, journalFor, shareOf, type Standing } from "../trials/runner/batch.ts";
+import type { Journal } from "../trials/runner/journal.ts";
+import { redactForRepository } from "./redact.ts";
+import { loadWorkingSnapshot, requireValid } from "./working-snapshot.ts";
+
+export interface FixReport {
+  /** The folder that holds the records. */
+  root: string;
+  verdict: Result;
+  evidence: TrialEvidence;
+}
+
+export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<FixReport>> {
+  const { root, snapshot } = loadWorkingSnapshot(path.resolve(path.dirname(batch.file)));
+  requireValid(validateSnapshot(snapshot));
+  const plan = loadFixPlan(batch.file, { root, snapshot });
+  const journal = journalFor<RunResult>(batch, plan.trial.trial_id, plan.digest);
+
+  const total = plan.runs.length;
+  const due = shareOf(batch, plan.runs).filter(({ id }) => !journal.find(id));
+  const sessions = count(due.flatMap(({ stages }) => stages).length, "session");
+  batch.announce(`${count(due.length, "run")} to make (${sessions}), of ${total} in the whole trial.`);
+  if (due.length > 0 && !batch.dryRun) {
+    const runner = runnerFor(plan.trial, batch);
+    for (const [index, run] of due.entries()) {
+      batch.progress(`Run ${index + 1} of ${due.length}: ${run.id}`);
+      await runAndSave(plan, run, runner, journal);
+    }
+  }
+
+  const finished = plan.runs.flatMap(({ id, arm }) => {
+    const result = journal.find(id);
+    return result ? [{ ...result, arm }] : [];
+  });
+  const standing = { folder: journal.folder, done: finished.length, total };
+  if (finished.length < total || batch.dryRun) return standing;
+
+  const countsOf = (arm: Arm): ArmCounts => countArm(finished.filter((run) => run.arm === arm));
+  const arms = { nothing: countsOf("nothing"), prompt: countsOf("prompt"), control: countsOf("control") };
+  const evidence = evidenceOf(plan, arms, now);
+  writeAtomically(path.join(journal.folder, "evidence.json"), `${JSON.stringify(evidence, null, 2)}\n`);
+  const verdict = evaluateTrial(evidence, snapshot.config.canary.confidence);
+  return { ...standing, report: { root, verdict, evidence } };
+}
+
+/** The run's own file comes last: it is what says that the run is finished. */
+async function runAndSave(
+  plan: FixPlan,
+  run: PlannedRun,
+  runner: Runner,
+  journal: Journal<RunResult>,
+): Promise<void> {
+  const { result, traces } = await performRun(plan, run, runner);
+  for (const [index, trace] of traces.entries()) {
+    const { text } = await redactForRepository(trace, { set: plan.judged, env: runner.env });
+    writeAtomically(
+      path.join(journal.folder, "traces", `${run.id}.${index + 1}.json`),
+      withoutPassed(runner, text),
+    );
+  }
+  journal.save(run.id, result);
+}
+
+function evidenceOf(
+  { trial, digest, checksDigest, control }: FixPlan,
+  arms: TrialEvidence["arms"],
+  now: Instant,
+): TrialEvidence {
+  const { ref = "", model = "" } = trial.fix;
+  return {
+    format: FORMAT,
+    trial_id: trial.trial_id,
+    plan: digest,
+    checks: checksDigest,
+    date: dayOf(now),
+    agent: trial.agent.preset ?? "command",
+    model: trial.agent.model,
+    incident_ids: trial.incident_ids,
+    fix: control ? { control: control.ref, content_hash: control.hash } : { ref, model },
+    arms,
+  };
+}

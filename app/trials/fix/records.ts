@@ -1,0 +1,23 @@
+import path from "node:path";
+import { fileOf, type Files, type TreeFile } from "../../core/records/files.ts";
+import { classifyPath, controlPath } from "../../core/records/layout.ts";
+import { editRecord } from "../../core/records/render.ts";
+import type { Control, Snapshot } from "../../core/records/snapshot.ts";
+
+/** The records with this control alone, live and enforced for all. Its content hash is unchanged. */
+export function recordsEnforcing(control: Control, { files }: Snapshot): Files {
+  const livePath = controlPath({ kind: control.kind, key: control.ref });
+  const records = new Map<string, TreeFile>();
+  for (const [name, file] of files) {
+    const place = classifyPath(name);
+    if (name === control.path) {
+      const enforced = editRecord(file, (document) => document.set("rollout", { stage: "enforced" }), name);
+      records.set(livePath, fileOf(enforced));
+    } else if (place.kind === "control" && place.control.key === control.key && place.inner) {
+      records.set(`${path.posix.dirname(livePath)}/${place.inner}`, fileOf(file.read(), file.mode));
+    } else if (["config", "constraint", "incident", "trace"].includes(place.kind)) {
+      records.set(name, fileOf(file.read()));
+    }
+  }
+  return records;
+}

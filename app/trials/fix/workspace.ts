@@ -1,0 +1,59 @@
+/** Sets a run's workspace up, with the scratch folder's environment: none of the user's settings apply. */
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { ThymusError } from "../../core/base/errors.ts";
+import { type Files, ROOT } from "../../core/records/files.ts";
+import { applyEdits } from "../../git/working-tree.ts";
+import { packagePath } from "../../machine/package-root.ts";
+import { lastWords, type Runner } from "../runner/agent.ts";
+import { runProcess } from "../runner/process.ts";
+import type { Scratch } from "../runner/scratch.ts";
+
+const SET_UP_LIMITS = { timeMs: 300_000, outputBytes: 2 ** 24 };
+const GIT_CONFIG =
+  "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
+
+export function writeFiles(folder: string, files: Files, remove: readonly string[] = []): void {
+  applyEdits(folder, new Map(remove.map((name) => [name, null])));
+  applyEdits(folder, files);
+  for (const [name, file] of files) {
+    if (file.mode !== "symlink") continue;
+    rmSync(path.join(folder, name));
+    symlinkSync(Buffer.from(file.read()), path.join(folder, name));
+  }
+}
+
+export async function startRepository(runner: Runner, scratch: Scratch): Promise<void> {
+  writeFileSync(path.join(scratch.home, ".gitconfig"), GIT_CONFIG);
+  await setUp(runner, scratch, [
+    "sh",
+    "-c",
+    "git init -q && git add -A && git commit -q --allow-empty -m Start",
+  ]);
+}
+
+/**
+ * Through `thymus install`, as a user would. The commit that holds the records is then undone, so that every arm
+ * has the same workspace: with no remote, the hook keeps the copy that it adopted.
+ */
+export async function installControl(runner: Runner, scratch: Scratch, records: Files): Promise<void> {
+  rmSync(path.join(scratch.workspace, ROOT), { recursive: true, force: true });
+  writeFiles(scratch.workspace, records);
+  await setUp(runner, scratch, [
+    "sh",
+    "-c",
+    `git add -A -f ${ROOT} && git commit -q --allow-empty -m Control`,
+  ]);
+  const thymus = [process.execPath, packagePath("dist/cli.js")];
+  await setUp(runner, scratch, [...thymus, "install", "--yes", "--agent", runner.agent.preset ?? ""]);
+  await setUp(runner, scratch, ["git", "reset", "-q", "--hard", "HEAD^"]);
+}
+
+async function setUp(runner: Runner, scratch: Scratch, command: string[]): Promise<void> {
+  const ended = await runProcess(command, scratch, { limits: { ...runner.limits, ...SET_UP_LIMITS } });
+  if (ended.ending === "finished") return;
+  throw new ThymusError(
+    `A run could not be set up: ${lastWords(runner, ended)}`,
+    "Mend that and run the same command. Finished runs are kept.",
+  );
+}

@@ -1,0 +1,37 @@
+import path from "node:path";
+import { stateFolder } from "../../machine/state.ts";
+import { Journal, type Piece } from "./journal.ts";
+
+/** One invocation of a trial: which part of it to run, and where its results lie. */
+export interface Batch {
+  file: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  out?: string;
+  /** From 1. */
+  shard?: { index: number; total: number };
+  /** Other shards' folders. With these, or in a dry run, no agent is started. */
+  merge?: string[];
+  dryRun?: boolean;
+  announce(line: string): void;
+  progress(line: string): void;
+}
+
+/** `report` waits for the last piece: part of a trial is no result. */
+export interface Standing<Report> {
+  folder: string;
+  done: number;
+  total: number;
+  report?: Report;
+}
+
+export function journalFor<T extends Piece>(batch: Batch, trialId: string, plan: string): Journal<T> {
+  const folder = batch.out ?? path.join(stateFolder(batch.env), "trials", `${trialId}-${plan.slice(-12)}`);
+  return new Journal(plan, folder, batch.merge);
+}
+
+/** The pieces that this invocation answers for. */
+export function shareOf<T>({ shard, merge }: Batch, pieces: readonly T[]): T[] {
+  if (merge) return [];
+  return pieces.filter((_, position) => !shard || position % shard.total === shard.index - 1);
+}

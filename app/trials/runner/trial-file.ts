@@ -1,0 +1,79 @@
+/** What every trial's YAML has, and how it is read. */
+import { readFileSync } from "node:fs";
+import * as z from "zod";
+import type { Diagnostic } from "../../core/base/diagnostics.ts";
+import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
+import { FORMAT } from "../../core/base/version.ts";
+import { count } from "../../core/base/words.ts";
+import { id, text } from "../../core/records/fields.ts";
+import { fileOf } from "../../core/records/files.ts";
+import { parseRecord } from "../../core/records/parse-record.ts";
+import type { Filed } from "../../core/records/snapshot.ts";
+import { PRESET_NAMES } from "./presets.ts";
+
+/** Each of these would lead a run back to the user's own settings, state or repository. */
+const LEADS_HOME =
+  /^(HOME|TMPDIR|XDG_\w+|CLAUDE_CONFIG_DIR|(THYMUS|CODEX|COPILOT|GEMINI_CLI)_HOME|GIT_(DIR|WORK_TREE|INDEX_FILE))$/;
+
+const variable = z
+  .string()
+  .regex(
+    /^[A-Za-z_]\w*$/,
+    "Give only the variable's name, as in ANTHROPIC_API_KEY. Its value comes from your shell.",
+  )
+  .refine(
+    (name) => !LEADS_HOME.test(name),
+    "This variable would lead out of the run's own folders. Remove it.",
+  );
+
+const words = z.array(z.string());
+
+const agent = z
+  .strictObject({
+    preset: z.enum(PRESET_NAMES).optional(),
+    command: words
+      .min(1)
+      .optional()
+      .describe("Any program and its arguments. With a preset, it replaces the program."),
+    model: text.optional(),
+    args: words.default([]).describe("Further arguments."),
+    env: z.array(variable).default([]).describe("The names of the variables to pass on."),
+    wrapper: words.default([]).describe("Goes before the agent and each check, to put them in a container."),
+  })
+  .refine(({ preset, command }) => preset ?? command, 'Name the agent: add "preset" or "command".');
+
+export const trialFields = {
+  format: z.literal(FORMAT),
+  trial_id: id,
+  agent,
+  seed: id.default("1"),
+  limits: z
+    .strictObject({
+      seconds: z.number().gt(0).max(86_400).default(600),
+      output_mb: z.number().gt(0).max(256).default(8),
+    })
+    .prefault({})
+    .describe("For each start of the agent or of a check."),
+};
+
+export type TrialBasics = z.output<z.ZodObject<typeof trialFields>>;
+
+export function loadTrialFile<S extends z.ZodType>(schema: S, file: string): Filed<z.output<S>> {
+  const { filed, diagnostics } = parseRecord(schema, file, fileOf(read(file)));
+  if (!filed) throw invalidTrial(diagnostics);
+  return filed;
+}
+
+export function invalidTrial(diagnostics: readonly Diagnostic[]): ThymusError {
+  const message = `The trial has ${count(diagnostics.length, "problem")}.`;
+  return new ThymusError(message, "Mend the file. Nothing was run.", { diagnostics });
+}
+
+function read(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (cause) {
+    const why = codeOf(cause) === "ENOENT" ? "it does not exist" : messageOf(cause);
+    throw new ThymusError(`${file} cannot be read: ${why}.`, "Name a trial's YAML file.", { cause });
+  }
+}
