@@ -6,6 +6,7 @@ import type { Exception } from "../records/exception.ts";
 import { hadSideEffect, type Incident } from "../records/incident.ts";
 import type { Policy } from "../records/policy.ts";
 import type { Control } from "../records/snapshot.ts";
+import { listed } from "../skills/triggers.ts";
 import { promotesNext, type Changes, type ControlChange, type RecordChange } from "./changes.ts";
 import { sameStanding, testsOf, versionsOf, type StatedTest } from "./control-state.ts";
 import { endsSooner, narrowedKeys, reachRank, stageRank } from "./coverage.ts";
@@ -56,14 +57,17 @@ function inControl(change: ControlChange): string[] {
     return `the ${expected} test "${quote}" ${now ? `becomes a ${now} test` : "is removed"}`;
   });
   const phrases = [...inVersions(change), ...tests];
-  for (const name of versionsOf(before).flatMap(skillTests)) {
-    if (!versionsOf(after).flatMap(skillTests).includes(name)) phrases.push(`the test "${name}" is removed`);
+  const kept = versionsOf(after).flatMap(skillTests);
+  for (const name of new Set(versionsOf(before).flatMap(skillTests))) {
+    if (!kept.includes(name)) phrases.push(`the test "${name}" is removed`);
   }
   return phrases;
 }
 
 function skillTests(control: Control): string[] {
-  return control.kind === "skill" ? control.record.tests : [];
+  return control.kind === "skill"
+    ? [...control.record.tests, ...listed(control).triggers.map(({ prompt }) => prompt)]
+    : [];
 }
 
 function inVersions({ before, after }: ControlChange): string[] {

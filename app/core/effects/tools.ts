@@ -42,6 +42,8 @@ const TOOLS: Record<Neutral | "editor", string> = {
   editor: "str_replace_editor str_replace_based_edit_tool file_editor",
 };
 
+export const NEUTRAL_TOOLS = Object.keys(TOOLS).filter((name) => name !== "editor");
+
 /** Each neutral argument, and what agents call it. */
 const ARGUMENTS = {
   command: ["command", "cmd", "keystrokes"],

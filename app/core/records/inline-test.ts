@@ -21,7 +21,7 @@ const callFields = z.strictObject({
 const hasOneOf = (keys: readonly string[]) => (value: object) =>
   keys.filter((key) => key in value).length === 1;
 
-const step = z.union([
+export const testStepSchema = z.union([
   z.string(),
   callFields.refine(hasOneOf(ACTIONS), `A call has one action. Give exactly one of ${ACTIONS.join(", ")}.`),
 ]);
@@ -38,10 +38,10 @@ export const caseKind = z.enum([
 /** A shell command, any call, or a sequence ending in the call to judge. */
 export const inlineTestSchema = z.union([
   z.string(),
-  z.array(step).min(1),
+  z.array(testStepSchema).min(1),
   callFields
     .extend({
-      sequence: z.array(step).min(1).optional(),
+      sequence: z.array(testStepSchema).min(1).optional(),
       kind: caseKind.optional().describe("What the test stands for, in metrics."),
     })
     .refine(
@@ -61,7 +61,7 @@ export const testsSchema = z.strictObject({
 });
 
 export type InlineTest = z.output<typeof inlineTestSchema>;
-export type TestStep = z.output<typeof step>;
+export type TestStep = z.output<typeof testStepSchema>;
 export type Tests = z.output<typeof testsSchema>;
 
 /** The calls of a test, in order. The last is the one judged. */

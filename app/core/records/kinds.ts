@@ -4,6 +4,7 @@ import { exceptionSchema } from "./exception.ts";
 import { incidentSchema } from "./incident.ts";
 import { policySchema } from "./policy.ts";
 import { skillSchema } from "./skill.ts";
+import { skillTestSchema } from "./skill-test.ts";
 
 /** Each kind of record: its schema, and how many folders below `.thymus/` its files lie. */
 export const KINDS = {
@@ -13,6 +14,7 @@ export const KINDS = {
   incident: { schema: incidentSchema, depth: 1 },
   policy: { schema: policySchema, depth: 1 },
   skill: { schema: skillSchema, depth: 2 },
+  "skill-test": { schema: skillTestSchema, depth: 3 },
 } as const;
 
 export type RecordKind = keyof typeof KINDS;

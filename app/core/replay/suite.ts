@@ -11,6 +11,7 @@ import { type Case, judgeCases } from "./cases.ts";
 import { policySetOf } from "./in-force.ts";
 import { hasPolicyFix, judgeIncident } from "./incidents.ts";
 import { outcomeOf } from "./outcome.ts";
+import { skillsResults } from "./skill-tests.ts";
 import { runTests, type TestOutcome } from "./tests.ts";
 
 export function runSuite(snapshot: Snapshot, cases?: readonly Case[]): Result {
@@ -18,6 +19,7 @@ export function runSuite(snapshot: Snapshot, cases?: readonly Case[]): Result {
   const children = [
     testsResult(runTests(snapshot)),
     incidentsResult([...snapshot.incidents.values()].map((filed) => incidentResult(set, snapshot, filed))),
+    ...skillsResults(snapshot),
     ...(cases ? [casesResult(set, cases)] : []),
   ];
   const status = worstStatus(children);

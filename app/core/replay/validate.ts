@@ -2,14 +2,20 @@ import { byLocation, type Diagnostic, error } from "../base/diagnostics.ts";
 import { checkPolicy } from "../policy/check.ts";
 import type { Incident } from "../records/incident.ts";
 import { fromRoot } from "../records/layout.ts";
-import { type Filed, policiesOf, type Snapshot } from "../records/snapshot.ts";
+import { type Filed, policiesOf, skillsOf, type Snapshot } from "../records/snapshot.ts";
+import { checkSkill } from "../skills/check.ts";
 import { readEvidence } from "./incidents.ts";
+import { readRuns } from "./skill-tests.ts";
 
 /** Every problem in the records: their form, their rules, and evidence that cannot be replayed. */
 export function validateSnapshot(snapshot: Snapshot): Diagnostic[] {
   return [
     ...snapshot.diagnostics,
     ...policiesOf(snapshot).flatMap((control) => checkPolicy(control, snapshot.config)),
+    ...skillsOf(snapshot).flatMap((skill) => [
+      ...checkSkill(skill, snapshot.config),
+      ...readRuns(skill, snapshot.config).diagnostics,
+    ]),
     ...[...snapshot.incidents.values()].flatMap((incident) => checkEvidence(snapshot, incident)),
   ].sort(byLocation);
 }

@@ -13,6 +13,7 @@ import { runPolicyTests, type TestOutcome } from "../../replay/tests.ts";
 import { check, held, inherited, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { asPolicy, isRuleFix, type Claim } from "../proof/revisions.ts";
+import { judgeOwnTriggers } from "../skill-triggers.ts";
 
 const OUTCOMES = { stop: "is stopped", warn: "only gets a warning", pass: "passes" } as const;
 
@@ -22,6 +23,7 @@ export function checkFixes(proposal: Proposal): Result {
     ...proof().claims.flatMap(judgeClaim),
     ...disabledFixes(proposal),
     ...judgeTests(proposal),
+    ...judgeOwnTriggers(proposal),
     ...changes.incidents.flatMap(({ before, after }) => {
       if (!after) return [];
       const resolves = after.record.status === "resolved" && before?.record.status !== "resolved";

@@ -1,21 +1,39 @@
-import { result, type Result } from "../../base/result.ts";
-import { series } from "../../base/words.ts";
-import { predecessorOf, type ControlChange } from "../../changes/changes.ts";
-import { versionsOf } from "../../changes/control-state.ts";
+import { startOf } from "../../base/diagnostics.ts";
+import type { Result } from "../../base/result.ts";
+import { count, series } from "../../base/words.ts";
+import { newBehaviour, predecessorOf, type ControlChange } from "../../changes/changes.ts";
+import { isEnabled, versionsOf } from "../../changes/control-state.ts";
 import { widerPermissions, widerScope } from "../../changes/permissions.ts";
 import type { SkillControl } from "../../records/snapshot.ts";
-import { check, held, noted } from "../findings.ts";
+import { excessesOf, readRuns } from "../../replay/skill-tests.ts";
+import { codeIn } from "../../skills/content.ts";
+import { skillTextOf, tokensIn } from "../../skills/front-matter.ts";
+import { grantsOf } from "../../skills/grants.ts";
+import { check, held, inherited, noted, refused, type Problem } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 
-/** Naming is the point: a wider permission is for a security owner to refuse, under `approvals`. */
-export function checkPermissions({ changes }: Proposal): Result {
-  const findings = changes.controls.flatMap((change) =>
-    versionsOf(change.after).flatMap((control) => (control.kind === "skill" ? judge(change, control) : [])),
+export function checkPermissions(proposal: Proposal): Result {
+  const findings = proposal.changes.controls.flatMap((change) =>
+    versionsOf(change.after).flatMap((skill) => {
+      if (skill.kind !== "skill") return [];
+      const isNew = newBehaviour(change).includes(skill);
+      return [
+        nameWider(change, skill),
+        ...judgeRuns(change, skill, proposal),
+        ...(isNew ? judgeContent(change, skill, proposal) : []),
+      ];
+    }),
   );
   return check("permissions", findings, { idle: "No skill is added or changed." });
 }
 
-function judge(change: ControlChange, skill: SkillControl): Result[] {
+/** It holds, and a reviewer must see it. */
+function shown(problem: Problem): Result {
+  return { ...noted(problem), status: "pass" };
+}
+
+/** Naming is the point: a wider permission is for a security owner to refuse, under `approvals`. */
+function nameWider(change: ControlChange, skill: SkillControl): Result {
   const predecessor = predecessorOf(change, skill);
   const before = predecessor?.kind === "skill" ? predecessor.record : undefined;
   const wider = [
@@ -23,12 +41,80 @@ function judge(change: ControlChange, skill: SkillControl): Result[] {
     ...(before ? widerScope(before, skill.record) : []),
   ];
   const [first] = wider;
-  if (!first) return [held("no-wider", `${skill.key} gains no permission.`)];
-  const { diagnostics, reason } = noted({
+  if (!first) return held("no-wider", `${skill.key} gains no permission.`);
+  return shown({
     code: "wider",
     at: skill.locate(...first.field),
     reason: `${skill.key} ${before ? "now " : ""}${series(wider.map(({ phrase }) => phrase))}.`,
     hint: "Check that it needs this.",
   });
-  return [result("wider", "pass", reason, { diagnostics, warning: true })];
+}
+
+function judgeRuns({ before }: ControlChange, skill: SkillControl, { base }: Proposal): Result[] {
+  const { config } = base;
+  const { runs } = readRuns(skill, config);
+  const excesses = excessesOf(skill, runs, config);
+  if (excesses.length === 0) {
+    const reason = `${count(runs.length, "recorded run fits", "recorded runs fit")} its permissions.`;
+    return runs.length > 0 ? [held("runs-fit", reason)] : [];
+  }
+  const same = versionsOf(before).find(({ hash }) => hash === skill.hash);
+  const known = same?.kind === "skill" ? excessesOf(same, readRuns(same, config).runs, config) : [];
+  return excesses.map((excess) =>
+    (known.some(({ quote }) => quote === excess.quote) ? inherited : refused)({
+      code: "run-exceeds",
+      ...excess,
+    }),
+  );
+}
+
+function* judgeContent(change: ControlChange, skill: SkillControl, proposal: Proposal): Generator<Result> {
+  if (isEnabled(skill) && isFromAgent(change, skill, proposal)) {
+    yield refused({
+      code: "agent-enabled",
+      at: skill.locate("rollout", "stage"),
+      reason: `An agent proposed ${skill.key}, so it can only be merged disabled.`,
+      hint: `Write "stage: disabled". Once it is merged, a person can run "thymus promote ${skill.ref}".`,
+    });
+  }
+  for (const { entry, at, lacks } of grantsOf(skill, proposal.base.config)) {
+    const reason = `${skill.key} waives the agent's prompt for ${entry}`;
+    yield lacks
+      ? refused({
+          code: "grant-exceeds",
+          at,
+          reason: `${reason}, but its permissions leave out ${lacks}.`,
+          hint: 'Take it out of "allowed-tools", or add it to the permissions.',
+        })
+      : shown({ code: "grant", at, reason: `${reason}.`, hint: "Check that nobody needs to be asked." });
+  }
+  for (const { at, phrase, quote } of codeIn(skill)) {
+    yield shown({
+      code: "runs-code",
+      at,
+      reason: `${skill.key} ${phrase}.`,
+      quote,
+      hint: "Review it as code.",
+    });
+  }
+  const text = skillTextOf(skill);
+  if (!text) return;
+  const [always, onUse] = [text.name + text.description, text.body].map((each) =>
+    count(tokensIn(each), "token"),
+  );
+  yield shown({
+    code: "read-it",
+    at: startOf(text.path),
+    reason: `${skill.key} adds about ${always} to every session and ${onUse} to each use. These checks are no proof against prompt injection.`,
+    hint: "Read all of its text, in the raw view.",
+  });
+}
+
+/** By the skill's own word, or by that of a fix which this change adds to an incident. */
+function isFromAgent({ ref }: ControlChange, skill: SkillControl, { changes }: Proposal): boolean {
+  const fixes = changes.incidents.flatMap(
+    ({ before, after }) => after?.record.fixes.slice(before?.record.fixes.length ?? 0) ?? [],
+  );
+  const credits = [skill.record, ...fixes.filter(({ control }) => control === ref)];
+  return credits.some(({ proposed_by }) => proposed_by?.kind === "agent");
 }

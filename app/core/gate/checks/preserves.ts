@@ -13,22 +13,24 @@ import { policySetFor } from "../../replay/in-force.ts";
 import { judgeIncident } from "../../replay/incidents.ts";
 import { outcomeOf, stopsOf } from "../../replay/outcome.ts";
 import { judgeTest, quoteTest } from "../../replay/tests.ts";
-import { check, held, noted, refused, skipped } from "../findings.ts";
+import { check, held, noted, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { describeCorpus } from "../proof/corpus-finding.ts";
 import { asPolicy } from "../proof/revisions.ts";
+import { judgeOthersTriggers } from "../skill-triggers.ts";
 
 export function checkPreserves(proposal: Proposal): Result {
   const { affected } = proposal;
   const idle = "No rule changes or goes.";
-  if (affected?.size === 0) return skipped("preserves", idle);
+  const prompts = judgeOthersTriggers(proposal);
+  if (affected?.size === 0) return check("preserves", prompts, { idle });
   const [incidents, tests] = [judgeIncidents(proposal), judgeTests(proposal)];
   const corpus = describeCorpus(proposal);
   const kept =
     incidents.kept + tests.kept > 0
       ? `Past verdicts hold: ${count(incidents.kept, "incident")}, and ${count(tests.kept, "test")} of what changes.`
       : "No past incident or test is at stake.";
-  const findings = [...incidents.findings, ...tests.findings, corpus];
+  const findings = [...incidents.findings, ...tests.findings, ...prompts, corpus];
   if (!findings.some(({ status }) => blocks(status))) findings.unshift(held("kept", kept));
   const budget = corpus.status === "pass" ? "New stops are within budget." : "There is no corpus to replay.";
   return check("preserves", findings, { passed: `${kept} ${budget}`, idle });

@@ -1,0 +1,41 @@
+/** How a session comes to use a skill: a call of the agent's skill tool, a read of SKILL.md, or a person's command. */
+import type { Call } from "../effects/call.ts";
+import type { Effect } from "../effects/effect.ts";
+import type { Vocabulary } from "../effects/reading.ts";
+import { actionOf } from "../effects/tools.ts";
+
+/** A skill's folder where agents load it. The one under `.thymus/` is its source, and reading that is no use of it. */
+const DELIVERED = /^(.*\/\.(?!thymus\/)[^/]+\/skills\/([^/]+))\/(.+)$/s;
+
+export interface Loading {
+  id: string;
+  /** Known when the call names the file. */
+  folder?: string;
+}
+
+function readInSkill(effect: Effect): (Required<Loading> & { inner: string }) | undefined {
+  if (effect.kind !== "read") return undefined;
+  const [, folder, id, inner] = DELIVERED.exec(effect.path) ?? DELIVERED.exec(effect.via ?? "") ?? [];
+  return folder && id && inner ? { folder, id, inner } : undefined;
+}
+
+export function skillsLoadedBy(call: Call, effects: readonly Effect[], vocabulary?: Vocabulary): Loading[] {
+  const action = actionOf(call, vocabulary);
+  if (action.name === "skill") return action.skill ? [{ id: action.skill.trim().replace(/^\//, "") }] : [];
+  return effects.flatMap((effect) => {
+    const read = readInSkill(effect);
+    return read?.inner.toLowerCase() === "skill.md" ? { id: read.id, folder: read.folder } : [];
+  });
+}
+
+/** `/name` at the start, or `$name` anywhere: agents then load the skill themselves, with no call. */
+export function skillsNamedIn(prompt: string): string[] {
+  const commands = prompt.matchAll(/(?:^\s*\/|(?<!\S)\$)([\p{L}\p{N}-]{1,64})(?![\p{L}\p{N}/_-])/gu);
+  return [...commands].flatMap(([, name]) => name ?? []);
+}
+
+/** A skill may always read its own files, and the next skill's. */
+export function onlyReadsSkills(effects: readonly Effect[], tools: readonly string[]): boolean {
+  const reads = effects.filter(({ kind }) => kind === "read");
+  return tools.every((tool) => tool === "read_file") && reads.length > 0 && reads.every(readInSkill);
+}
