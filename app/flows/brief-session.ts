@@ -20,12 +20,20 @@ export function updateStanding(visit: Visit): void {
   const running = copy.tries.filter(({ expires }) => expires > host.now).length;
   const basis = [copy.id, dayOf(host.now), running, audience.model].join(" ");
   if (session.standing?.basis === basis && event.moment !== "session-start") return;
-  const cohorts = applying(set.all(), audience)
+  const applied = applying(set.all(), audience);
+  const cohorts = applied
     .filter(({ control, mode }) => control.rollout.stage === "canary" && mode === "enforced")
     .map(({ control }) => control.key);
   const standing = { basis, cohorts, context: keyOf(contextFor(set, audience)) };
   changeSession(visit, { standing, model: audience.model });
-  visit.lines.push({ kind: "session", ...lineBase(visit), transcript: event.transcript });
+  const judging = new Set(applied.map(({ control }) => control.key));
+  const idle = set.all().flatMap(({ key }) => (judging.has(key) ? [] : [key]));
+  visit.lines.push({
+    kind: "session",
+    ...lineBase(visit),
+    idle: idle.length > 0 ? idle : undefined,
+    transcript: event.transcript,
+  });
 }
 
 /** Adds whatever is due, and holds back what the agent could not hear at this moment. */

@@ -3,6 +3,7 @@ import { evaluateGate } from "../core/gate/evaluate.ts";
 import type { GateInput } from "../core/gate/gate-input.ts";
 import type { GateResult } from "../core/gate/gate-result.ts";
 import { GOVERNED_PATHS, isGoverned } from "../core/records/layout.ts";
+import { findEvidenceBranch } from "../git/evidence-branch.ts";
 import { openRepository } from "../git/local-repository.ts";
 import type { Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
@@ -26,7 +27,8 @@ export async function gateLocally(
     base: await commitOf(repository, base),
     head: await commitOf(repository, head ?? "HEAD"),
   };
-  const change = await gatherChange(repository, { ...commits, now });
+  const { ref: evidenceRef } = await findEvidenceBranch(root);
+  const change = await gatherChange(repository, { ...commits, evidenceRef, now });
   return {
     result: evaluateGate({ ...change, heldOut, now }),
     uncommitted: (head ?? "HEAD") === "HEAD" ? await uncommittedFiles(root) : [],

@@ -3,11 +3,13 @@ import type { Instant } from "../core/base/time.ts";
 import { changeDigest } from "../core/changes/digest.ts";
 import { NO_HISTORY, type History } from "../core/changes/history.ts";
 import { mergeFiles, type Merged } from "../core/changes/merge.ts";
+import type { Evidence } from "../core/evidence/evidence.ts";
 import { changedPaths, type Files } from "../core/records/files.ts";
 import { GOVERNED_PATHS, isGoverned } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Listing, Repository } from "../git/repository.ts";
+import { gatherEvidence } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
 
 /** Commit ids, not branch names: a branch can move between two reads. */
@@ -26,12 +28,14 @@ export interface Change {
   paths: string[];
   conflicts: string[];
   history: History;
+  /** Read only for a promotion. */
+  evidence?: Evidence;
   digest: string;
 }
 
 export async function gatherChange(
   repository: Repository,
-  request: Commits & { now: Instant },
+  request: Commits & { now: Instant; evidenceRef?: string },
 ): Promise<Change> {
   const filesAt = governedReader(repository);
   const { before, files, conflicts } = await gatherMerge(repository, request, filesAt);
@@ -43,6 +47,7 @@ export async function gatherChange(
     paths: changedPaths(before, files),
     conflicts,
     history: base.present ? await gatherHistory(past, base, head) : NO_HISTORY,
+    evidence: await gatherEvidence(repository, { base, head }, request.evidenceRef),
     digest: changeDigest(before, files, conflicts),
   };
 }

@@ -62,6 +62,7 @@ function conclude(visit: Visit, verdict: Verdict, place: Place, call: Call | und
     kind: call ? ("call" as const) : ("finish" as const),
     ...lineBase(visit),
     call_id: event.callId,
+    tool: call?.tool.slice(0, 200),
   };
   if (verdict.matches.length === 0) {
     visit.lines.push({ ...base, decision: "pass" });

@@ -1,11 +1,8 @@
 /** Reads the evidence branch of any repository: local Git, or GitHub's API. */
 import { addDays, type Day } from "../core/base/time.ts";
-import { type Evidence, EVIDENCE_BRANCH, NO_EVIDENCE } from "../core/evidence/evidence.ts";
+import { type Evidence, EVIDENCE_REF, NO_EVIDENCE } from "../core/evidence/evidence.ts";
 import { COUNTS, monthOf, parseEvidence } from "../core/evidence/format.ts";
 import type { Repository } from "../git/repository.ts";
-
-/** In full, so that a tag of the same name is never taken for it. */
-export const EVIDENCE_REF = `refs/heads/${EVIDENCE_BRANCH}`;
 
 export interface EvidenceQuery {
   ref?: string;

@@ -10,6 +10,7 @@ import { GOVERNED_PATHS } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
 import { commitEdits } from "../git/commit.ts";
+import { findEvidenceBranch } from "../git/evidence-branch.ts";
 import { openRepository } from "../git/local-repository.ts";
 import { findRemote, guessDefaultBranch, type Remote, UNATTENDED } from "../git/remote.ts";
 import { git, tryGit } from "../git/run.ts";
@@ -91,7 +92,13 @@ export async function submitBranch(
 ): Promise<Proposed> {
   const { root, now, publish } = proposing;
   const commit = await git(root, ["rev-parse", "--verify", `refs/heads/${branch}`]);
-  const change = await gatherChange(openRepository(root), { base: base.commit, head: commit, now });
+  const { ref: evidenceRef } = await findEvidenceBranch(root);
+  const change = await gatherChange(openRepository(root), {
+    base: base.commit,
+    head: commit,
+    evidenceRef,
+    now,
+  });
   const proposed = { branch, commit, gate: evaluateGate({ ...change, now }) };
   if (!publish) return proposed;
   if (blocks(proposed.gate.status)) {

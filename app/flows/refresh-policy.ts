@@ -65,7 +65,12 @@ export async function refreshPolicy(
   }
 }
 
-async function holding<T>(clone: Clone, name: string, longestMs: number, work: () => Promise<T>): Promise<T> {
+export async function holding<T>(
+  clone: Clone,
+  name: string,
+  longestMs: number,
+  work: () => Promise<T>,
+): Promise<T> {
   let release: (() => void) | undefined;
   while (!(release = tryLock(path.join(clone.folder, name), longestMs))) await sleep(50);
   try {

@@ -24,14 +24,17 @@ interface InSession {
 
 export interface SessionLine extends InSession {
   kind: "session";
+  /** The keys of the policies that do not judge it: out of scope, expired, or displaced by a next version. */
+  idle?: string[];
   transcript?: string;
 }
 
-/** A call or a finish that no rule matched. It is only counted: nothing of its content is kept. */
+/** A call or a finish that no rule matched. It is only counted: of its content, only the tool's name is kept. */
 export interface PassedLine extends InSession {
   kind: "call" | "finish";
   decision: "pass";
   call_id?: string;
+  tool?: string;
 }
 
 export interface LoggedMatch {
@@ -63,6 +66,14 @@ export interface FlaggedLine extends Omit<PassedLine, "decision"> {
   capped?: true;
 }
 
+/** A session loaded a governed skill. */
+export interface SkillLine extends InSession {
+  kind: "skill";
+  /** The control's key, such as `skills/migrate`. */
+  control: string;
+  hash: string;
+}
+
 export interface OverrideLine {
   kind: "override";
   time: Instant;
@@ -78,6 +89,22 @@ export interface LabelLine {
   label: "right" | "wrong";
 }
 
+/** How a session's task ended. A later line for the session adds to it, or corrects it. */
+export interface OutcomeLine {
+  kind: "outcome";
+  time: Instant;
+  session: string;
+  agent: string;
+  agent_version?: string;
+  model?: string;
+  success?: boolean;
+  first_pass?: boolean;
+  failure_mode?: string;
+  tokens?: number;
+  cost_usd?: number;
+  context?: string;
+}
+
 /** The hook could not judge. */
 export interface FaultLine {
   kind: "fault";
@@ -87,7 +114,8 @@ export interface FaultLine {
   message: string;
 }
 
-export type LogLine = SessionLine | PassedLine | FlaggedLine | OverrideLine | LabelLine | FaultLine;
+export type LogLine =
+  SessionLine | PassedLine | FlaggedLine | OverrideLine | LabelLine | OutcomeLine | FaultLine | SkillLine;
 
 const LINE_START = `{"format":${STATE_FORMAT},"kind":`;
 
@@ -163,8 +191,9 @@ export function requireEvent(clone: Clone, id: string): FlaggedLine {
 export function sessionLines(
   clone: Clone,
   session: string,
-): (SessionLine | PassedLine | FlaggedLine | FaultLine)[] {
+): (SessionLine | PassedLine | FlaggedLine | FaultLine | SkillLine)[] {
   return readLog(clone, JSON.stringify(session))
+    .filter((line) => line.kind !== "outcome")
     .filter((line) => "session" in line)
     .filter((line) => line.session === session);
 }

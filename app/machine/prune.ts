@@ -2,12 +2,14 @@ import path from "node:path";
 import { DAY_MS, type Instant } from "../core/base/time.ts";
 import type { Clone } from "./clone.ts";
 import { manifestsFolder } from "./compiled-copy.ts";
+import { sealOldDays } from "./ledger.ts";
 import { KEEP_DAYS, pruneLog } from "./log.ts";
 import { removeOlderThan } from "./private-files.ts";
 import { sessionsFolder } from "./session.ts";
 
 /** Runs with each refresh, and so never in a call's way. */
 export function pruneState(clone: Clone, now: Instant): void {
+  sealOldDays(clone, now);
   pruneLog(clone, now);
   removeOlderThan(manifestsFolder(clone), now - (KEEP_DAYS + 1) * DAY_MS);
   removeOlderThan(sessionsFolder(clone.state), now - KEEP_DAYS * DAY_MS);

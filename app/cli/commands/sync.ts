@@ -1,18 +1,46 @@
 import { ThymusError } from "../../core/base/errors.ts";
+import { EVIDENCE_BRANCH } from "../../core/evidence/evidence.ts";
+import { exchangeEvidence } from "../../flows/exchange-evidence.ts";
+import { recordConsent } from "../../flows/share-counts.ts";
 import { syncClone } from "../../flows/sync.ts";
 import { requireClone } from "../../machine/clone.ts";
+import { consentOf } from "../../machine/sharing.ts";
+import { exchangeJson, renderExchange } from "../../report/evidence-exchange.ts";
 import { inForceJson, renderInForce } from "../../report/policy-in-force.ts";
 import { defineCommand } from "../command.ts";
 
-export const command = defineCommand({
-  examples: ["thymus sync"],
-  async run(context) {
+export const command = defineCommand<{ share?: boolean }>({
+  configure: (sync) =>
+    sync
+      .option("--share", `agree to push this clone's counts to ${EVIDENCE_BRANCH}, now and from now on`)
+      .option("--no-share", "stop pushing them"),
+  examples: ["thymus sync", "thymus sync --share"],
+  async run(context, { share }) {
+    const { now } = context;
     const clone = requireClone(context.env, context.cwd);
+    const answer =
+      share ?? (context.interactive && consentOf(clone) === undefined ? await askToShare() : undefined);
+    if (answer !== undefined) await recordConsent(clone, answer, now);
+
     context.progress("Fetching the merged policy…");
-    const refreshed = await syncClone(clone, context.now);
+    const refreshed = await syncClone(clone, now);
     const { error, tooNew, notices } = refreshed;
     if (error) throw new ThymusError(error.message, `${error.hint} The last copy stays in force.`);
-    const exit = tooNew ? 2 : notices.length > 0 ? 1 : 0;
-    return { exit, json: inForceJson(refreshed), text: renderInForce(refreshed) };
+    context.progress("Exchanging evidence…");
+    const exchange = await exchangeEvidence(clone, now);
+    return {
+      exit: tooNew || (exchange.error && exchange.consent) ? 2 : notices.length > 0 ? 1 : 0,
+      json: { ...inForceJson(refreshed), evidence: exchangeJson(exchange) },
+      text: `${renderInForce(refreshed)}\n${renderExchange(exchange)}`,
+    };
   },
 });
+
+async function askToShare(): Promise<boolean> {
+  const [{ confirm }, { answered }] = await Promise.all([
+    import("@clack/prompts"),
+    import("../prompts/answered.ts"),
+  ]);
+  const message = `Push counts of calls and stops to the branch ${EVIDENCE_BRANCH}, now and a few times a day? They hold no command, path, prompt or user name.`;
+  return answered(confirm({ message, initialValue: false }));
+}

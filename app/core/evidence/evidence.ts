@@ -5,6 +5,9 @@ import type { Stage } from "../records/fields.ts";
 
 export const EVIDENCE_BRANCH = "thymus/evidence";
 
+/** In full, so that a tag of the same name is never taken for it. */
+export const EVIDENCE_REF = `refs/heads/${EVIDENCE_BRANCH}`;
+
 /** One version of a control. A next version goes by its live one's ref, so its counts survive promotion. */
 export interface ControlVersion {
   ref: string;

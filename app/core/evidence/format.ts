@@ -6,15 +6,16 @@ import { LIMITS } from "../base/limits.ts";
 import type { Day } from "../base/time.ts";
 import { FORMAT } from "../base/version.ts";
 import { excerpt } from "../base/words.ts";
-import { controlRef, day, digest, semver, stage } from "../records/fields.ts";
+import { day, digest, semver, stage } from "../records/fields.ts";
 import type { Files, TreeFile } from "../records/files.ts";
 import type { Evidence, Judge, Outcome, Row } from "./evidence.ts";
-import { NAME } from "./names.ts";
+import { isSharedRef, NAME } from "./names.ts";
 
 export const COUNTS = "counts";
 
 const whole = z.int().min(0).max(1e9);
 const name = z.string().regex(NAME);
+const ref = z.string().max(200).refine(isSharedRef);
 const stops = z.object({ right: whole, wrong: whole, disputed: whole, unlabelled: whole });
 
 const outcome = z.object({
@@ -26,7 +27,7 @@ const outcome = z.object({
   cost_usd: z.number().min(0).max(1e12).optional(),
 });
 
-const version = { ref: controlRef, version: semver, hash: digest };
+const version = { ref, version: semver, hash: digest };
 
 const row = z.object({
   day,
@@ -43,7 +44,7 @@ const row = z.object({
   rules: z
     .array(
       z.object({
-        ref: controlRef,
+        ref,
         hash: digest,
         rule: z.string().min(1).max(100),
         enforced: z.boolean(),

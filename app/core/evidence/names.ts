@@ -1,7 +1,13 @@
 /** The only free text that leaves a machine is a few short names. These keep paths, prose and secrets out of them. */
+import { controlRef } from "../records/fields.ts";
 import { findSecrets } from "../traces/secrets.ts";
 
 export const NAME = /^[A-Za-z0-9][\w.:+[\]-]{0,63}$/;
+
+/** A merged control, the project's own or inherited. One that is only being tried on a machine stays there. */
+export function isSharedRef(ref: string): boolean {
+  return controlRef.safeParse(ref.replace(/^central\//, "")).success;
+}
 
 /** Of an agent, its version or a model. A model may be named by a file's path or a cloud account's: only the last part is kept. */
 export function shareableName(text: string | undefined): string | undefined {

@@ -2,6 +2,7 @@ import type { Instant } from "../base/time.ts";
 import type { Changes } from "../changes/changes.ts";
 import type { History } from "../changes/history.ts";
 import type { RollbackProof } from "../changes/rollback.ts";
+import type { Evidence } from "../evidence/evidence.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import type { Case } from "../replay/cases.ts";
 import type { CorpusImpact } from "./proof/corpus-impact.ts";
@@ -16,6 +17,8 @@ export interface GateInput {
   /** Governed files that both sides changed and that cannot be merged. */
   conflicts?: readonly string[];
   history: History;
+  /** From the base repository's evidence branch. Only a promotion needs it. */
+  evidence?: Evidence;
   /** Absent offline, where `approvals` only says who must approve. */
   pullRequest?: PullRequestFacts;
   /** Cases that the author does not see. Only their counts are reported. */

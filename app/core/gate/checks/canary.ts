@@ -1,10 +1,12 @@
 import { sameJson } from "../../base/json.ts";
-import type { Result } from "../../base/result.ts";
+import { result, type Result } from "../../base/result.ts";
 import { addDays, dayOf, hasLapsed } from "../../base/time.ts";
 import { count } from "../../base/words.ts";
 import { predecessorOf, type ControlChange } from "../../changes/changes.ts";
 import { isEnabled, testsOf, versionsOf } from "../../changes/control-state.ts";
 import { describeRollout } from "../../changes/describe.ts";
+import { analyseCanary } from "../../evidence/canary.ts";
+import { NO_EVIDENCE } from "../../evidence/evidence.ts";
 import { isStop } from "../../policy/verdict.ts";
 import { controlPath } from "../../records/layout.ts";
 import type { Control } from "../../records/snapshot.ts";
@@ -20,7 +22,23 @@ export function checkCanary(proposal: Proposal): Result {
       .filter((control) => hasMoved(change, control))
       .flatMap((control) => [judgeStage(change, control, proposal), ...judgeEnd(control, proposal)]),
   );
-  return check("canary", findings, { idle: "No control changes its behaviour or rollout." });
+  const skippedFiles = (proposal.evidence?.diagnostics ?? []).map(({ code, message, hint }) =>
+    result(code, "skipped", message, { hint, warning: true }),
+  );
+  return check("canary", [...findings, ...skippedFiles], {
+    idle: "No control changes its behaviour or rollout.",
+  });
+}
+
+/** Whether the check will ask for evidence. */
+export function promotes(change: ControlChange): boolean {
+  return versionsOf(change.after).some((control) => isPromoted(change, control));
+}
+
+function isPromoted({ before }: ControlChange, control: Control): boolean {
+  const tried = versionsOf(before).find(({ hash }) => hash === control.hash);
+  if (!tried || control.record.rollout.stage !== "enforced") return false;
+  return tried.next || tried.record.rollout.stage !== "enforced";
 }
 
 function hasMoved({ before }: ControlChange, control: Control): boolean {
@@ -68,9 +86,7 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
       `Write "rollout: { stage: canary, scope: { percent: ${percent}, until: ${addDays(dayOf(proposal.now), days)} } }".`,
     );
   }
-  if (enforced && tried && (tried.next || tried.record.rollout.stage !== "enforced")) {
-    return judgePromotion(control, proposal);
-  }
+  if (isPromoted(change, control)) return judgePromotion(control, proposal);
   const verb = predecessorOf(change, control)?.hash === control.hash ? "is now" : "enters as";
   return held("staged", `${key} ${verb} ${describeRollout(record.rollout)}.`);
 }
@@ -101,15 +117,30 @@ function falseBlockLiftedBy(control: Control, { proof, base, corpusImpact }: Pro
   return keepsTests && stopsNoMore ? claim?.incident.record.incident_id : undefined;
 }
 
-/** No pass without evidence. */
-function judgePromotion(control: Control, { base }: Proposal): Result {
-  const { min_sessions: sessions, min_days: days } = base.config.canary;
-  return unproven({
-    code: "promotion",
-    at: control.locate("rollout", "stage"),
-    reason: `There is no evidence yet for promoting ${control.key} ${control.record.version} to enforced.`,
-    hint: `Let it run as a canary for at least ${count(sessions, "session")} and ${count(days, "day")}, and share the counts with "thymus sync".`,
-  });
+const REFUSALS = {
+  not_enough_evidence:
+    'Let it run for longer, and have its users push their counts with "thymus sync --share".',
+  hold: 'Label its stops with "thymus label", mend what it misses, or let it run for longer.',
+  roll_back: 'Label the stops that were right with "thymus label", or undo it with "thymus rollback".',
+};
+
+/** No pass without evidence. The limits and the incidents are the base's. */
+function judgePromotion(control: Control, { base, evidence = NO_EVIDENCE }: Proposal): Result {
+  const { verdict, reason, calls } = analyseCanary(control, base, evidence);
+  const name = `${control.key} ${control.record.version}`;
+  if (verdict === "promote") return held("promotion", `${name} has earned promotion. ${reason}`);
+  const problem = { code: "promotion", at: control.locate("rollout", "stage"), hint: REFUSALS[verdict] };
+  if (calls === 0) {
+    const { min_sessions: sessions, min_days: days } = base.config.canary;
+    return unproven({
+      ...problem,
+      reason: `There is no evidence yet for promoting ${name} to enforced.`,
+      hint: `Let it run as a canary for at least ${count(sessions, "session")} and ${count(days, "day")}, and share the counts with "thymus sync --share".`,
+    });
+  }
+  return verdict === "roll_back"
+    ? refused({ ...problem, reason: `The evidence is against promoting ${name}. ${reason}` })
+    : unproven({ ...problem, reason: `${name} has not earned promotion yet. ${reason}` });
 }
 
 function judgeEnd(control: Control, { base, now }: Proposal): Result[] {

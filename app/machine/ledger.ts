@@ -1,0 +1,82 @@
+/** This clone's counts. A day is counted afresh while it is in the log, where labels still reach it, and then sealed. */
+import { rmSync, statSync } from "node:fs";
+import path from "node:path";
+import { DAY_MS, type Day, dayOf, type Instant } from "../core/base/time.ts";
+import type { Row } from "../core/evidence/evidence.ts";
+import { parseCounts, renderCounts } from "../core/evidence/format.ts";
+import type { Clone } from "./clone.ts";
+import { loadManifest } from "./compiled-copy.ts";
+import { KEEP_DAYS, loggedDays, readDay } from "./log.ts";
+import { listFolder, loadStored, saveStored, type Stored } from "./private-files.ts";
+import { type Tally, tallyLog } from "./tally.ts";
+import { readHead } from "./trace-files.ts";
+
+/** How long a machine can stay away and still catch up. */
+const KEEP_SEALED_DAYS = 400;
+
+interface SealedDay extends Stored {
+  /** As on the evidence branch. */
+  counts: string;
+  /** The keys of the sessions that it counts, which may go on into later days. */
+  sessions: string[];
+}
+
+const folderOf = (clone: Clone): string => path.join(clone.folder, "counts");
+const fileOf = (clone: Clone, day: Day): string => path.join(folderOf(clone), `${day}.json`);
+
+function sealedDays(clone: Clone): Day[] {
+  return listFolder(folderOf(clone)).flatMap((name) => /^(.{10})\.json$/.exec(name)?.[1] ?? []);
+}
+
+function tallyClone(clone: Clone): { sealed: Map<Day, SealedDay>; open: Tally } {
+  // The log first: a day that is pruned meanwhile has been sealed by then.
+  const logged = loggedDays(clone).map((day) => ({ day, lines: readDay(clone, day) }));
+  const sealed = new Map<Day, SealedDay>();
+  for (const day of sealedDays(clone)) {
+    const stored = loadStored<SealedDay>(fileOf(clone, day));
+    if (stored) sealed.set(day, stored);
+  }
+  const open = tallyLog(
+    logged.filter(({ day }) => !sealed.has(day)).flatMap(({ lines }) => lines),
+    {
+      controlsOf: (set) => loadManifest(clone, set)?.controls ?? [],
+      agentVersionIn,
+      counted: new Set([...sealed.values()].flatMap(({ sessions }) => sessions)),
+    },
+  );
+  return { sealed, open };
+}
+
+/** No agent tells its hooks its version, but most begin their transcripts with it. */
+function agentVersionIn(transcript: string): string | undefined {
+  try {
+    if (!statSync(transcript).isFile()) return undefined;
+  } catch {
+    return undefined;
+  }
+  return /"(?:version|cli_version|copilotVersion)":\s*"(\d+\.\d[\w.+-]*)"/.exec(
+    readHead(transcript, 65_536),
+  )?.[1];
+}
+
+export function loadOwnRows(clone: Clone): Row[] {
+  const { sealed, open } = tallyClone(clone);
+  const kept = [...sealed.values()].map(({ counts }) => parseCounts(counts));
+  return [...kept.filter((rows) => typeof rows !== "string").flat(), ...open.rows];
+}
+
+/** To be run before the log is pruned. */
+export function sealOldDays(clone: Clone, now: Instant): void {
+  const before = (days: number) => (day: Day) => day < dayOf(now - days * DAY_MS);
+  const due = loggedDays(clone).filter(before(KEEP_DAYS));
+  if (due.length === 0) return;
+  for (const day of sealedDays(clone).filter(before(KEEP_SEALED_DAYS)))
+    rmSync(fileOf(clone, day), { force: true });
+  const { sealed, open } = tallyClone(clone);
+  for (const day of due.filter((each) => !sealed.has(each))) {
+    saveStored<SealedDay>(fileOf(clone, day), {
+      counts: renderCounts(open.rows.filter((row) => row.day === day)),
+      sessions: [...open.homes].filter(([, row]) => row.day === day).map(([session]) => session),
+    });
+  }
+}

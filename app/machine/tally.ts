@@ -1,0 +1,214 @@
+/** From log lines to counts. Only what is copied here can ever leave the machine. */
+import { unique } from "../core/base/collections.ts";
+import { sha256 } from "../core/base/digest.ts";
+import { dayOf } from "../core/base/time.ts";
+import { type Judge, noStops, type Outcome, type Row, type Stops } from "../core/evidence/evidence.ts";
+import { isSharedRef, shareableLabel, shareableName } from "../core/evidence/names.ts";
+import type { Manifest } from "./compiled-copy.ts";
+import type { FlaggedLine, LoggedMatch, LogLine, OutcomeLine, PassedLine, SkillLine } from "./log.ts";
+import { fileKey } from "./state.ts";
+
+export interface TallySources {
+  controlsOf(set: string): Manifest["controls"];
+  agentVersionIn(transcript: string): string | undefined;
+  /** The keys of sessions that were counted on a day that has left the log. */
+  counted: ReadonlySet<string>;
+}
+
+export interface Tally {
+  rows: Row[];
+  /** The row that each session counts in, by the session's key. */
+  homes: Map<string, Row>;
+}
+
+/** What later lines say of earlier ones. */
+interface Hindsight {
+  labels: Map<string, "right" | "wrong">;
+  overridden: Set<string>;
+  outcomes: Map<string, OutcomeLine>;
+  versions: Map<string, string | undefined>;
+}
+
+type Judged = PassedLine | FlaggedLine | SkillLine;
+type Heading = Pick<Row, "day" | "agent" | "agentVersion" | "model" | "controls" | "cohorts">;
+
+const STRICTEST_FIRST = ["deny", "ask", "warn"];
+
+/** `lines` are oldest first. */
+export function tallyLog(lines: readonly LogLine[], sources: TallySources): Tally {
+  const hindsight = hindsightOf(lines, sources);
+  const rows = new Map<string, Row>();
+  const homes = new Map<string, Row>();
+  const idleIn = new Map<string, string[] | undefined>();
+  const skillsUsed = new Set<string>();
+  const rowFor = (key: unknown[], heading: () => Heading): Row => {
+    const id = JSON.stringify(key);
+    if (!rows.has(id)) rows.set(id, emptyRow(heading()));
+    return rows.get(id) as Row;
+  };
+
+  for (const line of lines) {
+    if (line.kind === "session") idleIn.set(line.session, line.idle);
+    if (line.kind !== "call" && line.kind !== "finish" && line.kind !== "skill") continue;
+    const [version, idle] = [hindsight.versions.get(line.session), idleIn.get(line.session)];
+    const row = rowFor(
+      [dayOf(line.time), line.agent, version, line.model, line.set, line.cohorts, idle],
+      () => ({
+        ...namesOf(line, version),
+        ...judgesOf(line, sources.controlsOf(line.set), idle),
+      }),
+    );
+    const session = fileKey(line.session);
+    const outcome = hindsight.outcomes.get(line.session);
+    if (line.session !== "" && !homes.has(session) && !sources.counted.has(session)) {
+      homes.set(session, row);
+      row.sessions += 1;
+      addOutcome(row.outcomes, outcome);
+    }
+    if (line.kind !== "skill") addCall(row, line, hindsight);
+    else if (!skillsUsed.has(`${session} ${line.hash}`) && !sources.counted.has(session)) {
+      skillsUsed.add(`${session} ${line.hash}`);
+      addSkillUse(row, line, outcome);
+    }
+  }
+
+  // Imported from a trace that the hook never saw: no control judged it.
+  for (const line of hindsight.outcomes.values()) {
+    const session = fileKey(line.session);
+    if (homes.has(session) || sources.counted.has(session)) continue;
+    const names = namesOf(line, line.agent_version);
+    const row = rowFor([names], () => ({ ...names, controls: [], cohorts: [] }));
+    homes.set(session, row);
+    addOutcome(row.outcomes, line);
+  }
+  return { rows: [...rows.values()], homes };
+}
+
+function hindsightOf(lines: readonly LogLine[], sources: TallySources): Hindsight {
+  const known: Hindsight = {
+    labels: new Map(),
+    overridden: new Set(),
+    outcomes: new Map(),
+    versions: new Map(),
+  };
+  for (const line of lines) {
+    if (line.kind === "label") known.labels.set(line.event, line.label);
+    else if (line.kind === "override") known.overridden.add(line.event);
+    else if (line.kind === "outcome") {
+      const earlier = known.outcomes.get(line.session);
+      known.outcomes.set(line.session, { ...earlier, ...line, time: earlier?.time ?? line.time });
+      if (line.agent_version) known.versions.set(line.session, line.agent_version);
+    } else if (line.kind === "session" && line.transcript && !known.versions.has(line.session)) {
+      known.versions.set(line.session, sources.agentVersionIn(line.transcript));
+    }
+  }
+  return known;
+}
+
+function emptyRow(heading: Heading): Row {
+  const lists = { rules: [], outcomes: [], skills: [] };
+  return { ...heading, sessions: 0, calls: 0, tools: [], stops: noStops(), overrides: 0, ...lists };
+}
+
+function namesOf(line: Judged | OutcomeLine, version?: string): Omit<Heading, "controls" | "cohorts"> {
+  return {
+    day: dayOf(line.time),
+    agent: shareableName(line.agent) ?? "unknown",
+    agentVersion: shareableName(version),
+    model: shareableName(line.model),
+  };
+}
+
+const refOf = (key: string): string => key.replace(/\.next$/, "");
+
+function judgesOf(
+  { cohorts = [] }: Judged,
+  compiled: Manifest["controls"],
+  idle: string[] = [],
+): Pick<Row, "controls" | "cohorts"> {
+  const judging = compiled.filter(
+    ({ key, stage }) => stage !== "disabled" && !idle.includes(key) && isSharedRef(refOf(key)),
+  );
+  return {
+    controls: judging.map(({ key, version, hash, stage }): Judge => ({
+      ref: refOf(key),
+      version,
+      hash,
+      stage,
+    })),
+    cohorts: judging.filter(({ key }) => cohorts.includes(key)).map(({ hash }) => hash),
+  };
+}
+
+function addCall(row: Row, line: PassedLine | FlaggedLine, { labels, overridden }: Hindsight): void {
+  row.calls += 1;
+  const tool = line.tool && sha256(line.tool).slice(0, 8);
+  if (tool && !row.tools.includes(tool)) row.tools = [...row.tools, tool].sort();
+  // The retry that an override lets through is the same stop again, and so is a finish refused too often.
+  if (!("id" in line) || line.overridden || (line.capped && line.decision === "pass")) return;
+
+  const disputed = overridden.has(line.id);
+  const count = (into: { stops: Stops; overrides: number }, enforced: boolean): void => {
+    into.stops[labels.get(line.id) ?? (disputed && enforced ? "disputed" : "unlabelled")] += 1;
+    if (disputed && enforced) into.overrides += 1;
+  };
+  const matches = countedMatches(row, line.matches);
+  if (matches.some(({ enforced, decision }) => enforced && decision !== "warn")) count(row, true);
+  for (const { control, hash, rule, enforced, decision } of matches) {
+    const counts = entryIn(
+      row.rules,
+      { ref: refOf(control), hash, rule, enforced },
+      { warnings: 0, stops: noStops(), overrides: 0 },
+    );
+    if (decision === "warn") counts.warnings += 1;
+    else count(counts, enforced);
+  }
+}
+
+/** The strictest of each control's. The approval that a skill itself asks for is no stop. */
+function countedMatches(row: Row, matches: readonly LoggedMatch[]): LoggedMatch[] {
+  const sorted = matches
+    .filter(({ control, hash }) =>
+      row.controls.some((each) => each.hash === hash && each.ref === refOf(control)),
+    )
+    .filter(({ control, rule }) => !(/^(central\/)?skills\//.test(control) && rule === "approval"))
+    .sort((a, b) => STRICTEST_FIRST.indexOf(a.decision) - STRICTEST_FIRST.indexOf(b.decision));
+  return unique(sorted.map(({ hash }) => sorted.find((match) => match.hash === hash) as LoggedMatch));
+}
+
+function addSkillUse(row: Row, { hash }: SkillLine, outcome: OutcomeLine | undefined): void {
+  const skill = row.controls.find((control) => control.hash === hash);
+  if (!skill) return;
+  const context = outcome?.context && shareableLabel(outcome.context);
+  const key = { ref: skill.ref, version: skill.version, hash, context };
+  const counts = entryIn(row.skills, key, { uses: 0, outcomes: [] });
+  counts.uses += 1;
+  addOutcome(counts.outcomes, outcome);
+}
+
+/** Tasks are grouped by what is known of them, so that a sum never hides a task that gave no figure. */
+function addOutcome(outcomes: Outcome[], line: OutcomeLine | undefined): void {
+  if (!line) return;
+  const { success, tokens, cost_usd: costUsd, failure_mode: mode } = line;
+  const firstPass = success === false ? false : line.first_pass;
+  const failureMode = success === false && mode !== undefined ? (shareableLabel(mode) ?? "other") : undefined;
+  const shape = (each: Omit<Outcome, "tasks">): string =>
+    [each.success, each.firstPass, each.failureMode, typeof each.tokens, typeof each.costUsd].join();
+  const outcome = { success, firstPass, failureMode, tokens, costUsd };
+  const group = outcomes.find((each) => shape(each) === shape(outcome));
+  if (!group) {
+    outcomes.push({ tasks: 1, ...outcome });
+    return;
+  }
+  group.tasks += 1;
+  if (tokens !== undefined) group.tokens = (group.tokens ?? 0) + tokens;
+  if (costUsd !== undefined) group.costUsd = Number(((group.costUsd ?? 0) + costUsd).toFixed(6));
+}
+
+function entryIn<T extends object, K extends keyof T>(list: T[], key: Pick<T, K>, zero: Omit<T, K>): T {
+  const found = list.find((each) => (Object.keys(key) as K[]).every((field) => each[field] === key[field]));
+  if (found) return found;
+  const entry = { ...key, ...zero } as T;
+  list.push(entry);
+  return entry;
+}

@@ -1,0 +1,34 @@
+import type { Diagnostic } from "../core/base/diagnostics.ts";
+import { EVIDENCE_BRANCH } from "../core/evidence/evidence.ts";
+import { plainText, renderDiagnostics } from "./diagnostics.ts";
+
+interface Exchanged {
+  consent?: boolean;
+  pushed: string[];
+  commit?: string;
+  diagnostics: readonly Diagnostic[];
+  error?: { message: string; hint: string };
+}
+
+export function exchangeJson({ consent, pushed, commit, diagnostics, error }: Exchanged): object {
+  return {
+    sharing: consent ?? null,
+    pushed,
+    commit: commit ?? null,
+    diagnostics,
+    error: error?.message ?? null,
+  };
+}
+
+export function renderExchange(exchange: Exchanged): string {
+  return [plainText(headline(exchange)), renderDiagnostics(exchange.diagnostics)].filter(Boolean).join("\n");
+}
+
+function headline({ consent, pushed, error }: Exchanged): string {
+  if (error && consent)
+    return `error: ${error.message}\n  ${error.hint} The counts are kept for the next sync.`;
+  if (error) return `warning: ${error.message}`;
+  if (consent === undefined) return 'Counts stay on this machine. Canaries need them: "thymus sync --share".';
+  if (!consent) return "Counts stay on this machine.";
+  return pushed.length > 0 ? `Pushed counts to ${EVIDENCE_BRANCH}.` : "No new counts to push.";
+}
