@@ -33,9 +33,14 @@ export function gate(): Promise<void> {
 function openSources(): GateSources {
   const { repository, forge } = connectWith(getInput("token"));
   const teamsToken = getInput("teams-token");
+  const centralToken = getInput("central-token");
+  const central = centralToken ? connectWith(centralToken).forge : forge;
   return {
     repository,
-    forge: teamsToken ? withTeamsFrom(connectWith(teamsToken), forge) : forge,
+    forge: {
+      ...(teamsToken ? withTeamsFrom(connectWith(teamsToken), forge) : forge),
+      central: (source) => central.central(source),
+    },
     now: Date.now(),
     heldOut: () => (getInput("held-out") ? loadHeldOut(pathInput("held-out")) : undefined),
   };

@@ -6,6 +6,7 @@ import { renderDuration } from "../core/base/duration.ts";
 import { result, worstStatus, type Result } from "../core/base/result.ts";
 import { DAY_MS, type Instant } from "../core/base/time.ts";
 import { count } from "../core/base/words.ts";
+import { centralSideOf } from "../machine/central-copy.ts";
 import { findEnrolment, isEnrolled, type Clone, type Enrolment } from "../machine/clone.ts";
 import { loadCompiledCopy, loadManifest } from "../machine/compiled-copy.ts";
 import { loadFreshness } from "../machine/freshness.ts";
@@ -30,6 +31,7 @@ export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: In
   return [
     await checkEnrolment(clone, enrolment),
     checkPolicy(clone, enrolment, now),
+    ...checkCentral(clone, now),
     checkRuntime(clone),
     checkLog(clone, log, now),
     checkAgents(clone, env, log, now),
@@ -76,6 +78,19 @@ function checkPolicy(clone: Clone, { url, branch }: Enrolment, now: Instant): Re
     return result("policy", "pass", `${reason}.`, { warning: true, hint });
   }
   return result("policy", "pass", `${reason}.`, age > DAY_MS ? { warning: true, ...SYNC } : {});
+}
+
+function checkCentral(clone: Clone, now: Instant): Result[] {
+  const central = loadCompiledCopy(clone)?.central;
+  if (!central) return [];
+  const { fetched, error } = loadFreshness(centralSideOf(clone));
+  const reason =
+    fetched === undefined || central.commit === undefined
+      ? `Extends ${central.source}, which has never been read.`
+      : `Extends ${central.source} at ${central.commit.slice(0, 8)}, fetched ${renderDuration(now - fetched)} ago.`;
+  if (error === undefined && central.commit !== undefined) return [result("central", "pass", reason)];
+  const hint = 'Check the name in "extends" and your access to it, then run "thymus sync".';
+  return [result("central", "fail", [reason, error ?? []].flat().join(" "), { hint })];
 }
 
 function checkRuntime({ state }: Clone): Result {

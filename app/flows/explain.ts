@@ -10,17 +10,19 @@ import { cloneAt } from "../machine/clone.ts";
 import { placeIn, probeCall } from "../machine/place.ts";
 import { homeOf, stateFolder } from "../machine/state.ts";
 import type { Explanation } from "../report/explanation.ts";
-import { loadWorkingSnapshot, requireValid } from "./working-snapshot.ts";
+import { type Here, loadLayeredSnapshot } from "./layered-snapshot.ts";
+import { requireValid } from "./working-snapshot.ts";
 
 /** Judges a call by the working tree's policies, as the first call of a session here. Nothing is run or logged. */
-export function explainCall(call: Call, cwd: string, env: NodeJS.ProcessEnv): Explanation {
-  const { root, snapshot } = loadWorkingSnapshot(cwd);
+export function explainCall(call: Call, here: Here): Explanation {
+  const { cwd, env } = here;
+  const { root, snapshot } = loadLayeredSnapshot(here);
   requireValid([
     ...snapshot.diagnostics,
     ...policiesOf(snapshot).flatMap((control) => checkPolicy(control, snapshot.config)),
   ]);
   const set = policySetOf(snapshot);
-  const { place, effects } = probeCall(call, placeAt(realPathOf(root), cwd, env), set.vocabulary);
+  const { place, effects } = probeCall(call, placeAt(realPathOf(root), cwd, env), set);
   const verdict = decide(set, call, { place, effects, history: startHistory(set) });
   return {
     verdict,
@@ -38,7 +40,7 @@ function placeAt(root: string, cwd: string, env: NodeJS.ProcessEnv): Place {
 }
 
 function sourceOf(match: Match, snapshot: Snapshot): Pick<Explanation["matches"][number], "source"> {
-  const control = snapshot.controls.get(match.key);
+  const control = snapshot.controls.get(match.key) ?? snapshot.central?.controls.get(match.key);
   if (control?.kind !== "policy") return {};
   const index = control.record.rules.findIndex(({ id }) => id === match.rule);
   return { source: { ...control.locate("rules", index, "id"), stage: control.record.rollout.stage } };

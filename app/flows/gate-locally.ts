@@ -8,6 +8,7 @@ import { openRepository } from "../git/local-repository.ts";
 import type { Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { findRoot } from "../git/working-tree.ts";
+import { withCentral } from "./follow-central.ts";
 import { gatherChange } from "./gather-change.ts";
 
 export interface LocalGate {
@@ -19,7 +20,13 @@ export interface LocalGate {
 /** The whole gate on the clone that holds `cwd`, with no network. */
 export async function gateLocally(
   cwd: string,
-  { base, head, heldOut, now }: { base: string; head?: string } & Pick<GateInput, "heldOut" | "now">,
+  {
+    base,
+    head,
+    heldOut,
+    env,
+    now,
+  }: { base: string; head?: string; env: NodeJS.ProcessEnv } & Pick<GateInput, "heldOut" | "now">,
 ): Promise<LocalGate> {
   const root = await findRoot(cwd);
   const repository = openRepository(root);
@@ -28,7 +35,12 @@ export async function gateLocally(
     head: await commitOf(repository, head ?? "HEAD"),
   };
   const { ref: evidenceRef } = await findEvidenceBranch(root);
-  const change = await gatherChange(repository, { ...commits, evidenceRef, now });
+  const change = await gatherChange(repository, {
+    ...commits,
+    evidenceRef,
+    now,
+    central: (own) => withCentral(own, root, env, now).central,
+  });
   return {
     result: evaluateGate({ ...change, heldOut, now }),
     uncommitted: (head ?? "HEAD") === "HEAD" ? await uncommittedFiles(root) : [],

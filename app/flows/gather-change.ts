@@ -7,7 +7,7 @@ import type { Evidence } from "../core/evidence/evidence.ts";
 import { changedPaths, type Files } from "../core/records/files.ts";
 import { GOVERNED_PATHS, isGoverned } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
-import type { Snapshot } from "../core/records/snapshot.ts";
+import type { Central, Snapshot } from "../core/records/snapshot.ts";
 import type { Listing, Repository } from "../git/repository.ts";
 import { gatherEvidence } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
@@ -16,6 +16,13 @@ import { gatherHistory } from "./gather-history.ts";
 export interface Commits {
   base: string;
   head: string;
+}
+
+export interface ChangeRequest extends Commits {
+  now: Instant;
+  evidenceRef?: string;
+  /** Finds the layer that the base's config names. It is asked only when that has `extends`. */
+  central?: (base: Snapshot) => Central | undefined | Promise<Central | undefined>;
 }
 
 /** What the gate needs from Git. */
@@ -33,13 +40,16 @@ export interface Change {
   digest: string;
 }
 
-export async function gatherChange(
-  repository: Repository,
-  request: Commits & { now: Instant; evidenceRef?: string },
-): Promise<Change> {
+export async function gatherChange(repository: Repository, request: ChangeRequest): Promise<Change> {
   const filesAt = governedReader(repository);
   const { before, files, conflicts } = await gatherMerge(repository, request, filesAt);
-  const [base, head] = [parseSnapshot(before), parseSnapshot(files)];
+  const own = parseSnapshot(before);
+  // The base judges the head, so both lie beneath the base's layer, even when the head would leave it.
+  const central = own.config.extends === undefined ? undefined : await request.central?.(own);
+  const [base, head] = [
+    { ...own, central },
+    { ...parseSnapshot(files), central },
+  ];
   const past = { repository, tip: request.base, filesAt, now: request.now };
   return {
     base,

@@ -47,7 +47,11 @@ export function openVisit(event: HookEvent, host: Host, clone: Clone, stored: Se
   const copy = loadCompiledCopy(clone);
   if (!copy) throw new Error("The compiled policy is missing or damaged.");
   const set = withoutEndedTries(
-    unpackPolicySet(copy.packed, { engines: host.engines, vocabulary: copy.vocabulary }),
+    unpackPolicySet(copy.packed, {
+      engines: host.engines,
+      vocabulary: copy.vocabulary,
+      centralVocabulary: copy.central?.vocabulary,
+    }),
     copy.tries.filter(({ expires }) => expires <= host.now).map(({ key }) => key),
   );
   const { root, gitDir } = clone;

@@ -24,7 +24,7 @@ function situate({ event: given, host, clone }: Visit): { event: Visit["event"];
 
 export function judgeCall(visit: Visit, call: Call): Answer {
   const { event, set, audience, session } = visit;
-  const { place, effects } = probeCall(call, situate(visit).place, set.vocabulary);
+  const { place, effects } = probeCall(call, situate(visit).place, set);
   const verdict = decide(set, call, { place, history: session.history, audience, effects });
   if (event.parentCallId !== undefined) {
     // The call that this is a part of has been counted and has had its warnings, or its override.
@@ -37,7 +37,7 @@ export function recordOutcome(visit: Visit, call: Call): void {
   const { set, session } = visit;
   if (set.watches.length === 0) return;
   const situation = situate(visit);
-  const { place, effects } = probeCall(call, situation.place, set.vocabulary);
+  const { place, effects } = probeCall(call, situation.place, set);
   const ended = { ...call, ...situation.event.outcome };
   if (recordCall(set, session.history, ended, place, effects) === session.history) return;
   changeSession(visit, ({ history }) => ({ history: recordCall(set, history, ended, place, effects) }));

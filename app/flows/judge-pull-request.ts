@@ -7,7 +7,8 @@ import type { Case } from "../core/replay/cases.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Forge } from "../github/forge.ts";
 import type { PullRequest } from "../github/pull-requests.ts";
-import { gatherChange, gatherDigest } from "./gather-change.ts";
+import { gatherCentral } from "./gather-central.ts";
+import { type Change, type Commits, gatherChange, gatherDigest } from "./gather-change.ts";
 
 /** All that a verdict depends on. */
 export interface GateSources {
@@ -29,7 +30,7 @@ export async function judgePullRequest(
 ): Promise<Result> {
   const { repository, forge, now } = sources;
   if (await isPlainlyUnrelated(forge, baseSha, pull.head.sha)) return UNRELATED;
-  const change = await gatherChange(repository, { base: baseSha, head: pull.head.sha, now });
+  const change = await gatherLayered(sources, { base: baseSha, head: pull.head.sha });
   if (change.paths.length === 0) return UNRELATED;
 
   const { roles, approvals } = change.base.config;
@@ -50,11 +51,19 @@ export async function judgePullRequest(
 
 /** The gate without approvals, for a commit that GitHub built from pull requests that have them. */
 export async function judgeCommit(sources: GateSources, head: string, baseSha: string): Promise<Result> {
-  const { repository, forge, now } = sources;
+  const { forge, now } = sources;
   if (await isPlainlyUnrelated(forge, baseSha, head)) return UNRELATED;
-  const change = await gatherChange(repository, { base: baseSha, head, now });
+  const change = await gatherLayered(sources, { base: baseSha, head });
   if (change.paths.length === 0) return UNRELATED;
   return evaluateGate({ ...change, heldOut: sources.heldOut?.(), now });
+}
+
+function gatherLayered({ repository, forge, now }: GateSources, commits: Commits): Promise<Change> {
+  return gatherChange(repository, {
+    ...commits,
+    now,
+    central: ({ config }) => gatherCentral(forge, config, now),
+  });
 }
 
 /** One request settles most pull requests. Where GitHub's list of files may be cut short, the trees decide. */

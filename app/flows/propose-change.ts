@@ -16,6 +16,7 @@ import { findRemote, guessDefaultBranch, type Remote, UNATTENDED } from "../git/
 import { git, tryGit } from "../git/run.ts";
 import type { EnsuredPullRequest } from "../github/pull-requests.ts";
 import { renderMarkdown } from "../report/markdown.ts";
+import { withCentral } from "./follow-central.ts";
 import { gatherChange } from "./gather-change.ts";
 import { branchFor, loadProposalBranches } from "./proposal-branches.ts";
 
@@ -52,7 +53,7 @@ export interface Proposed {
   unpublished?: { cause: "gate" | "no_remote" | "error"; message: string; hint: string };
 }
 
-export async function loadProposalBase({ root, publish }: Proposing): Promise<ProposalBase> {
+export async function loadProposalBase({ root, env, now, publish }: Proposing): Promise<ProposalBase> {
   const repository = openRepository(root);
   const remote = await findRemote(root);
   const branch = await guessDefaultBranch(root, remote);
@@ -71,7 +72,7 @@ export async function loadProposalBase({ root, publish }: Proposing): Promise<Pr
       `Commit what "thymus init" wrote to ${branch}${mayStartLocal ? "" : ", and push it"}.`,
     );
   }
-  return { branch, commit, remote, snapshot };
+  return { branch, commit, remote, snapshot: withCentral(snapshot, root, env, now) };
 }
 
 /** Leaves the user's branch, index and files as they are. */
@@ -98,6 +99,7 @@ export async function submitBranch(
     head: commit,
     evidenceRef,
     now,
+    central: () => base.snapshot.central,
   });
   const proposed = { branch, commit, gate: evaluateGate({ ...change, now }) };
   if (!publish) return proposed;

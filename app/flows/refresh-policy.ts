@@ -5,9 +5,11 @@ import { codeOf, messageOf, ThymusError } from "../core/base/errors.ts";
 import type { Instant } from "../core/base/time.ts";
 import { VERSION } from "../core/base/version.ts";
 import { compilePolicy } from "../core/policy/compile.ts";
+import { centralVocabularyOf } from "../core/policy/layers.ts";
 import { packPolicies } from "../core/policy/policy-set.ts";
 import { controlName } from "../core/records/layout.ts";
-import type { PolicyControl } from "../core/records/snapshot.ts";
+import { policiesOf, type PolicyControl } from "../core/records/snapshot.ts";
+import { removeCentralCopy } from "../machine/central-copy.ts";
 import { loadEnrolment, type Clone, type Enrolment } from "../machine/clone.ts";
 import { loadCompiledCopy, loadManifest, saveCompiledCopy, type Manifest } from "../machine/compiled-copy.ts";
 import { loadFreshness, markRefreshTried, saveFreshness } from "../machine/freshness.ts";
@@ -16,6 +18,7 @@ import { fetchMirror, readMirror, type Merged } from "../machine/mirror.ts";
 import { pruneState } from "../machine/prune.ts";
 import { loadLastGood, loadTries, saveLastGood, type Try } from "../machine/sources.ts";
 import { mergedControls, parsePolicyText } from "./compile-merged.ts";
+import { fetchCentral, loadCentral } from "./follow-central.ts";
 
 /** `sync` is a person's. `background` fetches from a remote but never adopts a local branch. `rebuild` fetches nothing. */
 export type RefreshMode = "sync" | "background" | "rebuild";
@@ -23,6 +26,7 @@ export type RefreshMode = "sync" | "background" | "rebuild";
 export interface Refreshed {
   branch: string;
   commit?: string;
+  central?: { source: string; commit?: string };
   before: Manifest["controls"];
   controls: Manifest["controls"];
   notices: string[];
@@ -48,15 +52,26 @@ export async function refreshPolicy(
       ? await holding(clone, "fetch.lock", LONGEST_FETCH_MS, () => fetchMerged(clone, pins, now))
       : undefined;
     // A lock of its own, so that a rebuild never waits on the network.
-    return await holding(clone, "compile.lock", LONGEST_COMPILE_MS, async () => {
-      const merged = await readMirror(clone);
-      if (!merged && (error || loadFreshness(clone).empty !== true)) {
-        throw error ?? new ThymusError("The copy of the merged policy is lost.", 'Run "thymus sync".');
-      }
-      const refreshed = { ...compile(clone, pins, merged, now), error };
-      pruneState(clone, now);
-      return refreshed;
-    });
+    const recompile = (): Promise<Refreshed> =>
+      holding(clone, "compile.lock", LONGEST_COMPILE_MS, async () => {
+        const merged = await readMirror(clone);
+        if (!merged && (error || loadFreshness(clone).empty !== true)) {
+          throw error ?? new ThymusError("The copy of the merged policy is lost.", 'Run "thymus sync".');
+        }
+        const refreshed = { ...compile(clone, pins, merged, now), error };
+        pruneState(clone, now);
+        return refreshed;
+      });
+    // The project's own changes take effect first: a slow central repository must not delay a rollback.
+    const own = await recompile();
+    const source = own.central?.source;
+    if (!fetches || source === undefined) return own;
+    const failure = await holding(clone, "fetch.lock", LONGEST_FETCH_MS, () =>
+      fetchCentral(clone, source, pins, now),
+    );
+    const layered = { ...(await recompile()), before: own.before };
+    if (failure === undefined || layered.notices.some((notice) => notice.includes(failure))) return layered;
+    return { ...layered, notices: [`${failure} Its last copy stays in force.`, ...layered.notices] };
   } catch (cause) {
     if (!["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES"].includes(codeOf(cause) ?? "")) throw cause;
     const hint =
@@ -121,7 +136,12 @@ function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Inst
     const control = triedControl(each);
     return control ? [{ control, expires: each.expires }] : [];
   });
-  const all = [...policies, ...tries.map(({ control }) => control)];
+  const central = loadCentral(clone, config, pins, now);
+  if (!central) removeCentralCopy(clone);
+  notices.unshift(...(central?.notices ?? []));
+  const origin =
+    config.extends === undefined ? undefined : { source: config.extends, commit: central?.commit };
+  const all = [...(central ? policiesOf(central) : []), ...policies, ...tries.map(({ control }) => control)];
   const controls = all.map(({ key, hash, record }) => ({
     key,
     version: record.version,
@@ -129,16 +149,18 @@ function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Inst
     stage: record.rollout.stage,
   }));
   const vocabulary = { programs: config.programs, tools: config.tools };
-  const rollouts = all.map(({ record }) => [record.rollout, record.expires_at]);
+  const centralVocabulary = centralVocabularyOf(vocabulary, central);
+  const rollouts = all.map(({ record, inherited }) => [record.rollout, record.expires_at, inherited]);
   const previous = loadCompiledCopy(clone);
   const before = (previous && loadManifest(clone, previous.id)?.controls) ?? [];
   const copy = {
     version: VERSION,
-    id: digestOf([controls, rollouts, vocabulary]).slice(-12),
+    id: digestOf([controls, rollouts, vocabulary, centralVocabulary]).slice(-12),
     commit: merged?.commit,
     project: config.project ?? pins.project,
     users: [...pins.users, ...pins.users.flatMap((name) => config.identities[name] ?? [])],
     vocabulary,
+    central: origin && { ...origin, vocabulary: centralVocabulary },
     tries: tries.map(({ control, expires }) => ({ key: control.key, expires })),
     packed: packPolicies(all.map((control) => compilePolicy(control))),
     notices,
@@ -146,5 +168,5 @@ function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Inst
   };
   saveLastGood(clone, lastGood);
   saveCompiledCopy(clone, copy, controls, now);
-  return { branch: pins.branch, commit: merged?.commit, before, controls, notices, tooNew };
+  return { branch: pins.branch, commit: merged?.commit, central: origin, before, controls, notices, tooNew };
 }

@@ -39,6 +39,13 @@ export function openApiRepository(api: Api, cache: ObjectCache): ApiRepository {
   };
 }
 
+export async function loadDefaultBranch({ octokit, name: { owner, repo } }: Api): Promise<string> {
+  const { data } = await ask(`read ${owner}/${repo}`, "metadata: read", () =>
+    octokit.rest.repos.get({ owner, repo }),
+  );
+  return data.default_branch;
+}
+
 /** A tag of the same name is never taken for the branch. */
 export async function loadBranchTip({ octokit, name }: Api, branch: string): Promise<string | undefined> {
   const request = ask(`find the branch ${branch}`, "contents: read", () =>

@@ -9,6 +9,7 @@ import {
 } from "./client.ts";
 import { openForge, type Forge } from "./forge.ts";
 import { createObjectCache, type ObjectCache } from "./object-cache.ts";
+import { parseRemoteUrl } from "./remote-url.ts";
 
 export interface Connection extends Api {
   repository: ApiRepository;
@@ -57,12 +58,4 @@ export function connectToRemote(remoteUrl: string, env: NodeJS.ProcessEnv): Conn
 /** GitHub Enterprise Server has no rate limits unless its administrator turns them on. */
 export function pacingOf(env: NodeJS.ProcessEnv): boolean {
   return env.THYMUS_GITHUB_PACING !== "off";
-}
-
-export function parseRemoteUrl(url: string): (RepositoryName & { host: string }) | undefined {
-  const asUrl = url.includes("://") ? url : url.replace(/^([^/:]+):\/?/, "ssh://$1/");
-  if (!URL.canParse(asUrl)) return undefined;
-  const { hostname, pathname } = new URL(asUrl);
-  const [, owner, repo] = /\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(pathname) ?? [];
-  return hostname && owner && repo ? { host: hostname.toLowerCase(), owner, repo } : undefined;
 }

@@ -1,9 +1,9 @@
 import type { PullRequestFacts } from "../core/gate/pull-request.ts";
-import { loadBranchTip } from "./api-repository.ts";
+import { loadBranchTip, loadDefaultBranch } from "./api-repository.ts";
+import { type CentralAnswer, loadCentralFiles } from "./central.ts";
 import { loadLatestCheckRun, postCheckRun, type CheckRun } from "./check-runs.ts";
 import type { Api } from "./client.ts";
 import { openComparisons, type Comparisons } from "./comparisons.ts";
-import { ask } from "./errors.ts";
 import type { ObjectCache } from "./object-cache.ts";
 import { loadPullRequestFacts, type FactsWanted } from "./pull-request-facts.ts";
 import {
@@ -18,6 +18,10 @@ import {
 
 /** What thymus needs of GitHub beyond Git, for one repository. Nothing that can change is remembered. */
 export interface Forge extends Pick<Comparisons, "changedPaths"> {
+  /** `owner/name`. */
+  project: string;
+  /** The records of another repository, which `extends` names. */
+  central(source: string): Promise<CentralAnswer>;
   defaultBranch(): Promise<string>;
   branchTip(branch: string): Promise<string | undefined>;
   pullRequest(number: number): Promise<PullRequest>;
@@ -32,13 +36,9 @@ export interface Forge extends Pick<Comparisons, "changedPaths"> {
 export function openForge(api: Api, cache: ObjectCache, appId?: number): Forge {
   const comparisons = openComparisons(api, cache);
   return {
-    async defaultBranch() {
-      const { owner, repo } = api.name;
-      const { data } = await ask(`read ${owner}/${repo}`, "metadata: read", () =>
-        api.octokit.rest.repos.get({ owner, repo }),
-      );
-      return data.default_branch;
-    },
+    project: `${api.name.owner}/${api.name.repo}`,
+    central: (source) => loadCentralFiles(api, cache, source),
+    defaultBranch: () => loadDefaultBranch(api),
     branchTip: (branch) => loadBranchTip(api, branch),
     changedPaths: (base, head) => comparisons.changedPaths(base, head),
     pullRequest: (number) => loadPullRequest(api, number),

@@ -26,6 +26,8 @@ export interface CompiledCopy extends Stored {
   project?: string;
   users: string[];
   vocabulary: Pick<Config, "programs" | "tools">;
+  /** What `extends` names. `commit` is absent until it has been read, and `vocabulary` unless it differs. */
+  central?: { source: string; commit?: string; vocabulary?: CompiledCopy["vocabulary"] };
   /** Policies that a person added on this machine. They judge beside the merged ones, so they can only tighten. */
   tries: { key: string; expires: Instant }[];
   /** What the user must hear, such as that a merged policy cannot be read. */

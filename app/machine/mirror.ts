@@ -14,7 +14,8 @@ const REF = "refs/heads/merged";
 /** Incidents, traces and the corpus play no part in enforcement. */
 const ENFORCED_PATHS = [`${ROOT}/config.yaml`, `${ROOT}/config.yml`, `${ROOT}/policies`];
 
-export type Source = Pick<Enrolment, "url" | "branch" | "transport">;
+/** With no branch, whichever the remote calls its default. */
+export type Source = Pick<Enrolment, "url" | "transport"> & { branch?: string };
 
 export interface Merged {
   commit: string;
@@ -27,12 +28,12 @@ const mirrorOf = (clone: Clone): string => path.join(clone.folder, "mirror.git")
 const inMirror = (mirror: string): string => `--git-dir=${mirror}`;
 
 /** Undefined when nothing has been fetched, or the mirror is damaged. */
-export async function readMirror(clone: Clone): Promise<Merged | undefined> {
+export async function readMirror(clone: Clone, paths = ENFORCED_PATHS): Promise<Merged | undefined> {
   const mirror = mirrorOf(clone);
   const commit = await tryGit(clone.folder, [inMirror(mirror), "rev-parse", "--verify", `${REF}^{commit}`]);
   if (commit === undefined) return undefined;
   try {
-    const listed = await openRepository(mirror).readFiles(commit, ENFORCED_PATHS);
+    const listed = await openRepository(mirror).readFiles(commit, paths);
     // Read now, so that a lost object shows as a damaged mirror and not as an invalid policy.
     return {
       commit,
@@ -66,7 +67,7 @@ export async function fetchMirror(clone: Clone, source: Source, fresh: boolean):
   } else removeGitLocks(target);
 
   const from = source.url ?? clone.gitDir;
-  const branch = `refs/heads/${source.branch}`;
+  const branch = source.branch === undefined ? "HEAD" : `refs/heads/${source.branch}`;
   const options = { ...UNATTENDED, env: { ...UNATTENDED.env, ...configVariables(source.transport) } };
   const fetch = [
     "fetch",
@@ -86,7 +87,7 @@ export async function fetchMirror(clone: Clone, source: Source, fresh: boolean):
     if (exit !== null && (await runGit(target, ask, options)).exit === 2) return false;
     throw new ThymusError(
       withoutCredentials(
-        `Could not fetch ${source.branch} from ${from}: ${stderr.split("\n")[0] || "timed out"}`,
+        `Could not fetch ${source.branch ?? "the default branch"} from ${from}: ${stderr.split("\n")[0] || "timed out"}`,
       ),
       'Check the network and your Git credentials. If the remote has moved, run "thymus install" again.',
     );

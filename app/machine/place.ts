@@ -13,8 +13,9 @@ import {
 import path from "node:path";
 import type { Call, Place } from "../core/effects/call.ts";
 import type { Effect } from "../core/effects/effect.ts";
-import { effectsOf, type Vocabulary } from "../core/effects/effects-of.ts";
+import { effectsOf } from "../core/effects/effects-of.ts";
 import { pathsToProbe } from "../core/effects/paths.ts";
+import type { PolicySet } from "../core/policy/policy-set.ts";
 import { realPathOf, worktreesOf } from "./checkout.ts";
 import type { Clone } from "./clone.ts";
 import { homeOf } from "./state.ts";
@@ -36,11 +37,12 @@ export function placeIn(clone: Clone, cwd: string, env: NodeJS.ProcessEnv, envCo
 export function probeCall(
   call: Call,
   place: Place,
-  vocabulary?: Vocabulary,
+  { vocabulary, centralVocabulary }: Pick<PolicySet, "vocabulary" | "centralVocabulary">,
 ): { place: Place; effects: Effect[] } {
   const effects = effectsOf(call, place, vocabulary);
-  const links = linksOnTheWay(pathsToProbe(effects));
-  const consulted = effects.flatMap((effect) => (effect.kind === "tool" && effect.consulted) || []);
+  const seen = centralVocabulary ? [...effects, ...effectsOf(call, place, centralVocabulary)] : effects;
+  const links = linksOnTheWay(pathsToProbe(seen));
+  const consulted = seen.flatMap((effect) => (effect.kind === "tool" && effect.consulted) || []);
   if (links.size === 0 && consulted.length === 0) return { place, effects };
   const known: Place = {
     ...place,

@@ -34,7 +34,8 @@ export function renderExplanation({ verdict, policies, matches }: Explanation): 
 }
 
 function describeMatch({ match, source }: Explanation["matches"][number]): string[] {
-  const where = source ? ` (${source.file}:${source.line})` : "";
+  const from = match.source === undefined ? "" : `${match.source}, `;
+  const where = source ? ` (${from}${source.file}:${source.line})` : "";
   const stage = source && source.stage !== "enforced" ? [`This policy is at stage ${source.stage}.`] : [];
   const details = [`Matched: ${match.fragment}`, match.detail ?? [], match.message, stage].flat();
   return [
@@ -104,6 +105,7 @@ export function explanationJson({ verdict, matches }: Explanation): JsonObject {
       detail: match.detail ?? null,
       unresolved: match.unresolved === true,
       stage: source?.stage ?? null,
+      central: match.source ?? null,
       file: source?.file ?? null,
       line: source?.line ?? null,
     })),

@@ -18,6 +18,7 @@ export interface ControlChange {
 export interface InForce {
   branch: string;
   commit?: string;
+  central?: { source: string; commit?: string };
   before: Listed[];
   controls: Listed[];
   notices: string[];
@@ -43,15 +44,20 @@ function changesOf({ before, controls }: InForce): ControlChange[] {
 export function inForceJson(inForce: InForce): object {
   const { branch, commit = null, controls, notices } = inForce;
   const listed = controls.map(({ key, ...rest }) => ({ control: key, ...rest }));
-  return { branch, commit, controls: listed, changes: changesOf(inForce), notices };
+  const central = inForce.central && {
+    source: inForce.central.source,
+    commit: inForce.central.commit ?? null,
+  };
+  return { branch, commit, central, controls: listed, changes: changesOf(inForce), notices };
 }
 
 const MOST_CHANGES = 20;
 
 export function renderInForce(inForce: InForce): string {
-  const { branch, commit, controls, notices } = inForce;
+  const { branch, commit, central, controls, notices } = inForce;
   const changes = changesOf(inForce);
-  const source = commit ? `${branch} at ${commit.slice(0, 8)}` : branch;
+  const own = commit ? `${branch} at ${commit.slice(0, 8)}` : branch;
+  const source = central?.commit ? `${own} and ${central.source} at ${central.commit.slice(0, 8)}` : own;
   const active = controls.filter(({ stage }) => stage !== "disabled").length;
   const lines = [
     controls.length === 0

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { connectToRemote, parseRemoteUrl } from "../../app/github/connect.ts";
+import { connectToRemote } from "../../app/github/connect.ts";
+import { parseRemoteUrl } from "../../app/github/remote-url.ts";
 import { useGitHub } from "../support/github/use-github.ts";
 
 it.each([

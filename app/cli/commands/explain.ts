@@ -17,8 +17,8 @@ export const command = defineCommand<{ tool?: string }, [string[]]>({
     "thymus explain -- rm -rf ../cache",
     `thymus explain --tool read_file '{"path": ".env"}'`,
   ],
-  run({ cwd, env }, { tool }, words) {
-    const explanation = explainCall(callOf(tool, words), cwd, env);
+  run(context, { tool }, words) {
+    const explanation = explainCall(callOf(tool, words), context);
     return {
       exit: isStop(explanation.verdict.decision) ? 1 : 0,
       json: explanationJson(explanation),

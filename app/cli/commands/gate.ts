@@ -21,6 +21,7 @@ export const command = defineCommand<Options>({
   async run(context, { base, head, heldOut }) {
     const cases = heldOut === undefined ? undefined : loadHeldOut(path.resolve(context.cwd, heldOut));
     const { result, uncommitted } = await gateLocally(context.cwd, {
+      env: context.env,
       base,
       head,
       heldOut: cases,

@@ -4,7 +4,8 @@ import { countUnknown, type Replay } from "../../core/replay/files.ts";
 import { policySetOf } from "../../core/replay/in-force.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { gatherPaths, gatherSessions, replayFiles, totalOf } from "../../flows/replay.ts";
-import { loadWorkingSnapshot, requireValid } from "../../flows/working-snapshot.ts";
+import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
+import { requireValid } from "../../flows/working-snapshot.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderReplay, replayJson } from "../../report/replay.ts";
 import { defineCommand, type ExitCode } from "../command.ts";
@@ -28,7 +29,7 @@ export const command = defineCommand<Options, [paths: string[]]>({
 
   async run(context, options, paths) {
     const { env } = context;
-    const { root, snapshot } = loadWorkingSnapshot(context.cwd);
+    const { root, snapshot } = loadLayeredSnapshot(context);
     requireValid(validateSnapshot(snapshot));
     const set = policySetOf(snapshot);
 

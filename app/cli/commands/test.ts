@@ -8,7 +8,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { result } from "../../core/base/result.ts";
 import { count } from "../../core/base/words.ts";
 import { readCaseFolder } from "../../flows/held-out.ts";
-import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
+import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
 import { renderMetrics } from "../../report/metrics.ts";
 import { renderTerminal } from "../../report/terminal.ts";
@@ -21,8 +21,9 @@ export const command = defineCommand<{ metrics?: boolean; heldOut?: string }>({
       .option("--held-out <dir>", "also judge the cases in this folder, and show only their counts");
   },
   examples: ["thymus test", "thymus test --metrics --held-out ../held-out-cases"],
-  run({ cwd, color }, options) {
-    const { snapshot } = loadWorkingSnapshot(cwd);
+  run(context, options) {
+    const { cwd, color } = context;
+    const { snapshot } = loadLayeredSnapshot(context);
     const heldOut =
       options.heldOut === undefined
         ? undefined

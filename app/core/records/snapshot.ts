@@ -62,6 +62,8 @@ export interface Central {
   source: string;
   /** Absent when it has never been read. `notices` then says why. */
   commit?: string;
+  /** It is on a host that this reader never asks, so trying again would not help. */
+  foreign?: true;
   /** Its own, by which its policies read a call. */
   config: Config;
   /** Its global policies, and the skills that this project has approved. By key. */

@@ -1,0 +1,47 @@
+/** The last good copy of a clone's central repository, as text, so that reading it needs neither Git nor a network. */
+import { rmSync } from "node:fs";
+import path from "node:path";
+import { type Files, fileOf, type TreeFile } from "../core/records/files.ts";
+import type { Clone } from "./clone.ts";
+import { loadStored, saveStored, type Stored } from "./private-files.ts";
+import type { LastGood } from "./sources.ts";
+
+export interface CentralCopy {
+  /** As `extends` named it then. */
+  source: string;
+  commit: string;
+  files: Files;
+  lastGood: LastGood;
+}
+
+interface StoredCopy extends Stored, Omit<CentralCopy, "files"> {
+  files: [path: string, mode: TreeFile["mode"], base64: string][];
+}
+
+/** The central repository keeps its mirror and its freshness as a clone does, in a folder of its own. */
+export function centralSideOf(clone: Clone): Clone {
+  return { ...clone, folder: path.join(clone.folder, "central") };
+}
+
+const copyFile = (clone: Clone): string => path.join(centralSideOf(clone).folder, "copy.json");
+
+export function loadCentralCopy(clone: Clone): CentralCopy | undefined {
+  const stored = loadStored<StoredCopy>(copyFile(clone));
+  if (!Array.isArray(stored?.files)) return undefined;
+  const { source, commit, lastGood } = stored;
+  const files = stored.files.map(
+    ([name, mode, text]) => [name, fileOf(Buffer.from(text, "base64"), mode)] as const,
+  );
+  return { source, commit, lastGood, files: new Map(files) };
+}
+
+export function saveCentralCopy(clone: Clone, { files, ...copy }: CentralCopy): void {
+  saveStored<StoredCopy>(copyFile(clone), {
+    ...copy,
+    files: [...files].map(([name, file]) => [name, file.mode, Buffer.from(file.read()).toString("base64")]),
+  });
+}
+
+export function removeCentralCopy(clone: Clone): void {
+  rmSync(centralSideOf(clone).folder, { recursive: true, force: true });
+}
