@@ -8,7 +8,7 @@ const MAX_QUOTE = 160;
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 type Style = keyof typeof STYLES;
-type Paint = (style: Style, text: string) => string;
+export type Paint = (style: Style, text: string) => string;
 
 const MARKS: Record<Status, [string, Style]> = {
   pass: ["✓", "green"],
@@ -18,8 +18,12 @@ const MARKS: Record<Status, [string, Style]> = {
   skipped: ["-", "dim"],
 };
 
+export function painter(color: boolean): Paint {
+  return (style, text) => (color ? `\u001b[${STYLES[style]}m${text}\u001b[0m` : text);
+}
+
 export function renderTerminal(result: Result, { color }: { color: boolean }): string {
-  const paint: Paint = (style, text) => (color ? `\u001b[${STYLES[style]}m${text}\u001b[0m` : text);
+  const paint = painter(color);
   const { title, sections, checks } = outlineOf(result);
   const width = Math.max(0, ...checks.map(({ id }) => id.length));
   const table = checks.map(
@@ -38,7 +42,7 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
     .join("\n\n");
 }
 
-function renderEntries(entries: readonly (string | Result)[], indent: string, paint: Paint): string[] {
+export function renderEntries(entries: readonly (string | Result)[], indent: string, paint: Paint): string[] {
   const [shown, more] = firstOf(entries, MAX_ENTRIES);
   const lines = shown.flatMap((entry) =>
     typeof entry === "string" ? [`${indent}• ${line(entry)}`] : renderNode(entry, indent, paint),
@@ -61,12 +65,12 @@ function renderNode(node: Result, indent: string, paint: Paint): string[] {
   return [...lines, ...renderEntries(node.children, inner, paint)];
 }
 
-function markOf({ status, warning }: Result, paint: Paint): string {
+export function markOf({ status, warning }: Result, paint: Paint): string {
   const [mark, style] = warning && !blocks(status) ? (["!", "yellow"] as const) : MARKS[status];
   return paint(style, mark);
 }
 
 /** On one line, so that a user's text cannot pass for a line of the report. */
-function line(text: string): string {
+export function line(text: string): string {
   return plainText(text.replace(/[\r\n\u2028\u2029]+/g, " "));
 }
