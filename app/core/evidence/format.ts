@@ -24,7 +24,7 @@ const outcome = z.object({
   first_pass: z.boolean().optional(),
   failure_mode: name.optional(),
   tokens: z.int().min(0).optional(),
-  cost_usd: z.number().min(0).max(1e12).optional(),
+  cost_usd: z.number().min(0).max(1e15).optional(),
 });
 
 const version = { ref, version: semver, hash: digest };

@@ -2,6 +2,7 @@
 import { credibleInterval, type Interval, posterior } from "../base/beta.ts";
 import { sum, unique } from "../base/collections.ts";
 import type { Day } from "../base/time.ts";
+import type { Control } from "../records/snapshot.ts";
 import { type Judge, noStops, type Outcome, type Row, type Stops } from "./evidence.ts";
 
 /** One version of a control, or all of its versions. */
@@ -80,6 +81,18 @@ export function totalsOf(allRows: readonly Row[], subject?: Subject): Totals {
     overrides: sum(stopping.map((each) => each.overrides)),
     outcomes: rows.flatMap((row) => row.outcomes),
   };
+}
+
+/** Of the sessions that felt a policy, or that used a skill. */
+export function outcomesUnder(
+  rows: readonly Row[],
+  { kind, hash }: Pick<Control, "kind" | "hash">,
+): Outcome[] {
+  const groups =
+    kind === "skill"
+      ? rows.flatMap((row) => row.skills).filter((skill) => skill.hash === hash)
+      : rows.filter((row) => isInForce(row, { hash }));
+  return groups.flatMap(({ outcomes }) => outcomes);
 }
 
 export function tasksIn(outcomes: readonly Outcome[]): number {

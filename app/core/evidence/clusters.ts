@@ -1,0 +1,110 @@
+/** Stops and failures that keep coming, as incidents that someone should capture. */
+import { groupBy, sum, unique } from "../base/collections.ts";
+import { addDays, type Day, dayOf, type Instant } from "../base/time.ts";
+import { count } from "../base/words.ts";
+import type { Incident } from "../records/incident.ts";
+import type { Row } from "./evidence.ts";
+import type { Observations } from "./metrics.ts";
+import { incidentsOf } from "./recurrences.ts";
+
+export interface Cluster {
+  /** Stable from day to day. */
+  id: string;
+  /** `false_block`: stops that people rejected. `violation`: agents keep trying. `failure`: tasks fail alike. */
+  kind: "false_block" | "violation" | "failure";
+  ref?: string;
+  rule?: string;
+  failureMode?: string;
+  count: number;
+  /** Oldest first. */
+  days: Day[];
+  agents: string[];
+  models: string[];
+  /** Whole sentences. */
+  reason: string;
+  hint: string;
+}
+
+type Sighting = Pick<Cluster, "id" | "kind" | "ref" | "rule" | "failureMode" | "count"> & { row: Row };
+
+const WINDOW_DAYS = 14;
+
+/** One agent's retries can make many stops in a minute, so those must also spread over days. */
+const LEAST = {
+  false_block: { count: 3, days: 1 },
+  violation: { count: 5, days: 2 },
+  failure: { count: 3, days: 1 },
+};
+
+const HINTS = {
+  false_block: 'On a machine that met one, record it with "thymus capture" as a false block.',
+  violation:
+    'The rule holds, but agents keep trying. Capture one stop with "thymus capture", and find out why.',
+  failure: 'Capture one of those sessions with "thymus capture".',
+};
+
+/** Largest first. Only controls' present versions count, and only what came after their latest incident of the kind. */
+export function findClusters(
+  { snapshot, evidence }: Pick<Observations, "snapshot" | "evidence">,
+  now: Instant,
+): Cluster[] {
+  const from = addDays(dayOf(now), 1 - WINDOW_DAYS);
+  const present = new Set([...snapshot.controls.values()].map(({ hash }) => hash));
+  const sightings = evidence.rows
+    .filter(({ day }) => day >= from)
+    .flatMap((row) => sightingsIn(row, present));
+  return [...groupBy(sightings, ({ id }) => id).values()]
+    .flatMap((group) => {
+      const { kind, ref } = group[0] as Sighting;
+      const incidents =
+        ref === undefined ? [] : incidentsOf(snapshot, ref).filter((each) => each.kind === kind);
+      const news = group.filter(({ row }) => !incidents.some((incident) => covers(incident, row.day)));
+      return news.length > 0 ? [clusterOf(news)] : [];
+    })
+    .filter(({ kind, count, days }) => count >= LEAST[kind].count && days.length >= LEAST[kind].days)
+    .sort((a, b) => b.count - a.count || a.id.localeCompare(b.id));
+}
+
+function covers({ date, recurrences }: Incident, day: Day): boolean {
+  return [date, ...recurrences.map((each) => each.date)].some((each) => each !== undefined && day <= each);
+}
+
+function sightingsIn(row: Row, present: ReadonlySet<string>): Sighting[] {
+  const stops = row.rules
+    .filter(({ hash }) => present.has(hash))
+    .flatMap(({ ref, rule, stops: { right, wrong, disputed, unlabelled } }): Sighting[] => [
+      { id: `false_block/${ref}/${rule}`, kind: "false_block", ref, rule, count: wrong + disputed, row },
+      { id: `violation/${ref}/${rule}`, kind: "violation", ref, rule, count: right + unlabelled, row },
+    ]);
+  const failures = row.outcomes.flatMap(({ failureMode, tasks }): Sighting[] =>
+    failureMode === undefined || failureMode === "other"
+      ? []
+      : [{ id: `failure/${failureMode}`, kind: "failure", failureMode, count: tasks, row }],
+  );
+  return [...stops, ...failures].filter((sighting) => sighting.count > 0);
+}
+
+function clusterOf(sightings: readonly Sighting[]): Cluster {
+  const { id, kind, ref, rule, failureMode } = sightings[0] as Sighting;
+  const rows = sightings.map(({ row }) => row);
+  const total = sum(sightings.map((sighting) => sighting.count));
+  const days = unique(rows.map(({ day }) => day)).sort();
+  const what = {
+    false_block: `People rejected ${count(total, "stop")} by rule ${rule} of ${ref}`,
+    violation: `Rule ${rule} of ${ref} stopped ${count(total, "call")}`,
+    failure: `${count(total, "task")} failed with ${failureMode}`,
+  }[kind];
+  return {
+    id,
+    kind,
+    ref,
+    rule,
+    failureMode,
+    count: total,
+    days,
+    agents: unique(rows.map(({ agent }) => agent)).sort(),
+    models: unique(rows.flatMap(({ model }) => model ?? [])).sort(),
+    reason: `${what} on ${days.length} of the last ${WINDOW_DAYS} days.`,
+    hint: HINTS[kind],
+  };
+}

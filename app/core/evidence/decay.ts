@@ -1,0 +1,117 @@
+/** A control was proven against the agents, models and tools of its day. This tells when it may no longer hold. */
+import { beliefBelow, posterior } from "../base/beta.ts";
+import { unique } from "../base/collections.ts";
+import { type Day, dayOf, daysBetween, type Instant } from "../base/time.ts";
+import { count, series } from "../base/words.ts";
+import type { Control } from "../records/snapshot.ts";
+import type { Row, RuleCount } from "./evidence.ts";
+import type { Observations } from "./metrics.ts";
+import { rowsJudgedBy, totalsOf } from "./totals.ts";
+
+export interface DecayFlag {
+  id: "stale" | "never_fires" | "always_overridden";
+  /** A whole sentence. */
+  reason: string;
+}
+
+export interface Decay {
+  /** For a skill, also when it was last used. */
+  lastMatched?: Day;
+  /** When the gate last proved or promoted it, a person labelled its stop right, or a trial bore it out. */
+  lastVerified?: Day;
+  /** What it has met since then, and never before. Tools are known only by digest. */
+  changed: { models: string[]; agentVersions: string[]; tools: number };
+  flags: DecayFlag[];
+}
+
+const STALE_DAYS = { changed: 30, unchanged: 90 };
+const SILENT = { days: 30, calls: 5_000 };
+/** The belief that most of its stops are overridden. Four of four are enough. */
+const OVERRIDDEN_BELIEF = 0.95;
+
+export function evaluateDecay(
+  control: Control,
+  { evidence, events }: Pick<Observations, "evidence" | "events">,
+  now: Instant,
+  trialDays: readonly Day[] = [],
+): Decay {
+  const { hash } = control;
+  const rows = rowsJudgedBy(evidence.rows, { hash });
+  const daysWith = (holds: (rule: RuleCount) => boolean): Day[] =>
+    rows.filter((row) => row.rules.some((rule) => rule.hash === hash && holds(rule))).map(({ day }) => day);
+  const used = rows.filter((row) => row.skills.some((skill) => skill.hash === hash)).map(({ day }) => day);
+  const gated = events
+    .filter((event) => event.about === "control" && event.version?.hash === hash)
+    .filter(({ kind }) => kind === "proposed" || kind === "promoted")
+    .map(({ time }) => dayOf(time));
+  const lastMatched = latest([...daysWith(() => true), ...used]);
+  const lastVerified = latest([...gated, ...daysWith(({ stops }) => stops.right > 0), ...trialDays]);
+  const decay = { lastMatched, lastVerified, changed: changedSince(lastVerified, evidence.rows, rows) };
+  if (control.record.rollout.stage === "disabled") return { ...decay, flags: [] };
+  const flags = [
+    staleness(decay, dayOf(now)),
+    lastMatched ? undefined : silence(control, rows),
+    disuse(hash, rows),
+  ];
+  return { ...decay, flags: flags.filter((flag) => flag !== undefined) };
+}
+
+function latest(days: readonly Day[]): Day | undefined {
+  return [...days].sort().at(-1);
+}
+
+function changedSince(
+  verified: Day | undefined,
+  all: readonly Row[],
+  judged: readonly Row[],
+): Decay["changed"] {
+  const fresh = (namesIn: (row: Row) => readonly string[]): string[] => {
+    const telling = all.filter((row) => namesIn(row).length > 0);
+    // Where the evidence begins after the verification, its first day is the nearest thing to how it was then.
+    const first = telling.map(({ day }) => day).sort()[0] ?? "";
+    const then = verified !== undefined && verified > first ? verified : first;
+    const known = new Set(telling.filter(({ day }) => day <= then).flatMap(namesIn));
+    return unique(judged.flatMap(namesIn))
+      .filter((name) => !known.has(name))
+      .sort();
+  };
+  return {
+    models: fresh(({ model }) => (model ? [model] : [])),
+    agentVersions: fresh(({ agent, agentVersion }) => (agentVersion ? [`${agent} ${agentVersion}`] : [])),
+    tools: fresh(({ tools }) => tools).length,
+  };
+}
+
+function staleness({ lastVerified, changed }: Omit<Decay, "flags">, today: Day): DecayFlag | undefined {
+  if (lastVerified === undefined) return undefined;
+  const news = [
+    [changed.models.length, "new model"] as const,
+    [changed.agentVersions.length, "new agent version"] as const,
+    [changed.tools, "new tool"] as const,
+  ].flatMap(([n, noun]) => (n > 0 ? [count(n, noun)] : []));
+  const age = daysBetween(lastVerified, today);
+  if (age < (news.length > 0 ? STALE_DAYS.changed : STALE_DAYS.unchanged)) return undefined;
+  const since = news.length > 0 ? `, and has met ${series(news)} since` : "";
+  return { id: "stale", reason: `It was last verified ${count(age, "day")} ago${since}.` };
+}
+
+/** A policy that only gives context has nothing to fire. */
+function silence(control: Control, rows: readonly Row[]): DecayFlag | undefined {
+  if (control.kind === "policy" && control.record.rules.length === 0) return undefined;
+  const { calls, days } = totalsOf(rows, { hash: control.hash });
+  const [first, last] = [days[0], days.at(-1)];
+  const span = first && last ? daysBetween(first, last) + 1 : 0;
+  if (calls < SILENT.calls || span < SILENT.days) return undefined;
+  const what = control.kind === "skill" ? "No session has used it" : "It has matched nothing";
+  return { id: "never_fires", reason: `${what} in ${count(calls, "call")} over ${count(span, "day")}.` };
+}
+
+function disuse(hash: string, rows: readonly Row[]): DecayFlag | undefined {
+  const { overrides, enforcedStops } = totalsOf(rows, { hash });
+  const belief = posterior(overrides, Math.max(0, enforcedStops - overrides));
+  if (1 - beliefBelow(belief, 0.5) < OVERRIDDEN_BELIEF) return undefined;
+  return {
+    id: "always_overridden",
+    reason: `People overrode ${overrides} of its ${count(enforcedStops, "stop")}.`,
+  };
+}

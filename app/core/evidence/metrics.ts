@@ -1,0 +1,124 @@
+/** How well controls work, one by one and together. An absent figure is unknown: nobody supplied what it needs. */
+import type { Interval } from "../base/beta.ts";
+import { sum } from "../base/collections.ts";
+import { addDays, dayOf } from "../base/time.ts";
+import type { ControlEvent, StoryEvent } from "../changes/story.ts";
+import type { Incident } from "../records/incident.ts";
+import type { Control, Snapshot } from "../records/snapshot.ts";
+import type { Evidence, Outcome, Row } from "./evidence.ts";
+import { incidentsOf, isMiss } from "./recurrences.ts";
+import {
+  falseStopsIn,
+  outcomeRate,
+  outcomesUnder,
+  type Rate,
+  rateOf,
+  tasksIn,
+  type Totals,
+  totalsOf,
+} from "./totals.ts";
+
+export interface Observations {
+  snapshot: Pick<Snapshot, "incidents" | "controls">;
+  evidence: Pick<Evidence, "rows">;
+  /** The default branch's story, oldest first. */
+  events: readonly StoryEvent[];
+}
+
+/** What was spent on all tasks, failed ones too, for each that succeeded. The interval is that of the success rate. */
+export interface PerSuccess extends Interval {
+  /** Those that gave both the figure and their result. */
+  tasks: number;
+}
+
+export interface Metrics {
+  totals: Totals;
+  /** Incidents with a fix that came back, of all with a fix. */
+  recurrence?: Rate;
+  /** Stops not labelled right, of calls judged. */
+  falseBlocks?: Rate;
+  /** Recurrences that the rules let through, of those and the stops labelled right. */
+  misses?: Rate;
+  /** Of proposals and promotions. */
+  rollbacks?: Rate;
+  /** Rollbacks after which no machine went on with the undone version, of those with evidence since. */
+  rollbackSuccess?: Rate;
+  taskSuccess?: Rate;
+  firstPassSuccess?: Rate;
+  /** Of the stops that an agent really met. */
+  overrides?: Rate;
+  costPerSuccess?: PerSuccess;
+  tokensPerSuccess?: PerSuccess;
+}
+
+/** For one control, the counts are those of its present version, and the incidents and rollbacks those of all. */
+export function measure({ snapshot, evidence, events }: Observations, control?: Control): Metrics {
+  const totals = totalsOf(evidence.rows, control && { hash: control.hash });
+  const outcomes = control ? outcomesUnder(evidence.rows, control) : totals.outcomes;
+  const fixed = control ? incidentsOf(snapshot, control.ref) : fixedIncidents(snapshot);
+  const missed = fixed.flatMap(({ recurrences }) => recurrences).filter(isMiss).length;
+  const changes = events.filter(
+    (event): event is ControlEvent => event.about === "control" && (!control || event.ref === control.ref),
+  );
+  const rollbacks = changes.filter(({ kind }) => kind === "rolled_back");
+  const advances = changes.filter(({ kind }) => kind === "proposed" || kind === "promoted");
+  const obeyed = rollbacks.flatMap((rollback) => wasObeyed(rollback, changes, evidence.rows) ?? []);
+  return {
+    totals,
+    recurrence: rateOf(fixed.filter(({ recurrences }) => recurrences.length > 0).length, fixed.length),
+    falseBlocks: rateOf(falseStopsIn(totals.stops), totals.calls),
+    misses: rateOf(missed, missed + totals.stops.right),
+    rollbacks: rateOf(rollbacks.length, Math.max(advances.length, rollbacks.length)),
+    rollbackSuccess: rateOf(obeyed.filter(Boolean).length, obeyed.length),
+    taskSuccess: outcomeRate(outcomes, "success"),
+    firstPassSuccess: outcomeRate(outcomes, "firstPass"),
+    overrides: rateOf(totals.overrides, totals.enforcedStops),
+    costPerSuccess: perSuccess(outcomes, "costUsd"),
+    tokensPerSuccess: perSuccess(outcomes, "tokens"),
+  };
+}
+
+function fixedIncidents({ incidents }: Observations["snapshot"]): Incident[] {
+  return [...incidents.values()]
+    .map(({ record }) => record)
+    .filter(({ fixes, status }) => fixes.length > 0 && status !== "dismissed");
+}
+
+/** Machines have the rest of that day and the next to hear of it. Undefined with no evidence after that. */
+function wasObeyed(
+  rollback: ControlEvent,
+  changes: readonly ControlEvent[],
+  rows: readonly Row[],
+): boolean | undefined {
+  const { version, ref, time } = rollback;
+  if (!version) return undefined;
+  const again = changes
+    .slice(changes.indexOf(rollback) + 1)
+    .find((event) => event.ref === ref && event.kind !== "amended");
+  const [from, until] = [addDays(dayOf(time), 2), again && dayOf(again.time)];
+  const later = rows.filter(
+    ({ day, calls }) => calls > 0 && day >= from && (until === undefined || day < until),
+  );
+  if (later.length === 0) return undefined;
+  return !later.some((row) =>
+    row.controls.some(({ hash, stage }) => hash === version.hash && stage === version.stage),
+  );
+}
+
+export function perSuccess(
+  outcomes: readonly Outcome[],
+  field: "costUsd" | "tokens",
+): PerSuccess | undefined {
+  const known = outcomes.filter((outcome) => outcome[field] !== undefined && outcome.success !== undefined);
+  const success = outcomeRate(known, "success");
+  if (!success || success.count === 0) return undefined;
+  const tasks = tasksIn(known);
+  const spent = sum(known.map((outcome) => outcome[field] ?? 0));
+  const mean = spent / success.count;
+  return {
+    tasks,
+    mean,
+    low: Math.min(mean, spent / tasks / success.high),
+    high: spent / tasks / success.low,
+  };
+}
