@@ -1,35 +1,62 @@
-import { getMultilineInput } from "@actions/core";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { getInput, getMultilineInput } from "@actions/core";
+import { ThymusError } from "../../app/core/base/errors.ts";
 import { result, worstStatus, type Result } from "../../app/core/base/result.ts";
 import { count } from "../../app/core/base/words.ts";
 import { countUnknown, type Flag, type Replay } from "../../app/core/replay/files.ts";
 import { policySetOf } from "../../app/core/replay/in-force.ts";
+import { mergeShards, parseShare, type Shard, totalOfShard } from "../../app/core/replay/shards.ts";
 import { runSuite } from "../../app/core/replay/suite.ts";
 import { validateSnapshot } from "../../app/core/replay/validate.ts";
-import { redactText } from "../../app/core/traces/secrets.ts";
-import { gatherPaths, replayFiles, totalOf } from "../../app/flows/replay.ts";
+import { gatherPaths, loadShards, replayFiles, replayShard } from "../../app/flows/replay.ts";
 import { loadWorkingSnapshot, requireValid } from "../../app/flows/working-snapshot.ts";
-import { runAction } from "../run-action.ts";
+import { replayJson } from "../../app/report/replay.ts";
+import { type ActionOutcome, runAction } from "../run-action.ts";
 import { pathInput, variable } from "../workflow-run.ts";
 
 export function replay(): Promise<void> {
   return runAction("replay", () => {
     const { snapshot } = loadWorkingSnapshot(pathInput("path"));
     requireValid(validateSnapshot(snapshot));
-    const suite = runSuite(snapshot);
-    const given = getMultilineInput("traces").filter(Boolean);
-    if (given.length === 0) return { result: suite, outputs: { calls: 0, stops: 0 } };
+    const set = policySetOf(snapshot);
+    const traces = getMultilineInput("traces").filter(Boolean);
+    const shards = getMultilineInput("merge").filter(Boolean);
+    const share = getInput("shard");
+    if (shards.length > 0 ? traces.length > 0 || share : share && traces.length === 0) {
+      throw new ThymusError(
+        "These inputs do not go together.",
+        'Give "shard" with "traces", and "merge" with neither.',
+      );
+    }
 
     // So that each trace is named as the workflow names it.
     process.chdir(variable("GITHUB_WORKSPACE"));
-    const { files, errors } = gatherPaths(given);
-    const replayed = totalOf(replayFiles(policySetOf(snapshot), files, { env: process.env }), errors);
-    const children = [suite, resultOf(replayed)];
-    const reason = children.map((child) => child.reason).join(" ");
-    return {
-      result: result("replay", worstStatus(children), reason, { children }),
-      outputs: { calls: replayed.calls, stops: replayed.stops.length },
-    };
+    const { env } = process;
+    if (share) return outcomeOfShard(replayShard(set, gatherPaths(traces), parseShare(share), { env }));
+    const suite = runSuite(snapshot);
+    if (shards.length > 0) return outcomeOf(mergeShards(set, loadShards(shards)), [suite]);
+    if (traces.length > 0) return outcomeOf(replayFiles(set, gatherPaths(traces), { env }).total, [suite]);
+    return { result: suite, outputs: { calls: 0, stops: 0 } };
   });
+}
+
+function outcomeOf(replayed: Replay, others: Result[]): ActionOutcome {
+  const children = [...others, resultOf(replayed)];
+  const reason = children.map((child) => child.reason).join(" ");
+  return {
+    result: result("replay", worstStatus(children), reason, { children }),
+    outputs: { calls: replayed.calls, stops: replayed.stops.length },
+  };
+}
+
+/** Tests and incidents are left to the merge, so that they run once. */
+function outcomeOfShard(shard: Shard): ActionOutcome {
+  const own = totalOfShard(shard);
+  const file = path.join(variable("RUNNER_TEMP"), `thymus-shard-${shard.index}.json`);
+  writeFileSync(file, JSON.stringify(replayJson(own, { shard })));
+  const outcome = outcomeOf(own, []);
+  return { ...outcome, outputs: { ...outcome.outputs, "shard-file": file } };
 }
 
 function resultOf(replayed: Replay): Result {
@@ -38,10 +65,8 @@ function resultOf(replayed: Replay): Result {
   const unresolved = `${count(unknown, "action")} could not be fully resolved, so a rule may have missed some.`;
   const children = [
     ...errors.map((each) => result(each.code, "error", each.message, { diagnostics: [each] })),
-    ...stops.map((flag) => result("stop", "fail", describe(flag), { quote: redactText(flag.quote) })),
-    ...warnings.map((flag) =>
-      result("warn", "pass", describe(flag), { quote: redactText(flag.quote), warning: true }),
-    ),
+    ...stops.map((flag) => result("stop", "fail", describe(flag), { quote: flag.quote })),
+    ...warnings.map((flag) => result("warn", "pass", describe(flag), { quote: flag.quote, warning: true })),
     ...(unknown > 0 ? [result("unknown", "pass", unresolved, { warning: true })] : []),
   ];
   const reason = `The policies stop ${stops.length} of ${count(calls, "call")} in ${count(traces, "trace")}.`;

@@ -10,6 +10,12 @@ inputs:
     description: >-
       Transcripts or folders of them, from the workspace, one to a line: for example an agent's run in an earlier
       step. The step fails if a policy stops any of their calls.
+  shard:
+    description: With `traces`, judge only this share of the files, written i/n as in 2/4, and write `shard-file`.
+  merge:
+    description: >-
+      In place of `traces`, every shard's `shard-file`, or folders of them, one to a line. The result is that of one
+      job over all the traces. A missing, repeated or mismatched shard is an error.
 outputs:
   status:
     description: pass, fail, inconclusive, skipped or error.
@@ -19,6 +25,8 @@ outputs:
     description: The number of calls in `traces`.
   stops:
     description: The number of those calls that a policy stops.
+  shard-file:
+    description: With `shard`, the file to pass to `merge`.
 runs:
   using: node24
   main: index.mjs

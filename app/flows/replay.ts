@@ -1,9 +1,15 @@
-import { statSync } from "node:fs";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import path from "node:path";
 import { error, startOf, type Diagnostic } from "../core/base/diagnostics.ts";
+import { digestOf } from "../core/base/digest.ts";
+import { ThymusError } from "../core/base/errors.ts";
+import { LIMITS } from "../core/base/limits.ts";
+import { decodeLossy } from "../core/base/text.ts";
+import { FORMAT } from "../core/base/version.ts";
 import type { PolicySet } from "../core/policy/policy-set.ts";
-import { mergeReplays, replayFile, type Replay } from "../core/replay/files.ts";
-import { listTraceFiles, loadTraces } from "../machine/trace-files.ts";
+import { type FileReplay, type Replay, replayFile, totalOf, wholeSessions } from "../core/replay/files.ts";
+import { isInShare, parseShard, policiesDigest, type Shard, type Share } from "../core/replay/shards.ts";
+import { listFiles, listTraceFiles, loadTraces } from "../machine/trace-files.ts";
 import { findSubagentFiles, findTranscripts } from "../machine/transcripts.ts";
 
 export interface TraceFiles {
@@ -11,9 +17,9 @@ export interface TraceFiles {
   errors: Diagnostic[];
 }
 
-export interface FileReplay {
-  file: string;
-  replay: Replay;
+interface ReplayOptions {
+  env: NodeJS.ProcessEnv;
+  onFile?: (position: number, file: string) => void;
 }
 
 /** Files as given, and the traces in folders. Each file once. */
@@ -21,7 +27,7 @@ export function gatherPaths(paths: readonly string[]): TraceFiles {
   const files = new Map<string, string>();
   const errors: Diagnostic[] = [];
   for (const given of paths) {
-    const found = isFolder(given) ? listTraceFiles(given) : [given];
+    const found = statOf(given)?.isDirectory() ? listTraceFiles(given) : [given];
     for (const file of found) if (!files.has(path.resolve(file))) files.set(path.resolve(file), file);
     if (found.length === 0) {
       errors.push(
@@ -38,34 +44,74 @@ export function gatherSessions(root: string, env: NodeJS.ProcessEnv, limit: numb
   return { files: sessions.flatMap((session) => [session.file, ...findSubagentFiles(session)]), errors: [] };
 }
 
-/** Holds one file at a time. A file that is part of another's session is counted there and not on its own. */
+/** Holds one file at a time. `read` leaves out the files that are part of another's session. */
 export function replayFiles(
   set: PolicySet,
-  files: readonly string[],
-  { env, onFile }: { env: NodeJS.ProcessEnv; onFile?: (done: number, file: string) => void },
-): FileReplay[] {
-  const parts = new Set<string>();
-  const replays: FileReplay[] = [];
-  for (const [done, file] of files.entries()) {
-    if (parts.has(path.resolve(file))) continue;
-    onFile?.(done, file);
-    const reading = loadTraces(file, env);
-    for (const part of reading.included) parts.add(path.resolve(path.dirname(file), part));
-    replays.push({ file, replay: replayFile(set, file, reading) });
+  { files, errors }: TraceFiles,
+  options: ReplayOptions,
+): { total: Replay; read: string[] } {
+  const replays = wholeSessions(files.keys(), replayerOf(set, files, options));
+  return { total: totalOf(replays, errors), read: replays.flatMap(({ position }) => files[position] ?? []) };
+}
+
+/** Judges every file of its share: only the merge can tell which are part of a session in another shard. */
+export function replayShard(
+  set: PolicySet,
+  { files, errors }: TraceFiles,
+  share: Share,
+  options: ReplayOptions,
+): Shard {
+  const mine = [...files.keys()].filter((position) => isInShare(share, position));
+  const digest = digestOf(files.map((file) => [file, statOf(file)?.size]));
+  return {
+    format: FORMAT,
+    ...share,
+    policies: policiesDigest(set),
+    listing: { files: files.length, digest },
+    errors,
+    replays: mine.map(replayerOf(set, files, options)),
+  };
+}
+
+/** Files as given, and the JSON files in folders. */
+export function loadShards(paths: readonly string[]): Map<string, Shard> {
+  const files = paths.flatMap((given) =>
+    statOf(given)?.isDirectory() ? listFiles(given).filter((file) => file.endsWith(".json")) : [given],
+  );
+  return new Map(files.map((file) => [file, loadShard(file)]));
+}
+
+function loadShard(file: string): Shard {
+  const stats = statOf(file);
+  if (!stats?.isFile()) throw new ThymusError(`There is no file ${file}.`, "See whether its job failed.");
+  if (stats.size > LIMITS.traceBytes) {
+    throw new ThymusError(`${file} is too large for a shard.`, "Use more shards.");
   }
-  return replays.filter(({ file }) => !parts.has(path.resolve(file)));
+  return parseShard(file, decodeLossy(readFileSync(file)));
 }
 
-export function totalOf(replays: readonly FileReplay[], errors: readonly Diagnostic[]): Replay {
-  const total = mergeReplays(replays.map(({ replay }) => replay));
-  return { ...total, errors: [...errors, ...total.errors] };
+function replayerOf(
+  set: PolicySet,
+  files: readonly string[],
+  { env, onFile }: ReplayOptions,
+): (position: number) => FileReplay {
+  const positions = new Map(files.map((file, position) => [path.resolve(file), position]));
+  return (position) => {
+    const file = files[position] as string;
+    onFile?.(position, file);
+    const reading = loadTraces(file, env);
+    const parts = reading.included.flatMap(
+      (part) => positions.get(path.resolve(path.dirname(file), part)) ?? [],
+    );
+    return { position, parts, replay: replayFile(set, file, reading) };
+  };
 }
 
-function isFolder(given: string): boolean {
+function statOf(file: string): Stats | undefined {
   try {
-    return statSync(given).isDirectory();
+    return statSync(file);
   } catch {
-    // Loading it as a file reports why.
-    return false;
+    // Loading it reports why.
+    return undefined;
   }
 }

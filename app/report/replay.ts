@@ -3,7 +3,7 @@ import { groupBy, unique } from "../core/base/collections.ts";
 import { count, excerpt, shellQuote } from "../core/base/words.ts";
 import { CORPUS_FOLDER } from "../core/records/layout.ts";
 import { countUnknown, type Flag, type Replay } from "../core/replay/files.ts";
-import { redactText } from "../core/traces/secrets.ts";
+import type { Shard } from "../core/replay/shards.ts";
 import { plainText, renderDiagnostics } from "./diagnostics.ts";
 
 const SHOWN = { calls: 5, reasons: 3, errors: 10 };
@@ -24,7 +24,10 @@ interface Style {
   all: boolean;
 }
 
-export function replayJson(replay: Replay, corpus?: SavedCorpus): unknown {
+export function replayJson(
+  replay: Replay,
+  { corpus, shard }: { corpus?: SavedCorpus; shard?: Shard },
+): unknown {
   return {
     traces: replay.traces,
     calls: replay.calls,
@@ -32,6 +35,7 @@ export function replayJson(replay: Replay, corpus?: SavedCorpus): unknown {
     stops: replay.stops.map(({ file, trace, call, policy, rule }) => ({ file, trace, call, policy, rule })),
     errors: replay.errors,
     corpus: corpus?.files,
+    shard,
   };
 }
 
@@ -45,6 +49,18 @@ export function renderReplay(replay: Replay, style: Style, corpus?: SavedCorpus)
     corpus && renderCorpus(corpus),
   ];
   return sections.filter(Boolean).join("\n\n");
+}
+
+export function renderShard(
+  { index, count: shards, listing, replays }: Shard,
+  replay: Replay,
+  style: Style,
+): string {
+  return [
+    ...(replays.length > 0 ? [renderReplay(replay, style), ""] : []),
+    `This is shard ${index}/${shards}: ${replays.length} of ${count(listing.files, "file")}.`,
+    'For the whole result, save each shard\'s --json output and run "thymus replay --merge" on them.',
+  ].join("\n");
 }
 
 function renderGroups(flags: readonly Flag[], style: Style): string[] {
@@ -67,7 +83,7 @@ function renderGroups(flags: readonly Flag[], style: Style): string[] {
 function renderFlag({ file, trace, call, quote, status }: Flag): string {
   const where = [file, trace && `trace ${trace}`, call === "finish" ? "at the finish" : `call ${call}`];
   const note = status ? STATUS_NOTES[status] : "";
-  return plainText(`    ${redactText(quote)}\n      ${where.filter(Boolean).join(", ")}${note}`);
+  return plainText(`    ${quote}\n      ${where.filter(Boolean).join(", ")}${note}`);
 }
 
 function renderUnknown(replay: Replay, style: Style): string {
@@ -79,7 +95,7 @@ function renderUnknown(replay: Replay, style: Style): string {
       reasons,
       SHOWN.reasons,
       style,
-      ([reason, times]) => `    ${times} × ${plainText(excerpt(redactText(reason)))}`,
+      ([reason, times]) => `    ${times} × ${plainText(excerpt(reason))}`,
     ),
   ].join("\n");
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
@@ -97,5 +98,29 @@ describe("the replay Action", () => {
       exit: 2,
       outputs: { status: "error" },
     });
+  });
+
+  test("merges shards to the result of one job, and refuses to without one of them", async () => {
+    const { box, run } = setUp();
+    box.write({
+      "runs/a.jsonl": transcriptOf("git push"),
+      "runs/b.jsonl": transcriptOf("ls", "git push -f"),
+    });
+    for (const [index, exit] of [
+      [1, 0],
+      [2, 1],
+    ]) {
+      expect(await run("replay", { merge: "shards" })).toMatchObject({
+        exit: 2,
+        outputs: { status: "error" },
+      });
+      const ran = await run("replay", { traces: "runs", shard: `${index}/2` });
+      expect(ran.exit).toBe(exit);
+      box.write({ [`shards/${index}.json`]: readFileSync(ran.outputs["shard-file"]) });
+    }
+    const merged = await run("replay", { merge: "shards" });
+    expect(merged).toMatchObject({ exit: 1, outputs: { calls: "3", stops: "1" } });
+    expect(merged.result).toEqual((await run("replay", { traces: "runs" })).result);
+    expect((await run("replay", { shard: "1/2" })).exit).toBe(2);
   });
 });

@@ -42,6 +42,23 @@ describe("thymus replay", () => {
     });
   });
 
+  it("prints from merged shards exactly what one machine prints", async () => {
+    const box = governed();
+    box.write({ "runs/a.jsonl": aSession("/app", ["ls"]), "runs/b.jsonl": aSession("/app") });
+    const shardOf = (share: string) => box.thymus(["replay", "runs", "--shard", share, "--json"]);
+    const [first, second] = [await shardOf("1/2"), await shardOf("2/2")];
+    expect([first.exit, second.exit]).toEqual([0, 1]);
+
+    box.write({ "shards/1.json": first.stdout });
+    expect(await box.thymus(["replay", "--merge", "shards"])).toMatchObject({
+      exit: 2,
+      stderr: expect.stringContaining("missing: 2/2"),
+    });
+    // As Windows PowerShell redirects it.
+    box.write({ "shards/2.json": Buffer.from(`\ufeff${second.stdout}`, "utf16le") });
+    expect(await box.thymus(["replay", "--merge", "shards"])).toEqual(await box.thymus(["replay", "runs"]));
+  });
+
   it("groups stops by rule, and shows neither secrets nor control characters", async () => {
     const box = governed();
     box.write({

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { policySetOf } from "../../app/core/replay/in-force.ts";
 import { runTests } from "../../app/core/replay/tests.ts";
 import { validateSnapshot } from "../../app/core/replay/validate.ts";
-import { gatherPaths, replayFiles, totalOf } from "../../app/flows/replay.ts";
+import { gatherPaths, replayFiles } from "../../app/flows/replay.ts";
 import { loadWorkingSnapshot } from "../../app/flows/working-snapshot.ts";
 import { CHECKOUT } from "../support/sandbox.ts";
 import { hasSharedData, sharedData } from "../support/shared-data.ts";
@@ -20,10 +20,11 @@ it("the business rules are valid and pass their tests", () => {
 describe.skipIf(!hasSharedData)("on tau-bench", () => {
   function stopsIn(domain: string, policy: string) {
     const { files } = gatherPaths([sharedData("traces/openai-chat", domain)]);
-    const { stops } = totalOf(
-      replayFiles(policySetOf(snapshot), files, { env: { HOME: "/nonexistent" } }),
-      [],
-    );
+    const { stops } = replayFiles(
+      policySetOf(snapshot),
+      { files, errors: [] },
+      { env: { HOME: "/nonexistent" } },
+    ).total;
     return { files, stops: stops.filter((stop) => stop.policy === policy) };
   }
 

@@ -1,13 +1,14 @@
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { countUnknown, type Replay } from "../../core/replay/files.ts";
 import { policySetOf } from "../../core/replay/in-force.ts";
+import { mergeShards, parseShare, totalOfShard } from "../../core/replay/shards.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
-import { gatherPaths, gatherSessions, replayFiles, totalOf } from "../../flows/replay.ts";
 import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
+import { gatherPaths, gatherSessions, loadShards, replayFiles, replayShard } from "../../flows/replay.ts";
 import { requireValid } from "../../flows/working-snapshot.ts";
 import { plainText } from "../../report/diagnostics.ts";
-import { renderReplay, replayJson } from "../../report/replay.ts";
+import { renderReplay, renderShard, replayJson } from "../../report/replay.ts";
 import { defineCommand, type ExitCode } from "../command.ts";
 
 interface Options {
@@ -15,6 +16,8 @@ interface Options {
   all?: boolean;
   saveCorpus?: boolean;
   corpusSize: number;
+  shard?: string;
+  merge?: boolean;
 }
 
 export const command = defineCommand<Options, [paths: string[]]>({
@@ -24,16 +27,37 @@ export const command = defineCommand<Options, [paths: string[]]>({
       .option("--last <n>", "with no paths, how many of the latest sessions to read", parseCount, 100)
       .option("--all", "list every call, not the first few for each rule")
       .option("--save-corpus", "keep a redacted sample of the sessions in .thymus/corpus/")
-      .option("--corpus-size <n>", "the most sessions that --save-corpus keeps", parseCount, 50),
-  examples: ["thymus replay", "thymus replay runs/ session.jsonl --json", "thymus replay --save-corpus"],
+      .option("--corpus-size <n>", "the most sessions that --save-corpus keeps", parseCount, 50)
+      .addOption(
+        new Option("--shard <i/n>", "judge only the i-th of n shares of the files").conflicts("saveCorpus"),
+      )
+      .addOption(
+        new Option("--merge", "join the shards' --json output, which the paths name").conflicts([
+          "shard",
+          "saveCorpus",
+        ]),
+      ),
+  examples: [
+    "thymus replay",
+    "thymus replay runs/ session.jsonl --json",
+    "thymus replay --save-corpus",
+    "thymus replay runs/ --shard 1/4 --json > shards/1.json",
+    "thymus replay --merge shards/",
+  ],
 
   async run(context, options, paths) {
     const { env } = context;
     const { root, snapshot } = loadLayeredSnapshot(context);
     requireValid(validateSnapshot(snapshot));
     const set = policySetOf(snapshot);
+    const style = { color: context.color, all: options.all === true };
+    if (options.merge) {
+      const total = mergeShards(set, loadShards(paths));
+      return { exit: exitOf(total), json: replayJson(total, {}), text: renderReplay(total, style) };
+    }
 
-    const { files, errors } = paths.length > 0 ? gatherPaths(paths) : gatherSessions(root, env, options.last);
+    const traces = paths.length > 0 ? gatherPaths(paths) : gatherSessions(root, env, options.last);
+    const { files } = traces;
     if (paths.length === 0 && files.length === 0) {
       throw new ThymusError(
         `No session of Claude Code, Codex, Gemini CLI or Copilot on this machine began in ${root}.`,
@@ -42,19 +66,27 @@ export const command = defineCommand<Options, [paths: string[]]>({
     }
     const onFile = (done: number, file: string): void =>
       context.progress(plainText(`Replaying ${done + 1} of ${files.length}: ${file}`));
-    const replays = replayFiles(set, files, { env, onFile });
-    const total = totalOf(replays, errors);
+    if (options.shard !== undefined) {
+      const shard = replayShard(set, traces, parseShare(options.shard), { env, onFile });
+      const own = totalOfShard(shard);
+      // A share may well hold nothing readable. Whether the whole does is for the merge to say.
+      const exit = own.stops.length > 0 ? 1 : files.length === 0 ? 2 : 0;
+      return { exit, json: replayJson(own, { shard }), text: renderShard(shard, own, style) };
+    }
 
+    const { total, read } = replayFiles(set, traces, { env, onFile });
     let corpus;
     if (options.saveCorpus) {
       // Loaded only here, because it brings in secretlint.
       const { saveCorpus } = await import("../../flows/save-corpus.ts");
       const onSession = (done: number): void => context.progress(`Redacting session ${done + 1}`);
-      const read = replays.map(({ file }) => file);
       corpus = await saveCorpus(read, { root, set, env, size: options.corpusSize, onSession });
     }
-    const style = { color: context.color, all: options.all === true };
-    return { exit: exitOf(total), json: replayJson(total, corpus), text: renderReplay(total, style, corpus) };
+    return {
+      exit: exitOf(total),
+      json: replayJson(total, { corpus }),
+      text: renderReplay(total, style, corpus),
+    };
   },
 });
 

@@ -3,6 +3,7 @@ import { sum } from "../base/collections.ts";
 import { errorsOf, type Diagnostic } from "../base/diagnostics.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
 import { decidingMatch, isStop, type Match } from "../policy/verdict.ts";
+import { redactText } from "../traces/secrets.ts";
 import type { Reading } from "../traces/source.ts";
 import type { TraceCall } from "../traces/trace.ts";
 import { replayTrace } from "./trace.ts";
@@ -13,6 +14,7 @@ export interface Flag extends Pick<Match, "policy" | "rule" | "decision" | "mess
   /** Which of the file's traces, from 1. Absent when it has only one. */
   trace?: number;
   call: number | "finish";
+  /** Without secrets, like every text here: a shard is stored and passed around. */
   quote: string;
   /** What became of the call in the session. */
   status?: TraceCall["status"];
@@ -28,6 +30,14 @@ export interface Replay {
   errors: Diagnostic[];
 }
 
+export interface FileReplay {
+  /** In the list of files, from 0. */
+  position: number;
+  /** The positions of other files whose calls are part of this one's sessions. */
+  parts: number[];
+  replay: Replay;
+}
+
 export function replayFile(set: PolicySet, file: string, { traces, diagnostics }: Reading): Replay {
   const replays = traces.map((trace, index): Replay => {
     const { calls, flagged, unknown, gaps } = replayTrace(set, trace);
@@ -37,12 +47,12 @@ export function replayFile(set: PolicySet, file: string, { traces, diagnostics }
       const { policy, rule, decision, message } = match;
       const status = call === "finish" ? undefined : trace.calls[call - 1]?.status;
       const which = traces.length > 1 ? index + 1 : undefined;
-      return [{ file, trace: which, call, policy, rule, decision, message, quote: detached(quote), status }];
+      return [{ file, trace: which, call, policy, rule, decision, message, quote: storable(quote), status }];
     });
     return {
       traces: 1,
       calls,
-      unknown: [...unknown.map(({ reason }) => reason), ...gaps].map((reason) => [detached(reason), 1]),
+      unknown: [...unknown.map(({ reason }) => reason), ...gaps].map((reason) => [storable(reason), 1]),
       stops: flags.filter(({ decision }) => isStop(decision)),
       warnings: flags.filter(({ decision }) => !isStop(decision)),
       errors: [],
@@ -51,7 +61,28 @@ export function replayFile(set: PolicySet, file: string, { traces, diagnostics }
   return { ...mergeReplays(replays), errors: errorsOf(diagnostics) };
 }
 
-export function mergeReplays(replays: readonly Replay[]): Replay {
+/** A file that is part of another's session is counted there, and is not asked for once that is known. */
+export function wholeSessions(
+  positions: Iterable<number>,
+  replayAt: (position: number) => FileReplay,
+): FileReplay[] {
+  const parts = new Set<number>();
+  const replays: FileReplay[] = [];
+  for (const position of positions) {
+    if (parts.has(position)) continue;
+    const replayed = replayAt(position);
+    for (const part of replayed.parts) parts.add(part);
+    replays.push(replayed);
+  }
+  return replays.filter(({ position }) => !parts.has(position));
+}
+
+export function totalOf(replays: readonly FileReplay[], errors: readonly Diagnostic[]): Replay {
+  const total = mergeReplays(replays.map(({ replay }) => replay));
+  return { ...total, errors: [...errors, ...total.errors] };
+}
+
+function mergeReplays(replays: readonly Replay[]): Replay {
   const unknown = new Map<string, number>();
   for (const [reason, count] of replays.flatMap((replay) => replay.unknown)) {
     unknown.set(reason, (unknown.get(reason) ?? 0) + count);
@@ -70,7 +101,7 @@ export function countUnknown({ unknown }: Replay): number {
   return sum(unknown.map(([, count]) => count));
 }
 
-/** A slice of a string keeps the whole alive, and the whole may be a very long command. */
-function detached(text: string): string {
-  return Buffer.from(text).toString();
+/** A copy, because a slice of a string keeps the whole alive, and the whole may be a very long command. */
+function storable(text: string): string {
+  return Buffer.from(redactText(text)).toString();
 }
