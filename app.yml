@@ -5,12 +5,12 @@ public: false
 
 default_permissions:
   checks: write # to post the verdict
-  contents: read # to read records, CODEOWNERS and history
+  contents: write # to read records and history, and to push the monitor's branches
   issues: read # to hear of a solo maintainer's approving comment
   members: read # to know who is in a team
   merge_queues: read # to hear of merge groups
   metadata: read
-  pull_requests: write # to request reviewers
+  pull_requests: write # to request reviewers, and to open the monitor's pull requests
   statuses: write # GitHub asks it of an App that a required check is pinned to
 
 default_events:

@@ -24,7 +24,8 @@ export interface App {
 /** Each task runs for every repository at the start, and then this often. */
 function scheduleOf(settings: Settings): [task: RepositoryTask, periodMs: number][] {
   // GitHub never sends a delivery again, and nothing announces that a canary has lapsed.
-  return [["open-pull-requests", settings.sweepMs]];
+  const checks: [RepositoryTask, number] = ["open-pull-requests", settings.sweepMs];
+  return settings.monitorMs > 0 ? [checks, ["monitor", settings.monitorMs]] : [checks];
 }
 
 /** Logs go to `logTo`, one JSON object a line. */

@@ -7,7 +7,7 @@ export interface Target extends RepositoryName {
 }
 
 /** The jobs that need nothing but a repository, so that a sweep can give one to each. */
-export type RepositoryTask = "open-pull-requests";
+export type RepositoryTask = "open-pull-requests" | "monitor";
 
 /**
  * A job names what to look at, never what was seen. So two with one key are the same job, and
@@ -17,6 +17,7 @@ export type Job = { failures?: number } & (
   | { kind: "sweep"; task: RepositoryTask }
   | { kind: "installation"; installation: number; task: RepositoryTask }
   | ({ kind: "open-pull-requests"; base?: string; head?: string } & Target)
+  | ({ kind: "monitor" } & Target)
   | ({ kind: "pull-request"; number: number } & Target)
   | ({ kind: "merge-group"; group: MergeGroup } & Target)
 );
@@ -29,6 +30,8 @@ export function keyOf(job: Job): string {
       return `installation ${job.installation} ${job.task}`;
     case "open-pull-requests":
       return `open-pull-requests ${job.owner}/${job.repo} ${job.base ?? "*"} ${job.head ?? "*"}`;
+    case "monitor":
+      return `monitor ${job.owner}/${job.repo}`;
     case "pull-request":
       return `pull-request ${job.owner}/${job.repo}#${job.number}`;
     case "merge-group":

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Logger } from "pino";
+import { ThymusError } from "../core/base/errors.ts";
 import type { Case } from "../core/replay/cases.ts";
 import { checkMergeGroup, checkPullRequest, type Checked } from "../flows/check-pull-request.ts";
 import { loadHeldOut } from "../flows/held-out.ts";
 import type { GateSources } from "../flows/judge-pull-request.ts";
+import { monitor } from "../flows/monitor.ts";
 import { GitHubError } from "../github/errors.ts";
 import type { Installations } from "./installations.ts";
 import type { Job, Target } from "./jobs.ts";
@@ -41,6 +43,8 @@ export async function performJob(job: Job, workplace: Workplace): Promise<void> 
       }
       return;
     }
+    case "monitor":
+      return monitorRepository(job, workplace);
     case "pull-request": {
       const outcome = await checkPullRequest(await sourcesFor(job, workplace), job.number);
       // GitHub's list can lag behind a pull request, so asking again at once could go on for long.
@@ -60,6 +64,17 @@ export async function performJob(job: Job, workplace: Workplace): Promise<void> 
     case "merge-group":
       return conclude(await checkMergeGroup(await sourcesFor(job, workplace), job.group), workplace);
   }
+}
+
+/** The App hears of its own pull requests as of any others, so their checks need nothing here. */
+async function monitorRepository(target: Target, { installations, log }: Workplace): Promise<void> {
+  const report = await monitor(await installations.connect(target), { now: Date.now() });
+  for (const warning of report?.warnings ?? []) log.warn(warning);
+  for (const { action, subject, outcome, pull_request: pull, problem } of report?.items ?? []) {
+    if (action !== "wait") log.info({ action, subject, outcome, number: pull?.number, problem }, "Monitored");
+  }
+  const failed = report?.items.find(({ outcome }) => outcome === "failed");
+  if (failed) throw new ThymusError(failed.problem ?? failed.reason, "The next run tries again.");
 }
 
 function pullRequestJob({ installation, owner, repo }: Target, number: number): Job {

@@ -16,6 +16,8 @@ export interface Settings extends Patience {
   redisUrl: string | undefined;
   concurrency: number;
   sweepMs: number;
+  /** Zero turns the monitor off. */
+  monitorMs: number;
   cacheBytes: number;
   logLevel: string;
   /** Holds a lower-case folder `owner/name` of cases for each repository that has any. */
@@ -75,6 +77,7 @@ export function loadSettings(env: NodeJS.ProcessEnv): Settings {
     redisUrl: url("REDIS_URL", /^rediss?:/, "redis://HOST:6379"),
     concurrency: whole("THYMUS_CONCURRENCY", 4, 1, 64),
     sweepMs: whole("THYMUS_SWEEP_MINUTES", 15, 1, 1_440) * 60_000,
+    monitorMs: whole("THYMUS_MONITOR_HOURS", 6, 0, 168) * 3_600_000,
     cacheBytes: whole("THYMUS_CACHE_MB", 128, 1, 65_536) * 1024 * 1024,
     logLevel: env.LOG_LEVEL || "info",
     heldOutFolder: env.THYMUS_HELD_OUT || undefined,

@@ -13,6 +13,8 @@ export function appEnvironment(github: GitHub) {
     WEBHOOK_SECRET: github.app.webhookSecret,
     GITHUB_API_URL: github.url,
     PORT: "0",
+    // A test that wants the monitor sweeps for it.
+    THYMUS_MONITOR_HOURS: "0",
     THYMUS_GITHUB_PACING: "off",
   };
 }

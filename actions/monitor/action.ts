@@ -1,0 +1,38 @@
+import { getBooleanInput, getInput } from "@actions/core";
+import { result } from "../../app/core/base/result.ts";
+import { checkPullRequest } from "../../app/flows/check-pull-request.ts";
+import type { GateSources } from "../../app/flows/judge-pull-request.ts";
+import { monitor as runMonitor } from "../../app/flows/monitor.ts";
+import { checkName } from "../../app/github/check-runs.ts";
+import { type MonitorItem, resultOfMonitor } from "../../app/report/monitor.ts";
+import { runAction } from "../run-action.ts";
+import { connectWith } from "../workflow-run.ts";
+
+export function monitor(): Promise<void> {
+  return runAction("monitor", async () => {
+    const connection = connectWith(getInput("token"));
+    const [now, dryRun] = [Date.now(), getBooleanInput("dry-run")];
+    const report = await runMonitor(connection, { now, dryRun });
+    if (!report) return { result: result("monitor", "skipped", "The default branch has no .thymus/.") };
+    if (!dryRun && getBooleanInput("post-verdicts")) {
+      for (const item of report.items) await ensureVerdict({ ...connection, now }, item);
+    }
+    const opened = dryRun ? 0 : report.items.filter(({ outcome }) => outcome === "opened").length;
+    return { result: resultOfMonitor(report), outputs: { opened } };
+  });
+}
+
+/**
+ * Only the first verdict on a commit is posted here. A person's review starts the gate's own workflow, which may
+ * know more, such as who is in a team.
+ */
+async function ensureVerdict(
+  sources: GateSources,
+  { outcome, pull_request: ref }: MonitorItem,
+): Promise<void> {
+  if (!ref || !["opened", "updated", "unchanged"].includes(outcome ?? "")) return;
+  const { base, head } = await sources.forge.pullRequest(ref.number);
+  if (await sources.forge.latestCheckRun({ name: checkName(base), sha: head.sha })) return;
+  const checked = await checkPullRequest(sources, ref.number);
+  if ("failure" in checked && checked.failure instanceof Error) throw checked.failure;
+}

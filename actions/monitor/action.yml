@@ -1,0 +1,26 @@
+name: thymus monitor
+description: >-
+  Opens, updates and closes pull requests that promote, extend, roll back or retire controls, as the evidence
+  calls for. It never merges.
+inputs:
+  token:
+    description: "Needs contents: write and pull-requests: write, and checks: write to post verdicts."
+    default: ${{ github.token }}
+  post-verdicts:
+    description: >-
+      Whether to run the gate on its own pull requests, since those of a workflow's token start no workflow.
+      Set it to false with any other token, or where the App posts the verdict.
+    default: "true"
+  dry-run:
+    description: Say what it would do, and change nothing.
+    default: "false"
+outputs:
+  status:
+    description: pass, skipped or error.
+  result-file:
+    description: A JSON file with the whole result.
+  opened:
+    description: How many pull requests it opened.
+runs:
+  using: node24
+  main: index.mjs
