@@ -1,0 +1,32 @@
+import path from "node:path";
+import { ThymusError } from "../../core/base/errors.ts";
+import { auditHistory } from "../../flows/audit.ts";
+import { loadHeldOut } from "../../flows/held-out.ts";
+import { renderAudit } from "../../report/audit.ts";
+import { defineCommand, exitFor } from "../command.ts";
+
+interface Options {
+  heldOut?: string;
+  revisions: string;
+  offline?: boolean;
+}
+
+export const command = defineCommand<Options>({
+  configure: (audit) =>
+    audit
+      .option("--held-out <dir>", "a folder of held-out cases, of which only counts are shown")
+      .option("--revisions <n>", "how many of the latest revisions of .thymus/ to replay", "500")
+      .option("--offline", "fetch nothing, and do not ask GitHub about approvals"),
+  examples: ["thymus audit", "thymus audit --held-out ../cases --json"],
+  async run(context, { heldOut, revisions, offline = false }) {
+    if (!/^[1-9]\d{0,8}$/.test(revisions))
+      throw new ThymusError(
+        `"${revisions}" is not a number of revisions.`,
+        "Write a whole number, as in --revisions 100.",
+      );
+    const cases = heldOut === undefined ? undefined : loadHeldOut(path.resolve(context.cwd, heldOut));
+    context.progress("Replaying past revisions…");
+    const audit = await auditHistory({ ...context, offline, heldOut: cases, limit: Number(revisions) });
+    return { exit: exitFor(audit.status), json: audit, text: renderAudit(audit, context) };
+  },
+});
