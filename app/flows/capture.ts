@@ -180,12 +180,17 @@ function defaultConstraint(
   { trace, position }: Occurrence,
   known: Constraint[],
 ): Constraint {
-  const control = snapshot.controls.get(
-    stopsOf(judgeAt(policySetOf(snapshot), trace, position))[0]?.key ?? "",
-  );
+  const [stop] = stopsOf(judgeAt(policySetOf(snapshot), trace, position));
+  const control = snapshot.controls.get(stop?.key ?? "");
   const id = control?.kind === "policy" ? parseConstraintRef(control.record.constraint_id).id : undefined;
   const behindStop = known.find(({ constraint_id }) => constraint_id === id);
   if (behindStop) return behindStop;
+  if (kind === "false_block" && stop?.source !== undefined) {
+    throw new ThymusError(
+      `${stop.policy} comes from ${stop.source}, so its false blocks are recorded there.`,
+      'In a clone of it, run "thymus capture FILE --call N --kind false_block" on this session\'s transcript.',
+    );
+  }
   if (kind === "false_block") {
     const hint = "Pull the default branch. If a local try or a limit stopped it, no incident is needed.";
     throw new ThymusError("No policy in this checkout stops that call.", hint);

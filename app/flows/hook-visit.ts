@@ -46,14 +46,7 @@ export interface Visit {
 export function openVisit(event: HookEvent, host: Host, clone: Clone, stored: Session | undefined): Visit {
   const copy = loadCompiledCopy(clone);
   if (!copy) throw new Error("The compiled policy is missing or damaged.");
-  const set = withoutEndedTries(
-    unpackPolicySet(copy.packed, {
-      engines: host.engines,
-      vocabulary: copy.vocabulary,
-      centralVocabulary: copy.central?.vocabulary,
-    }),
-    copy.tries.filter(({ expires }) => expires <= host.now).map(({ key }) => key),
-  );
+  const set = policySetIn(copy, host.engines, host.now);
   const { root, gitDir } = clone;
   const session = stored ?? { format: STATE_FORMAT, root, gitDir, history: startHistory(set) };
   const audience: Audience = {
@@ -69,7 +62,11 @@ export function openVisit(event: HookEvent, host: Host, clone: Clone, stored: Se
   return { event, host, clone, copy, set, audience, session, changes: [], lines: [] };
 }
 
-function withoutEndedTries(set: PolicySet, ended: string[]): PolicySet {
+/** Without the tries that have ended. */
+export function policySetIn(copy: CompiledCopy, engines: Engines, now: Instant): PolicySet {
+  const { packed, vocabulary, central, tries } = copy;
+  const set = unpackPolicySet(packed, { engines, vocabulary, centralVocabulary: central?.vocabulary });
+  const ended = tries.filter(({ expires }) => expires <= now).map(({ key }) => key);
   if (ended.length === 0) return set;
   const running = ({ key }: CompiledPolicy): boolean => !ended.includes(key);
   return {

@@ -67,11 +67,12 @@ function defaultAgents({ env, project }: WiringRequest, root: string): AgentName
   return found.length > 0 ? found : ["claude-code"];
 }
 
-export async function planInstall(request: WiringRequest): Promise<InstallPlan> {
+export async function planInstall(request: WiringRequest & { enrolOnly?: boolean }): Promise<InstallPlan> {
   const { env, project } = request;
   const named = namedAgents(request.agents);
   const clone = await locateClone(env, request.cwd);
-  const changes = (named.length > 0 ? named : defaultAgents(request, clone.root)).map((agent) => {
+  const agents = named.length > 0 || request.enrolOnly ? named : defaultAgents(request, clone.root);
+  const changes = agents.map((agent) => {
     const file = project ? loadProjectSettings(agent, clone.root) : loadUserSettings(agent, env);
     return { file, after: planWiring(file, clone.state) };
   });

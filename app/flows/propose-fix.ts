@@ -47,7 +47,10 @@ export async function draftFix(
   if (!local) requireValid(working.diagnostics.filter(({ file }) => file === incidentPath(incidentId)));
   const carried: Files = local ? await loadCarried(root, base, working, local) : new Map();
 
-  const snapshot = parseSnapshot(withEdits(base.snapshot.files, carried));
+  const snapshot = {
+    ...parseSnapshot(withEdits(base.snapshot.files, carried)),
+    central: base.snapshot.central,
+  };
   const filed = snapshot.incidents.get(incidentId);
   if (!filed) {
     const hint = didYouMean(incidentId, working.incidents.keys(), 'Record one with "thymus capture".');

@@ -13,7 +13,7 @@ import type { Position } from "../../core/replay/trace.ts";
 import type { Trace } from "../../core/traces/trace.ts";
 import { type Capture, planCapture } from "../../flows/capture.ts";
 import { loadSource } from "../../flows/capture-source.ts";
-import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
+import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
 import { applyEdits } from "../../git/working-tree.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
@@ -67,8 +67,9 @@ export const command = defineCommand<Options, [target: string | undefined]>({
     'thymus capture session.jsonl --call finish --expected "Finish only when npm test passes."',
     "thymus capture evt-4k2p9x1a",
   ],
-  async run({ cwd, env, now, interactive }, options, target) {
-    const { root, snapshot } = loadWorkingSnapshot(cwd);
+  async run(context, options, target) {
+    const { cwd, env, now, interactive } = context;
+    const { root, snapshot } = loadLayeredSnapshot(context);
     const source = loadSource({ cwd, root, env }, target, options.session);
     const kind = options.kind ?? (source.event ? "false_block" : "violation");
     const position =

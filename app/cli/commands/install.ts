@@ -15,10 +15,11 @@ function describe({ file, after }: SettingsChange): string {
   return `Wired ${title}. ${next}`;
 }
 
-export const command = defineCommand<{ agent?: string[]; project?: boolean; dryRun?: boolean }>({
+export const command = defineCommand<{ agent?: string[] | false; project?: boolean; dryRun?: boolean }>({
   configure: (command) =>
     command
       .option("--agent <names...>", `${AGENT_NAMES.join(", ")} (default: those on this machine)`)
+      .option("--no-agent", "enrol the clone and wire nothing, for a program that uses the library")
       .option("--project", "write the repository's settings, for containers and cloud agents")
       .option("--dry-run", "show the changes to settings and make none"),
   examples: [
@@ -28,7 +29,7 @@ export const command = defineCommand<{ agent?: string[]; project?: boolean; dryR
   ],
   async run(context, { agent: agents = [], project = false, dryRun }) {
     const { cwd, env, now } = context;
-    const plan = await planInstall({ cwd, env, agents, project });
+    const plan = await planInstall({ cwd, env, agents: agents || [], project, enrolOnly: agents === false });
     const { clone, pins, changes } = plan;
     const remote = pins.url === undefined ? null : withoutCredentials(pins.url);
     const json = {

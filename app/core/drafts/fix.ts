@@ -51,6 +51,13 @@ export function planFix(
     );
   }
   if (judged.status === "right") return alreadyRight(snapshot, judged);
+  const central = stopsOf(judged.verdict).find(({ source }) => source !== undefined);
+  if (central) {
+    return personMustDecide(
+      `${central.policy} comes from ${central.source}, and a project cannot loosen it.`,
+      "Mend it there, or propose an exception there.",
+    );
+  }
   const constraint = constraintOf(snapshot, incident);
   if (!constraint) {
     return personMustDecide(
@@ -86,7 +93,14 @@ export function constraintOf(snapshot: Snapshot, { constraint_id }: Incident): C
 }
 
 function alreadyRight(snapshot: Snapshot, { verdict }: Judged): Declined {
-  const control = snapshot.controls.get(stopsOf(verdict)[0]?.key ?? "");
+  const [stop] = stopsOf(verdict);
+  if (stop?.source !== undefined) {
+    return noControlNeeded(
+      `${stop.policy} from ${stop.source} already stops the call.`,
+      'If the call got through, run "thymus doctor" on that machine.',
+    );
+  }
+  const control = snapshot.controls.get(stop?.key ?? "");
   if (!control)
     return noControlNeeded("No policy stops the call.", 'Run "thymus sync" where it was stopped.');
   const { stage } = control.record.rollout;

@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+import { isObject } from "../core/base/json.ts";
+import { VERSION } from "../core/base/version.ts";
+import type { Call, Place } from "../core/effects/call.ts";
+import type { Effect } from "../core/effects/effect.ts";
+import { decide } from "../core/policy/decide.ts";
+import { ENGINES } from "../core/policy/engines.ts";
+import { recordCall, recordFinish, startHistory } from "../core/policy/history.ts";
+import type { Audience } from "../core/policy/rollout.ts";
+import type { Verdict } from "../core/policy/verdict.ts";
+import { contextFor, describeVerdict } from "../core/policy/wording.ts";
+import { policySetIn } from "../flows/hook-visit.ts";
+import type { Clone } from "../machine/clone.ts";
+import type { CompiledCopy } from "../machine/compiled-copy.ts";
+import { placeIn, probeCall } from "../machine/place.ts";
+import type * as Api from "./api.d.ts";
+
+export function startSession(clone: Clone, copy: CompiledCopy, options: Api.SessionOptions): Api.Session {
+  const { id = randomUUID(), agent, model } = options;
+  const { project, users } = copy;
+  const set = policySetIn(copy, ENGINES, Date.now());
+  let history = startHistory(set);
+
+  // The clock is read for each call, so that a canary or an exception lapses in a session that is still running.
+  const audience = (): Audience => ({
+    now: Date.now(),
+    session: id,
+    workspace: clone.root,
+    project,
+    users,
+    agent,
+    model,
+    runtimeVersion: VERSION,
+  });
+  // The program's shell may keep variables of its own, so one that this process lacks is unknown, not empty.
+  const placeAt = (cwd = "."): Place => placeIn(clone, path.resolve(clone.root, cwd), process.env, false);
+  const situate = (given: Api.ToolCall): { call: Call; place: Place; effects: Effect[] } => {
+    const call = callOf(given);
+    return { call, ...probeCall(call, placeAt(given.cwd), set) };
+  };
+
+  return {
+    get context() {
+      return contextFor(set, audience());
+    },
+    judge(given) {
+      const { call, place, effects } = situate(given);
+      return publicVerdict(decide(set, call, { place, effects, history, audience: audience() }));
+    },
+    record(given, { succeeded, result } = {}) {
+      const { call, place, effects } = situate(given);
+      history = recordCall(set, history, { ...call, succeeded, result }, place, effects);
+    },
+    finish() {
+      const verdict = decide(set, "finish", { place: placeAt(), history, audience: audience() });
+      history = recordFinish(history, verdict);
+      return publicVerdict(verdict);
+    },
+  };
+}
+
+/** Arguments that are still JSON text would match no rule, and so pass. */
+function callOf({ tool, input }: Api.ToolCall): Call {
+  if (typeof tool === "string" && isObject(input)) return { tool, input };
+  throw new TypeError('A call is { tool: "name", input: { … } }. Parse arguments that are JSON text first.');
+}
+
+function publicVerdict(verdict: Verdict): Api.Verdict {
+  const matches = verdict.matches
+    .filter(({ mode }) => mode === "enforced")
+    .map(({ policy, rule, decision, source }) => ({
+      policy,
+      rule,
+      decision,
+      ...(source && { central: source }),
+    }));
+  return { decision: verdict.decision, reason: describeVerdict(verdict), matches };
+}
