@@ -4,6 +4,7 @@ import { changeDigest } from "../core/changes/digest.ts";
 import { NO_HISTORY, type History } from "../core/changes/history.ts";
 import { mergeFiles, type Merged } from "../core/changes/merge.ts";
 import type { Evidence } from "../core/evidence/evidence.ts";
+import type { TrialEvidence } from "../core/evidence/trial.ts";
 import { changedPaths, type Files } from "../core/records/files.ts";
 import { GOVERNED_PATHS, isGoverned } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
@@ -11,6 +12,7 @@ import type { Central, Snapshot } from "../core/records/snapshot.ts";
 import type { Listing, Repository } from "../git/repository.ts";
 import { gatherEvidence } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
+import { gatherTrials } from "./gather-trials.ts";
 
 /** Commit ids, not branch names: a branch can move between two reads. */
 export interface Commits {
@@ -37,6 +39,7 @@ export interface Change {
   history: History;
   /** Read only for a promotion. */
   evidence?: Evidence;
+  trials?: TrialEvidence[];
   digest: string;
 }
 
@@ -58,6 +61,7 @@ export async function gatherChange(repository: Repository, request: ChangeReques
     conflicts,
     history: base.present ? await gatherHistory(past, base, head) : NO_HISTORY,
     evidence: await gatherEvidence(repository, { base, head }, request.evidenceRef),
+    trials: await gatherTrials(repository, { base, head }, request.evidenceRef),
     digest: changeDigest(before, files, conflicts),
   };
 }

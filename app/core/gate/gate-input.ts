@@ -3,6 +3,7 @@ import type { Changes } from "../changes/changes.ts";
 import type { History } from "../changes/history.ts";
 import type { RollbackProof } from "../changes/rollback.ts";
 import type { Evidence } from "../evidence/evidence.ts";
+import type { TrialEvidence } from "../evidence/trial.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import type { Case } from "../replay/cases.ts";
 import type { CorpusImpact } from "./proof/corpus-impact.ts";
@@ -19,6 +20,8 @@ export interface GateInput {
   history: History;
   /** From the base repository's evidence branch. Only a promotion needs it. */
   evidence?: Evidence;
+  /** From the same branch. Only resolving an incident needs them. */
+  trials?: readonly TrialEvidence[];
   /** Absent offline, where `approvals` only says who must approve. */
   pullRequest?: PullRequestFacts;
   /** Cases that the author does not see. Only their counts are reported. */

@@ -13,6 +13,7 @@ import { runPolicyTests, type TestOutcome } from "../../replay/tests.ts";
 import { check, held, inherited, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { asPolicy, isRuleFix, type Claim } from "../proof/revisions.ts";
+import { judgeByTrials } from "../proof/trials.ts";
 import { judgeOwnTriggers } from "../skill-triggers.ts";
 
 const OUTCOMES = { stop: "is stopped", warn: "only gets a warning", pass: "passes" } as const;
@@ -146,8 +147,12 @@ function beyondReplay(incident: Filed<Incident>, knownFixes: number): Result[] {
   });
 }
 
-/** `resolved` needs an enforced control, or one that already held. A control is enforced only on evidence. */
-function judgeResolution(incident: Filed<Incident>, { head }: Proposal): Result {
+/**
+ * `resolved` needs an enforced control, or one that already held. A control is enforced only on evidence.
+ * Where the fix is words or a model, a trial will do instead, and one that shows harm has the last word.
+ */
+function judgeResolution(incident: Filed<Incident>, proposal: Proposal): Result {
+  const { head } = proposal;
   const { record } = incident;
   const enforced = [...head.controls.values()].filter(
     (control) => !control.next && control.record.rollout.stage === "enforced",
@@ -162,6 +167,8 @@ function judgeResolution(incident: Filed<Incident>, { head }: Proposal): Result 
       isLinked(record, control) &&
       (status === "unjudged" || control.kind === "skill" || !isRuleFix(record, control)),
   );
+  const byTrial = status === "right" ? undefined : judgeByTrials(incident, proposal);
+  if (byTrial && !(byWords && byTrial.status === "inconclusive")) return byTrial;
   if (status === "right" || byWords)
     return held("resolved", `What is enforced resolves ${record.incident_id}.`);
   return (
@@ -172,6 +179,6 @@ function judgeResolution(incident: Filed<Incident>, { head }: Proposal): Result 
     code: "not-resolved",
     at: incident.locate("status"),
     reason: `${record.incident_id} is marked resolved, but no enforced control is shown to fix it.`,
-    hint: 'Write "status: mitigated" until its control is promoted.',
+    hint: 'Write "status: mitigated" until its control is promoted. For a context rule, a skill or a model route, "thymus trial run --publish" gives evidence too.',
   });
 }

@@ -1,0 +1,52 @@
+/** Which live trials speak for a fix that replay cannot prove. */
+import type { Result } from "../../base/result.ts";
+import { hasLapsed } from "../../base/time.ts";
+import { isLinked } from "../../changes/changes.ts";
+import { evaluateTrial, type TrialEvidence } from "../../evidence/trial.ts";
+import type { Incident } from "../../records/incident.ts";
+import type { Filed } from "../../records/snapshot.ts";
+import { held, refused, unproven } from "../findings.ts";
+import type { Proposal } from "../gate-input.ts";
+import { isRuleFix } from "./revisions.ts";
+
+/** Undefined when no trial is of this incident's fix as it now stands. One that shows harm outweighs any that pass. */
+export function judgeByTrials(incident: Filed<Incident>, proposal: Proposal): Result | undefined {
+  const { incident_id: id } = incident.record;
+  const verdicts = (proposal.trials ?? [])
+    .filter((trial) => trial.incident_ids.includes(id) && isOfFix(trial, incident.record, proposal))
+    .map((trial) => ({ trial, ...evaluateTrial(trial, proposal.base.config.canary.confidence) }));
+  const [deciding] = ["fail", "pass", "inconclusive"].flatMap((wanted) =>
+    verdicts.filter(({ status }) => status === wanted),
+  );
+  if (!deciding) return undefined;
+
+  const { trial, status } = deciding;
+  const among = verdicts.length > 1 ? `, one of ${verdicts.length} for this fix` : "";
+  const agent = [trial.agent, trial.model].filter(Boolean).join(" with ");
+  const reason = `Trial ${trial.trial_id} of ${id}, on ${agent}${among}. ${deciding.reason}`;
+  if (status === "pass") return held("resolved", reason);
+  return (status === "fail" ? refused : unproven)({
+    code: "not-resolved",
+    at: incident.locate("status"),
+    reason,
+    hint: status === "fail" ? "Change the fix, and run the trial again." : "Run the trial with more repeats.",
+  });
+}
+
+function isOfFix({ fix }: TrialEvidence, incident: Incident, { head, now }: Proposal): boolean {
+  if ("ref" in fix)
+    return incident.fixes.some(({ type, ref }) => type === "model_route_change" && ref === fix.ref);
+  return [...head.controls.values()].some((control) => {
+    const { rollout, expires_at } = control.record;
+    const isLive =
+      rollout.stage === "enforced" || (rollout.stage === "canary" && !hasLapsed(rollout.scope?.until, now));
+    return (
+      control.ref === fix.control &&
+      control.hash === fix.content_hash &&
+      isLive &&
+      !hasLapsed(expires_at, now) &&
+      isLinked(incident, control) &&
+      (control.kind === "skill" || !isRuleFix(incident, control))
+    );
+  });
+}
