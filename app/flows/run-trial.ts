@@ -1,11 +1,22 @@
 /** Does the fix help? Runs what is still due, and adds the runs up once all are in. */
 import path from "node:path";
+import { sha256 } from "../core/base/digest.ts";
+import { canonicalJson } from "../core/base/json.ts";
 import type { Result } from "../core/base/result.ts";
 import { dayOf, type Instant } from "../core/base/time.ts";
 import { FORMAT } from "../core/base/version.ts";
 import { count } from "../core/base/words.ts";
-import { type Arm, type ArmCounts, evaluateTrial, type TrialEvidence } from "../core/evidence/trial.ts";
+import {
+  type Arm,
+  type ArmCounts,
+  evaluateTrial,
+  type TrialEvidence,
+  TRIALS_FOLDER,
+} from "../core/evidence/trial.ts";
 import { validateSnapshot } from "../core/replay/validate.ts";
+import { extendEvidence, findEvidenceBranch } from "../git/evidence-branch.ts";
+import { openRepository } from "../git/local-repository.ts";
+import { findRoot } from "../git/working-tree.ts";
 import { writeAtomically } from "../machine/private-files.ts";
 import { countArm, type RunResult } from "../trials/fix/measure.ts";
 import { performRun } from "../trials/fix/perform.ts";
@@ -51,9 +62,24 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
   const countsOf = (arm: Arm): ArmCounts => countArm(finished.filter((run) => run.arm === arm));
   const arms = { nothing: countsOf("nothing"), prompt: countsOf("prompt"), control: countsOf("control") };
   const evidence = evidenceOf(plan, arms, now);
-  writeAtomically(path.join(journal.folder, "evidence.json"), `${JSON.stringify(evidence, null, 2)}\n`);
+  writeAtomically(path.join(journal.folder, "evidence.json"), renderEvidence(evidence));
   const verdict = evaluateTrial(evidence, snapshot.config.canary.confidence);
   return { ...standing, report: { root, verdict, evidence } };
+}
+
+/** Named by its content, so that publishing twice adds nothing and a second try never replaces the first. */
+export async function publishTrial({ root, evidence }: FixReport): Promise<void> {
+  const { date, ...content } = evidence;
+  const file = `${TRIALS_FOLDER}/${evidence.trial_id}/${sha256(canonicalJson(content)).slice(0, 16)}.json`;
+  const branch = await findEvidenceBranch(await findRoot(root));
+  await extendEvidence(branch, `Add a result of trial ${evidence.trial_id}`, async (tip) => {
+    const known = tip !== undefined && (await openRepository(branch.root).readFiles(tip, [file])).has(file);
+    return new Map(known ? [] : [[file, renderEvidence(evidence)]]);
+  });
+}
+
+function renderEvidence(evidence: TrialEvidence): string {
+  return `${JSON.stringify(evidence, null, 2)}\n`;
 }
 
 /** The run's own file comes last: it is what says that the run is finished. */

@@ -1,4 +1,5 @@
 import type { Metrics, Quality, Rate } from "../core/drafts/metrics.ts";
+import { renderTable } from "./table.ts";
 
 const HEADINGS = ["kind", "cases", "precision", "recall", "false positives", "false negatives"];
 
@@ -20,14 +21,8 @@ function rowOf(quality: Quality): string[] {
 export function renderMetrics({ kinds, all, diagnoser_agreement: agreement }: Metrics): string {
   const corpus = kinds.filter(({ kind }) => kind === "corpus");
   const rows = [HEADINGS, ...[...kinds.filter((each) => !corpus.includes(each)), all, ...corpus].map(rowOf)];
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   return [
-    ...rows.map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    ),
+    renderTable(rows),
     "",
     "In brackets: the 95% credible interval.",
     `Agreement with people's diagnoses: ${agreement ? renderRate(agreement) : "no incident has one"}.`,

@@ -15,7 +15,15 @@ export function recordsEnforcing(control: Control, { files }: Snapshot): Files {
       records.set(livePath, fileOf(enforced));
     } else if (place.kind === "control" && place.control.key === control.key && place.inner) {
       records.set(`${path.posix.dirname(livePath)}/${place.inner}`, fileOf(file.read(), file.mode));
-    } else if (["config", "constraint", "incident", "trace"].includes(place.kind)) {
+    } else if (place.kind === "config") {
+      // A central repository's controls would be in this arm and in no other.
+      const alone = editRecord(
+        file,
+        (document) => ["extends", "approved_skills"].forEach((key) => document.delete(key)),
+        name,
+      );
+      records.set(name, fileOf(alone));
+    } else if (["constraint", "incident", "trace"].includes(place.kind)) {
       records.set(name, fileOf(file.read()));
     }
   }

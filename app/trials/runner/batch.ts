@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isInShare, type Share } from "../../core/replay/shards.ts";
 import { stateFolder } from "../../machine/state.ts";
 import { Journal, type Piece } from "./journal.ts";
 
@@ -8,8 +9,7 @@ export interface Batch {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   out?: string;
-  /** From 1. */
-  shard?: { index: number; total: number };
+  shard?: Share;
   /** Other shards' folders. With these, or in a dry run, no agent is started. */
   merge?: string[];
   dryRun?: boolean;
@@ -33,5 +33,5 @@ export function journalFor<T extends Piece>(batch: Batch, trialId: string, plan:
 /** The pieces that this invocation answers for. */
 export function shareOf<T>({ shard, merge }: Batch, pieces: readonly T[]): T[] {
   if (merge) return [];
-  return pieces.filter((_, position) => !shard || position % shard.total === shard.index - 1);
+  return pieces.filter((_, position) => !shard || isInShare(shard, position));
 }

@@ -1,0 +1,4 @@
+format: 1
+roles:
+  maintainers: [maintainer]
+  security: [security-owner]
