@@ -4,6 +4,7 @@ import path from "node:path";
 import { getInput } from "@actions/core";
 import { ThymusError } from "../app/core/base/errors.ts";
 import { connect, pacingOf, type Connection } from "../app/github/connect.ts";
+import type { Forge } from "../app/github/forge.ts";
 
 /** The parts of an event's payload that the Actions read. */
 export interface WorkflowEvent {
@@ -25,6 +26,19 @@ export function variable(name: string): string {
 /** An input that names a place in the workspace. */
 export function pathInput(name: string): string {
   return path.resolve(variable("GITHUB_WORKSPACE"), getInput(name));
+}
+
+/** A workflow's token sees only its own repository and public ones. */
+export function connectAcross(): Connection {
+  const connection = connectWith(getInput("token"));
+  if (!getInput("org-token")) return connection;
+  const { forge: wider } = connectWith(getInput("org-token"));
+  const forge: Forge = {
+    ...connection.forge,
+    central: (source) => wider.central(source),
+    neighbour: (project) => wider.neighbour(project),
+  };
+  return { ...connection, forge };
 }
 
 export function connectWith(token: string): Connection {

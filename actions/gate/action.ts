@@ -12,7 +12,14 @@ import type { Forge } from "../../app/github/forge.ts";
 import { loadTeam } from "../../app/github/pull-request-facts.ts";
 import { renderTitle } from "../../app/report/outline.ts";
 import { runAction, type ActionOutcome } from "../run-action.ts";
-import { connectWith, loadEvent, pathInput, variable, type WorkflowEvent } from "../workflow-run.ts";
+import {
+  connectAcross,
+  connectWith,
+  loadEvent,
+  pathInput,
+  variable,
+  type WorkflowEvent,
+} from "../workflow-run.ts";
 
 export function gate(): Promise<void> {
   return runAction("gate", async () => {
@@ -31,16 +38,11 @@ export function gate(): Promise<void> {
 }
 
 function openSources(): GateSources {
-  const { repository, forge } = connectWith(getInput("token"));
+  const { repository, forge } = connectAcross();
   const teamsToken = getInput("teams-token");
-  const centralToken = getInput("central-token");
-  const central = centralToken ? connectWith(centralToken).forge : forge;
   return {
     repository,
-    forge: {
-      ...(teamsToken ? withTeamsFrom(connectWith(teamsToken), forge) : forge),
-      central: (source) => central.central(source),
-    },
+    forge: teamsToken ? withTeamsFrom(connectWith(teamsToken), forge) : forge,
     now: Date.now(),
     heldOut: () => (getInput("held-out") ? loadHeldOut(pathInput("held-out")) : undefined),
   };

@@ -8,8 +8,8 @@ inputs:
     default: ${{ github.token }}
   teams-token:
     description: A token that may read the organisation's members. Without it, approvals that need a team block.
-  central-token:
-    description: A token that may read the repository that "extends" names. Needed when that one is private.
+  org-token:
+    description: A token that may read the private repositories named by "extends" or "evidence_from" in config.
   held-out:
     description: A folder of held-out cases, which an earlier step checked out.
 outputs:

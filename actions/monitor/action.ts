@@ -1,4 +1,4 @@
-import { getBooleanInput, getInput } from "@actions/core";
+import { getBooleanInput } from "@actions/core";
 import { result } from "../../app/core/base/result.ts";
 import { checkPullRequest } from "../../app/flows/check-pull-request.ts";
 import type { GateSources } from "../../app/flows/judge-pull-request.ts";
@@ -6,11 +6,11 @@ import { monitor as runMonitor } from "../../app/flows/monitor.ts";
 import { checkName } from "../../app/github/check-runs.ts";
 import { type MonitorItem, resultOfMonitor } from "../../app/report/monitor.ts";
 import { runAction } from "../run-action.ts";
-import { connectWith } from "../workflow-run.ts";
+import { connectAcross } from "../workflow-run.ts";
 
 export function monitor(): Promise<void> {
   return runAction("monitor", async () => {
-    const connection = connectWith(getInput("token"));
+    const connection = connectAcross();
     const [now, dryRun] = [Date.now(), getBooleanInput("dry-run")];
     const report = await runMonitor(connection, { now, dryRun });
     if (!report) return { result: result("monitor", "skipped", "The default branch has no .thymus/.") };

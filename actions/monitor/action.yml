@@ -6,6 +6,8 @@ inputs:
   token:
     description: "Needs contents: write and pull-requests: write, and checks: write to post verdicts."
     default: ${{ github.token }}
+  org-token:
+    description: A token that may read the private repositories named by "extends" or "evidence_from" in config.
   post-verdicts:
     description: >-
       Whether to run the gate on its own pull requests, since those of a workflow's token start no workflow.

@@ -34,11 +34,18 @@ export function replay(): Promise<void> {
     process.chdir(variable("GITHUB_WORKSPACE"));
     const { env } = process;
     if (share) return outcomeOfShard(replayShard(set, gatherPaths(traces), parseShare(share), { env }));
-    const suite = runSuite(snapshot);
+    const suite = withoutCentral(runSuite(snapshot), snapshot.config.extends);
     if (shards.length > 0) return outcomeOf(mergeShards(set, loadShards(shards)), [suite]);
     if (traces.length > 0) return outcomeOf(replayFiles(set, gatherPaths(traces), { env }).total, [suite]);
     return { result: suite, outputs: { calls: 0, stops: 0 } };
   });
+}
+
+/** This runs on a pull request's own files, which never say what is fetched. The gate reads the base's. */
+function withoutCentral(suite: Result, source: string | undefined): Result {
+  if (source === undefined) return suite;
+  const reason = `The policies of ${source} were not replayed: only the project's own were.`;
+  return { ...suite, children: [...suite.children, result("central", "skipped", reason, { warning: true })] };
 }
 
 function outcomeOf(replayed: Replay, others: Result[]): ActionOutcome {

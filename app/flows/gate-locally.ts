@@ -10,6 +10,7 @@ import { git } from "../git/run.ts";
 import { findRoot } from "../git/working-tree.ts";
 import { withCentral } from "./follow-central.ts";
 import { gatherChange } from "./gather-change.ts";
+import { projectsInClone } from "./project-evidence.ts";
 
 export interface LocalGate {
   result: GateResult;
@@ -38,6 +39,7 @@ export async function gateLocally(
   const change = await gatherChange(repository, {
     ...commits,
     evidenceRef,
+    projects: projectsInClone(root, env, false),
     now,
     central: (own) => withCentral(own, root, env, now).central,
   });

@@ -16,7 +16,7 @@ export async function gatherCentral(forge: Forge, base: Config, now: Instant): P
   }
   if (answer === "hidden") {
     const why =
-      "Check its name. The App must be installed on it, and the Action needs central-token if it is private.";
+      "Check its name. The App must be installed on it, and the Action needs org-token if it is private.";
     return unreached(source, why);
   }
   return centralOf(

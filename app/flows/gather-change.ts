@@ -13,6 +13,7 @@ import type { Listing, Repository } from "../git/repository.ts";
 import { gatherEvidence } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
 import { gatherTrials } from "./gather-trials.ts";
+import type { ProjectReader } from "./project-evidence.ts";
 
 /** Commit ids, not branch names: a branch can move between two reads. */
 export interface Commits {
@@ -23,6 +24,7 @@ export interface Commits {
 export interface ChangeRequest extends Commits {
   now: Instant;
   evidenceRef?: string;
+  projects?: ProjectReader;
   /** Finds the layer that the base's config names. It is asked only when that has `extends`. */
   central?: (base: Snapshot) => Central | undefined | Promise<Central | undefined>;
 }
@@ -60,8 +62,8 @@ export async function gatherChange(repository: Repository, request: ChangeReques
     paths: changedPaths(before, files),
     conflicts,
     history: base.present ? await gatherHistory(past, base, head) : NO_HISTORY,
-    evidence: await gatherEvidence(repository, { base, head }, request.evidenceRef),
     trials: await gatherTrials(repository, { base, head }, request.evidenceRef),
+    evidence: await gatherEvidence(repository, { base, head }, request),
     digest: changeDigest(before, files, conflicts),
   };
 }

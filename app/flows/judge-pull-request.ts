@@ -9,6 +9,7 @@ import type { Forge } from "../github/forge.ts";
 import type { PullRequest } from "../github/pull-requests.ts";
 import { gatherCentral } from "./gather-central.ts";
 import { type Change, type Commits, gatherChange, gatherDigest } from "./gather-change.ts";
+import { projectsOnGitHub } from "./project-evidence.ts";
 
 /** All that a verdict depends on. */
 export interface GateSources {
@@ -62,6 +63,7 @@ function gatherLayered({ repository, forge, now }: GateSources, commits: Commits
   return gatherChange(repository, {
     ...commits,
     now,
+    projects: projectsOnGitHub(forge),
     central: ({ config }) => gatherCentral(forge, config, now),
   });
 }

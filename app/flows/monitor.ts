@@ -13,6 +13,7 @@ import { type MonitorItem, type MonitorReport, renderMonitorBody } from "../repo
 import { gatherDigest } from "./gather-change.ts";
 import { loadEvidence } from "./load-evidence.ts";
 import { type Observation, observeRollouts, type Watched } from "./observe-rollouts.ts";
+import { projectsOnGitHub } from "./project-evidence.ts";
 import { BRANCH_PREFIX, branchFor } from "./proposal-branches.ts";
 
 const MONITOR_PREFIX = `${BRANCH_PREFIX}monitor/`;
@@ -46,6 +47,7 @@ export async function monitor(
     tip,
     now,
     loadEvidence: () => loadEvidence(repository),
+    projects: projectsOnGitHub(forge),
   });
   if (!observation) return undefined;
 

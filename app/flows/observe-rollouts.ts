@@ -20,12 +20,14 @@ import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Repository } from "../git/repository.ts";
 import { gatherHistory } from "./gather-history.ts";
 import { loadRevisions, STORY_PATHS } from "./load-revisions.ts";
+import { type ProjectReader, withProjects } from "./project-evidence.ts";
 
 export interface Watched {
   repository: Repository;
   /** The default branch's commit. */
   tip: string;
   loadEvidence(): Promise<Evidence>;
+  projects: ProjectReader;
   now: Instant;
 }
 
@@ -61,7 +63,7 @@ export async function observeRollouts(watched: Watched): Promise<Observation | u
   const windowDays = snapshot.config.rollback.window_days;
   const since = now - 2 * (windowDays + 1) * DAY_MS;
   const revisions = await loadRevisions(repository, tip, { since, limit: MAX_REVISIONS, paths: STORY_PATHS });
-  const evidence = await watched.loadEvidence();
+  const evidence = await withProjects(await watched.loadEvidence(), snapshot.config, watched.projects);
   const observed = { snapshot, revisions, events: eventsOf(revisions, windowDays), evidence, now };
   return {
     snapshot,

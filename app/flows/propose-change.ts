@@ -18,6 +18,7 @@ import type { EnsuredPullRequest } from "../github/pull-requests.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { withCentral } from "./follow-central.ts";
 import { gatherChange } from "./gather-change.ts";
+import { projectsInClone } from "./project-evidence.ts";
 import { branchFor, loadProposalBranches } from "./proposal-branches.ts";
 
 export interface Proposing {
@@ -98,6 +99,7 @@ export async function submitBranch(
     base: base.commit,
     head: commit,
     evidenceRef,
+    projects: projectsInClone(root, proposing.env, publish),
     now,
     central: () => base.snapshot.central,
   });

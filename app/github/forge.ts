@@ -1,5 +1,6 @@
 import type { PullRequestFacts } from "../core/gate/pull-request.ts";
-import { loadBranchTip, loadDefaultBranch } from "./api-repository.ts";
+import type { Repository } from "../git/repository.ts";
+import { loadBranchTip, loadDefaultBranch, openApiRepository } from "./api-repository.ts";
 import { type CentralAnswer, loadCentralFiles } from "./central.ts";
 import { loadLatestCheckRun, postCheckRun, type CheckRun } from "./check-runs.ts";
 import type { Api } from "./client.ts";
@@ -15,6 +16,7 @@ import {
   type Proposal,
   type PullRequest,
 } from "./pull-requests.ts";
+import { repositoryNamed } from "./remote-url.ts";
 
 /** What thymus needs of GitHub beyond Git, for one repository. Nothing that can change is remembered. */
 export interface Forge extends Pick<Comparisons, "changedPaths"> {
@@ -22,6 +24,8 @@ export interface Forge extends Pick<Comparisons, "changedPaths"> {
   project: string;
   /** The records of another repository, which `extends` names. */
   central(source: string): Promise<CentralAnswer>;
+  /** Another repository that config names. Undefined when it is on another host. */
+  neighbour(project: string): Repository | undefined;
   defaultBranch(): Promise<string>;
   branchTip(branch: string): Promise<string | undefined>;
   pullRequest(number: number): Promise<PullRequest>;
@@ -38,6 +42,10 @@ export function openForge(api: Api, cache: ObjectCache, appId?: number): Forge {
   return {
     project: `${api.name.owner}/${api.name.repo}`,
     central: (source) => loadCentralFiles(api, cache, source),
+    neighbour(project) {
+      const name = repositoryNamed(project, api);
+      return name && openApiRepository({ ...api, name }, cache);
+    },
     defaultBranch: () => loadDefaultBranch(api),
     branchTip: (branch) => loadBranchTip(api, branch),
     changedPaths: (base, head) => comparisons.changedPaths(base, head),

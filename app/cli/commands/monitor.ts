@@ -2,6 +2,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { ROOT } from "../../core/records/files.ts";
 import { loadLocalEvidence } from "../../flows/local-evidence.ts";
 import { monitor, previewMonitor } from "../../flows/monitor.ts";
+import { projectsInClone } from "../../flows/project-evidence.ts";
 import { loadProposalBase } from "../../flows/propose-change.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { findRemote } from "../../git/remote.ts";
@@ -55,6 +56,7 @@ async function preview(root: string, { env, now }: Context): Promise<MonitorRepo
     tip,
     now,
     loadEvidence: () => Promise.resolve(evidence),
+    projects: projectsInClone(root, env, true),
   });
   if (evidence.stale) report?.warnings.push(`The evidence is as it was last fetched. ${evidence.stale}`);
   return report;

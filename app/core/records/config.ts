@@ -2,7 +2,7 @@ import * as z from "zod";
 import { FORMAT } from "../base/version.ts";
 import { digest, semver, text } from "./fields.ts";
 import { programSchema } from "./program.ts";
-import { source } from "./source.ts";
+import { projectName, source } from "./source.ts";
 
 const people = z.array(text).default([]);
 const whole = (fallback: number): z.ZodDefault<z.ZodInt> => z.int().min(0).default(fallback);
@@ -18,6 +18,14 @@ export const configSchema = z
       .record(z.string(), z.array(digest))
       .default({})
       .describe("A central skill's id → the content hashes that this project has approved."),
+    evidence_from: z
+      .array(projectName)
+      .refine(
+        (names) => new Set(names.map((name) => name.toLowerCase())).size === names.length,
+        "Name each project once, so that nothing counts twice.",
+      )
+      .default([])
+      .describe("In a central repository: the projects whose evidence counts for its controls."),
     roles: z
       .strictObject({
         maintainers: people.describe("Logins and org/team names."),

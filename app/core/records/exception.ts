@@ -1,13 +1,11 @@
 import * as z from "zod";
 import { controlRef, day, id, text } from "./fields.ts";
+import { projectName } from "./source.ts";
 
 export const exceptionSchema = z
   .strictObject({
     exception_id: id,
-    project: z
-      .string()
-      .regex(/^[\w.~-]+\/[\w.-]+$/, "Name one project as owner/name, as in example-org/service.")
-      .describe("owner/name of the project's remote."),
+    project: projectName.describe("owner/name of the project's remote."),
     control: controlRef.refine(
       (ref) => ref.startsWith("policies/"),
       "Name a policy. A skill reaches only the projects that approve it.",

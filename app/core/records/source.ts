@@ -24,6 +24,10 @@ export const source = z
     "Write owner/name for a repository on the same host, or an https:// or SSH URL with no password in it.",
   );
 
+export const projectName = z
+  .string()
+  .regex(new RegExp(`^${SHORT}$`), "Name one repository as owner/name, as in example-org/service.");
+
 /** It is `owner/name`, on the project's own host. */
 export function isShortSource(named: string): boolean {
   return !named.includes(":");

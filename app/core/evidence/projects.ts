@@ -1,0 +1,47 @@
+/** A central repository's controls run in its projects, so that is where their evidence is. */
+import { startOf, warning } from "../base/diagnostics.ts";
+import { sum } from "../base/collections.ts";
+import { CENTRAL_PREFIX } from "../policy/inherit.ts";
+import { EVIDENCE_BRANCH, type Evidence, type Row } from "./evidence.ts";
+import { addStops } from "./totals.ts";
+
+/** `counted` has no commit when the project's branch could not be read, which is never passed over in silence. */
+export function addProject(evidence: Evidence, project: string, counted: Evidence): Evidence {
+  const unread = warning(
+    startOf(project),
+    "project-evidence",
+    `${project} has no ${EVIDENCE_BRANCH} branch that could be read, so its sessions are not counted.`,
+    'Check its name and the access to it, and that its users run "thymus sync --share".',
+  );
+  const problems =
+    counted.commit === undefined
+      ? [unread]
+      : counted.diagnostics.map((each) => ({ ...each, message: `In ${project}: ${each.message}` }));
+  return {
+    ...evidence,
+    rows: [...evidence.rows, ...counted.rows.flatMap(inheritedPart)],
+    diagnostics: [...evidence.diagnostics, ...problems],
+  };
+}
+
+/** What a project's row says of the controls that it inherits, under the names that they have at their source. */
+function inheritedPart(row: Row): Row[] {
+  const inherited = <T extends { ref: string }>(counts: readonly T[]): T[] =>
+    counts
+      .filter(({ ref }) => ref.startsWith(CENTRAL_PREFIX))
+      .map((each) => ({ ...each, ref: each.ref.slice(CENTRAL_PREFIX.length) }));
+  const controls = inherited(row.controls);
+  if (controls.length === 0) return [];
+  const rules = inherited(row.rules);
+  const felt = rules.filter(({ enforced }) => enforced);
+  return [
+    {
+      ...row,
+      controls,
+      rules,
+      skills: inherited(row.skills),
+      stops: addStops(felt.map(({ stops }) => stops)),
+      overrides: sum(felt.map(({ overrides }) => overrides)),
+    },
+  ];
+}
