@@ -38,7 +38,8 @@ describe("what init writes for GitHub", () => {
 
   test("names the default branch literally", () => {
     const files = written("c++/$&");
-    for (const { on } of workflowsIn(files)) expect(on.push.branches).toEqual(["c\\+\\+/$&"]);
+    const filters = workflowsIn(files).flatMap(({ on }) => on.push?.branches ?? []);
+    expect(filters).toEqual(["c\\+\\+/$&", "c\\+\\+/$&"]);
     expect(files[".github/thymus-ruleset.json"]).toContain('"thymus (c++/$&)"');
   });
 
@@ -55,7 +56,9 @@ describe("what init writes for GitHub", () => {
 
   test("runs the base's Actions, and the change's own only where the base has none", () => {
     const files = written();
-    for (const { steps } of workflowsIn(files).flatMap(({ jobs }) => Object.values(jobs))) {
+    const judging = workflowsIn(files).filter(({ on }) => "pull_request" in on);
+    expect(judging).toHaveLength(2);
+    for (const { steps } of judging.flatMap(({ jobs }) => Object.values(jobs))) {
       const [fromBase, fallback] = steps.filter(
         (step) => step.with?.path === "base" && !step.uses.startsWith("./"),
       );
@@ -65,6 +68,14 @@ describe("what init writes for GitHub", () => {
         expect(parse(files[`${uses.replace("./base/", "")}/action.yml`]).runs.using).toBe("node24");
       }
     }
+  });
+
+  test("gives write access only to the default branch's monitor, which no pull request can start", () => {
+    const writing = workflowsIn(written()).filter(({ jobs }) =>
+      Object.values(jobs).some(({ permissions }) => permissions.contents === "write"),
+    );
+    expect(writing.map(({ on }) => Object.keys(on))).toEqual([["schedule", "workflow_dispatch"]]);
+    expect(writing[0].jobs.monitor.steps[0].with.ref).toContain("default_branch");
   });
 });
 

@@ -2,6 +2,8 @@ import { Option } from "commander";
 import { refsOf, resolveRef } from "../../core/drafts/rollout/plan.ts";
 import { planPromotion } from "../../core/drafts/rollout/promotion.ts";
 import type { Stage } from "../../core/records/fields.ts";
+import { loadLocalEvidence } from "../../flows/local-evidence.ts";
+import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 import { proposePlan, startPreparing, takingControl } from "../rollout.ts";
 
@@ -20,6 +22,10 @@ export const command = defineCommand<{ pr: boolean; to?: Stage }, [control: stri
     const preparing = await startPreparing(context, pr);
     const { snapshot } = preparing.base;
     const ref = resolveRef(name, refsOf(snapshot));
-    return proposePlan(context, preparing, ref, planPromotion(snapshot, ref, context.now, to));
+    const plan = planPromotion(snapshot, ref, context.now, to);
+    // The gate reads the evidence as this clone last fetched it.
+    const { stale } = await loadLocalEvidence(context.cwd, context.env, { fetch: true, unpushed: false });
+    if (stale) context.notify(plainText(stale));
+    return proposePlan(context, preparing, ref, plan);
   },
 });
