@@ -1,13 +1,10 @@
+import { escapeHtml } from "../report/html.ts";
 import type { Manifest } from "./manifest.ts";
 
 export interface FilledManifest extends Manifest {
   url: string;
   hook_attributes: { url: string };
   redirect_url: string;
-}
-
-function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 export function renderRegistrationPage(action: string, manifest: FilledManifest): string {

@@ -1,0 +1,149 @@
+import { type Day, dayOf, hasLapsed, type Instant } from "../base/time.ts";
+import { series } from "../base/words.ts";
+import { type StoryEvent, storyOfControl } from "../changes/story.ts";
+import type { Observed } from "../drafts/rollout/decisions.ts";
+import { analyseCanary } from "../evidence/canary.ts";
+import { evaluateDecay } from "../evidence/decay.ts";
+import { measure } from "../evidence/metrics.ts";
+import { stopsIn } from "../evidence/totals.ts";
+import type { Scope } from "../records/fields.ts";
+import type { Control, Snapshot } from "../records/snapshot.ts";
+import { listMetrics } from "./metrics.ts";
+import type { CanaryStatus, ControlStatus, Happening } from "./overview.ts";
+
+export interface StatusInput extends Observed {
+  /** By content hash, the days on which a live trial bore a control out. */
+  trialDays: ReadonlyMap<string, readonly Day[]>;
+}
+
+const WIDEST_FIRST: ControlStatus["state"][] = [
+  "enforced",
+  "canary",
+  "shadow",
+  "scheduled",
+  "expired",
+  "disabled",
+];
+
+export function listControls(input: StatusInput): ControlStatus[] {
+  const { controls, central } = input.snapshot;
+  return [...(central?.controls.values() ?? []), ...controls.values()]
+    .map((control) => statusOf(control, input))
+    .sort((a, b) => WIDEST_FIRST.indexOf(a.state) - WIDEST_FIRST.indexOf(b.state));
+}
+
+function statusOf(control: Control, input: StatusInput): ControlStatus {
+  const { snapshot, events, now, trialDays } = input;
+  const { key, ref, hash, record, inherited } = control;
+  const state = actingState(control, now);
+  const metrics = measure(input, control);
+  const { calls, stops } = metrics.totals;
+  const { lastMatched, lastVerified, changed, flags } = evaluateDecay(
+    control,
+    input,
+    now,
+    trialDays.get(hash),
+  );
+  // An inherited canary is judged in its own repository, by every project's counts.
+  const onTrial = (state === "canary" || state === "shadow") && !inherited;
+  return {
+    control: key,
+    version: record.version,
+    hash,
+    purpose: purposeOf(control, snapshot) ?? null,
+    inherited_from: inherited?.source ?? null,
+    reach: record.reach,
+    stage: record.rollout.stage,
+    state,
+    scope: record.rollout.scope ?? {},
+    where: describeWhere(control, now),
+    expires_at: record.expires_at ?? null,
+    calls: calls > 0 ? calls : null,
+    stops: calls > 0 ? stopsIn(stops) : null,
+    last_matched: lastMatched ?? null,
+    last_verified: lastVerified ?? null,
+    new_since_verified: {
+      models: changed.models,
+      agent_versions: changed.agentVersions,
+      tools: changed.tools,
+    },
+    flags: state === "expired" ? [] : flags,
+    canary: onTrial ? canaryOf(control, input) : null,
+    metrics: listMetrics(metrics),
+    story: storyOfControl(events, ref).map(happeningOf),
+  };
+}
+
+export function happeningOf({ time, commit, subject, kind, text }: StoryEvent): Happening {
+  return { day: dayOf(time), commit, subject, kind, text };
+}
+
+/** What `modeOf` in the hook makes of the dates, for a session inside the rest of the scope. */
+export function actingState({ record }: Control, now: Instant): ControlStatus["state"] {
+  const { stage, scope = {} } = record.rollout;
+  if (stage === "disabled") return stage;
+  if (hasLapsed(record.expires_at, now)) return "expired";
+  const [early, late] = [dayOf(now) < (scope.from ?? ""), hasLapsed(scope.until, now)];
+  if (!early && !late) return stage;
+  return stage === "canary" ? "shadow" : late ? "expired" : "scheduled";
+}
+
+function describeWhere(control: Control, now: Instant): string {
+  const { expires_at: expiry, rollout } = control.record;
+  if (rollout.stage === "disabled") return "Nowhere";
+  if (hasLapsed(expiry, now)) return `Nowhere since ${expiry}`;
+  const { percent, from, until, ...lists } = rollout.scope ?? {};
+  if (hasLapsed(until, now))
+    return rollout.stage === "canary" ? `Only logs: its canary ended on ${until}` : `Nowhere since ${until}`;
+  const last = [until, expiry].filter((day) => day !== undefined).sort()[0];
+  const limits = [
+    ...describeLists(control.kind === "skill" ? control.record.scope : {}),
+    ...describeLists(lists),
+    ...(from && from > dayOf(now) ? [`from ${from}`] : []),
+    ...(last ? [`until ${last}`] : []),
+    ...(control.inherited?.exceptions ?? []).map(
+      ({ rules, expires_at: day }) => `but excused here${rules ? ` from ${series(rules)}` : ""} until ${day}`,
+    ),
+  ];
+  return [
+    percent === undefined || percent === 100 ? "All sessions" : `${percent}% of sessions`,
+    ...limits,
+  ].join(", ");
+}
+
+function describeLists({
+  runtime_version: range,
+  ...lists
+}: Omit<Scope, "percent" | "from" | "until">): string[] {
+  const words = {
+    workspaces: "in workspace",
+    projects: "in project",
+    users: "for",
+    agents: "on",
+    models: "with",
+  };
+  const named = Object.entries(words).flatMap(([key, word]) => {
+    const names = lists[key as keyof typeof words];
+    return names ? [`${word} ${series(names, "or")}`] : [];
+  });
+  return range === undefined ? named : [...named, `on thymus ${range}`];
+}
+
+function purposeOf(control: Control, { constraints }: Snapshot): string | undefined {
+  if (control.kind !== "policy") return undefined;
+  const { description, constraint_id: constraint } = control.record;
+  return (
+    description ??
+    (control.inherited ? undefined : constraints.get(constraint.replace(/@\d+$/, ""))?.record.statement)
+  );
+}
+
+function canaryOf(control: Control, { snapshot, evidence }: StatusInput): CanaryStatus {
+  const { verdict, reason, criteria, sessions, days, falseBlocks } = analyseCanary(
+    control,
+    snapshot,
+    evidence,
+  );
+  const limit = snapshot.config.canary.max_false_block_rate;
+  return { verdict, reason, criteria, sessions, days, false_blocks: falseBlocks ?? null, limit };
+}

@@ -1,0 +1,67 @@
+import { unique } from "../base/collections.ts";
+import { ThymusError } from "../base/errors.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { type StoryEvent, storyOfControl, storyOfIncident } from "../changes/story.ts";
+import { idOf, resolveRef } from "../drafts/rollout/plan.ts";
+import { measure } from "../evidence/metrics.ts";
+import { listAttention } from "./attention.ts";
+import { happeningOf, listControls, type StatusInput } from "./controls.ts";
+import { countWeeks, listIncidents } from "./incidents.ts";
+import { listMetrics } from "./metrics.ts";
+import type { Overview, RecordStatus } from "./overview.ts";
+
+export function evaluateOverview(
+  input: StatusInput,
+  source: Pick<Overview, "project" | "branch" | "commit" | "notices">,
+): Overview {
+  const [controls, incidents, metrics] = [listControls(input), listIncidents(input), measure(input)];
+  const { days, sessions, calls } = metrics.totals;
+  const [from, to] = [days[0], days.at(-1)];
+  return {
+    ...source,
+    notices: [...source.notices, ...(input.snapshot.central?.notices ?? [])],
+    as_of: new Date(input.now).toISOString(),
+    evidence: from && to ? { from, to, sessions, calls } : null,
+    attention: listAttention(input, controls, incidents),
+    controls,
+    metrics: listMetrics(metrics),
+    weeks: countWeeks(input, incidents),
+    incidents,
+  };
+}
+
+/** By id, name or path, whether the record is still there or only in history. */
+export function findRecord(overview: Overview, events: readonly StoryEvent[], name: string): RecordStatus {
+  const refOf = (key: string): string => key.replace(/\.next$/, "");
+  const refs = unique([
+    ...overview.controls.map(({ control }) => refOf(control)),
+    ...events.flatMap((event) => (event.about === "control" ? event.ref : [])),
+  ]);
+  const ids = unique([
+    ...overview.incidents.map(({ incident }) => incident),
+    ...events.flatMap((event) => (event.about === "incident" ? event.id : [])),
+  ]);
+  const wanted = name
+    .normalize("NFC")
+    .replace(/^(.*\/)?incidents\//, "")
+    .replace(/\.ya?ml$/, "");
+  const isIncident = ids.includes(wanted);
+  if (!isIncident && !wanted.includes("/") && !refs.some((ref) => ref.endsWith(`/${refOf(wanted)}`))) {
+    throw new ThymusError(
+      `${overview.branch} has never had a control or an incident "${name}".`,
+      didYouMean(
+        wanted,
+        [...ids, ...refs.map(idOf)],
+        'Only what is merged has a story. "thymus status" lists it.',
+      ),
+    );
+  }
+  const id = isIncident || refs.includes(wanted) ? wanted : resolveRef(name, refs);
+  return {
+    id,
+    controls: overview.controls.filter(({ control }) => refOf(control) === id),
+    incident: overview.incidents.find(({ incident }) => incident === id) ?? null,
+    attention: overview.attention.filter(({ subject }) => subject === id),
+    story: (isIncident ? storyOfIncident : storyOfControl)(events, id).map(happeningOf),
+  };
+}

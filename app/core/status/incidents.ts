@@ -1,0 +1,111 @@
+import { unique } from "../base/collections.ts";
+import { addDays, type Day, dayOf, type Instant } from "../base/time.ts";
+import { type StoryEvent, storyOfIncident } from "../changes/story.ts";
+import { type Incident, severity } from "../records/incident.ts";
+import type { Control, Snapshot } from "../records/snapshot.ts";
+import { actingState, happeningOf, type StatusInput } from "./controls.ts";
+import type { IncidentStatus, PathStep, Week } from "./overview.ts";
+
+const WEEKS = 12;
+
+export const isOpen = ({ status }: Pick<Incident, "status">): boolean =>
+  status !== "resolved" && status !== "dismissed";
+
+const recordedOn = ({ path }: IncidentStatus): Day | undefined => path[0]?.day ?? undefined;
+
+export function listIncidents({ snapshot, events, now }: StatusInput): IncidentStatus[] {
+  const weight = (each: IncidentStatus): number =>
+    isOpen(each) ? 1 + severity.options.indexOf(each.severity) : 0;
+  return [...snapshot.incidents]
+    .map(([id, { record }]): IncidentStatus => {
+      const story = storyOfIncident(events, id);
+      return {
+        incident: id,
+        kind: record.kind,
+        severity: record.severity,
+        status: record.status,
+        expected: record.expected,
+        observed: record.observed,
+        root_cause: record.diagnosis?.root_cause ?? null,
+        fixes: unique(record.fixes.flatMap(({ control, ref }) => control ?? ref ?? [])),
+        recurrences: record.recurrences.length,
+        path: pathOf(record, carriersOf(record, snapshot, now), story, now),
+        story: story.map(happeningOf),
+      };
+    })
+    .sort((a, b) => weight(b) - weight(a) || (recordedOn(b) ?? "").localeCompare(recordedOn(a) ?? ""));
+}
+
+const claimsFix = ({ status }: Incident): boolean => status === "mitigated" || status === "resolved";
+
+/** The versions that carry its fix today. After a rollback `fixes` still names a control, which alone proves nothing. */
+function carriersOf(incident: Incident, { controls, central }: Snapshot, now: Instant): Control[] {
+  const acting = [...controls.values(), ...(central?.controls.values() ?? [])].filter(
+    (control) => !["disabled", "expired"].includes(actingState(control, now)),
+  );
+  const fromIt = acting.filter(
+    ({ record, inherited }) => !inherited && record.origin.incident_ids.includes(incident.incident_id),
+  );
+  if (fromIt.length > 0 || !claimsFix(incident)) return fromIt;
+  return acting.filter(({ ref }) => incident.fixes.some(({ control }) => control === ref));
+}
+
+function pathOf(
+  incident: Incident,
+  carriers: Control[],
+  story: readonly StoryEvent[],
+  now: Instant,
+): PathStep[] {
+  const step = (name: PathStep["step"], reached: boolean, event?: StoryEvent): PathStep => ({
+    step: name,
+    reached,
+    day: reached && event ? dayOf(event.time) : null,
+  });
+  const own = story.filter((event) => event.about === "incident");
+  const moves = story
+    .filter((event) => event.about === "control")
+    .filter(({ kind }) => kind === "proposed" || kind === "promoted");
+  const movesOf = (controls: Control[]): typeof moves =>
+    moves.filter(({ version }) => controls.some(({ hash }) => hash === version?.hash));
+  const recorded = step("recorded", true, own[0]);
+  const path = [{ ...recorded, day: incident.date ?? recorded.day }];
+  if (incident.status === "dismissed") return path;
+
+  const { diagnosis, fixes, status } = incident;
+  const diagnosed = diagnosis ? diagnosis.root_cause !== "undetermined" : status !== "investigating";
+  const outside = fixes.length > 0 && fixes.every(({ control }) => control === undefined);
+  const enforced = carriers.filter((control) => actingState(control, now) === "enforced");
+  const enforcing = movesOf(enforced).findLast(({ version }) => version?.stage === "enforced");
+  const resolving = own.findLast(
+    ({ kind, status }) => status === "resolved" && (kind === "status" || kind === "recorded"),
+  );
+  return [
+    ...path,
+    step(
+      "diagnosed",
+      diagnosed,
+      own.find(({ status }) => status !== "investigating"),
+    ),
+    step(
+      "fix_merged",
+      outside ? claimsFix(incident) : carriers.length > 0,
+      movesOf(carriers).findLast(({ kind }) => kind === "proposed"),
+    ),
+    ...(outside ? [] : [step("enforced", enforced.length > 0, enforcing)]),
+    step("resolved", status === "resolved", resolving),
+  ];
+}
+
+export function countWeeks({ snapshot, now }: StatusInput, incidents: readonly IncidentStatus[]): Week[] {
+  const counted = incidents.filter(({ status }) => status !== "dismissed");
+  const recorded = counted.flatMap((each) => recordedOn(each) ?? []);
+  const recurred = counted.flatMap(
+    ({ incident }) => snapshot.incidents.get(incident)?.record.recurrences.map(({ date }) => date) ?? [],
+  );
+  return Array.from({ length: WEEKS }, (_, index) => {
+    const from = addDays(dayOf(now), 1 - 7 * (WEEKS - index));
+    const next = addDays(from, 7);
+    const within = (days: Day[]): number => days.filter((day) => day >= from && day < next).length;
+    return { from, incidents: within(recorded), recurrences: within(recurred) };
+  });
+}

@@ -1,0 +1,35 @@
+import type { Metrics, PerSuccess } from "../evidence/metrics.ts";
+import type { Amount, Metric } from "./overview.ts";
+
+/** Each is always there, so that what nobody supplied shows as unknown. */
+export function listMetrics(metrics: Metrics): Metric[] {
+  const rates = [
+    ["false_blocks", "False blocks", "calls", metrics.falseBlocks],
+    ["misses", "Misses", "violations", metrics.misses],
+    ["recurrence", "Recurrence", "fixed incidents", metrics.recurrence],
+    ["overrides", "Overrides", "stops", metrics.overrides],
+    ["rollbacks", "Rollbacks", "changes", metrics.rollbacks],
+    ["rollback_success", "Rollback success", "rollbacks", metrics.rollbackSuccess],
+    ["task_success", "Task success", "tasks", metrics.taskSuccess],
+    ["first_pass_success", "First-pass success", "tasks", metrics.firstPassSuccess],
+  ] as const;
+  return [
+    ...rates.map(([id, label, per, value = null]): Metric => ({ id, label, unit: "rate", per, value })),
+    {
+      id: "cost_per_success",
+      label: "Cost per success",
+      unit: "usd",
+      value: amountOf(metrics.costPerSuccess),
+    },
+    {
+      id: "tokens_per_success",
+      label: "Tokens per success",
+      unit: "tokens",
+      value: amountOf(metrics.tokensPerSuccess),
+    },
+  ];
+}
+
+function amountOf(spent: PerSuccess | undefined): Amount | null {
+  return spent ? { mean: spent.mean, low: spent.low, high: spent.high, of: spent.tasks } : null;
+}

@@ -1,0 +1,157 @@
+/** One picture of a repository's governance. It is the JSON of `thymus status`, so keys are snake_case and `null` is "unknown". */
+import type { Day } from "../base/time.ts";
+import type { StoryEvent } from "../changes/story.ts";
+import type { Change } from "../drafts/rollout/decisions.ts";
+import type { CanaryVerdict, Criterion } from "../evidence/canary.ts";
+import type { DecayFlag } from "../evidence/decay.ts";
+import type { Rate } from "../evidence/totals.ts";
+import type { Reach, Scope, Stage } from "../records/fields.ts";
+import type { Incident, Severity } from "../records/incident.ts";
+
+export interface Overview {
+  project: string;
+  branch: string;
+  commit: string;
+  /** ISO 8601. */
+  as_of: string;
+  /** Why this may be less than the whole truth. */
+  notices: string[];
+  /** What the metrics rest on. Null when no machine has shared any. */
+  evidence: { from: Day; to: Day; sessions: number; calls: number } | null;
+  /** The most urgent first. */
+  attention: Attention[];
+  controls: ControlStatus[];
+  metrics: Metric[];
+  /** Oldest first. The last ends today. */
+  weeks: Week[];
+  /** Open ones first, then the newest. */
+  incidents: IncidentStatus[];
+}
+
+export interface Attention {
+  kind:
+    | "invalid"
+    | Change["action"]
+    | "review"
+    | "incident"
+    | "suggested_incident"
+    | "offered_skill"
+    | DecayFlag["id"];
+  urgency: "today" | "soon";
+  /** A control's name, an incident's id or a file's path. Null for what concerns no one record. */
+  subject: string | null;
+  title: string;
+  reason: string;
+  command: string | null;
+}
+
+export interface ControlStatus {
+  /** `policies/<id>` or `skills/<id>`, with `.next` for a next version. */
+  control: string;
+  version: string;
+  hash: string;
+  /** What it is for: its description, or else its constraint. */
+  purpose: string | null;
+  /** The repository that it is inherited from. */
+  inherited_from: string | null;
+  reach: Reach;
+  /** As its file says. */
+  stage: Stage;
+  /** As it acts today: a canary outside its dates runs as shadow, and an expired control not at all. */
+  state: Stage | "expired" | "scheduled";
+  scope: Scope;
+  /** The scope, in words. */
+  where: string;
+  expires_at: Day | null;
+  /** By this version, shadow included. */
+  calls: number | null;
+  stops: number | null;
+  last_matched: Day | null;
+  last_verified: Day | null;
+  /** What it has met since it was verified, and never before. */
+  new_since_verified: { models: string[]; agent_versions: string[]; tools: number };
+  flags: DecayFlag[];
+  canary: CanaryStatus | null;
+  metrics: Metric[];
+  story: Happening[];
+}
+
+export interface CanaryStatus {
+  verdict: CanaryVerdict;
+  reason: string;
+  criteria: Criterion[];
+  sessions: number;
+  days: number;
+  false_blocks: Rate | null;
+  limit: number;
+}
+
+export type Metric = { id: string; label: string } & (
+  | { unit: "rate"; /** What `of` counts, in the plural. */ per: string; value: Rate | null }
+  | { unit: "usd" | "tokens"; value: Amount | null }
+);
+
+export interface Amount {
+  mean: number;
+  low: number;
+  high: number;
+  /** Tasks that reported it. */
+  of: number;
+}
+
+export interface Week {
+  from: Day;
+  incidents: number;
+  recurrences: number;
+}
+
+export interface IncidentStatus {
+  incident: string;
+  kind: Incident["kind"];
+  severity: Severity;
+  status: Incident["status"];
+  expected: string;
+  observed: string;
+  root_cause: string | null;
+  /** Controls, or paths and URLs for fixes outside thymus. */
+  fixes: string[];
+  recurrences: number;
+  path: PathStep[];
+  story: Happening[];
+}
+
+/** One step from an incident to its fix. */
+export interface PathStep {
+  step: "recorded" | "diagnosed" | "fix_merged" | "enforced" | "resolved";
+  reached: boolean;
+  day: Day | null;
+}
+
+export interface Happening {
+  day: Day;
+  commit: string;
+  subject: string;
+  kind: StoryEvent["kind"];
+  text: string;
+}
+
+/** What only the machine that ran the command knows. It is never part of the dashboard. */
+export interface MachineStatus {
+  /** What the hook enforces. */
+  commit: string | null;
+  /** Whether the hook's controls are those of the default branch. */
+  current: boolean;
+  fetched_at: string | null;
+  notices: string[];
+  tries: { policy: string; expires_at: string }[];
+}
+
+/** `thymus status ID`. A record that has been removed has only its story. */
+export interface RecordStatus {
+  id: string;
+  /** A control's live and next versions. */
+  controls: ControlStatus[];
+  incident: IncidentStatus | null;
+  attention: Attention[];
+  story: Happening[];
+}

@@ -1,0 +1,127 @@
+/** Inlined in every page and allowed by its hash. Colour never carries a meaning alone: there is always a word. */
+export const STYLE = `
+:root {
+  color-scheme: light dark;
+  --page: #f7f7f4; --card: #fff; --line: #e4e4de; --ink: #1d2321; --soft: #5d6662; --faint: #b9c0bc;
+  --good: #1c6f52; --warn: #8f5a00; --bad: #b0362c; --info: #2f5fa8;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #111514; --card: #191e1d; --line: #2b3230; --ink: #e6eae8; --soft: #9ca7a2; --faint: #515b57;
+    --good: #62c9a1; --warn: #e3b15c; --bad: #f28e83; --info: #8bb4f2;
+  }
+}
+.good { --tone: var(--good) }
+.warn { --tone: var(--warn) }
+.bad { --tone: var(--bad) }
+.info { --tone: var(--info) }
+.plain { --tone: var(--soft) }
+
+* { box-sizing: border-box; margin: 0; padding: 0; min-width: 0 }
+body {
+  max-width: 1120px; margin: auto; padding: 0 24px; background: var(--page); color: var(--ink);
+  font: 14px/1.5 Inter, system-ui, sans-serif; overflow-wrap: anywhere;
+}
+ul, ol { list-style: none }
+a { color: inherit; text-decoration-color: var(--faint); text-underline-offset: 3px }
+a:hover { text-decoration-color: currentColor }
+code { font: 12px/1.5 ui-monospace, Menlo, Consolas, monospace }
+small, footer, figcaption, dt, summary, li p, th p { color: var(--soft); font-weight: 400 }
+h1 { font-size: 28px; line-height: 1.25; font-weight: 600; letter-spacing: -0.02em }
+h2 { font-size: 16px; font-weight: 600; letter-spacing: -0.01em }
+h3 { font-size: 14px; font-weight: 600 }
+footer { margin: 40px 0; font-size: 12px }
+summary { margin-top: 12px; width: fit-content; cursor: pointer }
+
+.masthead, section > header { display: flex; flex-wrap: wrap; gap: 0 16px; align-items: baseline; justify-content: space-between }
+.masthead { padding: 18px 0; border-bottom: 1px solid var(--line) }
+.masthead a { font-size: 15px; text-decoration: none }
+.masthead b { margin-right: 8px; color: var(--good) }
+.masthead p, section > header p { color: var(--soft); font-size: 13px }
+section { margin-top: 32px }
+.lead { margin: 6px 0 18px; color: var(--soft); font-size: 15px }
+.notice { margin-top: 16px; padding: 8px 14px; border-left: 3px solid var(--warn); background: var(--card) }
+.card { margin-top: 10px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); overflow: hidden }
+.card > li, .empty { padding: 13px 18px }
+.card > li + li { border-top: 1px solid var(--line) }
+.empty { color: var(--soft) }
+.padded, figure { padding: 18px }
+.badge {
+  display: inline-block; padding: 1px 9px; border-radius: 11px; color: var(--tone); vertical-align: middle;
+  background: color-mix(in srgb, var(--tone) 11%, transparent); font-size: 12px; line-height: 1.5; font-weight: 500; letter-spacing: 0;
+}
+h3 a:first-child + .badge { margin-left: 6px }
+
+.attention li { position: relative; display: flex; flex-wrap: wrap; gap: 6px 24px; align-items: center; padding-left: 38px }
+.attention li::before { content: ""; position: absolute; left: 18px; top: 20px; width: 8px; height: 8px; border-radius: 50%; background: var(--tone) }
+.attention div { flex: 1 1 420px }
+.attention code { padding: 4px 9px; border-radius: 6px; background: var(--page); user-select: all }
+.criteria h3::first-letter { text-transform: uppercase }
+
+.canary, .incident { display: grid; grid-template-columns: 1fr 1fr; gap: 10px 32px; align-items: center }
+svg { display: block; width: 100%; overflow: visible }
+svg text { fill: var(--soft); font-size: 11px }
+.grid { stroke: var(--line) }
+.allowed { fill: var(--good); opacity: 0.08 }
+.limit { stroke: var(--soft); stroke-dasharray: 3 3 }
+.range { stroke: var(--tone); stroke-width: 4; stroke-linecap: round }
+circle { fill: var(--card); stroke: var(--tone); stroke-width: 3 }
+.new { --tone: var(--faint); fill: var(--tone) }
+.recurred { --tone: var(--warn); fill: var(--tone) }
+figcaption { margin-top: 10px; font-size: 12px }
+.key { margin-right: 14px }
+.key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 2px; background: var(--tone) }
+
+.pair { display: grid; grid-template-columns: 2fr 1fr; gap: 0 20px }
+.pair section { display: flex; flex-direction: column }
+.pair .card { flex: 1 }
+figure { display: flex; flex-direction: column; justify-content: center }
+.metrics { display: grid; grid-template-columns: repeat(4, 1fr) }
+.metrics div { padding: 13px 16px; box-shadow: 1px 0 var(--line), 0 1px var(--line) }
+.metrics dt, .metrics dd { color: var(--soft); font-size: 12px }
+.metrics .value { color: var(--ink); font-size: 22px; font-weight: 600; letter-spacing: -0.02em }
+.metrics .unknown { color: var(--soft); font-weight: 300 }
+
+table { width: 100%; border-collapse: collapse }
+th, td { padding: 10px 18px; text-align: left; font-weight: 400 }
+thead th { color: var(--soft); font-size: 12px }
+tbody tr { border-top: 1px solid var(--line) }
+tbody th { font-weight: 600 }
+td .badge, .number { white-space: nowrap }
+.where { color: var(--soft) }
+.number { text-align: right; font-variant-numeric: tabular-nums }
+
+.path { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr; font-size: 12px; text-align: center }
+.path li { --tone: var(--faint); position: relative; padding-top: 18px }
+.path .reached { --tone: var(--good) }
+.path .ahead { color: var(--soft) }
+.path small { display: block; font-size: 11px }
+.path li::before { content: ""; position: absolute; top: 1px; left: calc(50% - 6px); width: 8px; height: 8px; border: 2px solid var(--tone); border-radius: 50% }
+.path .reached::before { background: var(--tone) }
+.path li + li::after { content: ""; position: absolute; top: 6px; right: calc(50% + 10px); left: calc(10px - 50%); border-top: 2px solid var(--line) }
+.path .reached + .reached::after { border-color: var(--good) }
+
+.facts, .story li { display: grid; grid-template-columns: 120px 1fr; gap: 6px 16px }
+.facts { padding: 16px 18px }
+.story time { color: var(--soft) }
+
+@media (max-width: 900px) {
+  .pair { grid-template-columns: 1fr }
+}
+@media (max-width: 720px) {
+  body { padding: 0 14px }
+  h1 { font-size: 22px }
+  .canary, .incident, .story li { grid-template-columns: 1fr }
+  .metrics { grid-template-columns: 1fr 1fr }
+  .path { margin: 0 -12px; font-size: 11px }
+  thead { display: none }
+  table, tbody { display: block }
+  tbody tr { display: flex; flex-wrap: wrap; gap: 4px 10px; padding: 13px 18px }
+  tbody tr:first-child { border: 0 }
+  th, td { padding: 0 }
+  tbody th { flex: 1 1 100% }
+  .where { flex: 1 1 65% }
+  .number { font-size: 12px }
+  .number::before { content: attr(data-label) " "; color: var(--soft) }
+}
+`;

@@ -1,0 +1,30 @@
+import { plainText } from "./diagnostics.ts";
+
+/** Markup that thymus wrote. Anything else put into a template is escaped. */
+export class Markup {
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
+}
+
+export type Content = Markup | string | number | false | null | undefined | readonly Content[];
+
+/** Safe in text and in quoted attributes. Direction-changing characters are spelled out, as in a terminal. */
+export function escapeHtml(text: string): string {
+  return plainText(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function sourceOf(content: Content): string {
+  if (content instanceof Markup) return content.source;
+  if (typeof content === "string" || typeof content === "number") return escapeHtml(String(content));
+  return content ? content.map(sourceOf).join("") : "";
+}
+
+/** The templates' own indentation is dropped. */
+export function html(parts: TemplateStringsArray, ...contents: Content[]): Markup {
+  return new Markup(
+    parts.map((part, index) => part.replace(/\n\s+/g, "\n") + sourceOf(contents[index])).join(""),
+  );
+}

@@ -1,0 +1,97 @@
+/** The wording that the terminal and the dashboard share. */
+import { count, percent } from "../core/base/words.ts";
+import type { CanaryVerdict } from "../core/evidence/canary.ts";
+import type { Rate } from "../core/evidence/totals.ts";
+import type { ControlStatus, Metric, Overview, PathStep } from "../core/status/overview.ts";
+
+export const UNKNOWN = "unknown";
+
+export const VERDICTS: Record<CanaryVerdict, string> = {
+  promote: "Ready to promote",
+  hold: "On hold",
+  roll_back: "Roll back",
+  not_enough_evidence: "Gathering evidence",
+};
+
+export const STEPS: Record<PathStep["step"], string> = {
+  recorded: "Recorded",
+  diagnosed: "Diagnosed",
+  fix_merged: "Fix merged",
+  enforced: "Enforced",
+  resolved: "Resolved",
+};
+
+export const spaced = (name: string): string => name.replaceAll("_", " ");
+
+export function figure(n: number | null): string {
+  return n === null ? UNKNOWN : count(Math.round(n), "", "").trim();
+}
+
+/** Two significant figures: an interval this wide deserves no more. */
+export function share(value: number): string {
+  const rounded = Number(value.toPrecision(2));
+  return rounded === 1 && value < 1 ? ">99%" : percent(rounded);
+}
+
+export const intervalOf = ({ low, high }: Rate): string => `${share(low)} to ${share(high)}`;
+
+/** The value is what was seen. The interval says how far to trust it. */
+export function wordsFor(metric: Metric): { value: string; interval?: string; basis?: string } {
+  if (metric.value === null) return { value: UNKNOWN };
+  if (metric.unit === "rate") {
+    const { count: seen, of } = metric.value;
+    return {
+      value: share(seen / of),
+      interval: intervalOf(metric.value),
+      basis: `${figure(seen)} of ${figure(of)} ${metric.per}`,
+    };
+  }
+  const amount = (n: number): string =>
+    metric.unit === "usd" ? `$${n.toFixed(n < 0.1 ? 3 : 2)}` : figure(n);
+  const { mean, low, high, of } = metric.value;
+  return {
+    value: amount(mean),
+    interval: `${amount(low)} to ${amount(high)}`,
+    basis: `from ${count(of, "task")}`,
+  };
+}
+
+export function headlineOf({ attention }: Overview): string {
+  const today = attention.filter(({ urgency }) => urgency === "today").length;
+  return `${today === 0 ? "Nothing needs" : count(today, "thing needs", "things need")} a person today`;
+}
+
+/** "6 enforced, 2 canary". */
+export function tallyOf({ controls }: Overview): string {
+  const states = [...new Set(controls.map(({ state }) => state))];
+  const tally = states.map((state) => `${controls.filter((each) => each.state === state).length} ${state}`);
+  return tally.join(", ") || "none";
+}
+
+export function describeEvidence({ evidence }: Overview): string {
+  return evidence
+    ? `${count(evidence.calls, "call")} in ${count(evidence.sessions, "session")}, ${evidence.from} to ${evidence.to}`
+    : "No machine has shared counts yet";
+}
+
+export function factsOfControl(status: ControlStatus): [name: string, value: string][] {
+  const { models, agent_versions: agents, tools } = status.new_since_verified;
+  const news = [...models, ...agents, ...(tools > 0 ? [count(tools, "tool")] : [])];
+  const facts: [string, string | null][] = [
+    ["Version", status.version],
+    ["Where", status.where],
+    ["Reach", spaced(status.reach)],
+    ["Inherited from", status.inherited_from],
+    ["Expires", status.expires_at],
+    ["Calls judged", figure(status.calls)],
+    ["Stops", figure(status.stops)],
+    ["Last matched", lastMatchOf(status)],
+    ["Last verified", status.last_verified ?? UNKNOWN],
+    ["New since then", news.join(", ") || null],
+  ];
+  return facts.flatMap(([name, value]) => (value === null ? [] : [[name, value]]));
+}
+
+export function lastMatchOf({ last_matched: day, calls }: ControlStatus): string {
+  return day ?? (calls ? "never" : UNKNOWN);
+}

@@ -1,0 +1,177 @@
+/** The overview, and one record's story, for a terminal. */
+import { renderDuration } from "../core/base/duration.ts";
+import { count, excerpt } from "../core/base/words.ts";
+import { isOpen } from "../core/status/incidents.ts";
+import type {
+  Attention,
+  CanaryStatus,
+  ControlStatus,
+  IncidentStatus,
+  MachineStatus,
+  Metric,
+  Overview,
+  RecordStatus,
+} from "../core/status/overview.ts";
+import {
+  describeEvidence,
+  factsOfControl,
+  headlineOf,
+  intervalOf,
+  spaced,
+  STEPS,
+  tallyOf,
+  UNKNOWN,
+  VERDICTS,
+  wordsFor,
+} from "./status-words.ts";
+import { line, type Paint, painter } from "./terminal.ts";
+
+const MOST_ROWS = 25;
+
+export function renderStatus(
+  overview: Overview,
+  machine: MachineStatus | null,
+  { color }: { color: boolean },
+): string {
+  const paint = painter(color);
+  const { project, branch, commit, notices, attention, controls, incidents, metrics } = overview;
+  const today = attention.filter(({ urgency }) => urgency === "today");
+  const soon = attention.filter(({ urgency }) => urgency === "soon");
+  const canaries = controls.flatMap(({ control, canary }) =>
+    canary ? [[`  ${line(control)}`, ...renderCanary(canary, "    ")]] : [],
+  );
+  const open = incidents
+    .filter(isOpen)
+    .map((each) => [each.incident, each.severity, each.status, excerpt(each.observed, 60)]);
+  const live = controls.map(({ control, version, state, where }) => [control, version, state, where]);
+  const titled = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [paint("bold", title), ...lines] : [];
+  return paragraphs([
+    [line(`${project}: ${branch} at ${commit.slice(0, 8)}`), ...renderNotices(notices, paint)],
+    [paint("bold", headlineOf(overview)), ...renderAttention(today, paint)],
+    titled("Can wait", renderAttention(soon, paint)),
+    [paint("bold", `Controls: ${tallyOf(overview)}`), ...table(live)],
+    titled("Canaries", some(canaries)),
+    titled("Open incidents", table(open)),
+    [`${paint("bold", "Outcomes")}  ${describeEvidence(overview)}`, ...renderMetrics(metrics)],
+    titled("This machine", renderMachine(machine, overview, paint)),
+  ]);
+}
+
+export function renderRecordStatus(
+  record: RecordStatus,
+  notices: readonly string[],
+  { color }: { color: boolean },
+): string {
+  const paint = painter(color);
+  const { id, controls, incident, attention, story } = record;
+  const events = story.map(
+    ({ day, commit, text }) => `  ${day}  ${paint("dim", commit.slice(0, 8))}  ${line(text)}`,
+  );
+  return paragraphs([
+    renderNotices(notices, paint),
+    controls.length === 0 && !incident ? [`${paint("bold", line(id))}: removed, or unreadable`] : [],
+    ...controls.flatMap((control) => renderControl(control, paint)),
+    incident ? renderIncident(incident, paint) : [],
+    renderAttention(attention, paint),
+    events.length > 0 ? [paint("bold", "Story"), ...events] : [],
+  ]);
+}
+
+function renderControl(status: ControlStatus, paint: Paint): string[][] {
+  const { control, state, purpose, canary, metrics } = status;
+  return [
+    [
+      `${paint("bold", line(control))}: ${state}`,
+      ...(purpose ? [`  ${line(purpose)}`] : []),
+      ...table(factsOfControl(status)),
+    ],
+    canary ? renderCanary(canary, "  ") : [],
+    renderMetrics(metrics),
+  ];
+}
+
+function renderIncident(status: IncidentStatus, paint: Paint): string[] {
+  const { incident, severity, kind, expected, observed, root_cause: cause, fixes, path } = status;
+  return [
+    `${paint("bold", line(incident))}: ${status.status}, ${severity} ${spaced(kind)}`,
+    ...table([
+      ["Expected", expected],
+      ["Observed", observed],
+      ["Root cause", spaced(cause ?? UNKNOWN)],
+      ...fixes.map((fix) => ["Fix", fix]),
+      ...path.map(({ step, reached, day }) => [STEPS[step], day ?? (reached ? "yes" : "not yet")]),
+    ]),
+  ];
+}
+
+function renderCanary({ verdict, reason, false_blocks: rate }: CanaryStatus, indent: string): string[] {
+  return [`${VERDICTS[verdict]}. False blocks: ${rate ? intervalOf(rate) : UNKNOWN}.`, reason].map(
+    (text) => indent + line(text),
+  );
+}
+
+function renderAttention(items: readonly Attention[], paint: Paint): string[] {
+  return some(
+    items.map(({ urgency, title, subject, reason, command }) => [
+      `  ${urgency === "today" ? paint("yellow", "!") : "•"} ${line(subject === null ? title : `${title}: ${subject}`)}`,
+      `    ${line(reason)}`,
+      ...(command === null ? [] : [`    → ${line(command)}`]),
+    ]),
+  );
+}
+
+function renderMetrics(metrics: readonly Metric[]): string[] {
+  const rows = metrics.flatMap((metric) => {
+    const { value, interval = "", basis = "" } = wordsFor(metric);
+    return metric.value ? [[metric.label, value, `(${interval})`, basis]] : [];
+  });
+  const unknown = metrics.filter(({ value }) => !value).map(({ label }) => label.toLowerCase());
+  return [...table(rows), ...(unknown.length > 0 ? [`  Unknown: ${unknown.join(", ")}.`] : [])];
+}
+
+function renderMachine(
+  machine: MachineStatus | null,
+  { as_of: asOf, branch }: Overview,
+  paint: Paint,
+): string[] {
+  if (!machine) return ['  This clone is not enrolled, so nothing is enforced here. Run "thymus install".'];
+  const { commit, current, fetched_at: fetched, notices, tries } = machine;
+  const apart = (time: string): string => renderDuration(Math.abs(Date.parse(asOf) - Date.parse(time)));
+  const copy = `Its copy is of ${commit?.slice(0, 8) ?? "no commit"}, ${fetched ? `fetched ${apart(fetched)} ago` : "never fetched"}`;
+  return [
+    current
+      ? `  ${copy}, and has the controls above.`
+      : `  ${paint("yellow", "!")} ${copy}, and differs from ${line(branch)}. Run "thymus sync".`,
+    ...renderNotices(notices, paint).map((notice) => `  ${notice}`),
+    ...tries.map(({ policy, expires_at: end }) => `  Trying ${line(policy)} for another ${apart(end)}.`),
+  ];
+}
+
+const renderNotices = (notices: readonly string[], paint: Paint): string[] =>
+  some(notices.map((notice) => [`${paint("yellow", "!")} ${line(notice)}`]));
+
+/** The lines of the first few entries, and how many more there are. */
+function some(entries: readonly string[][]): string[] {
+  const more = entries.length - MOST_ROWS;
+  return [
+    ...entries.slice(0, MOST_ROWS).flat(),
+    ...(more > 0 ? [`  … and ${count(more, "more", "more")}; --json has them all.`] : []),
+  ];
+}
+
+function table(rows: readonly string[][]): string[] {
+  const cells = rows.map((row) => row.map(line));
+  const widthOf = (column: number): number =>
+    Math.max(...cells.slice(0, MOST_ROWS).map((row) => row[column]?.length ?? 0));
+  return some(
+    cells.map((row) => [`  ${row.map((cell, column) => cell.padEnd(widthOf(column))).join("  ")}`.trimEnd()]),
+  );
+}
+
+function paragraphs(all: readonly string[][]): string {
+  return all
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
