@@ -29,7 +29,7 @@ export function shareCounts(clone: Clone, now: Instant): Promise<string[] | unde
     // The consent was for the pinned remote, whatever the clone's config says now.
     const { url } = loadEnrolment(clone);
     const branch = { ...(await findEvidenceBranch(clone.root)), url };
-    return extendEvidence(branch, "Update counts\n", async (tip) => {
+    return extendEvidence(branch, "Update counts [skip ci]\n", async (tip) => {
       const pushed: Files = tip ? await openRepository(clone.root).readFiles(tip, [COUNTS]) : new Map();
       return planCounts(rows, sharing.writer, pushed);
     });
