@@ -32,6 +32,8 @@ export interface HookEvent {
   cwd?: string;
   model?: string;
   transcript?: string;
+  /** What the person typed, at a prompt. */
+  prompt?: string;
   /** Before and after a tool. */
   call?: Call;
   callId?: string;

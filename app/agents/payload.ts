@@ -30,6 +30,7 @@ export function parseEnvelope(payload: JsonObject, moment: Moment): Omit<HookEve
     cwd: textOf(payload.cwd),
     model: textOf(payload.model),
     transcript: textOf(payload.transcript_path),
+    prompt: moment === "prompt" ? asString(payload.prompt) : undefined,
     call: callOf(moment, payload.tool_name, payload.tool_input),
     callId: textOf(payload.tool_use_id),
     continued: payload.stop_hook_active === true,

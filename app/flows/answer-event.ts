@@ -11,6 +11,7 @@ import { isRefreshDue, markRefreshTried } from "../machine/freshness.ts";
 import { appendLine } from "../machine/log.ts";
 import { readText } from "../machine/private-files.ts";
 import { loadSession, type Session } from "../machine/session.ts";
+import { beginTurn, mendSkills } from "./active-skills.ts";
 import { brief, paragraphs, updateStanding } from "./brief-session.ts";
 import { changeSession, openVisit, saveVisit, type Host, type Visit } from "./hook-visit.ts";
 import { judgeCall, judgeFinish, recordOutcome } from "./judge-call.ts";
@@ -113,6 +114,8 @@ function judge(visit: Visit): Answer {
           'thymus could not read this call: it is too large, or in a form that this release does not know. If it is not large, ask the user to run "thymus doctor".',
         );
   }
+  if (moment === "session-start") mendSkills(visit);
+  if (moment === "prompt") beginTurn(visit);
   if (moment === "after-tool" && call) recordOutcome(visit, call);
   return moment === "finish" ? judgeFinish(visit) : {};
 }

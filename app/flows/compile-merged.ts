@@ -16,6 +16,7 @@ import { policiesOf, type ControlName, type PolicyControl, type Snapshot } from 
 import type { LastGood } from "../machine/sources.ts";
 
 export interface MergedControls {
+  snapshot: Snapshot;
   config: Config;
   policies: PolicyControl[];
   lastGood: LastGood;
@@ -69,7 +70,13 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
       `${describe(configProblem.file, configProblem)} The last good settings, or the defaults, apply.`,
     );
   }
-  const merged = { config, policies: policies.sort((a, b) => (a.key < b.key ? -1 : 1)), lastGood, notices };
+  const merged = {
+    snapshot,
+    config,
+    policies: policies.sort((a, b) => (a.key < b.key ? -1 : 1)),
+    lastGood,
+    notices,
+  };
   return tooNew ? withTooNew(merged, tooNew.message, previous) : merged;
 }
 

@@ -15,6 +15,7 @@ import { withoutCredentials } from "../machine/mirror.ts";
 import { isRuntimeCurrent } from "../machine/runtime.ts";
 import { findRemoteUrl } from "./enrol.ts";
 import { checkAgents } from "./doctor-agents.ts";
+import { checkSkills } from "./doctor-skills.ts";
 
 const INSTALL = { hint: 'Run "thymus install".' };
 const SYNC = { hint: 'Run "thymus sync".' };
@@ -32,6 +33,7 @@ export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: In
     await checkEnrolment(clone, enrolment),
     checkPolicy(clone, enrolment, now),
     ...checkCentral(clone, now),
+    ...checkSkills(clone, env, now),
     checkRuntime(clone),
     checkLog(clone, log, now),
     checkAgents(clone, env, log, now),
@@ -62,7 +64,9 @@ function checkPolicy(clone: Clone, { url, branch }: Enrolment, now: Instant): Re
   const { fetched, error } = loadFreshness(clone);
   const age = fetched === undefined ? Infinity : now - fetched;
   const tries = copy.tries.filter(({ expires }) => expires > now).length;
-  const merged = (loadManifest(clone, copy.id)?.controls.length ?? 0) - copy.tries.length;
+  const merged = (loadManifest(clone, copy.id)?.controls ?? []).filter(({ key }) =>
+    /^(central\/)?policies\//.test(key),
+  ).length;
   const reason = [
     `${count(merged, "policy", "policies")} from ${branch}${copy.commit ? ` at ${copy.commit.slice(0, 8)}` : ""}`,
     fetched === undefined ? "never fetched" : `fetched ${renderDuration(age)} ago`,

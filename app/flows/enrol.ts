@@ -18,6 +18,7 @@ import {
   type Enrolment,
 } from "../machine/clone.ts";
 import { stateFolder } from "../machine/state.ts";
+import { withdrawSkills } from "./deliver-skills.ts";
 import { refreshPolicy, type Refreshed } from "./refresh-policy.ts";
 
 export type Pins = Omit<Enrolment, "format">;
@@ -103,6 +104,7 @@ export async function enrol(clone: Clone, pins: Pins, now: Instant): Promise<Ref
 
 /** Its log goes too. */
 export async function unenrol(clone: Clone): Promise<void> {
+  await withdrawSkills(clone);
   await tryGit(clone.gitDir, ["config", "--local", "--unset-all", ENROLLED_KEY]);
   rmSync(clone.folder, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -6,13 +6,14 @@ import type { Call, Place } from "../core/effects/call.ts";
 import { actionOf } from "../core/effects/tools.ts";
 import { decide } from "../core/policy/decide.ts";
 import { recordCall, recordFinish } from "../core/policy/history.ts";
-import { isStop, type Verdict } from "../core/policy/verdict.ts";
+import { isStop, type Verdict, verdictOf } from "../core/policy/verdict.ts";
 import { describeVerdict } from "../core/policy/wording.ts";
 import { newEventId, type FlaggedLine } from "../machine/log.ts";
 import { redactCall, redactPlace } from "../machine/log-redaction.ts";
 import { takeOverride } from "../machine/overrides.ts";
 import { placeIn, probeCall, readTail } from "../machine/place.ts";
 import { fileKey } from "../machine/state.ts";
+import { activate, endTurn, judgeBySkills } from "./active-skills.ts";
 import { changeSession, lineBase, type Visit } from "./hook-visit.ts";
 
 /** The event with what the transcript adds, and where it happens. */
@@ -25,12 +26,16 @@ function situate({ event: given, host, clone }: Visit): { event: Visit["event"];
 export function judgeCall(visit: Visit, call: Call): Answer {
   const { event, set, audience, session } = visit;
   const { place, effects } = probeCall(call, situate(visit).place, set);
-  const verdict = decide(set, call, { place, history: session.history, audience, effects });
+  const { matches } = decide(set, call, { place, history: session.history, audience, effects });
+  const skills = judgeBySkills(visit, call, effects);
+  const verdict = verdictOf([...matches, ...skills.matches], effects);
   if (event.parentCallId !== undefined) {
     // The call that this is a part of has been counted and has had its warnings, or its override.
     if (!isStop(verdict.decision) || session.overridden === event.parentCallId) return {};
   }
-  return conclude(visit, verdict, place, call);
+  const answer = conclude(visit, verdict, place, call);
+  if (answer.stop?.decision !== "deny") activate(visit, skills.loaded);
+  return answer;
 }
 
 export function recordOutcome(visit: Visit, call: Call): void {
@@ -52,6 +57,7 @@ export function judgeFinish(visit: Visit): Answer {
   }
   // There is nobody to ask at a finish, and a warning comes too late for the model.
   const { stop, context } = conclude(visit, verdict, place, undefined);
+  if (!stop) endTurn(visit);
   return { stop: stop && { ...stop, decision: "deny" }, notice: context };
 }
 

@@ -8,7 +8,7 @@ import { compilePolicy } from "../core/policy/compile.ts";
 import { centralVocabularyOf } from "../core/policy/layers.ts";
 import { packPolicies } from "../core/policy/policy-set.ts";
 import { controlName } from "../core/records/layout.ts";
-import { policiesOf, type PolicyControl } from "../core/records/snapshot.ts";
+import { policiesOf, skillsOf, type PolicyControl } from "../core/records/snapshot.ts";
 import { removeCentralCopy } from "../machine/central-copy.ts";
 import { loadEnrolment, type Clone, type Enrolment } from "../machine/clone.ts";
 import { loadCompiledCopy, loadManifest, saveCompiledCopy, type Manifest } from "../machine/compiled-copy.ts";
@@ -17,7 +17,9 @@ import { tryLock } from "../machine/lock.ts";
 import { fetchMirror, readMirror, type Merged } from "../machine/mirror.ts";
 import { pruneState } from "../machine/prune.ts";
 import { loadLastGood, loadTries, saveLastGood, type Try } from "../machine/sources.ts";
+import type { SkillsInForce } from "../report/skills.ts";
 import { mergedControls, parsePolicyText } from "./compile-merged.ts";
+import { deliverSkills, mergedSkills } from "./deliver-skills.ts";
 import { fetchCentral, loadCentral } from "./follow-central.ts";
 
 /** `sync` is a person's. `background` fetches from a remote but never adopts a local branch. `rebuild` fetches nothing. */
@@ -29,6 +31,7 @@ export interface Refreshed {
   central?: { source: string; commit?: string };
   before: Manifest["controls"];
   controls: Manifest["controls"];
+  delivery?: SkillsInForce;
   notices: string[];
   /** The fetch failed, and the last copy stays in force. */
   error?: ThymusError;
@@ -58,7 +61,7 @@ export async function refreshPolicy(
         if (!merged && (error || loadFreshness(clone).empty !== true)) {
           throw error ?? new ThymusError("The copy of the merged policy is lost.", 'Run "thymus sync".');
         }
-        const refreshed = { ...compile(clone, pins, merged, now), error };
+        const refreshed = { ...(await compile(clone, pins, merged, now)), error };
         pruneState(clone, now);
         return refreshed;
       });
@@ -127,8 +130,13 @@ function triedControl({ id, text }: Try): PolicyControl | undefined {
   );
 }
 
-function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Instant): Refreshed {
-  const { config, policies, lastGood, notices, tooNew, halted } = mergedControls(
+async function compile(
+  clone: Clone,
+  pins: Pins,
+  merged: Merged | undefined,
+  now: Instant,
+): Promise<Refreshed> {
+  const { snapshot, config, policies, lastGood, notices, tooNew, halted } = mergedControls(
     merged?.files ?? new Map(),
     loadLastGood(clone),
   );
@@ -142,7 +150,11 @@ function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Inst
   const origin =
     config.extends === undefined ? undefined : { source: config.extends, commit: central?.commit };
   const all = [...(central ? policiesOf(central) : []), ...policies, ...tries.map(({ control }) => control)];
-  const controls = all.map(({ key, hash, record }) => ({
+  const { skills, notices: withheld } = tooNew
+    ? { skills: [], notices: [] }
+    : mergedSkills(snapshot, central ? skillsOf(central) : []);
+  notices.push(...withheld);
+  const controls = [...all, ...skills].map(({ key, hash, record }) => ({
     key,
     version: record.version,
     hash,
@@ -150,7 +162,11 @@ function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Inst
   }));
   const vocabulary = { programs: config.programs, tools: config.tools };
   const centralVocabulary = centralVocabularyOf(vocabulary, central);
-  const rollouts = all.map(({ record, inherited }) => [record.rollout, record.expires_at, inherited]);
+  const rollouts = [...all, ...skills].map(({ record, inherited }) => [
+    record.rollout,
+    record.expires_at,
+    inherited,
+  ]);
   const previous = loadCompiledCopy(clone);
   const before = (previous && loadManifest(clone, previous.id)?.controls) ?? [];
   const copy = {
@@ -168,5 +184,20 @@ function compile(clone: Clone, pins: Pins, merged: Merged | undefined, now: Inst
   };
   saveLastGood(clone, lastGood);
   saveCompiledCopy(clone, copy, controls, now);
-  return { branch: pins.branch, commit: merged?.commit, central: origin, before, controls, notices, tooNew };
+  const delivery = await deliverSkills(clone, skills, {
+    now,
+    project: copy.project,
+    users: copy.users,
+    vocabulary,
+  });
+  return {
+    branch: pins.branch,
+    commit: merged?.commit,
+    central: origin,
+    delivery,
+    before,
+    controls,
+    notices,
+    tooNew,
+  };
 }

@@ -12,7 +12,7 @@ import { ensureFolder, unlessMissing } from "./private-files.ts";
 const REF = "refs/heads/merged";
 
 /** Incidents, traces and the corpus play no part in enforcement. */
-const ENFORCED_PATHS = [`${ROOT}/config.yaml`, `${ROOT}/config.yml`, `${ROOT}/policies`];
+const ENFORCED_PATHS = ["config.yaml", "config.yml", "policies", "skills"].map((name) => `${ROOT}/${name}`);
 
 /** With no branch, whichever the remote calls its default. */
 export type Source = Pick<Enrolment, "url" | "transport"> & { branch?: string };

@@ -2,6 +2,7 @@
 import path from "node:path";
 import type { Instant } from "../core/base/time.ts";
 import type { History } from "../core/policy/history.ts";
+import type { Limits } from "../core/skills/permissions.ts";
 import type { Checkout } from "./checkout.ts";
 import { pause, tryLock } from "./lock.ts";
 import { loadStored, saveStored, type Stored } from "./private-files.ts";
@@ -24,6 +25,8 @@ export interface Session extends Stored, Checkout {
   pending?: string;
   /** The id of the latest call that an override let through. */
   overridden?: string;
+  /** The skills that it has loaded in this turn. */
+  skills?: Limits[];
 }
 
 const LONGEST_HOLD_MS = 5_000;

@@ -1,5 +1,6 @@
 import { count } from "../core/base/words.ts";
 import { plainText } from "./diagnostics.ts";
+import { deliveryJson, deliveryLines, type SkillsInForce } from "./skills.ts";
 
 interface Listed {
   key: string;
@@ -21,6 +22,7 @@ export interface InForce {
   central?: { source: string; commit?: string };
   before: Listed[];
   controls: Listed[];
+  delivery?: SkillsInForce;
   notices: string[];
 }
 
@@ -48,7 +50,8 @@ export function inForceJson(inForce: InForce): object {
     source: inForce.central.source,
     commit: inForce.central.commit ?? null,
   };
-  return { branch, commit, central, controls: listed, changes: changesOf(inForce), notices };
+  const skills = inForce.delivery && deliveryJson(inForce.delivery);
+  return { branch, commit, central, controls: listed, changes: changesOf(inForce), skills, notices };
 }
 
 const MOST_CHANGES = 20;
@@ -58,7 +61,9 @@ export function renderInForce(inForce: InForce): string {
   const changes = changesOf(inForce);
   const own = commit ? `${branch} at ${commit.slice(0, 8)}` : branch;
   const source = central?.commit ? `${own} and ${central.source} at ${central.commit.slice(0, 8)}` : own;
-  const active = controls.filter(({ stage }) => stage !== "disabled").length;
+  const active = controls.filter(
+    ({ key, stage }) => stage !== "disabled" && !/^(central\/)?skills\//.test(key),
+  ).length;
   const lines = [
     controls.length === 0
       ? `No policy is merged on ${source}, so nothing is enforced yet.`
@@ -70,6 +75,7 @@ export function renderInForce(inForce: InForce): string {
           `  ${change.padEnd(8)}${control} ${version}${change === "removed" ? "" : `, ${stage}`}`,
       ),
     ...(changes.length > MOST_CHANGES ? [`  and ${changes.length - MOST_CHANGES} more`] : []),
+    ...(inForce.delivery ? deliveryLines(inForce.delivery) : []),
     ...notices.map((notice) => `warning: ${notice}`),
   ];
   return plainText(lines.join("\n"));

@@ -14,7 +14,7 @@ export function describeMatch(match: Match): string {
   const fragment = match.fragment === "" ? "" : `: \`${oneLine(match.fragment, 200)}\``;
   const detail = match.detail === undefined ? "" : ` (${oneLine(match.detail, 300)})`;
   const from = match.source === undefined ? "" : ` from ${match.source}`;
-  const kind = match.control.startsWith("skills/") ? "skill" : "policy";
+  const kind = /^(central\/)?skills\//.test(match.control) ? "skill" : "policy";
   const lead = `${LEADS[match.decision]} thymus ${kind} ${match.policy}${from}, rule ${match.rule}`;
   return `${lead}${fragment}${detail}. ${match.message}`;
 }

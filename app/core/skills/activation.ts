@@ -30,7 +30,7 @@ export function skillsLoadedBy(call: Call, effects: readonly Effect[], vocabular
 
 /** `/name` at the start, or `$name` anywhere: agents then load the skill themselves, with no call. */
 export function skillsNamedIn(prompt: string): string[] {
-  const commands = prompt.matchAll(/(?:^\s*\/|(?<!\S)\$)([\p{L}\p{N}-]{1,64})(?![\p{L}\p{N}/_-])/gu);
+  const commands = prompt.matchAll(/(?:^\s*\/|(?<!\S)\$)([^\s.,;:!?)$]{1,64})/g);
   return [...commands].flatMap(([, name]) => name ?? []);
 }
 

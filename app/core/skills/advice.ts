@@ -1,7 +1,6 @@
 /** From how a skill version's tasks ended to what to do about it. The numbers are for people, never for a model. */
 import { type Beta, beliefAbove, beliefBelow, credibleInterval, meanOf, posterior } from "../base/beta.ts";
 import { sum } from "../base/collections.ts";
-import { type Day, dayOf, daysBetween, type Instant } from "../base/time.ts";
 import { count, series } from "../base/words.ts";
 import type { SkillControl } from "../records/snapshot.ts";
 import { hasGuardrail } from "./guardrail.ts";
@@ -18,9 +17,8 @@ export interface Tally {
 /** Of one content hash, so a fixed version starts afresh. */
 export interface SkillUse {
   tallies: readonly Tally[];
-  lastUsed?: Day;
-  /** The first day on which a use would have been counted. */
-  since?: Day;
+  /** For how long sessions have had it on offer and not used it. */
+  idleDays?: number;
 }
 
 export interface Advice {
@@ -34,7 +32,6 @@ export interface Advice {
 export const METHODS = ["credible", "bayesian-agent"] as const;
 
 export interface AdviceOptions {
-  now: Instant;
   method?: (typeof METHODS)[number];
   /** A person accepts more use of a skill that has the network or unapproved writes. */
   allowExplore?: boolean;
@@ -48,9 +45,12 @@ const SPLIT_MARGIN = 0.1;
 const UNUSED_DAYS = 60;
 
 /** `skill` is left out for outcomes that belong to no governed skill. */
-export function adviseSkill(skill: SkillControl | undefined, use: SkillUse, options: AdviceOptions): Advice {
-  const advice =
-    options.method === "bayesian-agent" ? byThresholds(use.tallies) : byBelief(skill, use, options.now);
+export function adviseSkill(
+  skill: SkillControl | undefined,
+  use: SkillUse,
+  options: AdviceOptions = {},
+): Advice {
+  const advice = options.method === "bayesian-agent" ? byThresholds(use.tallies) : byBelief(skill, use);
   const risks = skill ? risksOf(skill) : [];
   if (advice.action !== "explore" || risks.length === 0 || options.allowExplore) return advice;
   const reason = `${advice.reason} It may ${series(risks)}, so a person decides whether to try it further.`;
@@ -68,8 +68,8 @@ function risksOf({ record: { permissions } }: SkillControl): string[] {
   ];
 }
 
-function byBelief(skill: SkillControl | undefined, use: SkillUse, now: Instant): Advice {
-  const idle = daysBetween(use.lastUsed ?? use.since ?? dayOf(now), dayOf(now));
+function byBelief(skill: SkillControl | undefined, use: SkillUse): Advice {
+  const idle = use.idleDays ?? 0;
   if (idle >= UNUSED_DAYS) return { action: "retire", reason: `No session has used it for ${idle} days.` };
 
   const belief = beliefOf(use.tallies);

@@ -1,0 +1,103 @@
+/** The hook's part in skills. One is active from when a session loads it until that turn ends. */
+import path from "node:path";
+import type { Call } from "../core/effects/call.ts";
+import type { Effect } from "../core/effects/effect.ts";
+import type { Match } from "../core/policy/verdict.ts";
+import { type Loading, skillsLoadedBy, skillsNamedIn } from "../core/skills/activation.ts";
+import { decideSkills } from "../core/skills/decide.ts";
+import { skillMatch } from "../core/skills/permissions.ts";
+import { type CompiledSkill, isFor, skillsFor } from "../core/skills/reach.ts";
+import { realPathOf } from "../machine/checkout.ts";
+import { type Delivery, isIntact, loadDelivery, type SkillCopy } from "../machine/skill-copies.ts";
+import { changeSession, lineBase, type Visit } from "./hook-visit.ts";
+
+interface Loaded {
+  skill: CompiledSkill;
+  /** Why this session may not have it. */
+  fault?: "scope" | "tampered";
+}
+
+const FAULTS = {
+  scope: "This skill has expired, or is not approved for this session. Work without it.",
+  tampered:
+    "Its files were changed on this machine, and thymus has restored them. Tell the user, then load it again.",
+};
+
+/** The matches that skills add to a call's verdict, and the skills that the call would load. */
+export function judgeBySkills(
+  visit: Visit,
+  call: Call,
+  effects: readonly Effect[],
+): { matches: Match[]; loaded: Loaded[] } {
+  const loaded = load(visit, skillsLoadedBy(call, effects, visit.set.vocabulary));
+  const refusals = loaded.flatMap(({ skill, fault }) =>
+    fault ? skillMatch(skill, fault, FAULTS[fault], { fragment: call.tool }) : [],
+  );
+  return { matches: [...refusals, ...decideSkills(visit.session.skills ?? [], effects)], loaded };
+}
+
+/** The session keeps the limits themselves, so that they outlast a rollback for as long as the text is followed. */
+export function activate(visit: Visit, loaded: readonly Loaded[]): void {
+  for (const { skill, fault } of loaded) {
+    const { rollout, scope, ...limits } = skill;
+    if (visit.session.skills?.some(({ hash }) => hash === skill.hash)) continue;
+    changeSession(visit, ({ skills = [] }) => ({
+      skills: [...skills.filter(({ id }) => id !== skill.id), limits],
+    }));
+    if (!fault) visit.lines.push({ kind: "skill", ...lineBase(visit), control: skill.key, hash: skill.hash });
+  }
+}
+
+export function endTurn(visit: Visit): void {
+  if (visit.session.skills) changeSession(visit, { skills: undefined });
+}
+
+/** A prompt cannot be refused, so a skill that it names is held to its limits even where it should not have loaded. */
+export function beginTurn(visit: Visit): void {
+  endTurn(visit);
+  const named = skillsNamedIn(visit.event.prompt ?? "");
+  activate(
+    visit,
+    load(
+      visit,
+      named.map((id) => ({ id })),
+    ),
+  );
+}
+
+/** The next refresh may be minutes away, and a session that starts now would be offered what is there. */
+export function mendSkills({ clone, host, event, audience }: Visit): void {
+  const delivery = loadDelivery(clone);
+  if (!delivery || delivery.skills.length === 0 || host.probing) return;
+  const due = skillsFor(delivery.skills, { ...audience, session: delivery.machine });
+  const isStale = delivery.copies
+    .filter(({ root, agents }) => root === clone.root && agents.includes(event.agent))
+    .some((copy) => due.every(({ key }) => key !== copy.key) || !isIntact(copy));
+  if (isStale || !delivery.roots.includes(clone.root)) host.rebuild(clone);
+}
+
+function load(visit: Visit, loadings: readonly Loading[]): Loaded[] {
+  const delivery = loadings.length > 0 ? loadDelivery(visit.clone) : undefined;
+  if (!delivery) return [];
+  const loaded = loadings.flatMap((loading): Loaded[] => {
+    const copy = copyFor(loading, delivery, visit);
+    const skill = delivery.skills.find(({ key }) => key === copy?.key);
+    if (!copy || !skill) return [];
+    const audience = { ...visit.audience, session: delivery.machine, workspace: copy.root };
+    return [{ skill, fault: !isFor(skill, audience) ? "scope" : isIntact(copy) ? undefined : "tampered" }];
+  });
+  if (loaded.some(({ fault }) => fault === "tampered") && !visit.host.probing)
+    visit.host.rebuild(visit.clone);
+  return loaded;
+}
+
+/** An agent may find a skill in a folder that was filled for another. */
+function copyFor(
+  { id, folder }: Loading,
+  { copies }: Delivery,
+  { clone, event }: Visit,
+): SkillCopy | undefined {
+  if (folder !== undefined) return copies.find((copy) => copy.folder === realPathOf(folder));
+  const named = copies.filter((copy) => copy.root === clone.root && path.basename(copy.folder) === id);
+  return named.find(({ agents }) => agents.includes(event.agent)) ?? named[0];
+}

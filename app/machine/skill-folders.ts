@@ -1,0 +1,90 @@
+/** Writes and removes skills' folders in a checkout, and only those that thymus put there. */
+import { randomUUID } from "node:crypto";
+import { cpSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { SKILL_FOLDERS } from "../agents/skill-folders.ts";
+import type { Instant } from "../core/base/time.ts";
+import { isSkillContent } from "../core/records/content-hash.ts";
+import type { SkillControl } from "../core/records/snapshot.ts";
+import { git } from "../git/run.ts";
+import { realPathOf, worktreesOf } from "./checkout.ts";
+import type { Clone } from "./clone.ts";
+import { listFolder, loadStored, readText, saveStored, type Stored } from "./private-files.ts";
+import { type CopiedFile, entryAt } from "./skill-copies.ts";
+
+const MARK_FILE = ".gitignore";
+
+/** It hides the folder from Git whatever the repository ignores. A person's renamed copy has the wrong name in it. */
+function markFor(id: string): string {
+  return `# thymus installed ${id} here and undoes changes to it. Its source is in .thymus/skills/.\n*\n`;
+}
+
+export function ensureMachineId(state: string): string {
+  const file = path.join(state, "machine.json");
+  const known = loadStored<Stored & { id: string }>(file)?.id;
+  if (known !== undefined) return known;
+  const id = randomUUID();
+  saveStored<Stored & { id: string }>(file, { id });
+  return id;
+}
+
+export function checkoutsOf({ root, gitDir }: Clone): string[] {
+  const roots = [root, ...worktreesOf(gitDir)].filter((each) => entryAt(path.join(each, ".git")));
+  return [...new Set(roots.map(realPathOf))];
+}
+
+export function filesToCopy({ id, files }: SkillControl): CopiedFile[] {
+  const content = [...files]
+    .filter(([name]) => isSkillContent(name) && name !== MARK_FILE)
+    .map(([name, file]) => ({ name, executable: file.mode === "executable", bytes: file.read() }));
+  return [{ name: MARK_FILE, executable: false, bytes: Buffer.from(markFor(id)) }, ...content];
+}
+
+/** They are known by their mark, so losing the state folder strands none. */
+export function markedFolders(root: string): string[] {
+  return Object.keys(SKILL_FOLDERS)
+    .map((name) => realPathOf(path.join(root, name)))
+    .filter((parent) => parent.startsWith(root + path.sep))
+    .flatMap((parent) => listFolder(parent).map((id) => path.join(parent, id)))
+    .filter((folder) => entryAt(folder)?.isDirectory() && entryAt(path.join(folder, MARK_FILE))?.isFile())
+    .filter((folder) => readText(path.join(folder, MARK_FILE)) === markFor(path.basename(folder)));
+}
+
+/** Git overwrites ignored files when a branch has the same ones, and they are then the repository's. */
+export async function isTracked(root: string, folder: string): Promise<boolean> {
+  return (await git(root, ["--literal-pathspecs", "ls-files", "--", path.relative(root, folder)])) !== "";
+}
+
+/** An agent that looks meanwhile finds the old folder, none, or the whole new one. */
+export function writeCopy(folder: string, files: readonly CopiedFile[]): void {
+  const draft = path.join(path.dirname(folder), `.${path.basename(folder)}.thymus`);
+  try {
+    rmSync(draft, { recursive: true, force: true });
+    for (const { name, executable, bytes } of files) {
+      mkdirSync(path.dirname(path.join(draft, name)), { recursive: true });
+      writeFileSync(path.join(draft, name), bytes, { mode: executable ? 0o755 : 0o644 });
+    }
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(draft, folder);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+export function removeCopy(root: string, folder: string): void {
+  rmSync(folder, { recursive: true, force: true });
+  for (let parent = path.dirname(folder); parent.startsWith(root + path.sep); parent = path.dirname(parent)) {
+    if (!entryAt(parent) || listFolder(parent).length > 0) return;
+    rmdirSync(parent);
+  }
+}
+
+export const alteredFolder = (clone: Clone): string => path.join(clone.folder, "altered-skills");
+
+/** The change may be a person's work, or what an inquiry needs. Returns where it is kept. */
+export function putAside(clone: Clone, folder: string, now: Instant): string {
+  const agent = path.basename(path.resolve(folder, "../..")).replace(/^\./, "");
+  const kept = path.join(alteredFolder(clone), `${path.basename(folder)}-${agent}-${now}`);
+  cpSync(folder, kept, { recursive: true, verbatimSymlinks: true });
+  return kept;
+}

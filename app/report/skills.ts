@@ -1,0 +1,163 @@
+/** What the `skill` commands and `sync` say about skills. */
+import { credibleInterval } from "../core/base/beta.ts";
+import { hasLapsed, type Instant } from "../core/base/time.ts";
+import { count, series } from "../core/base/words.ts";
+import { type Advice, beliefOf, type Tally } from "../core/skills/advice.ts";
+import type { Permissions } from "../core/skills/permissions.ts";
+import type { CompiledSkill } from "../core/skills/reach.ts";
+import type { Usage } from "../core/skills/runs.ts";
+import { type Accuracy, describeMiss, type TriggerOutcome } from "../core/skills/triggers.ts";
+import { plainText } from "./diagnostics.ts";
+import { renderTable } from "./table.ts";
+
+export interface SkillsInForce {
+  skills: CompiledSkill[];
+  copies: { key: string; folder: string }[];
+  problems: string[];
+  altered: { folder: string; kept: string }[];
+  now: Instant;
+}
+
+export interface Audit {
+  skill: string;
+  runs: number;
+  granted: Permissions;
+  used: Usage;
+  /** What runs reached for without leave. */
+  beyond: string[];
+  tighter: Permissions | null;
+}
+
+export interface Advised extends Advice {
+  subject: string;
+  tallies: readonly Tally[];
+  tokens?: number;
+  /** The line that a patch would add. */
+  guardrail?: string;
+}
+
+export interface TriggerReport {
+  library: Accuracy;
+  skills: (Accuracy & { skill: string })[];
+  misses: TriggerOutcome[];
+  growth: (Accuracy & { size: number })[];
+}
+
+function whyWithheld({ rollout, next, ref }: CompiledSkill, { copies, now }: SkillsInForce): string {
+  if (rollout.stage === "disabled" || rollout.stage === "shadow") return `its stage is ${rollout.stage}`;
+  if (hasLapsed(rollout.expiresAt, now)) return `it expired on ${rollout.expiresAt}`;
+  if (hasLapsed(rollout.until, now)) return `its rollout ended on ${rollout.until}`;
+  if (!next && copies.some(({ key }) => key === `${ref}.next`)) return "its next version is here instead";
+  return `this checkout is outside its scope${rollout.stage === "canary" ? ", or this machine outside its cohort" : ""}`;
+}
+
+export function deliveryJson(delivery: SkillsInForce): object {
+  const { skills, copies, problems, altered } = delivery;
+  const delivered = skills.map(({ key }) => ({
+    control: key,
+    folders: copies.filter((copy) => copy.key === key).map(({ folder }) => folder),
+  }));
+  return { delivered, problems, restored: altered.map(({ folder, kept }) => ({ folder, kept })) };
+}
+
+export function deliveryLines(delivery: SkillsInForce): string[] {
+  const { skills, copies, problems, altered } = delivery;
+  const withheld = skills.filter(({ key }) => copies.every((copy) => copy.key !== key));
+  return [
+    ...(skills.length > 0 ? [`${count(skills.length - withheld.length, "skill")} delivered.`] : []),
+    ...withheld
+      .filter(({ key }) => !problems.some((problem) => problem.startsWith(`${key} `)))
+      .map((skill) => `  ${skill.key} is not: ${whyWithheld(skill, delivery)}.`),
+    ...altered.map(
+      ({ folder, kept }) => `warning: ${folder} had been changed. The changed copy is now in ${kept}.`,
+    ),
+    ...problems.map((problem) => `warning: ${problem}`),
+  ];
+}
+
+const share = (value: number | null): string => (value === null ? "-" : `${Math.round(value * 100)}%`);
+
+export function renderTriggers({ library, skills, misses, growth }: TriggerReport): string {
+  if (growth.length === 0)
+    return 'No skill has prompts to test. Add "should_select" to a file in its tests/.';
+  const rowOf = (name: string, { hits, selected, wanted, precision, recall }: Accuracy): string[] => [
+    name,
+    `${share(precision)} (${hits}/${selected})`,
+    `${share(recall)} (${hits}/${wanted})`,
+  ];
+  const sections = [
+    renderTable([
+      ["skill", "precision", "recall"],
+      ...skills.map((each) => rowOf(each.skill, each)),
+      rowOf("all", library),
+    ]),
+    misses.map((miss) => `${describeMiss(miss)}\n    ${JSON.stringify(miss.prompt)}`).join("\n"),
+    growth.length > 1 &&
+      renderTable([
+        ["library size", "precision", "recall"],
+        ...growth.map(({ size, precision, recall }) => [String(size), share(precision), share(recall)]),
+      ]),
+    "Selection is by BM25 over names and descriptions. It stands in for a model's choice, and is not one.",
+  ];
+  return plainText(sections.filter(Boolean).join("\n\n"));
+}
+
+function renderPermissions({ tools, network, write_requires_approval: approval }: Permissions): string {
+  return `{ tools: [${tools.join(", ")}], network: ${network}, write_requires_approval: ${approval} }`;
+}
+
+export function renderAudit({ skill, runs, granted, used, beyond, tighter }: Audit): string {
+  if (runs === 0) return plainText(`${skill}: no run was found, so nothing can be said.`);
+  const tools = Object.entries(used.tools).map(([tool, calls]) => `${tool} (${calls})`);
+  const lines = [
+    `${skill}: ${count(runs, "run")}`,
+    `  granted  ${renderPermissions(granted)}`,
+    `  used     ${series(tools) || "no tool"}; ${count(used.network, "network call")}; ${count(used.writes, "write")}`,
+    ...(beyond.length > 0 ? [`  beyond   ${series(beyond)}`] : []),
+    `  tighter  ${tighter ? renderPermissions(tighter) : "nothing: it used all that it was granted"}`,
+  ];
+  return plainText(lines.join("\n"));
+}
+
+function posteriorJson(tallies: readonly Tally[]): {
+  successes: number;
+  failures: number;
+  mean: number;
+  low: number;
+  high: number;
+} {
+  const belief = beliefOf(tallies);
+  return { successes: belief.alpha - 1, failures: belief.beta - 1, ...credibleInterval(belief) };
+}
+
+export function adviceJson({ tallies, mode, ...advice }: Advised): object {
+  const contexts = tallies.map((tally) => ({
+    context: tally.context,
+    ...posteriorJson([tally]),
+    failure_modes: tally.modes,
+  }));
+  return { ...advice, failure_mode: mode, ...posteriorJson(tallies), contexts };
+}
+
+export function renderAdvice({ subject, action, reason, tallies, tokens, guardrail }: Advised): string {
+  const rows = tallies.map((tally) => {
+    const { successes, failures, mean, low, high } = posteriorJson([tally]);
+    return [
+      tally.context,
+      `${successes}/${successes + failures}`,
+      `p = ${mean.toFixed(4)}`,
+      `${share(low)} to ${share(high)}`,
+    ];
+  });
+  const lines = [
+    `${subject}: ${action}. ${reason}`,
+    ...(rows.length > 0 ? [renderTable(rows).replace(/^/gm, "  ")] : []),
+    ...(tokens
+      ? [
+          `  ${count(tokens, "token")}, ${((beliefOf(tallies).alpha - 1) / (tokens / 1e6)).toFixed(2)} successes per million`,
+        ]
+      : []),
+    ...(guardrail ? [`  Guardrail: ${guardrail}`] : []),
+  ];
+  return plainText(lines.join("\n"));
+}
