@@ -1,0 +1,6 @@
+format: 1
+roles:
+  maintainers: [maintainer]
+  security: [security-owner]
+identities:
+  maintainer@example: maintainer
