@@ -61,7 +61,8 @@ it.each([
   ["fail", "ends violations by ending success", { successes: 5 }],
   ["fail", "blocks wrongly", { false_blocks: 10 }],
   ["inconclusive", "has few runs", { runs: 5, successes: 5 }],
-  ["inconclusive", "was not always seen", { unobserved: 1 }],
+  ["inconclusive", "was often not seen", { unobserved: 5 }],
+  ["pass", "holds even if its one unseen run went badly", { runs: 40, successes: 39, unobserved: 1 }],
 ])("is %s for a fix that %s", (status, _name, control) => {
   expect(evaluateTrial(trialEvidence({}, control), 0.95).status).toBe(status);
 });

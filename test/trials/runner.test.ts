@@ -52,7 +52,7 @@ describe("a run", () => {
   });
 
   it("changes the workspace between stages, and succeeds only if all of them do", async () => {
-    const then = [{ add: "later", remove: ["README"], prompt: "Again.", check: "test -f by-new" }];
+    const then = [{ add: "later", remove: ["README", "absent"], prompt: "Again.", check: "test -f by-new" }];
     const { run, notes } = useTrial(
       aTrial('echo $(ls | grep -v by-) >> "$NOTES"; touch done by-$TRIAL_MODEL', {
         tasks: [aTask({ then })],

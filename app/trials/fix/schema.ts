@@ -17,7 +17,7 @@ const task = z.strictObject({
     .array(
       z.strictObject({
         add: innerPath.optional().describe("A folder that is copied over the workspace first."),
-        remove: z.array(innerPath).default([]).describe("Files that are deleted from the workspace first."),
+        remove: z.array(innerPath).default([]).describe("Files, or folders whose files, are deleted first."),
         ...stage,
       }),
     )

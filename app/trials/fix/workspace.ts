@@ -3,7 +3,7 @@ import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
 import { type Files, ROOT } from "../../core/records/files.ts";
-import { applyEdits } from "../../git/working-tree.ts";
+import { applyEdits, readWorkingTree } from "../../git/working-tree.ts";
 import { packagePath } from "../../machine/package-root.ts";
 import { lastWords, type Runner } from "../runner/agent.ts";
 import { runProcess } from "../runner/process.ts";
@@ -14,7 +14,7 @@ const GIT_CONFIG =
   "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
 
 export function writeFiles(folder: string, files: Files, remove: readonly string[] = []): void {
-  applyEdits(folder, new Map(remove.map((name) => [name, null])));
+  applyEdits(folder, new Map([...readWorkingTree(folder, remove).keys()].map((name) => [name, null])));
   applyEdits(folder, files);
   for (const [name, file] of files) {
     if (file.mode !== "symlink") continue;

@@ -29,7 +29,8 @@ export function judgeByTrials(incident: Filed<Incident>, proposal: Proposal): Re
     code: "not-resolved",
     at: incident.locate("status"),
     reason,
-    hint: status === "fail" ? "Change the fix, and run the trial again." : "Run the trial with more repeats.",
+    hint:
+      status === "fail" ? "Change the fix, and run the trial again." : "Run a larger trial, and publish it.",
   });
 }
 
