@@ -33,9 +33,22 @@ export function evaluateUndoing(
     const because = `${ref} last changed more than ${count(windowDays, "day")} ago.`;
     return lowers ? { is: "no", because } : { is: "no" };
   }
-  if (lowers) return { is: "lowered", undoes: latest };
   const past = stateIn(latest.before, ref);
-  if (!returnsTo(past, after, before)) return { is: "no" };
+  if (!lowers && !returnsTo(past, after, before)) return { is: "no" };
+
+  // Otherwise any small change, which one maintainer approves, would let one maintainer switch off an old control.
+  const recent = history.changes.filter(({ time }) => withinWindow(time, now, windowDays));
+  const settled = loweredVersions(before, after).find((control) =>
+    recent.every((change) => actsAlike(control, stateIn(change.before, ref)[control.next ? "next" : "live"])),
+  );
+  if (settled) {
+    if (!history.complete && recent.length === history.changes.length) return { is: "undecided" };
+    return {
+      is: "no",
+      because: `${settled.key} has acted the same for more than ${count(windowDays, "day")}.`,
+    };
+  }
+  if (lowers) return { is: "lowered", undoes: latest };
 
   // The same question, asked of the latest change. It recurses because reverting a re-proposal is a rollback again.
   const latestChange = { ref, before: past, after: before };
@@ -44,6 +57,31 @@ export function evaluateUndoing(
   return earlier.is === "no"
     ? { is: "restored", undoes: latest }
     : { is: "no", because: `The latest change to ${ref} was a rollback, and undoing one is a new proposal.` };
+}
+
+/** The versions of `before` that `after` keeps, at a lower stage. */
+function loweredVersions(before: ControlState, after: ControlState): Control[] {
+  return SLOTS.flatMap((slot) => {
+    const [was, now] = [before[slot], after[slot]];
+    if (!was || was.hash !== now?.hash) return [];
+    return stageRank(now.record.rollout.stage) < stageRank(was.record.rollout.stage) ? [was] : [];
+  });
+}
+
+/** The same behaviour in the same sessions, however that is written. */
+function actsAlike(a: Control, b: Control | undefined): boolean {
+  if (!b) return false;
+  const essenceOf = ({ hash, record }: Control): unknown => [
+    hash,
+    record.reach,
+    record.expires_at,
+    record.rollout.stage,
+  ];
+  const [first, second] = [a.record.rollout.scope, b.record.rollout.scope];
+  return (
+    sameJson(essenceOf(a), essenceOf(b)) &&
+    [...narrowedKeys(first, second), ...narrowedKeys(second, first)].length === 0
+  );
 }
 
 /** `proposed` is `target`, perhaps at a lower stage, with nothing that neither it nor `current` has. */
