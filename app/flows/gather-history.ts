@@ -7,6 +7,7 @@ import { evaluateUndoing, withinWindow } from "../core/changes/undoing.ts";
 import { ROOT, type Files } from "../core/records/files.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Commit, Repository } from "../git/repository.ts";
+import { landingsOf, type Landing } from "./landings.ts";
 
 /** A control that went back and forth more often than this is judged as a proposal. */
 const MAX_COMMITS = 30;
@@ -34,8 +35,7 @@ export async function gatherHistory(past: Past, base: Snapshot, head: Snapshot):
   const formerControls: string[] = [];
   for (const ref of newlyNamedControls(changes)) {
     if ([base, head].some((snapshot) => versionsOf(stateOf(snapshot, ref)).length > 0)) continue;
-    const commits = await past.repository.log(past.tip, pathOf(ref), { limit: 1 });
-    if (commits.length > 0) formerControls.push(ref);
+    if ((await logsOf(past, pathsOf(ref), { limit: 1 })).length > 0) formerControls.push(ref);
   }
   return { controls, formerControls };
 }
@@ -46,13 +46,13 @@ async function gatherControlHistory(
   windowDays: number,
 ): Promise<ControlHistory> {
   const changes: PastChange[] = [];
-  const commits = await commitsOf(past, change, windowDays);
+  const { landings, whole } = await gatherLandings(past, change.ref, windowDays);
   let landed: Files | undefined;
   let state = change.before;
-  for (const { sha, time } of commits.slice(0, MAX_COMMITS)) {
+  for (const { sha, time, commits } of landings.slice(0, MAX_COMMITS)) {
     if (!withinWindow(time, changes.at(-1)?.time ?? past.now, windowDays))
       return { changes, landed, complete: true };
-    const parent = await past.repository.firstParent(sha);
+    const parent = await past.repository.firstParent(commits[0]);
     const before: Files = parent === undefined ? new Map() : await past.filesAt(parent);
     const earlier = stateIn(before, change.ref);
     // A new test or comment is no change to roll back, and does not reopen the window.
@@ -63,39 +63,40 @@ async function gatherControlHistory(
     if (is !== "no") landed ??= await past.filesAt(sha);
     if (is !== "undecided") return { changes, landed, complete: false };
   }
-  return { changes, landed, complete: commits.length < MAX_COMMITS };
+  return { changes, landed, complete: whole };
 }
 
-/** The commits that touched the control or its next version, newest first. */
-async function commitsOf(
-  { repository, tip, now }: Past,
-  change: ControlChange,
+/** What landed on the control or its next version, newest first. */
+async function gatherLandings(
+  past: Past,
+  ref: string,
   windowDays: number,
-): Promise<Commit[]> {
-  const known = [...versionsOf(change.before), ...versionsOf(change.after)];
+): Promise<{ landings: Landing[]; whole: boolean }> {
   // Far enough back for a rollback, its undoing and the change that it undid, each a whole window apart.
-  const since = now - 4 * (windowDays + 1) * DAY_MS;
-  const [live = [], next = []] = await Promise.all(
-    [change.ref, `${change.ref}.next`].map((key) => {
-      const policy = known.find((control) => control.key === key && control.kind === "policy");
-      return repository.log(tip, policy?.path ?? pathOf(key), { since, limit: MAX_COMMITS });
-    }),
-  );
-
-  const merged: Commit[] = [];
-  while (live[0] && next[0]) {
-    const [a, b] = [live[0], next[0]];
-    // Commit times count whole seconds, so ancestry settles a tie.
-    const liveIsNewer =
-      a.sha === b.sha ||
-      (a.time === b.time ? (await repository.mergeBase(a.sha, b.sha)) === b.sha : a.time > b.time);
-    merged.push(liveIsNewer ? a : b);
-    if (liveIsNewer) live.shift();
-    if (!liveIsNewer || a.sha === b.sha) next.shift();
-  }
-  return [...merged, ...live, ...next];
+  const since = past.now - 4 * (windowDays + 1) * DAY_MS;
+  const logs = await logsOf(past, [ref, `${ref}.next`].flatMap(pathsOf), { since, limit: MAX_COMMITS });
+  const own = logs.flat();
+  // The whole folder's log puts several paths' commits in order, and shows what else a rebase brought.
+  const needsFolder = logs.length > 1 || own.some(({ rebased }) => rebased);
+  const all = needsFolder ? await past.repository.log(past.tip, ROOT, { since }) : own;
+  return {
+    landings: landingsOf(all).filter(({ commits }) => own.some(({ sha }) => commits.includes(sha))),
+    whole: own.length < MAX_COMMITS,
+  };
 }
 
-function pathOf(key: string): string {
-  return key.startsWith("policies/") ? `${ROOT}/${key}.yaml` : `${ROOT}/${key}`;
+/** Those that are not empty. */
+async function logsOf(
+  { repository, tip }: Past,
+  paths: string[],
+  options: Parameters<Repository["log"]>[2],
+): Promise<Commit[][]> {
+  const logs = await Promise.all(paths.map((path) => repository.log(tip, path, options)));
+  return logs.filter((log) => log.length > 0);
+}
+
+/** A policy may have had either extension, whichever it has now. */
+function pathsOf(key: string): string[] {
+  const path = `${ROOT}/${key}`;
+  return key.startsWith("policies/") ? [`${path}.yaml`, `${path}.yml`] : [path];
 }

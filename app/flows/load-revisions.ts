@@ -2,6 +2,7 @@ import type { Instant } from "../core/base/time.ts";
 import type { Revision } from "../core/changes/story.ts";
 import { type Files, ROOT } from "../core/records/files.ts";
 import type { Repository } from "../git/repository.ts";
+import { landingsOf } from "./landings.ts";
 
 export interface RevisionsWanted {
   since?: Instant;
@@ -14,19 +15,19 @@ export interface RevisionsWanted {
 /** Enough for a story. Traces and the corpus are the bulk of a tree, and GitHub's API fetches all that is named. */
 export const STORY_PATHS = ["policies", "skills", "incidents"].map((folder) => `${ROOT}/${folder}`);
 
-/** The commits that changed `.thymus/`, along first parents from `tip`, oldest first. */
+/** What landed in `.thymus/`, along first parents from `tip`, oldest first. */
 export async function loadRevisions(
   repository: Repository,
   tip: string,
   { since, limit, paths = [ROOT] }: RevisionsWanted = {},
 ): Promise<Revision[]> {
-  const commits = (await repository.log(tip, ROOT, { since, limit })).toReversed();
-  const parent = commits[0] && (await repository.firstParent(commits[0].sha));
+  const landings = landingsOf(await repository.log(tip, ROOT, { since, limit })).toReversed();
+  const parent = landings[0] && (await repository.firstParent(landings[0].commits[0]));
   let before: Files = parent === undefined ? new Map() : await repository.readFiles(parent, paths);
   const revisions: Revision[] = [];
-  for (const commit of commits) {
-    const files = await repository.readFiles(commit.sha, paths);
-    revisions.push({ ...commit, before, files });
+  for (const { sha, time, subject } of landings) {
+    const files = await repository.readFiles(sha, paths);
+    revisions.push({ sha, time, subject, before, files });
     before = files;
   }
   return revisions;

@@ -38,14 +38,15 @@ export function openRepository(dir: string): LocalRepository {
 
     async log(commit, path, { since = -Infinity, limit } = {}) {
       const most = limit === undefined ? [] : [`--max-count=${limit}`];
-      const format = ["--no-commit-header", "--format=%H %ct %s"];
+      const format = ["--no-commit-header", "--format=%H %ct %at %s"];
       const output = await git(dir, ["rev-list", "--first-parent", ...format, ...most, commit, "--", path]);
       return output
         .split("\n")
         .filter(Boolean)
         .map((line) => {
-          const [sha = "", seconds, ...subject] = line.split(" ");
-          return { sha, time: Number(seconds) * 1000, subject: subject.join(" ") };
+          const [sha = "", seconds, written, ...subject] = line.split(" ");
+          const rebased = Number(written) < Number(seconds);
+          return { sha, time: Number(seconds) * 1000, subject: subject.join(" "), rebased };
         })
         .filter(({ time }) => time >= since);
     },

@@ -6,6 +6,8 @@ export interface Commit {
   /** When it was committed. */
   time: Instant;
   subject: string;
+  /** It was committed later than it was written. */
+  rebased: boolean;
 }
 
 /** Which files a tree has, without their content. */

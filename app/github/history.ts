@@ -24,6 +24,7 @@ interface Version {
 }
 
 interface HistoryNode extends Version {
+  authoredDate: string;
   committedDate: string;
   messageHeadline: string;
   parents: { nodes: Version[] };
@@ -35,7 +36,7 @@ const HISTORY = `query History($owner: String!, $repo: String!, $commit: GitObje
       ... on Commit {
         history(first: 100) {
           nodes {
-            oid committedDate messageHeadline file(path: $path) { oid }
+            oid authoredDate committedDate messageHeadline file(path: $path) { oid }
             parents(first: 1) { nodes { oid file(path: $path) { oid } } }
           }
         }
@@ -57,6 +58,7 @@ export function openHistory(api: Api, cache: ObjectCache, trees: Trees): History
   const { octokit, name } = api;
   const commits = shelfOf<Linked>(cache, name, "commit");
   const steps = shelfOf<Step>(cache, name, "step");
+  const pasts = shelfOf<{ exists: boolean }>(cache, name, "past");
 
   function loadCommit(sha: string): Promise<Linked> {
     return commits.getOrLoad(sha, async () => {
@@ -64,7 +66,12 @@ export function openHistory(api: Api, cache: ObjectCache, trees: Trees): History
         octokit.rest.git.getCommit({ ...name, commit_sha: sha }),
       );
       const [subject = ""] = data.message.split("\n");
-      return { sha, time: Date.parse(data.committer.date), subject, parent: data.parents[0]?.sha };
+      return {
+        sha,
+        ...timesOf(data.author.date, data.committer.date),
+        subject,
+        parent: data.parents[0]?.sha,
+      };
     });
   }
 
@@ -78,8 +85,8 @@ export function openHistory(api: Api, cache: ObjectCache, trees: Trees): History
     });
     for (const node of answer?.object?.history.nodes ?? []) {
       const [parent] = node.parents.nodes;
-      const time = Date.parse(node.committedDate);
-      const linked = { sha: node.oid, time, subject: node.messageHeadline, parent: parent?.oid };
+      const times = timesOf(node.authoredDate, node.committedDate);
+      const linked = { sha: node.oid, ...times, subject: node.messageHeadline, parent: parent?.oid };
       commits.set(node.oid, linked);
       steps.set(`${node.oid} ${path}`, { ...linked, changed: node.file?.oid !== parent?.file?.oid });
     }
@@ -95,12 +102,15 @@ export function openHistory(api: Api, cache: ObjectCache, trees: Trees): History
     });
   }
 
-  /** Spares a walk to the first commit for a path that never existed. */
+  /** Spares the walk for a path that never existed, such as a new policy's. */
   async function everChanged(commit: string, path: string): Promise<boolean> {
-    const { data } = await ask(`read the history of ${path}`, "contents: read", () =>
-      octokit.rest.repos.listCommits({ ...name, sha: commit, path, per_page: 1 }),
-    );
-    return data.length > 0;
+    const past = await pasts.getOrLoad(`${commit} ${path}`, async () => {
+      const { data } = await ask(`read the history of ${path}`, "contents: read", () =>
+        octokit.rest.repos.listCommits({ ...name, sha: commit, path, per_page: 1 }),
+      );
+      return { exists: data.length > 0 };
+    });
+    return past.exists;
   }
 
   return {
@@ -114,7 +124,7 @@ export function openHistory(api: Api, cache: ObjectCache, trees: Trees): History
     },
 
     async log(commit, path, { since = -Infinity, limit = Infinity } = {}) {
-      if (since === -Infinity && !(await everChanged(commit, path))) return [];
+      if (!(await everChanged(commit, path))) return [];
       const found: Commit[] = [];
       let next: string | undefined = commit;
       for (let walked = 0; next !== undefined && found.length < limit; walked++) {
@@ -132,4 +142,9 @@ export function openHistory(api: Api, cache: ObjectCache, trees: Trees): History
       return found;
     },
   };
+}
+
+function timesOf(authored: string, committed: string): Pick<Commit, "time" | "rebased"> {
+  const time = Date.parse(committed);
+  return { time, rebased: Date.parse(authored) < time };
 }

@@ -22,12 +22,12 @@ import {
 import { memoryRepository } from "../support/memory-repository.ts";
 import { aPolicy, MINIMAL } from "../support/records.ts";
 
-/** Judges `edits` on top of commits given as `[days ago, contents]`. */
+/** Judges `edits` on top of commits given as `[days ago, contents, whether it was rebased]`. */
 async function judge(history, edits) {
   const repository = memoryRepository();
   const start = repository.commit(undefined, MINIMAL, NOW - 400 * DAY_MS);
   const base = history.reduce(
-    (parent, [days, contents]) => repository.commit(parent, contents, NOW - days * DAY_MS),
+    (parent, [days, contents, rebased]) => repository.commit(parent, contents, NOW - days * DAY_MS, rebased),
     start,
   );
   const change = await gatherChange(repository, {
@@ -54,6 +54,16 @@ const SHADOW = { [POLICY]: aPolicy({ rollout: { stage: "shadow" } }) };
 const RETESTED = {
   [POLICY]: aPolicy({ tests: { ...aPolicy().tests, pass: ["git push origin main", "ls"] } }),
 };
+const YML = POLICY.replace(/yaml$/, "yml");
+const DRAFT = {
+  [POLICY]: aCanary({ rules: [aRule("any", { run: "git" })], origin: { incident_ids: ["inc-1"] } }),
+};
+/** One "Rebase and merge" of three commits. */
+const REBASED = [
+  [3, incident(), true],
+  [3, DRAFT, true],
+  [3, FIX, true],
+];
 const without = (files) => Object.fromEntries(Object.keys(files).map((path) => [path, null]));
 
 describe("a rollback", () => {
@@ -133,6 +143,31 @@ describe("a rollback", () => {
       ],
       REVERT,
     ],
+    ["the revert of several commits that landed together", REBASED, REVERT],
+    [
+      "the revert of one rebased commit, a day after another",
+      [
+        [4, V1, true],
+        [3, BESIDE, true],
+      ],
+      { [NEXT]: null },
+    ],
+    [
+      "the removal of a policy that has since been renamed",
+      [
+        [3, V1],
+        [1, { [POLICY]: null, [YML]: aPolicy() }],
+      ],
+      { [YML]: null },
+    ],
+    [
+      "a lower stage of a recent live version, beside a newer next one",
+      [
+        [9, V1],
+        [3, BESIDE],
+      ],
+      SHADOW,
+    ],
     ["the removal of a skill", [[3, skillFiles()]], without(skillFiles())],
   ])("is %s", async (_name, history, edits) => {
     const result = await judge(history, edits);
@@ -142,6 +177,39 @@ describe("a rollback", () => {
   });
 
   test.each([
+    ["a return to a commit in the middle of a pull request, which nobody approved", REBASED, DRAFT],
+    [
+      "a lower stage of an old live version, when only its next one is recent",
+      [
+        [90, V1],
+        [3, BESIDE],
+      ],
+      SHADOW,
+    ],
+    [
+      "the same, along with the removal of that next version",
+      [
+        [90, V1],
+        [3, BESIDE],
+      ],
+      { ...SHADOW, [NEXT]: null },
+    ],
+    [
+      "a lower stage after a change that moved nothing",
+      [
+        [90, V1],
+        [
+          3,
+          {
+            [POLICY]: aPolicy({
+              owner: "maintainer",
+              rollout: { stage: "enforced", scope: { percent: 100 } },
+            }),
+          },
+        ],
+      ],
+      { [POLICY]: aPolicy({ owner: "maintainer", rollout: { stage: "disabled" } }) },
+    ],
     ["a revert a day past the window", [[31, FIX]], REVERT],
     ["a lower stage past the window", [[31, V1]], SHADOW],
     [
@@ -286,6 +354,11 @@ describe("a rollback", () => {
         )
       ).status,
     ).toBe("pass");
+    const asYml = [
+      [9, { [YML]: aCanary() }],
+      [3, { [YML]: null }],
+    ];
+    expect((await judge(asYml, restored)).status).toBe("pass");
     expect(refusals(await judge([], restored))).toEqual(["records/unresolved-reference"]);
   });
 });

@@ -162,6 +162,20 @@ describe("reverts", () => {
     expect(await verdictOn(revert)).toBe(PASSED);
   });
 
+  it.each(["merge", "squash", "rebase"])("proves the revert of a %s of several commits", async (method) => {
+    const { repo, verdictOn } = await useGovernedRepo();
+    const pull = repo.propose(incident());
+    pull.push(ENFORCED);
+    pull.push(canary());
+    pull.review("maintainer");
+    expect(await verdictOn(pull)).toBe(PASSED);
+    pull.merge("maintainer", method);
+
+    const revert = pull.revert("contributor");
+    revert.review("maintainer");
+    expect(await verdictOn(revert)).toBe(PASSED);
+  });
+
   it("gives nothing for the word Revert on a change that does more", async () => {
     const { repo, verdictOn, land } = await useGovernedRepo();
     const merged = await land(canary());

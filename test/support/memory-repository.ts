@@ -23,7 +23,12 @@ export function memoryRepository() {
         .filter((sha) =>
           changedPaths(filesAt(commits.get(sha).parent), filesAt(sha)).some((each) => isBelow(each, path)),
         )
-        .map((sha) => ({ sha, time: commits.get(sha).time, subject: "Revert" }))
+        .map((sha) => ({
+          sha,
+          time: commits.get(sha).time,
+          subject: "Revert",
+          rebased: commits.get(sha).rebased,
+        }))
         .filter(({ time }) => time >= since)
         .slice(0, limit),
   };
@@ -37,11 +42,12 @@ export function memoryRepository() {
   return {
     ...Object.fromEntries(logged),
     asked,
-    commit(parent, contents, time = 0) {
+    commit(parent, contents, time = 0, rebased = false) {
       const sha = sha256(String(commits.size)).slice(0, 40);
       commits.set(sha, {
         parent,
         time,
+        rebased,
         files: withEdits(filesAt(parent), new Map(Object.entries(textsOf(contents)))),
       });
       return sha;

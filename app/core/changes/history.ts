@@ -1,11 +1,11 @@
 import type { Instant } from "../base/time.ts";
 import type { Files } from "../records/files.ts";
 
-/** One commit of the base branch. */
+/** One commit of the base branch, or the last of several that landed together. */
 export interface PastChange {
   sha: string;
   time: Instant;
-  /** The governed files of its first parent. */
+  /** The governed files just before it landed. */
   before: Files;
 }
 

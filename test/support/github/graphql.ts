@@ -157,6 +157,7 @@ function commitNode(repo: Repo, oid: string): object {
     oid,
     message,
     messageHeadline: message.split("\n")[0],
+    authoredDate: author.date,
     committedDate: committer.date,
     author: () => signer(author),
     committer: () => signer(committer),

@@ -15,7 +15,7 @@ const FIELDS: Record<string, string> = {
   Blob: `${OBJECT} text isTruncated isBinary byteSize`,
   Tree: `${OBJECT} entries`,
   TreeEntry: "name mode type oid size object",
-  Commit: `${OBJECT} tree file parents history author committer committedDate message messageHeadline`,
+  Commit: `${OBJECT} tree file parents history author committer authoredDate committedDate message messageHeadline`,
   CommitConnection: CONNECTION,
   CommitHistoryConnection: CONNECTION,
   GitActor: "name email user",
@@ -40,6 +40,7 @@ const FIELDS: Record<string, string> = {
   IssueComment: "fullDatabaseId author editor body createdAt lastEditedAt",
   PullRequestTimelineItemsConnection: CONNECTION,
   HeadRefForcePushedEvent: "actor createdAt beforeCommit afterCommit",
+  AssignedEvent: "assignee",
   BaseRefChangedEvent: "actor createdAt previousRefName currentRefName",
 };
 
