@@ -1,6 +1,7 @@
-import { Document, isNode, isScalar, isSeq, Scalar, visit, YAMLSeq } from "yaml";
+import { Document, isNode, isScalar, isSeq, parseDocument, Scalar, visit, YAMLSeq } from "yaml";
 import type * as z from "zod";
 import { ThymusError } from "../base/errors.ts";
+import { sameJson } from "../base/json.ts";
 import { decodeLossy } from "../base/text.ts";
 import type { TreeFile } from "./files.ts";
 import { KINDS, type RecordKind } from "./kinds.ts";
@@ -34,8 +35,24 @@ export function editRecord(file: TreeFile, edit: (document: Document) => void, p
   }
   keepAsTyped(source.document);
   edit(source.document);
-  const text = source.document.toString(STYLE);
-  return decodeLossy(file.read()).includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+  const original = decodeLossy(file.read());
+  const text = withSpacingOf(original, source.document.toString(STYLE));
+  return original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+}
+
+/** Printing a document respaces its brackets and comments, which would put lines that nobody changed in the diff. */
+function withSpacingOf(original: string, printed: string): string {
+  const keyOf = (line: string): string => line.replace(/(?<=\S) +/g, "");
+  const typed = new Map(original.split(/\r?\n/).map((line) => [keyOf(line), line]));
+  const respaced = printed
+    .split("\n")
+    .map((line) => typed.get(keyOf(line)) ?? line)
+    .join("\n");
+  // Inside a value a space can matter.
+  const reread = parseDocument(respaced);
+  return reread.errors.length === 0 && sameJson(reread.toJS(), parseDocument(printed).toJS())
+    ? respaced
+    : printed;
 }
 
 /** Adds to a list in a document, whether the list is there, missing or written as a single value. */

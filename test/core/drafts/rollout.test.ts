@@ -85,15 +85,10 @@ describe("an edit", () => {
     await merge(main, edit(main, { [POLICY]: WIDER }));
     expect(main.text(POLICY)).toBe(LIVE);
     expect(main.text(NEXT)).toBe(
-      WIDER.replace("1.0.0", "1.1.0")
-        .replace(
-          "enforced # For everyone.",
-          "canary # For everyone.\n  scope: {percent: 20, until: 2026-08-15}",
-        )
-        .replace(
-          "{ run: git push, flags: [--force, -f, --mirror] }",
-          "{run: git push, flags: [--force, -f, --mirror]}",
-        ),
+      WIDER.replace("1.0.0", "1.1.0").replace(
+        "enforced # For everyone.",
+        "canary # For everyone.\n  scope: {percent: 20, until: 2026-08-15}",
+      ),
     );
   });
 
@@ -136,6 +131,13 @@ describe("an edit", () => {
     expect(gate.loosens.join()).toContain('"git push --mirror" is removed');
     prove(main, `${REF}.next`);
     await merge(main, planPromotion(main.snapshot, REF, main.now));
+  });
+
+  test("keeps apart two values that differ only in their spaces", async () => {
+    const tests = "    - echo a b\n    - echo a  b\n";
+    const main = await mainOf({ [POLICY]: LIVE });
+    await merge(main, edit(main, { [POLICY]: WIDER + tests }));
+    expect(control(main, `${REF}.next`).record.tests.pass.slice(1)).toEqual(["echo a b", "echo a  b"]);
   });
 
   test("names the line of an invalid draft", async () => {
