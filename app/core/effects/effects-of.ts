@@ -29,14 +29,16 @@ function program(source: string): string {
   return withoutMarks(source);
 }
 
-function siteAt(origin: Origin): Site {
+function siteAt({ reading, cwd, fragment }: Origin): Site {
   return {
-    ...origin,
+    reading,
+    cwd,
+    fragment,
     env: {},
     stdin: UNKNOWN,
     piped: false,
     masked: false,
-    openEnv: !origin.reading.place.envComplete,
+    openEnv: !reading.place.envComplete,
     readShell,
   };
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
 import type { RunEffect } from "../effect.ts";
-import { contentOf, emitFetch, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
+import { contentOf, emitFetch, emitPath, emitUnknown, isStdin, locate, type Origin } from "../emit.ts";
 import { ELLIPSIS, FETCHED, UNKNOWN, derivedFrom, isFetched, isKnown, shown } from "../marks.ts";
 import { type Arguments, parseArguments } from "./arguments.ts";
 import { canonicalProgram } from "./catalog.ts";
@@ -8,16 +8,26 @@ import type { Use } from "./grammar.ts";
 import { handlerFor } from "./handlers.ts";
 import type { Invocation, Launcher, Site } from "./invocation.ts";
 
-export function launcherAt(site: Site): Launcher {
-  const { reading, cwd, fragment, env, openEnv, stdin, piped, masked, readShell, run } = site;
+/** Every program passes through here, and V8 is many times slower at adding keys to a spread object. */
+export function launcherAt(site: Site, { cwd, fragment, run }: Origin = site): Launcher {
+  const { reading, env, openEnv, stdin, piped, masked, readShell } = site;
   const inherited = { reading, cwd, fragment, env, openEnv, stdin, piped, masked, readShell };
   return {
-    ...site,
+    reading,
+    cwd,
+    fragment,
+    env,
+    openEnv,
+    stdin,
+    piped,
+    masked,
+    readShell,
+    run,
     start: (argv, changes) => reading.nested(() => runProgram(argv, { ...inherited, ...changes })),
     script(source, changes, positional = []) {
       if (run && isFetched(source)) run.codeFrom = "fetch";
       if (source.trim().length === 1 && !isKnown(source)) {
-        emitUnknown(site, "call", "The script is only known at run time.");
+        emitUnknown({ reading, cwd, fragment, run }, "call", "The script is only known at run time.");
         return UNKNOWN;
       }
       return readShell(source, { ...inherited, ...changes }, positional);
@@ -58,16 +68,15 @@ function begin(argv: string[], site: Site): { call: Invocation; parsed: Argument
     (from, { use, value }) => (use === "cwd" ? locate({ reading, cwd: from }, value) : from),
     site.cwd,
   );
-  const call: Invocation = {
-    ...launcherAt({ ...site, cwd, run, fragment: run.fragment }),
+  const call: Invocation = Object.assign(launcherAt(site, { reading, cwd, fragment: run.fragment, run }), {
     run,
     args,
     operands: parsed.operands,
     separated: parsed.separator === undefined ? undefined : parsed.operands.slice(parsed.separator),
-    has: (...flags) => flags.some((flag) => parsed.flags.has(flag)),
-    values: (...options) =>
+    has: (...flags: string[]) => flags.some((flag) => parsed.flags.has(flag)),
+    values: (...options: string[]) =>
       parsed.values.filter(({ option }) => options.includes(option)).map(({ value }) => value),
-  };
+  });
   return { call, parsed };
 }
 

@@ -49,7 +49,7 @@ export class Scope {
 
   /** A new shell process, which sees only what was exported. */
   static startedAt(site: Site, positional: string[]): Scope {
-    const scope = new Scope(site.reading, { ...site, positional });
+    const scope = new Scope(site.reading, { cwd: site.cwd, openEnv: site.openEnv, positional });
     scope.set("IFS", [" \t\n"], false);
     for (const [name, value] of Object.entries(site.env)) scope.set(name, [value], true);
     return scope;
