@@ -18,6 +18,8 @@ export class OverLimit extends Error {}
 /** Work is counted in characters handled. A command or an effect costs as much as this many. */
 export const STEP = 400;
 const BUDGET = 16 * LIMITS.commandLength;
+/** Characters that the shell parser may have to read again. */
+const REREAD_BUDGET = 32 * LIMITS.commandLength;
 
 /** Everything that is learnt, and spent, while one call is read. */
 export class Reading {
@@ -34,6 +36,7 @@ export class Reading {
   readonly consulted = new Set<string>();
   temporaryFiles = 0;
   #spent = 0;
+  #reread = 0;
   #depth = 0;
 
   constructor(place: Place, vocabulary: Vocabulary | undefined) {
@@ -44,6 +47,12 @@ export class Reading {
   spend(work: number): void {
     this.#spent += work;
     if (this.#spent > BUDGET) throw new OverLimit("it expands to more than can be read");
+  }
+
+  allowRereading(characters: number): void {
+    this.#reread += characters;
+    if (this.#reread > REREAD_BUDGET)
+      throw new OverLimit("it has too many substitutions or heredocs for its length");
   }
 
   /** Whether there is work to spare for detail that can be left unknown, such as each round of a long loop. */

@@ -11,6 +11,11 @@ describe("a call past a limit is marked, not half read", () => {
   test.each([
     ["length", `echo ${"a".repeat(LIMITS.commandLength)}`],
     ["substitutions", `${"echo $(".repeat(3000)}${")".repeat(3000)}`],
+    ["substitutions that only look closed", "$(')' ".repeat(20_000)],
+    ["a few open substitutions before much text", `${"$(] ".repeat(100)}${"a b;".repeat(200_000)}`],
+    ["substitutions split over lines", "$\\\n(] ".repeat(20_000)],
+    ["substitutions in backticks", `\`${"\\$(] ".repeat(20_000)}\``],
+    ["heredocs that only look ended", "<<a '\n' ".repeat(30_000)],
     ["subshells", `${"( ".repeat(5000)}a${" )".repeat(5000)}`],
     ["defaults", `echo ${"${a:-".repeat(3000)}${"}".repeat(3000)}`],
     ["wrappers", `${"sudo ".repeat(100)}rm a`],
@@ -32,6 +37,10 @@ describe("large but ordinary calls are read", () => {
     ["a heredoc", `cat > a <<E\n${"a line of $HOME\n".repeat(50_000)}E`],
     ["an inline program", `python <<'E'\n${"x = f(a, [1, 2], 'b')\n".repeat(20_000)}E`],
     ["a script", "mkdir -p a && cp b a/c 2>/dev/null\n".repeat(2_000)],
+    [
+      "a heredoc with many substitutions",
+      `cat > a.js <<'E'\n${"$('#menu').hide(); // and so on\n".repeat(3_000)}E`,
+    ],
     ["a long sequence", "touch f{1..1000000}"],
     ["unclosed brackets in a program", `perl -e '${"f(".repeat(5_000)}'`],
   ])("%s", (_name, command) => expect(isOverLimit(command)).toBe(false));

@@ -1,23 +1,34 @@
 import { type ParsedScript, parse } from "unbash";
-import { OverLimit, type Reading } from "../reading.ts";
+import type { Reading } from "../reading.ts";
 
-/** Far past any real script, and short of where the parser's time grows faster than its input. */
-const MOST_OPEN = 1_000;
+/** A backslash and a newline may stand between the two characters of each. */
+const OPENER = /[$<>](?:\\+\n)*[([{]/g;
+const HEREDOC = /<(?:\\+\n)*</g;
 
-/** Counts without regard to quotes, so it is only a guard for the parser: the walk enforces the real limit. */
-function leavesTooMuchOpen(source: string): boolean {
-  let [substitutions, heredocs] = [0, 0];
-  for (const [token] of source.matchAll(/[$<>]\(|\$[{[]|[)}\]\n]|<<-?[ \t]*['"\\]?\w/g)) {
-    if (token === "\n") heredocs = 0;
-    else if (token.startsWith("<<")) heredocs++;
-    else substitutions = Math.max(0, substitutions + (token.length === 1 ? -1 : 1));
-    if (substitutions > MOST_OPEN || heredocs > 10 * MOST_OPEN) return true;
-  }
-  return false;
+/** Short substitutions in which nothing can hide the closing bracket or open another: `${a%/}`, `$(b "$c" 'd')`. */
+const CLOSED_PARAMETER = /\$\{[\w#!@*][^{}()[\]'"`\\\n]{0,200}\}/g;
+const CLOSED_COMMAND =
+  /\$\((?:(?!case)[^$<()[\]{}'"`\\#\n]|\$(?=\w)|'[^'([{\n]{0,200}'|"[^"([{`\\\n]{0,200}"){0,200}\)/g;
+
+/** Below this length the worst case is too small to look into. */
+const SHORT = 200;
+
+function occurrences(source: string, pattern: RegExp): number {
+  return source.match(pattern)?.length ?? 0;
+}
+
+/**
+ * The parser reads to the end again for each substitution that is left open, and past every earlier heredoc for
+ * each heredoc. Only parsing could tell which are quoted, so all but the plainly closed are paid for beforehand.
+ */
+function worstCase(source: string): number {
+  const open = occurrences(source.replace(CLOSED_PARAMETER, "_").replace(CLOSED_COMMAND, "_"), OPENER);
+  // Passing a heredoc is far quicker than parsing a character.
+  return open * source.length + occurrences(source, HEREDOC) ** 2 / 16;
 }
 
 export function parseShell(source: string, reading: Reading): ParsedScript {
   reading.spend(source.length);
-  if (source.length > MOST_OPEN && leavesTooMuchOpen(source)) throw new OverLimit("it nests too deeply");
+  if (source.length > SHORT) reading.allowRereading(worstCase(source));
   return parse(source);
 }
