@@ -20,7 +20,7 @@ function parseEnvelope(lines: string[]): FileChange[] {
     const isContext = current?.action === "update" && /^ \S/.test(line);
     const [, marker, path = ""] = (isContext ? null : MARKER.exec(line.trim())) ?? [];
     if (marker === "Move to") {
-      if (current) current.movedTo = path.trim();
+      if (current) current.movedTo = path.trim() || undefined;
     } else if (marker) {
       changes.push({ action: ACTIONS[marker as keyof typeof ACTIONS], path: path.trim(), added: [] });
     } else if (line.startsWith("+")) current?.added.push(line.slice(1));
@@ -51,7 +51,8 @@ export function readPatch(origin: Origin, patch: string, strip = 1): void {
   const lines = patch.split(/\r?\n/);
   const enveloped = parseEnvelope(lines);
   const changes = enveloped.length > 0 ? enveloped : parseUnified(lines, strip);
-  if (changes.length === 0) emitUnknown(origin, "write", "The patch's files are not named in the call.");
+  if (changes.length === 0 || changes.some(({ path }) => path === ""))
+    emitUnknown(origin, "write", "The patch's files are not named in the call.");
 
   for (const { action, path, movedTo, added } of changes) {
     const text = added.map((line) => `${line}\n`).join("");

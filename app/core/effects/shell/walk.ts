@@ -11,7 +11,7 @@ import type {
   While,
 } from "unbash";
 import { emitUnknown } from "../emit.ts";
-import { UNKNOWN, derivedFrom, isKnown } from "../marks.ts";
+import { UNKNOWN, derivedFrom, isKnown, shown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
 import { STEP } from "../reading.ts";
 import { readCommand } from "./command.ts";
@@ -172,9 +172,9 @@ function readScript(script: ParsedScript, outer: Shell): string {
     const origin = {
       reading: shell.reading,
       cwd: UNKNOWN,
-      fragment: shell.source.slice(error.pos, error.pos + 80),
+      fragment: shown(shell.source.slice(error.pos, error.pos + 80)),
     };
-    emitUnknown(origin, "call", `The shell text has a syntax error: ${error.message}.`);
+    emitUnknown(origin, "call", `The shell text has a syntax error: ${shown(error.message)}.`);
   }
   return output;
 }
