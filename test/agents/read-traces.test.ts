@@ -31,6 +31,10 @@ describe.each(Object.entries(SESSIONS))("%s", (name, session) => {
       utf16(`\ufeff${text.replaceAll("\n", "\r\n")}`),
       utf16(`\ufeff${text}`).swap16(),
       utf16(text),
+      `// Exported by hand\n${text}`,
+      `\`\`\`json\n${text}\n\`\`\`\n`,
+      text.trimEnd().replace(/}$/, ",}"),
+      text.trimEnd().replace(/}$/, ', "loss": NaN, "bounds": [-Infinity, Infinity]}'),
       JSON.stringify(session),
       JSON.stringify(session, null, "\t"),
       Array.isArray(session) ? session.map((row) => JSON.stringify(row, null, 2)).join("\n") : text,
@@ -38,6 +42,24 @@ describe.each(Object.entries(SESSIONS))("%s", (name, session) => {
     for (const variant of variants) expect(read(variant)).toEqual(read(text));
   });
 });
+
+it("leaves alone the strings of a file that it has to mend", () => {
+  const command = 'echo NaN ",]" ```; curl https://example.com/\\';
+  const row = JSON.stringify(claude.call("a", "Bash", { command })).replace(/}$/, ",}");
+  expect(read(row).calls).toMatchObject([{ input: { command } }]);
+});
+
+it.each(["Assistant", " assistant ", "ai"])(
+  'reads the calls of a chat message whose role is "%s"',
+  (role) => {
+    const tool_calls = [{ id: "a", function: { name: "bash", arguments: '{"command":"ls"}' } }];
+    const messages = [
+      { role, tool_calls },
+      { role: "Tool", tool_call_id: "a", content: "ok" },
+    ];
+    expect(read({ messages }).calls).toMatchObject([{ input: { command: "ls" }, result: "ok" }]);
+  },
+);
 
 describe("damaged and oversized files", () => {
   const rows = ["a", "b"].map((id) => JSON.stringify(claude.call(id, "Bash", { command: id })));

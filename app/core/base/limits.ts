@@ -6,6 +6,8 @@ export const LIMITS = {
   recordBytes: MB,
   /** One trace or transcript. */
   traceBytes: 128 * MB,
+  /** Lines of one trace. Real rows reach the limit on its size first, but tiny ones would fill the memory. */
+  traceLines: 500_000,
   /** One file of a skill. */
   skillFileBytes: 8 * MB,
   /** One file on the evidence branch. */

@@ -47,6 +47,13 @@ const HINTS: Partial<Record<YAMLError["code"], string>> = {
   MULTILINE_IMPLICIT_KEY: 'Check that each line has "key: value", with a space after the colon.',
 };
 
+/** Slips that are hard to see, for which the parser's own message names another cause or another line. */
+const PASTED_SLIPS = [
+  [/^```/m, "This line is the fence of a Markdown code block.", "Remove both fences."],
+  [/^\t+ *[^\s#]/m, "This line is indented with a tab.", "Indent with spaces."],
+  [/^ *(?:-|(?:- )?\w+:)?\u00a0/m, "This line has a no-break space.", "Type ordinary spaces in it."],
+] as const;
+
 export function readYaml(path: string, file: TreeFile): YamlSource | Diagnostic[] {
   const refuse = (code: string, message: string, hint: string): Diagnostic[] => [
     error(startOf(path), code, message, hint),
@@ -75,6 +82,8 @@ export function parseYaml(path: string, text: string): YamlSource | Diagnostic[]
   const documents = parseAllDocuments(text, { ...OPTIONS, lineCounter });
   const faults = documents.flatMap((each) => [...each.errors, ...each.warnings.filter(changesValue)]);
   if (faults.length > 0) {
+    const slips = findPastedSlips(path, text);
+    if (slips.length > 0) return slips;
     // One slip often derails the rest of its line.
     const lines = new Set<number>();
     return faults
@@ -109,6 +118,16 @@ export function parseYaml(path: string, text: string): YamlSource | Diagnostic[]
     const hint = `Write the values out. Aliases may expand at most ${LIMITS.yamlAliases} times.`;
     return [error(startOf(path), "aliases", `${messageOf(thrown)}.`, hint)];
   }
+}
+
+function findPastedSlips(file: string, text: string): Diagnostic[] {
+  return PASTED_SLIPS.flatMap(([pattern, message, hint]) => {
+    const offset = text.search(pattern);
+    if (offset < 0) return [];
+    return [
+      error({ file, line: text.slice(0, offset).split("\n").length, column: 1 }, "yaml", message, hint),
+    ];
+  });
 }
 
 /** An unknown tag, as in `!important`, would silently drop that word from the value. */

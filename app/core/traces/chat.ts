@@ -17,7 +17,17 @@ export const chat: Format = {
 };
 
 function isMessage(value: unknown): boolean {
-  return isObject(value) && typeof value.role === "string" && ("content" in value || "tool_calls" in value || "function_call" in value);
+  return (
+    isObject(value) &&
+    typeof value.role === "string" &&
+    ("content" in value || "tool_calls" in value || "function_call" in value)
+  );
+}
+
+/** People write these files by hand too. Only the model makes calls, whatever the file calls it. */
+function roleOf(message: JsonObject): string | undefined {
+  const makesCalls = objectsOf(message.tool_calls).length > 0 || isObject(message.function_call);
+  return makesCalls ? "assistant" : asString(message.role)?.trim().toLowerCase();
 }
 
 function messagesOf(value: JsonObject): JsonObject[] | undefined {
@@ -35,7 +45,9 @@ function read(rows: Iterable<Row>, source: Source): Trace[] {
     else if (traces.length === 0) loose.push(value);
     else {
       const at = { file: source.file, line, column: 1 };
-      source.diagnostics.push(error(at, "trace-bad-row", "This row holds no messages.", "Move it to another file."));
+      source.diagnostics.push(
+        error(at, "trace-bad-row", "This row holds no messages.", "Move it to another file."),
+      );
     }
   }
   return loose.some(isMessage) ? [readConversation(loose, {}, source), ...traces] : traces;
@@ -43,7 +55,8 @@ function read(rows: Iterable<Row>, source: Source): Trace[] {
 
 function readConversation(messages: JsonObject[], wrapper: JsonObject, source: Source): Trace {
   const info = asObject(wrapper.info) ?? {};
-  const isMini = asString(wrapper.trajectory_format)?.startsWith("mini-swe-agent") === true || "mini_version" in info;
+  const isMini =
+    asString(wrapper.trajectory_format)?.startsWith("mini-swe-agent") === true || "mini_version" in info;
   const recorder = isMini ? startMini(info) : new Recorder("openai-chat", "unknown");
   const reward = asNumber(wrapper.reward);
   if (reward !== undefined) recorder.outcome.success = reward >= 1;
@@ -52,16 +65,18 @@ function readConversation(messages: JsonObject[], wrapper: JsonObject, source: S
   let open: TraceCall[] = [];
   for (const message of messages) {
     const text = textOf(message.content);
-    if (message.role === "assistant") {
+    const role = roleOf(message);
+    if (role === "assistant") {
       recorder.say("agent", text);
       open = callsOf(message, text, isMini).map(([call, id]) => recorder.call(neutralCall(call), { id }));
       if (FINISHING_TOOLS.has(open.at(-1)?.tool ?? "")) recorder.finished = true;
-    } else if (message.role === "exit") {
+    } else if (role === "exit") {
       recorder.finished = info.exit_status === "Submitted";
-    } else if (message.role === undefined) {
-      if (asString(message.type)?.endsWith("call")) recorder.gap("Some calls are not in the form of chat messages.");
+    } else if (role === undefined) {
+      if (asString(message.type)?.endsWith("call"))
+        recorder.gap("Some calls are not in the form of chat messages.");
     } else if (!settle(recorder, message, text, open)) {
-      recorder.say(message.role === "user" ? "user" : "system", text);
+      recorder.say(role === "user" ? "user" : "system", text);
     }
   }
   return recorder.toTrace(source.options);
@@ -105,7 +120,8 @@ function settle(recorder: Recorder, message: JsonObject, text: string, open: Tra
   }
   const id = message.tool_call_id;
   const call = open.find((each) => each.status === "attempted" && (each.id === undefined || each.id === id));
-  const isResult = message.role === "tool" || message.role === "function" || (message.role === "user" && call !== undefined);
+  const role = roleOf(message);
+  const isResult = role === "tool" || role === "function" || (role === "user" && call !== undefined);
   if (!isResult) return blocks.length > 0;
   const code = asObject(message.extra)?.returncode ?? /^<returncode>(-?\d+)/.exec(text)?.[1];
   const target = call ?? recorder.find(id);

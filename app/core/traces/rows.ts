@@ -5,12 +5,11 @@ import { LIMITS } from "../base/limits.ts";
 import { decodeLossy } from "../base/text.ts";
 import { count } from "../base/words.ts";
 import { isTooComplex, splitValues } from "./json-scan.ts";
+import { afterRemarks, isRemark, parseLooseJson } from "./loose-json.ts";
 import type { Row, Source } from "./source.ts";
 
 /** A file with this many bad lines is not a damaged trace but something else. */
 const MAX_BAD_LINES = 50;
-/** Real rows reach the limit on a file's size first. Tiny ones would fill the memory. */
-const MAX_LINES = 500_000;
 
 const SPLIT_IT = "Split it into one file for each session.";
 
@@ -32,7 +31,7 @@ export function tooLarge(file: string): Diagnostic {
 
 /** A JSON document is on one line, or its first line leaves a bracket open for the next. */
 function isOneDocument(text: string): boolean {
-  const trimmed = text.trim();
+  const trimmed = text.slice(afterRemarks(text)).trim();
   const end = trimmed.indexOf("\n");
   if (end < 0) return trimmed.startsWith("[");
   if (!/^[[{]/.test(trimmed)) return false;
@@ -48,7 +47,7 @@ function* documentRows(source: Source, text: string): Generator<Row> {
   try {
     values = [JSON.parse(text)];
   } catch (thrown) {
-    const several = splitValues(text);
+    const several = lenientValues(text);
     if (!several) return void source.diagnostics.push(syntaxError(source, text, thrown));
     values = several;
   }
@@ -58,8 +57,8 @@ function* documentRows(source: Source, text: string): Generator<Row> {
 function* lineRows(source: Source, text: string): Generator<Row> {
   let bad = 0;
   for (let start = 0, line = 1; start < text.length; line++) {
-    if (line > MAX_LINES) {
-      const message = `This file has over ${count(MAX_LINES, "line")}, so the rest was not read.`;
+    if (line > LIMITS.traceLines) {
+      const message = `This file has over ${count(LIMITS.traceLines, "line")}, so the rest was not read.`;
       source.diagnostics.push(
         error({ file: source.file, line, column: 1 }, "trace-too-large", message, SPLIT_IT),
       );
@@ -70,13 +69,13 @@ function* lineRows(source: Source, text: string): Generator<Row> {
     // Trimming also drops the byte-order marks of files that were joined together.
     const content = text.slice(start, end).trim();
     start = end + 1;
-    if (!content) continue;
+    if (!content || isRemark(content)) continue;
     if (isTooComplex(content)) {
       source.diagnostics.push(tooComplex(source, line));
       continue;
     }
     const parsed = parseJson(content);
-    const values = parsed === undefined ? splitValues(content) : [parsed];
+    const values = parsed === undefined ? lenientValues(content) : [parsed];
     if (values) {
       for (const value of values) yield* rowsOf(value, line);
       continue;
@@ -94,6 +93,11 @@ function* lineRows(source: Source, text: string): Generator<Row> {
     );
     if (giveUp) return;
   }
+}
+
+function lenientValues(text: string): unknown[] | undefined {
+  const value = parseLooseJson(text);
+  return value === undefined ? splitValues(text) : [value];
 }
 
 /** A list among other rows is one conversation of many. */

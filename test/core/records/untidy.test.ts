@@ -83,6 +83,9 @@ describe("names the cause of", () => {
     ["a colon in text", constraint("Rule: no pushes"), "yaml", /quotes/],
     ["a repeated key", `${constraint("a")}version: 2\n`, "yaml", /Keep one/],
     ["a tab", "constraint_id: c\nconflicts_with:\n\t- a\n", "yaml", /spaces/],
+    ["a tab among spaces", "rollout:\n  stage: canary\n\tscope: {}\n", "yaml", /Indent with spaces/],
+    ["a no-break space", constraint("a").replace(": ", ":\u00a0"), "yaml", /ordinary spaces/],
+    ["a Markdown fence", `\`\`\`yaml\n${constraint("a")}\`\`\`\n`, "yaml", /fences/],
     [
       "two records in a file",
       `${constraint("a")}---\n${constraint("b")}`,

@@ -1,0 +1,36 @@
+/** JSON as Python writes it and as people paste it. Nothing here changes a string. */
+import { parseJson } from "../base/json.ts";
+import { endOfString } from "./json-scan.ts";
+
+/** Bounds the memory that mending takes. */
+const MAX_MENDS = 1_000_000;
+
+/** A comment, or the fence of a Markdown code block. */
+export function isRemark(line: string): boolean {
+  return /^\s*(\/\/|```)/.test(line);
+}
+
+/** Where the first line that is no remark begins. */
+export function afterRemarks(text: string): number {
+  const remark = /\s*(\/\/|```)[^\n]*/y;
+  let end = 0;
+  while (remark.test(text)) end = remark.lastIndex;
+  return end;
+}
+
+/** For text that is not strict JSON: allows remarks, trailing commas, NaN and Infinity. Undefined if it is still not. */
+export function parseLooseJson(text: string): unknown {
+  const loose = /"|(?:\/\/|```)[^\n]*|,(?=\s*(?:[\]}]|$))|NaN|-?Infinity/g;
+  let strict = "";
+  let copied = 0;
+  let mends = 0;
+  for (let match = loose.exec(text); match; match = loose.exec(text)) {
+    if (match[0] === '"') loose.lastIndex = endOfString(text, match.index) + 1;
+    else if (++mends > MAX_MENDS) return undefined;
+    else {
+      strict += text.slice(copied, match.index) + (/^[-NI]/.test(match[0]) ? "null" : " ");
+      copied = loose.lastIndex;
+    }
+  }
+  return copied === 0 ? undefined : parseJson(strict + text.slice(copied));
+}
