@@ -1,4 +1,5 @@
 import { asObject, asString, parseJson, type JsonObject } from "../core/base/json.ts";
+import { isTooComplex } from "../core/traces/json-scan.ts";
 import { claudeCodeHook } from "./claude-code/hook.ts";
 import { codexHook } from "./codex/hook.ts";
 import { copilotHook } from "./copilot/hook.ts";
@@ -29,7 +30,7 @@ export function identifyAgent(payload: JsonObject, wiredFor: AgentName): AgentNa
 
 /** Never throws. A payload that cannot be read gives an event with no session and no call. */
 export function parseHookEvent(text: string, { agent: wiredFor, moment }: Wiring): HookEvent {
-  const payload = asObject(parseJson(text.replace(/^\uFEFF/, "")));
+  const payload = isTooComplex(text) ? undefined : asObject(parseJson(text.replace(/^\uFEFF/, "")));
   if (!payload) return { agent: wiredFor, moment };
   const agent = identifyAgent(payload, wiredFor);
   try {

@@ -51,12 +51,19 @@ export function parseSnapshot(files: Files): Snapshot {
   return { ...snapshot, diagnostics: [...diagnostics, ...checkConsistency(snapshot)].sort(byLocation) };
 }
 
+function governs(path: string): boolean {
+  return ["config", "control", "exception"].includes(classifyPath(path).kind);
+}
+
 function readableEntries(files: Files, paths: string[], diagnostics: Diagnostic[]): Entry[] {
-  if (paths.length > LIMITS.files) {
+  const isTooMany = paths.length > LIMITS.files;
+  if (isTooMany) {
     const message = `${ROOT}/ has ${count(paths.length, "file")}; the limit is ${count(LIMITS.files, "file")}.`;
     diagnostics.push(error(startOf(CONFIG_PATH), "too-many-files", message, "Keep a smaller corpus."));
   }
-  return paths.slice(0, LIMITS.files).flatMap((path) => {
+  // The refusal is quick, and a large corpus does not crowd out the controls, which would then read as deleted.
+  const read = isTooMany ? paths.filter(governs).slice(0, LIMITS.files) : paths;
+  return read.flatMap((path) => {
     const entry = { ...classifyPath(path), path, file: files.get(path) as TreeFile };
     const { mode } = entry.file;
     if (mode === "symlink" || mode === "submodule") {

@@ -157,11 +157,13 @@ describe("refuses", () => {
     expect(problems({ ".thymus/config.yaml": config })).toEqual(["too-new .thymus/config.yaml"]),
   );
 
-  it("too many files", () => {
-    const files = filesOf(MINIMAL);
+  it("too many files, and still reads the controls", () => {
+    const files = filesOf({ ...MINIMAL, [POLICY]: aPolicy() });
     const empty = fileOf("");
-    for (let n = 0; n < LIMITS.files; n++) files.set(`.thymus/traces/${n}.json`, empty);
-    expect(parseSnapshot(files).diagnostics).toMatchObject([{ code: "too-many-files" }]);
+    for (let n = 0; n < LIMITS.files; n++) files.set(`.thymus/corpus/${n}.json`, empty);
+    const { diagnostics, controls } = parseSnapshot(files);
+    expect(diagnostics).toMatchObject([{ code: "too-many-files" }]);
+    expect([...controls.keys()]).toEqual(["policies/no-force-push"]);
   });
 });
 
