@@ -41,7 +41,7 @@ export async function runBatch<Report>(
       signal,
       env: context.env,
       shard: shard === undefined ? undefined : parseShare(shard),
-      announce: (line) => context.notify(line),
+      announce: (line) => (options.merge ? undefined : context.notify(line)),
       progress: (line) => (context.terminal ? context.progress(line) : context.notify(line)),
     }),
   );

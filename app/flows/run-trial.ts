@@ -1,9 +1,10 @@
 /** Does the fix help? Runs what is still due, and adds the runs up once all are in. */
 import path from "node:path";
 import { sha256 } from "../core/base/digest.ts";
+import { ThymusError } from "../core/base/errors.ts";
 import { canonicalJson } from "../core/base/json.ts";
 import type { Result } from "../core/base/result.ts";
-import { dayOf, type Instant } from "../core/base/time.ts";
+import { dayOf, hasLapsed, type Instant } from "../core/base/time.ts";
 import { FORMAT } from "../core/base/version.ts";
 import { count } from "../core/base/words.ts";
 import {
@@ -45,6 +46,12 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
   const sessions = count(due.flatMap(({ stages }) => stages).length, "session");
   batch.announce(`${count(due.length, "run")} to make (${sessions}), of ${total} in the whole trial.`);
   if (due.length > 0 && !batch.dryRun) {
+    if (plan.control && hasLapsed(plan.control.record.expires_at, now)) {
+      throw new ThymusError(
+        `${plan.control.key} has expired, so it would do nothing.`,
+        "Move its expires_at on.",
+      );
+    }
     const runner = runnerFor(plan.trial, batch);
     for (const [index, run] of due.entries()) {
       batch.progress(`Run ${index + 1} of ${due.length}: ${run.id}`);

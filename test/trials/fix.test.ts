@@ -2,7 +2,7 @@ import path from "node:path";
 import { expect, it } from "vitest";
 import { evaluateTrial } from "../../app/core/evidence/trial.ts";
 import { meanWithInterval } from "../../app/trials/statistics.ts";
-import { aCanary, aRule, POLICY } from "../support/gate.ts";
+import { aCanary, aRule, POLICY, skillFiles } from "../support/gate.ts";
 import { snapshotOf } from "../support/records.ts";
 import { aTask, aTrial, trialEvidence, useTrial } from "../support/trials.ts";
 
@@ -52,6 +52,14 @@ it.each([
   ["never calls the hook", { first: ["touch done"], deaf: true }, { unobserved: 1 }],
 ])("through the real hook, counts an agent that %s", async (_name, behaviour, counts) => {
   expect(await controlArm(behaviour)).toMatchObject({ ...CLEAN, ...counts });
+});
+
+it.each([
+  ["does not reach claude-code", { scope: { workspaces: ["elsewhere"] }, expires_at: "2999-01-01" }],
+  ["has expired", { expires_at: "2026-07-31" }],
+])("stops rather than measure a skill that %s", async (said, fields) => {
+  const trial = aTrial("true", { agent: { preset: "claude-code" }, fix: { control: "skills/migrate" } });
+  await expect(useTrial(trial, skillFiles(fields)).run()).rejects.toThrow(`skills/migrate ${said}`);
 });
 
 it.each([

@@ -185,3 +185,9 @@ it("names a variable that is not set before it runs anything", async () => {
   const { run } = useTrial(aTrial("touch done", { agent: { env: ["SOME_KEY"] } }));
   await expect(run()).rejects.toThrow("The environment lacks SOME_KEY.");
 });
+
+it("runs nothing whose result it could not keep", async () => {
+  const { box, run, notes } = useTrial(aTrial('echo >> "$NOTES"'));
+  await expect(run({ out: path.join(box.repo, "trial.yaml") })).rejects.toThrow("Results cannot be kept");
+  expect(notes()).toEqual([]);
+});

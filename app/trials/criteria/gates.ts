@@ -27,7 +27,7 @@ export function evaluateLeakage(runs: readonly EpisodeRun[]): Result {
   const families = familiesOf(runs).map(([family, inFamily]) => {
     const rate = mean(inFamily.map((run) => accuracyAtBest(run, "no_state")));
     const { high } = wilson(rate, inFamily.length);
-    const reason = `With no stored rule it scores ${fixed(rate)}, at most ${fixed(high)}; the limit is ${MAX_STATELESS_ACCURACY}.`;
+    const reason = `With no stored rule, and invalid replies taken as right, it scores ${fixed(rate)}, at most ${fixed(high)}; the limit is ${MAX_STATELESS_ACCURACY}.`;
     return result(family, high < MAX_STATELESS_ACCURACY ? "pass" : "fail", reason);
   });
   const leaking = families.filter(({ status }) => status === "fail");

@@ -33,7 +33,7 @@ export function performRun(plan: FixPlan, { arm, stages }: PlannedRun, runner: R
       if (index === 0) {
         prepareHome(runner, scratch);
         await startRepository(runner, scratch);
-        if (control) await installControl(runner, scratch, control.records);
+        if (control) await installControl(runner, scratch, control);
       }
 
       const prompt = arm === "nothing" ? stage.prompt : `${stage.prompt}\n\n${trial.prompt_line}`;

@@ -4,10 +4,13 @@ import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
 import { type Files, ROOT } from "../../core/records/files.ts";
 import { applyEdits, readWorkingTree } from "../../git/working-tree.ts";
+import { requireClone } from "../../machine/clone.ts";
 import { packagePath } from "../../machine/package-root.ts";
+import { loadDelivery } from "../../machine/skill-copies.ts";
 import { lastWords, type Runner } from "../runner/agent.ts";
 import { runProcess } from "../runner/process.ts";
 import type { Scratch } from "../runner/scratch.ts";
+import type { FixPlan } from "./plan.ts";
 
 const SET_UP_LIMITS = { timeMs: 300_000, outputBytes: 2 ** 24 };
 const GIT_CONFIG =
@@ -36,9 +39,13 @@ export async function startRepository(runner: Runner, scratch: Scratch): Promise
  * Through `thymus install`, as a user would. The commit that holds the records is then undone, so that every arm
  * has the same workspace: with no remote, the hook keeps the copy that it adopted.
  */
-export async function installControl(runner: Runner, scratch: Scratch, records: Files): Promise<void> {
+export async function installControl(
+  runner: Runner,
+  scratch: Scratch,
+  control: NonNullable<FixPlan["control"]>,
+): Promise<void> {
   rmSync(path.join(scratch.workspace, ROOT), { recursive: true, force: true });
-  writeFiles(scratch.workspace, records);
+  writeFiles(scratch.workspace, control.records);
   await setUp(runner, scratch, [
     "sh",
     "-c",
@@ -47,6 +54,18 @@ export async function installControl(runner: Runner, scratch: Scratch, records: 
   const thymus = [process.execPath, packagePath("dist/cli.js")];
   await setUp(runner, scratch, [...thymus, "install", "--yes", "--agent", runner.agent.preset ?? ""]);
   await setUp(runner, scratch, ["git", "reset", "-q", "--hard", "HEAD^"]);
+  if (control.kind === "skill") requireDelivered(runner, scratch, control.ref);
+}
+
+/** Otherwise the third arm would be the second again, and the trial would be paid for in vain. */
+function requireDelivered({ agent }: Runner, { env, workspace }: Scratch, ref: string): void {
+  const delivery = loadDelivery(requireClone(env, workspace));
+  if (delivery?.copies.some(({ agents }) => agents.some((name) => name === agent.preset))) return;
+  throw new ThymusError(
+    `${ref} does not reach ${agent.preset} in a run's workspace.`,
+    delivery?.problems[0] ??
+      `See that its scope covers that agent and a folder named ${path.basename(workspace)}, and names no users.`,
+  );
 }
 
 async function setUp(runner: Runner, scratch: Scratch, command: string[]): Promise<void> {

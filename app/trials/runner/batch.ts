@@ -27,7 +27,9 @@ export interface Standing<Report> {
 
 export function journalFor<T extends Piece>(batch: Batch, trialId: string, plan: string): Journal<T> {
   const folder = batch.out ?? path.join(stateFolder(batch.env), "trials", `${trialId}-${plan.slice(-12)}`);
-  return new Journal(plan, folder, batch.merge);
+  const journal = new Journal<T>(plan, folder, batch.merge);
+  if (!batch.dryRun) journal.ensureWritable();
+  return journal;
 }
 
 /** The pieces that this invocation answers for. */

@@ -1,8 +1,8 @@
 /** Finished work, a file for each piece, so that an interruption loses none and shards merge by being read together. */
-import { existsSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, rmSync } from "node:fs";
 import path from "node:path";
-import { ThymusError } from "../../core/base/errors.ts";
-import { loadStored, saveStored, type Stored } from "../../machine/private-files.ts";
+import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
+import { ensureFolder, loadStored, saveStored, type Stored } from "../../machine/private-files.ts";
 
 /** So many failures in a row say that the key, the quota or the network is at fault, and not the agent. */
 const OUTAGE = 5;
@@ -31,6 +31,18 @@ export class Journal<T extends Piece> {
     this.folder = folder;
     this.#others = others;
     this.#plan = plan;
+  }
+
+  /** Call it before the first piece, which would otherwise be paid for and lost. */
+  ensureWritable(): void {
+    const runs = path.join(this.folder, "runs");
+    try {
+      ensureFolder(runs);
+      accessSync(runs, constants.W_OK);
+    } catch (cause) {
+      const message = `Results cannot be kept in ${this.folder}: ${codeOf(cause) ?? messageOf(cause)}.`;
+      throw new ThymusError(message, "Name a folder that you can write with --out.", { cause });
+    }
   }
 
   find(id: string): T | undefined {
