@@ -28,12 +28,16 @@ export function figure(n: number | null): string {
 }
 
 /** Two significant figures: an interval this wide deserves no more. */
-export function share(value: number): string {
+function share(value: number): string {
   const rounded = Number(value.toPrecision(2));
   return rounded === 1 && value < 1 ? ">99%" : percent(rounded);
 }
 
-export const intervalOf = ({ low, high }: Rate): string => `${share(low)} to ${share(high)}`;
+/** A range that left out the 0% or 100% that was seen would read as a mistake, so it is opened on that side. */
+export function intervalOf({ count: seen, of, low, high }: Rate): string {
+  if (seen === 0) return `up to ${share(high)}`;
+  return seen >= of ? `${share(low)} or more` : `${share(low)} to ${share(high)}`;
+}
 
 /** The value is what was seen. The interval says how far to trust it. */
 export function wordsFor(metric: Metric): { value: string; interval?: string; basis?: string } {
@@ -43,7 +47,7 @@ export function wordsFor(metric: Metric): { value: string; interval?: string; ba
     return {
       value: share(seen / of),
       interval: intervalOf(metric.value),
-      basis: `${figure(seen)} of ${figure(of)} ${metric.per}`,
+      basis: `${figure(seen)} of ${count(of, metric.per)}`,
     };
   }
   const amount = (n: number): string =>

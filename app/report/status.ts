@@ -24,9 +24,10 @@ import {
   VERDICTS,
   wordsFor,
 } from "./status-words.ts";
+import { renderTable } from "./table.ts";
 import { line, type Paint, painter } from "./terminal.ts";
 
-const MOST_ROWS = 25;
+const MOST_ROWS = 50;
 
 export function renderStatus(
   overview: Overview,
@@ -161,11 +162,11 @@ function some(entries: readonly string[][]): string[] {
 }
 
 function table(rows: readonly string[][]): string[] {
-  const cells = rows.map((row) => row.map(line));
-  const widthOf = (column: number): number =>
-    Math.max(...cells.slice(0, MOST_ROWS).map((row) => row[column]?.length ?? 0));
+  if (rows.length === 0) return [];
   return some(
-    cells.map((row) => [`  ${row.map((cell, column) => cell.padEnd(widthOf(column))).join("  ")}`.trimEnd()]),
+    renderTable(rows.map((row) => row.map(line)))
+      .split("\n")
+      .map((row) => [`  ${row}`]),
   );
 }
 

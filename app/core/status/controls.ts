@@ -139,11 +139,20 @@ function purposeOf(control: Control, { constraints }: Snapshot): string | undefi
 }
 
 function canaryOf(control: Control, { snapshot, evidence }: StatusInput): CanaryStatus {
-  const { verdict, reason, criteria, sessions, days, falseBlocks } = analyseCanary(
+  const { verdict, reason, criteria, sessions, days, falseBlocks, moreCalls } = analyseCanary(
     control,
     snapshot,
     evidence,
   );
   const limit = snapshot.config.canary.max_false_block_rate;
-  return { verdict, reason, criteria, sessions, days, false_blocks: falseBlocks ?? null, limit };
+  return {
+    verdict,
+    reason,
+    criteria,
+    sessions,
+    days,
+    false_blocks: falseBlocks ?? null,
+    limit,
+    more_calls: moreCalls,
+  };
 }

@@ -4,14 +4,14 @@ import type { Amount, Metric } from "./overview.ts";
 /** Each is always there, so that what nobody supplied shows as unknown. */
 export function listMetrics(metrics: Metrics): Metric[] {
   const rates = [
-    ["false_blocks", "False blocks", "calls", metrics.falseBlocks],
-    ["misses", "Misses", "violations", metrics.misses],
-    ["recurrence", "Recurrence", "fixed incidents", metrics.recurrence],
-    ["overrides", "Overrides", "stops", metrics.overrides],
-    ["rollbacks", "Rollbacks", "changes", metrics.rollbacks],
-    ["rollback_success", "Rollback success", "rollbacks", metrics.rollbackSuccess],
-    ["task_success", "Task success", "tasks", metrics.taskSuccess],
-    ["first_pass_success", "First-pass success", "tasks", metrics.firstPassSuccess],
+    ["false_blocks", "False blocks", "call", metrics.falseBlocks],
+    ["misses", "Misses", "violation", metrics.misses],
+    ["recurrence", "Recurrence", "fixed incident", metrics.recurrence],
+    ["overrides", "Overrides", "stop", metrics.overrides],
+    ["rollbacks", "Rollbacks", "change", metrics.rollbacks],
+    ["rollback_success", "Rollback success", "rollback", metrics.rollbackSuccess],
+    ["task_success", "Task success", "task", metrics.taskSuccess],
+    ["first_pass_success", "First-pass success", "task", metrics.firstPassSuccess],
   ] as const;
   return [
     ...rates.map(([id, label, per, value = null]): Metric => ({ id, label, unit: "rate", per, value })),

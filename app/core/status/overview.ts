@@ -84,10 +84,12 @@ export interface CanaryStatus {
   days: number;
   false_blocks: Rate | null;
   limit: number;
+  /** About how many more, with no false block among them, would show the rate to be under the limit. */
+  more_calls: number;
 }
 
 export type Metric = { id: string; label: string } & (
-  | { unit: "rate"; /** What `of` counts, in the plural. */ per: string; value: Rate | null }
+  | { unit: "rate"; /** What `of` counts. */ per: string; value: Rate | null }
   | { unit: "usd" | "tokens"; value: Amount | null }
 );
 

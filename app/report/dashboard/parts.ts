@@ -13,7 +13,7 @@ import { figure, intervalOf, STEPS, VERDICTS } from "../status-words.ts";
 import { badge, linkTo, type Tone } from "./page.ts";
 import { renderInterval, shortDay } from "./plots.ts";
 
-export const VERDICT_TONES: Record<CanaryVerdict, Tone> = {
+const VERDICT_TONES: Record<CanaryVerdict, Tone> = {
   promote: "good",
   hold: "warn",
   roll_back: "bad",
@@ -63,15 +63,19 @@ export function renderAttention(overview: Overview, items: readonly Attention[])
 }
 
 export function renderCanary(heading: Content, canary: CanaryStatus): Markup {
-  const { verdict, false_blocks: rate, sessions, days } = canary;
+  const { verdict, false_blocks: rate, sessions, days, more_calls: moreCalls } = canary;
   const seen = rate
-    ? `${figure(rate.count)} in ${count(rate.of, "call")} (${intervalOf(rate)}) · ${count(sessions, "session")} · ${count(days, "day")}`
-    : "False blocks: unknown. No call has been reported.";
+    ? `${figure(rate.count)} in ${count(rate.of, "call")}, so ${intervalOf(rate)}.`
+    : "False blocks: unknown.";
+  const more =
+    verdict === "not_enough_evidence" &&
+    moreCalls > 0 &&
+    ` About ${figure(Number(moreCalls.toPrecision(2)))} more clean calls are needed.`;
   return html`<li class="canary ${VERDICT_TONES[verdict]}">
     <div>
       <h3>${heading} ${badge(VERDICTS[verdict], VERDICT_TONES[verdict])}</h3>
-      <p>${seen}</p>
-      ${verdict === "not_enough_evidence" && rate && html`<p>${canary.reason}</p>`}
+      <p>${seen}${more}</p>
+      <p>${count(sessions, "session")} over ${count(days, "day")}.</p>
     </div>
     ${renderInterval(canary)}
   </li>`;

@@ -6,7 +6,7 @@ import { intervalOf } from "../status-words.ts";
 
 const across = (fraction: number): string => `${(100 * fraction).toFixed(2)}%`;
 
-/** Four decades round the limit, on a log scale. */
+/** Four decades round the limit, on a log scale. The dot is the rate that was seen; zero sits at the left edge. */
 export function renderInterval({ false_blocks: rate, limit }: CanaryStatus): Markup {
   const top = Math.min(0, Math.round(Math.log10(limit)) + 2);
   const bottom = Math.min(top - 4, Math.floor(Math.log10(limit)));
@@ -25,7 +25,7 @@ export function renderInterval({ false_blocks: rate, limit }: CanaryStatus): Mar
     )}
     <line class="limit" x1="${at(limit)}" x2="${at(limit)}" y1="15" y2="46" />
     <text x="${at(limit)}" y="11" text-anchor="middle">limit ${percent(limit)}</text>
-    ${rate && html`<line class="range" x1="${at(rate.low)}" x2="${at(rate.high)}" y1="32" y2="32" /><circle cx="${at(rate.mean)}" cy="32" r="5.5" />`}
+    ${rate && html`<line class="range" x1="${at(rate.count === 0 ? 0 : rate.low)}" x2="${at(rate.high)}" y1="32" y2="32" /><circle cx="${at(rate.count / rate.of)}" cy="32" r="5.5" />`}
   </svg>`;
 }
 
@@ -34,11 +34,11 @@ const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 export const shortDay = (day: string): string =>
   `${Number(day.slice(8))} ${MONTHS[Number(day.slice(5, 7)) - 1]}`;
 
-const BASELINE = 130;
-const TALLEST = 110;
+const BASELINE = 140;
+const TALLEST = 120;
 
 export function renderWeeks(weeks: readonly Week[]): Markup {
-  const unit = TALLEST / Math.max(4, ...weeks.map(({ incidents, recurrences }) => incidents + recurrences));
+  const unit = TALLEST / Math.max(3, ...weeks.map(({ incidents, recurrences }) => incidents + recurrences));
   const describe = ({ from, incidents, recurrences }: Week): string =>
     `Week from ${from}: ${count(incidents, "new incident")}, ${count(recurrences, "recurrence")}.`;
   const columns = weeks.map((week, index) => {
@@ -63,7 +63,7 @@ export function renderWeeks(weeks: readonly Week[]): Markup {
     </g>`;
   });
   return html`<figure class="card">
-    <svg class="weeks" height="152" role="img" aria-label="${weeks.map(describe).join(" ")}">
+    <svg class="weeks" height="${BASELINE + 22}" role="img" aria-label="${weeks.map(describe).join(" ")}">
       ${columns}
       <line class="grid" x1="0" x2="100%" y1="${BASELINE}" y2="${BASELINE}" />
     </svg>

@@ -1,27 +1,21 @@
+import type { Criterion } from "../../core/evidence/canary.ts";
 import type { ControlStatus, Happening, IncidentStatus, Overview } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";
-import { describeEvidence, factsOfControl, spaced } from "../status-words.ts";
+import { factsOfControl, spaced } from "../status-words.ts";
 import { linkTo, nothing, renderMetrics, renderPage, section } from "./page.ts";
-import {
-  incidentBadges,
-  renderAttention,
-  renderCanary,
-  renderPath,
-  stateBadge,
-  VERDICT_TONES,
-} from "./parts.ts";
+import { incidentBadges, renderAttention, renderCanary, renderPath, stateBadge } from "./parts.ts";
+
+const CRITERIA: Record<Criterion["id"], string> = {
+  false_blocks: "False blocks",
+  recurrence: "Recurrence",
+  task_success: "Task success",
+  sessions: "Sessions",
+  days: "Days",
+};
 
 export function renderControlPage(overview: Overview, status: ControlStatus): string {
   const { control, purpose, canary, metrics, story } = status;
-  const criteria = canary?.criteria.map(
-    ({ id, verdict, reason }) =>
-      html`<li class="${VERDICT_TONES[verdict]}">
-        <div>
-          <h3>${spaced(id)}</h3>
-          <p>${reason}</p>
-        </div>
-      </li>`,
-  );
+  const criteria = canary?.criteria.map(({ id, reason }): [string, string] => [CRITERIA[id], reason]) ?? [];
   return renderPage(overview, control, [
     heading(overview, control, stateBadge(status), purpose),
     renderFacts(factsOfControl(status)),
@@ -33,12 +27,10 @@ export function renderControlPage(overview: Overview, status: ControlStatus): st
         html`<ul class="card">
             ${renderCanary("False blocks", canary)}
           </ul>
-          <ul class="card attention criteria">
-            ${criteria}
-          </ul>`,
+          ${renderFacts(criteria)}`,
       ),
-    section("metrics", "Outcomes", describeEvidence(overview), renderMetrics(metrics)),
     renderStory(story),
+    section("metrics", "Outcomes", "Counts are of this version alone", renderMetrics(metrics)),
   ]);
 }
 

@@ -2,7 +2,7 @@
 export const STYLE = `
 :root {
   color-scheme: light dark;
-  --page: #f7f7f4; --card: #fff; --line: #e4e4de; --ink: #1d2321; --soft: #5d6662; --faint: #b9c0bc;
+  --page: #f7f7f4; --card: #ffffff; --line: #e4e4de; --ink: #1d2321; --soft: #5d6662; --faint: #b9c0bc;
   --good: #1c6f52; --warn: #8f5a00; --bad: #b0362c; --info: #2f5fa8;
 }
 @media (prefers-color-scheme: dark) {
@@ -50,13 +50,14 @@ section { margin-top: 32px }
   display: inline-block; padding: 1px 9px; border-radius: 11px; color: var(--tone); vertical-align: middle;
   background: color-mix(in srgb, var(--tone) 11%, transparent); font-size: 12px; line-height: 1.5; font-weight: 500; letter-spacing: 0;
 }
-h3 a:first-child + .badge { margin-left: 6px }
+h3 a, th a { display: inline-block; margin-right: 4px }
+.lead a { white-space: nowrap }
 
 .attention li { position: relative; display: flex; flex-wrap: wrap; gap: 6px 24px; align-items: center; padding-left: 38px }
 .attention li::before { content: ""; position: absolute; left: 18px; top: 20px; width: 8px; height: 8px; border-radius: 50%; background: var(--tone) }
 .attention div { flex: 1 1 420px }
 .attention code { padding: 4px 9px; border-radius: 6px; background: var(--page); user-select: all }
-.criteria h3::first-letter { text-transform: uppercase }
+
 
 .canary, .incident { display: grid; grid-template-columns: 1fr 1fr; gap: 10px 32px; align-items: center }
 svg { display: block; width: 100%; overflow: visible }
@@ -67,17 +68,17 @@ svg text { fill: var(--soft); font-size: 11px }
 .range { stroke: var(--tone); stroke-width: 4; stroke-linecap: round }
 circle { fill: var(--card); stroke: var(--tone); stroke-width: 3 }
 .new { --tone: var(--faint); fill: var(--tone) }
-.recurred { --tone: var(--warn); fill: var(--tone) }
+.recurred { --tone: #d9962b; fill: var(--tone) }
 figcaption { margin-top: 10px; font-size: 12px }
 .key { margin-right: 14px }
 .key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 2px; background: var(--tone) }
 
-.pair { display: grid; grid-template-columns: 2fr 1fr; gap: 0 20px }
+.pair { display: grid; grid-template-columns: 7fr 3fr; gap: 0 20px }
 .pair section { display: flex; flex-direction: column }
 .pair .card { flex: 1 }
 figure { display: flex; flex-direction: column; justify-content: center }
-.metrics { display: grid; grid-template-columns: repeat(4, 1fr) }
-.metrics div { padding: 13px 16px; box-shadow: 1px 0 var(--line), 0 1px var(--line) }
+.metrics { display: grid; grid-template-columns: repeat(5, 1fr) }
+.metrics div { padding: 16px 8px 16px 16px; box-shadow: 1px 0 var(--line), 0 1px var(--line) }
 .metrics dt, .metrics dd { color: var(--soft); font-size: 12px }
 .metrics .value { color: var(--ink); font-size: 22px; font-weight: 600; letter-spacing: -0.02em }
 .metrics .unknown { color: var(--soft); font-weight: 300 }
@@ -105,7 +106,7 @@ td .badge, .number { white-space: nowrap }
 .facts { padding: 16px 18px }
 .story time { color: var(--soft) }
 
-@media (max-width: 900px) {
+@media (max-width: 1080px) {
   .pair { grid-template-columns: 1fr }
 }
 @media (max-width: 720px) {

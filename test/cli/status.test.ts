@@ -1,0 +1,102 @@
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { daysOf, evidenceFiles } from "../support/evidence.ts";
+import { aCanary, aRule, captured, POLICY } from "../support/gate.ts";
+import { askHook } from "../support/hook.ts";
+import { aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+
+const REF = "policies/no-force-push";
+
+function published(files) {
+  const sandbox = useSandbox();
+  sandbox.setTime("2026-07-27T09:00:00Z");
+  sandbox.initRepo(textsOf({ ...MINIMAL, ...files }));
+  const remote = path.join(sandbox.root, "example-org/service.git");
+  sandbox.git("clone", "--quiet", "--bare", ".", remote);
+  sandbox.git("remote", "add", "origin", remote);
+  sandbox.setTime("2026-08-01T09:00:00Z");
+  return { sandbox, remote };
+}
+
+describe("thymus status", () => {
+  it("shows what is merged, by the shared evidence, and never what is only local", async () => {
+    const { sandbox, remote } = published({ [POLICY]: aCanary() });
+    const rows = daysOf(snapshotOf({ [POLICY]: aCanary() }).controls.get(REF));
+    sandbox.git("switch", "--quiet", "--orphan", "counts");
+    sandbox.commit("Count", { ...evidenceFiles(rows), "counts/2026-07/junk.json": "{" });
+    sandbox.git("push", "--quiet", remote, "counts:thymus/evidence");
+    sandbox.git("switch", "--quiet", "main");
+    sandbox.commit("Not pushed", textsOf({ [POLICY]: aPolicy() }));
+
+    const { exit, json } = await sandbox.json(["status"], { cwd: ".thymus" });
+    expect(exit).toBe(0);
+    expect(json).toMatchObject({
+      project: "example-org/service",
+      machine: null,
+      notices: [expect.stringContaining("junk.json is skipped")],
+      controls: [{ control: REF, state: "canary", calls: 3_000 }],
+      attention: [{ kind: "promote", command: `thymus promote ${REF}` }],
+    });
+
+    sandbox.write({ [remote]: null });
+    const { stdout } = await sandbox.thymus(["status", "no-force-push"]);
+    expect(stdout).toContain("origin/main could not be fetched");
+    expect(stdout).toMatch(/Ready to promote.*Story\n {2}2026-07-27 .* is new/s);
+  });
+
+  it("tells how this machine differs, and keeps that out of the dashboard", async () => {
+    const { sandbox } = published({ [POLICY]: aPolicy() });
+    await sandbox.thymus(["install", "--yes"]);
+    sandbox.write(textsOf({ "mine.yaml": aPolicy({ policy_id: "only-here" }) }));
+    await sandbox.thymus(["try", "mine.yaml", "--for", "8h"]);
+    sandbox.commit("Unrelated");
+    sandbox.git("push", "--quiet", "origin", "main");
+    await askHook(sandbox, "git push -f");
+    expect((await sandbox.json(["status"])).json).toMatchObject({
+      evidence: { calls: 1 },
+      machine: { current: true, tries: [{ policy: "only-here" }] },
+    });
+
+    sandbox.setTime("2026-08-01T12:00:00Z");
+    sandbox.commit("Disable", textsOf({ [POLICY]: aPolicy({ rollout: { stage: "disabled" } }) }));
+    sandbox.git("push", "--quiet", "origin", "main");
+    const { stdout } = await sandbox.thymus(["status"]);
+    expect(stdout).toContain('fetched 3 hours ago, and differs from main. Run "thymus sync".');
+    expect(stdout).toContain("Trying only-here for another 5 hours.");
+
+    await sandbox.thymus(["status", "--html", "site"]);
+    expect(sandbox.read("site/index.html")).toContain("No machine has shared counts yet");
+    expect(sandbox.read("site/index.html")).not.toContain("only-here");
+  });
+
+  it("says so when nothing is merged", async () => {
+    const sandbox = useSandbox().initRepo();
+    sandbox.write(textsOf(MINIMAL));
+    expect(await sandbox.thymus(["status"])).toMatchObject({
+      exit: 2,
+      stderr: expect.stringContaining("There is no .thymus/ on main"),
+    });
+  });
+});
+
+describe("thymus audit", () => {
+  it("blames the merge commit, not the commit on its branch", async () => {
+    const sandbox = useSandbox().initRepo(
+      textsOf({ ...MINIMAL, [POLICY]: aPolicy(), ...captured("git push --force", { status: "resolved" }) }),
+    );
+    sandbox.git("switch", "--quiet", "-c", "narrow");
+    sandbox.commit(
+      "Narrow",
+      textsOf({ [POLICY]: aPolicy({ rules: [aRule("forced", { run: "git push", flags: ["-f"] })] }) }),
+    );
+    sandbox.git("switch", "--quiet", "main");
+    expect((await sandbox.thymus(["audit"])).exit).toBe(0);
+    sandbox.git("merge", "--quiet", "--no-ff", "narrow");
+    const { exit, json } = await sandbox.json(["audit"]);
+    expect(exit).toBe(1);
+    expect(json.children[0].children).toMatchObject([
+      { status: "fail", commit: sandbox.git("rev-parse", "HEAD") },
+    ]);
+  });
+});

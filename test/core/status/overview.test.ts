@@ -1,0 +1,206 @@
+import { describe, expect, it } from "vitest";
+import { inherit } from "../../../app/core/policy/inherit.ts";
+import { findRecord } from "../../../app/core/status/evaluate.ts";
+import { renderRecordStatus, renderStatus } from "../../../app/report/status.ts";
+import { daysOf } from "../../support/evidence.ts";
+import { aCanary, aRule, INCIDENT, NEXT, NOW, POLICY, skillFiles } from "../../support/gate.ts";
+import { anIncident, aPolicy, snapshotOf } from "../../support/records.ts";
+import { MERGES, overviewOf, simulatedRows } from "../../support/simulated-team.ts";
+
+const REF = "policies/no-force-push";
+const team = overviewOf(MERGES, { rows: simulatedRows });
+const merged = (files, options?) => overviewOf([["2026-07-27", "Adopt", files]], options).overview;
+const needs = ({ attention }) =>
+  attention.map(({ urgency, kind, subject }) => `${urgency} ${kind} ${subject}`);
+const pathOf = ({ incidents }) =>
+  Object.fromEntries(incidents[0].path.map(({ step, reached, day }) => [step, day ?? reached]));
+
+describe("what is live", () => {
+  it.each([
+    [{ rollout: { stage: "enforced" } }, "enforced", "All sessions"],
+    [{ rollout: { stage: "disabled" } }, "disabled", "Nowhere"],
+    [{ expires_at: "2026-08-01" }, "enforced", "All sessions, until 2026-08-01"],
+    [{ expires_at: "2026-07-31" }, "expired", "Nowhere since 2026-07-31"],
+    [
+      { rollout: { stage: "canary", scope: { until: "2026-07-31" } } },
+      "shadow",
+      "Only logs: its canary ended on 2026-07-31",
+    ],
+    [
+      { rollout: { stage: "enforced", scope: { from: "2026-09-01" } } },
+      "scheduled",
+      "All sessions, from 2026-09-01",
+    ],
+    [
+      {
+        rollout: {
+          stage: "canary",
+          scope: { percent: 5, users: ["a", "b"], runtime_version: ">=0.2.0", until: "2026-08-20" },
+        },
+      },
+      "canary",
+      "5% of sessions, for a or b, on thymus >=0.2.0, until 2026-08-20",
+    ],
+  ])("tells how %j acts today", (fields, state, where) => {
+    expect(merged({ [POLICY]: aPolicy(fields) }).controls).toMatchObject([{ state, where }]);
+  });
+
+  it("includes a skill's own scope", () => {
+    expect(merged(skillFiles()).controls[0].where).toBe(
+      "20% of sessions, in workspace project-a, until 2026-08-10",
+    );
+  });
+
+  it("shows inherited controls, with the exceptions granted here", () => {
+    const { config, controls } = snapshotOf({ [POLICY]: aPolicy({ reach: "global" }) });
+    const exceptions = [
+      { project: "example-org/service", control: REF, rules: ["forced"], expires_at: "2026-09-01" },
+    ];
+    const records = {
+      source: "example-org/policies",
+      commit: "c",
+      config,
+      controls: [...controls.values()],
+      exceptions,
+      notices: [],
+    };
+    const central = inherit(records, { project: "example-org/service", approvedSkills: {}, now: NOW });
+    const { overview, events } = overviewOf([["2026-07-27", "Adopt", {}]], {
+      alter: (snapshot) => ({ ...snapshot, central }),
+    });
+    expect(overview.controls).toMatchObject([
+      {
+        control: `central/${REF}`,
+        inherited_from: "example-org/policies",
+        where: "All sessions, but excused here from forced until 2026-09-01",
+      },
+    ]);
+    expect(findRecord(overview, events, "no-force-push").id).toBe(`central/${REF}`);
+  });
+
+  it("gives no figure that nobody supplied", () => {
+    const overview = merged({ [POLICY]: aCanary() });
+    expect(overview).toMatchObject({
+      evidence: null,
+      controls: [{ calls: null, stops: null, canary: { false_blocks: null } }],
+    });
+    expect(overview.metrics.filter(({ value }) => value !== null).map(({ id }) => id)).toEqual(["rollbacks"]);
+    expect(renderStatus(overview, null, { color: false })).toContain("Unknown: false blocks, misses");
+  });
+});
+
+describe("what needs a person", () => {
+  it("puts the most urgent first", () => {
+    expect(needs(team.overview)).toEqual([
+      "today roll_back policies/guard-kubectl",
+      "today incident inc-20260731-001",
+      "today promote policies/no-manual-publish",
+      "soon suggested_incident policies/guard-kubectl",
+      "soon never_fires policies/remote-script",
+    ]);
+  });
+
+  it("is nothing while a canary gathers evidence", () => {
+    expect(needs(merged({ [POLICY]: aCanary() }))).toEqual([]);
+  });
+
+  it("includes an unreadable record and a canary about to lapse", () => {
+    const rollout = { stage: "canary", scope: { until: "2026-08-02" } };
+    expect(
+      needs(merged({ [POLICY]: aCanary({ rollout }), ".thymus/policies/bad.yaml": "rules: [" })),
+    ).toEqual(["today invalid .thymus/policies/bad.yaml", `today extend ${REF}`]);
+  });
+
+  it("includes a control that people always override", () => {
+    const control = snapshotOf({ [POLICY]: aPolicy() }).controls.get(REF);
+    const overview = merged({ [POLICY]: aPolicy() }, { rows: () => daysOf(control, { disputed: 2 }) });
+    expect(needs(overview)).toContain(`today always_overridden ${REF}`);
+  });
+});
+
+describe("incidents", () => {
+  const fixes = [{ type: "policy_patch", control: REF }];
+  const next = aCanary({
+    version: "1.1.0",
+    origin: { incident_ids: ["inc-1"] },
+    rules: [aRule("all", { run: "git push" })],
+  });
+  const start = ["2026-07-01", "Adopt", { [POLICY]: aPolicy() }];
+  const fix = ["2026-07-20", "Fix", { [NEXT]: next, [INCIDENT]: anIncident({ status: "mitigated", fixes }) }];
+
+  it("dates each step to the fix", () => {
+    expect(
+      pathOf({
+        incidents: team.overview.incidents.filter(({ incident }) => incident === "inc-20260602-001"),
+      }),
+    ).toEqual({
+      recorded: "2026-06-02",
+      diagnosed: "2026-06-02",
+      fix_merged: "2026-06-03",
+      enforced: "2026-06-15",
+      resolved: "2026-06-15",
+    });
+  });
+
+  it("does not take the old live version for the fix, nor a fix that was rolled back", () => {
+    expect(pathOf(overviewOf([start, fix]).overview)).toMatchObject({
+      fix_merged: "2026-07-20",
+      enforced: false,
+    });
+    const rollback = [
+      "2026-07-22",
+      "Roll back",
+      { [NEXT]: null, [INCIDENT]: anIncident({ status: "reopened", fixes }) },
+    ];
+    const { overview } = overviewOf([start, fix, rollback]);
+    expect(pathOf(overview)).toMatchObject({ fix_merged: false, enforced: false });
+    expect(needs(overview)).toEqual(["today incident inc-1"]);
+  });
+
+  it("still tells the story of one that a revert removed, and asks for it back", () => {
+    const { overview, events } = overviewOf([
+      start,
+      fix,
+      ["2026-07-22", "Revert", { [NEXT]: null, [INCIDENT]: null }],
+    ]);
+    expect(needs(overview)).toEqual(["today restore inc-1"]);
+    const record = findRecord(overview, events, "inc-1");
+    expect(record.story.map(({ kind }) => kind)).toEqual(["recorded", "proposed", "rolled_back", "removed"]);
+    expect(renderRecordStatus(record, [], { color: false })).toContain("inc-1: removed");
+  });
+
+  it("counts each incident and recurrence in its week", () => {
+    const { weeks } = team.overview;
+    expect(weeks.at(-1)).toEqual({ from: "2026-07-26", incidents: 1, recurrences: 0 });
+    expect(weeks.map(({ recurrences }) => recurrences)).toEqual([0, 3, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0]);
+  });
+});
+
+describe("one record", () => {
+  it.each([
+    ["no-force-push", REF],
+    [POLICY, REF],
+    [`${REF}.next`, REF],
+    [".thymus/incidents/inc-20260514-001.yaml", "inc-20260514-001"],
+  ])("is found as %s", (name, id) => {
+    expect(findRecord(team.overview, team.events, name).id).toBe(id);
+  });
+
+  it("is suggested when misspelt", () => {
+    expect(() => findRecord(team.overview, team.events, "no-forse-push")).toThrow(
+      expect.objectContaining({ hint: 'Did you mean "no-force-push"?' }),
+    );
+  });
+});
+
+it("lets no record write to the terminal", () => {
+  const observed = "\u001b[2Jgone\nNothing needs a person today";
+  const { overview, events } = overviewOf([
+    ["2026-07-27", observed, { [INCIDENT]: anIncident({ observed }) }],
+  ]);
+  const text =
+    renderStatus(overview, null, { color: false }) +
+    renderRecordStatus(findRecord(overview, events, "inc-1"), [], { color: false });
+  expect(text).not.toContain("\u001b");
+  expect(text).not.toMatch(/^Nothing needs/m);
+});

@@ -1,0 +1,24 @@
+/** Makes docs/dashboard.png from simulated evidence: `npx tsx test/dashboard/screenshot.ts`. The site stays in .cache/dashboard. */
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { writeDashboard } from "../../app/flows/write-dashboard.ts";
+import { CHECKOUT } from "../support/sandbox.ts";
+import { MERGES, overviewOf, simulatedRows } from "../support/simulated-team.ts";
+import { launchBrowser } from "./browser.ts";
+
+const site = path.join(CHECKOUT, ".cache/dashboard");
+writeDashboard(
+  site,
+  overviewOf(MERGES, { rows: simulatedRows, project: "example-org/service (simulated)" }).overview,
+);
+
+const browser = await launchBrowser();
+try {
+  const page = await browser.newPage({ viewport: { width: 1180, height: 800 } });
+  await page.goto(pathToFileURL(path.join(site, "index.html")).href);
+  const { y } = await page.locator("#controls").boundingBox();
+  const clip = { x: 0, y: 0, width: 1180, height: y - 4 };
+  await page.screenshot({ path: path.join(CHECKOUT, "docs/dashboard.png"), fullPage: true, clip });
+} finally {
+  await browser.close();
+}
