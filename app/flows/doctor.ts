@@ -16,6 +16,7 @@ import { isRuntimeCurrent } from "../machine/runtime.ts";
 import { findRemoteUrl } from "./enrol.ts";
 import { checkAgents } from "./doctor-agents.ts";
 import { checkSkills } from "./doctor-skills.ts";
+import { checkSharing } from "./doctor-evidence.ts";
 
 const INSTALL = { hint: 'Run "thymus install".' };
 const SYNC = { hint: 'Run "thymus sync".' };
@@ -36,6 +37,7 @@ export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: In
     ...checkSkills(clone, env, now),
     checkRuntime(clone),
     checkLog(clone, log, now),
+    ...checkSharing(clone, now),
     checkAgents(clone, env, log, now),
   ];
 }

@@ -2,12 +2,12 @@
 import type { Diagnostic } from "../core/base/diagnostics.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import type { Instant } from "../core/base/time.ts";
-import { fetchEvidence, findEvidenceBranch } from "../git/evidence-branch.ts";
+import { fetchEvidence } from "../git/evidence-branch.ts";
 import { openRepository } from "../git/local-repository.ts";
-import { type Clone, loadEnrolment } from "../machine/clone.ts";
+import type { Clone } from "../machine/clone.ts";
 import { consentOf } from "../machine/sharing.ts";
 import { loadEvidence } from "./load-evidence.ts";
-import { shareCounts } from "./share-counts.ts";
+import { pinnedEvidenceBranch, shareCounts } from "./share-counts.ts";
 
 export interface Exchange {
   /** Undefined until the user has answered. */
@@ -22,8 +22,8 @@ export interface Exchange {
 
 export async function exchangeEvidence(clone: Clone, now: Instant): Promise<Exchange> {
   const consent = consentOf(clone);
-  const branch = { ...(await findEvidenceBranch(clone.root)), url: loadEnrolment(clone).url };
   try {
+    const branch = await pinnedEvidenceBranch(clone);
     const pushed = consent ? await shareCounts(clone, now) : undefined;
     if (!pushed) await fetchEvidence(branch);
     const { commit, diagnostics } = await loadEvidence(openRepository(clone.root), branch);

@@ -1,10 +1,11 @@
 /** Puts this clone's counts on the evidence branch. They are absolute, so pushing them again changes nothing. */
 import { groupBy } from "../core/base/collections.ts";
+import { messageOf, ThymusError } from "../core/base/errors.ts";
 import type { Instant } from "../core/base/time.ts";
 import type { Row } from "../core/evidence/evidence.ts";
 import { COUNTS, countsPath, monthOf, parseEvidence, renderCounts } from "../core/evidence/format.ts";
 import type { Files } from "../core/records/files.ts";
-import { extendEvidence, findEvidenceBranch } from "../git/evidence-branch.ts";
+import { type EvidenceBranch, extendEvidence, findEvidenceBranch } from "../git/evidence-branch.ts";
 import { openRepository } from "../git/local-repository.ts";
 import { type Clone, loadEnrolment } from "../machine/clone.ts";
 import { loadOwnRows } from "../machine/ledger.ts";
@@ -24,15 +25,32 @@ export function shareCounts(clone: Clone, now: Instant): Promise<string[] | unde
   return holding(clone, LOCK, LONGEST_PUSH_MS, async () => {
     const sharing = loadSharing(clone);
     if (!sharing || consentOf(clone) !== true) return undefined;
-    markShareTried(clone, sharing, now);
-    const rows = loadOwnRows(clone);
-    // The consent was for the pinned remote, whatever the clone's config says now.
-    const { url } = loadEnrolment(clone);
-    const branch = { ...(await findEvidenceBranch(clone.root)), url };
-    return extendEvidence(branch, "Update counts [skip ci]\n", async (tip) => {
-      const pushed: Files = tip ? await openRepository(clone.root).readFiles(tip, [COUNTS]) : new Map();
-      return planCounts(rows, sharing.writer, pushed);
-    });
+    // Stands if this process is killed.
+    markShareTried(clone, sharing, now, "The push has not finished.");
+    try {
+      const pushed = await pushCounts(clone, sharing.writer);
+      markShareTried(clone, sharing, now);
+      return pushed;
+    } catch (thrown) {
+      markShareTried(clone, sharing, now, messageOf(thrown));
+      throw thrown;
+    }
+  });
+}
+
+/** The consent was for the pinned remote, whatever the clone's config says now. */
+export async function pinnedEvidenceBranch(clone: Clone): Promise<EvidenceBranch> {
+  const { url } = loadEnrolment(clone);
+  const branch = await findEvidenceBranch(clone.root);
+  if ((url === undefined) === (branch.url === undefined)) return { ...branch, url };
+  throw new ThymusError("This clone's remote has changed since it was enrolled.", 'Run "thymus install".');
+}
+
+async function pushCounts(clone: Clone, writer: string): Promise<string[]> {
+  const rows = loadOwnRows(clone);
+  return extendEvidence(await pinnedEvidenceBranch(clone), "Update counts [skip ci]\n", async (tip) => {
+    const pushed: Files = tip ? await openRepository(clone.root).readFiles(tip, [COUNTS]) : new Map();
+    return planCounts(rows, writer, pushed);
   });
 }
 

@@ -12,8 +12,9 @@ export interface Sharing extends Stored {
   /** The remote that the answer was about. */
   url?: string;
   answered: Instant;
-  /** When a push was last tried. */
+  /** When a push was last tried, and why it did not end well. */
   tried?: Instant;
+  fault?: string;
 }
 
 const fileOf = (clone: Clone): string => path.join(clone.folder, "sharing.json");
@@ -34,6 +35,6 @@ export function saveConsent(clone: Clone, consent: boolean, now: Instant): void 
   saveStored<Sharing>(fileOf(clone), { writer, consent, url: loadEnrolment(clone).url, answered: now });
 }
 
-export function markShareTried(clone: Clone, sharing: Sharing, now: Instant): void {
-  saveStored<Sharing>(fileOf(clone), { ...sharing, tried: now });
+export function markShareTried(clone: Clone, sharing: Sharing, now: Instant, fault?: string): void {
+  saveStored<Sharing>(fileOf(clone), { ...sharing, tried: now, fault });
 }

@@ -5,7 +5,15 @@ import { dayOf } from "../core/base/time.ts";
 import { type Judge, noStops, type Outcome, type Row, type Stops } from "../core/evidence/evidence.ts";
 import { isSharedRef, shareableLabel, shareableName } from "../core/evidence/names.ts";
 import type { Manifest } from "./compiled-copy.ts";
-import type { FlaggedLine, LoggedMatch, LogLine, OutcomeLine, PassedLine, SkillLine } from "./log.ts";
+import {
+  type FlaggedLine,
+  isFlagged,
+  type LoggedMatch,
+  type LogLine,
+  type OutcomeLine,
+  type PassedLine,
+  type SkillLine,
+} from "./log.ts";
 import { fileKey } from "./state.ts";
 
 export interface TallySources {
@@ -27,6 +35,8 @@ interface Hindsight {
   overridden: Set<string>;
   outcomes: Map<string, OutcomeLine>;
   versions: Map<string, string | undefined>;
+  /** The keys of the skills that each session loaded or was stopped by. A skill's cohort is those sessions. */
+  skills: Map<string, string[]>;
 }
 
 type Judged = PassedLine | FlaggedLine | SkillLine;
@@ -51,13 +61,11 @@ export function tallyLog(lines: readonly LogLine[], sources: TallySources): Tall
     if (line.kind === "session") idleIn.set(line.session, line.idle);
     if (line.kind !== "call" && line.kind !== "finish" && line.kind !== "skill") continue;
     const [version, idle] = [hindsight.versions.get(line.session), idleIn.get(line.session)];
-    const row = rowFor(
-      [dayOf(line.time), line.agent, version, line.model, line.set, line.cohorts, idle],
-      () => ({
-        ...namesOf(line, version),
-        ...judgesOf(line, sources.controlsOf(line.set), idle),
-      }),
-    );
+    const cohorts = [...(line.cohorts ?? []), ...(hindsight.skills.get(line.session) ?? [])];
+    const row = rowFor([dayOf(line.time), line.agent, version, line.model, line.set, cohorts, idle], () => ({
+      ...namesOf(line, version),
+      ...judgesOf(sources.controlsOf(line.set), cohorts, idle),
+    }));
     const session = fileKey(line.session);
     const outcome = hindsight.outcomes.get(line.session);
     if (line.session !== "" && !homes.has(session) && !sources.counted.has(session)) {
@@ -90,8 +98,16 @@ function hindsightOf(lines: readonly LogLine[], sources: TallySources): Hindsigh
     overridden: new Set(),
     outcomes: new Map(),
     versions: new Map(),
+    skills: new Map(),
   };
   for (const line of lines) {
+    if (line.kind === "skill" || isFlagged(line)) {
+      const keys = line.kind === "skill" ? [line.control] : line.matches.map(({ control }) => control);
+      known.skills.set(
+        line.session,
+        unique([...(known.skills.get(line.session) ?? []), ...keys.filter(isSkill)]).sort(),
+      );
+    }
     if (line.kind === "label") known.labels.set(line.event, line.label);
     else if (line.kind === "override") known.overridden.add(line.event);
     else if (line.kind === "outcome") {
@@ -119,11 +135,12 @@ function namesOf(line: Judged | OutcomeLine, version?: string): Omit<Heading, "c
   };
 }
 
+const isSkill = (key: string): boolean => /^(central\/)?skills\//.test(key);
 const refOf = (key: string): string => key.replace(/\.next$/, "");
 
 function judgesOf(
-  { cohorts = [] }: Judged,
   compiled: Manifest["controls"],
+  cohorts: string[],
   idle: string[] = [],
 ): Pick<Row, "controls" | "cohorts"> {
   const judging = compiled.filter(
@@ -136,7 +153,9 @@ function judgesOf(
       hash,
       stage,
     })),
-    cohorts: judging.filter(({ key }) => cohorts.includes(key)).map(({ hash }) => hash),
+    cohorts: judging
+      .filter(({ key, stage }) => stage === "canary" && cohorts.includes(key))
+      .map(({ hash }) => hash),
   };
 }
 
@@ -145,7 +164,7 @@ function addCall(row: Row, line: PassedLine | FlaggedLine, { labels, overridden 
   const tool = line.tool && sha256(line.tool).slice(0, 8);
   if (tool && !row.tools.includes(tool)) row.tools = [...row.tools, tool].sort();
   // The retry that an override lets through is the same stop again, and so is a finish refused too often.
-  if (!("id" in line) || line.overridden || (line.capped && line.decision === "pass")) return;
+  if (!isFlagged(line) || line.overridden || (line.capped && line.decision === "pass")) return;
 
   const disputed = overridden.has(line.id);
   const count = (into: { stops: Stops; overrides: number }, enforced: boolean): void => {
@@ -171,7 +190,7 @@ function countedMatches(row: Row, matches: readonly LoggedMatch[]): LoggedMatch[
     .filter(({ control, hash }) =>
       row.controls.some((each) => each.hash === hash && each.ref === refOf(control)),
     )
-    .filter(({ control, rule }) => !(/^(central\/)?skills\//.test(control) && rule === "approval"))
+    .filter(({ control, rule }) => !(isSkill(control) && rule === "approval"))
     .sort((a, b) => STRICTEST_FIRST.indexOf(a.decision) - STRICTEST_FIRST.indexOf(b.decision));
   return unique(sorted.map(({ hash }) => sorted.find((match) => match.hash === hash) as LoggedMatch));
 }

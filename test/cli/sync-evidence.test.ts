@@ -116,6 +116,7 @@ it("catches up after months offline, a refusal, a lost log and a deleted branch"
     exit: 2,
     stdout: expect.stringContaining("is restricted"),
   });
+  expect((await machine.thymus(["doctor"])).stdout).toContain("Counts could not be shared");
   rmSync(refusal);
 
   logCalls(clone, 2, { time: Date.parse("2030-03-19") });

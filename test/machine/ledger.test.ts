@@ -21,7 +21,7 @@ const aControl = (key, digit, stage) => ({
 });
 const LIVE = aControl("policies/live", "1", "enforced");
 const CANARY = aControl("policies/live.next", "2", "canary");
-const SKILL = aControl("skills/migrate", "3", "enforced");
+const SKILL = aControl("skills/migrate", "3", "canary");
 const TRIED = aControl("try/private-name", "4", "enforced");
 const OFF = aControl("policies/off", "5", "disabled");
 
@@ -102,7 +102,8 @@ it("merges a session's outcomes, and gives them to the skills that it used", () 
   log("outcome", { success: false, failure_mode: "cat /etc/hosts failed", day: 3 });
 
   const outcomes = [{ tasks: 1, success: false, firstPass: false, failureMode: "other", tokens: 10 }];
-  expect(rows()[0]).toMatchObject({ sessions: 2, rules: [], outcomes });
+  expect(rows()[0]).toMatchObject({ sessions: 1, cohorts: [SKILL.hash], rules: [], outcomes });
+  expect(rows()[1]).toMatchObject({ sessions: 1, cohorts: [], outcomes: [] });
   expect(rows().flatMap(({ skills }) => skills)).toMatchObject([
     { ref: SKILL.key, context: "python", uses: 1, outcomes },
   ]);

@@ -4,10 +4,19 @@ import { sum } from "../base/collections.ts";
 import { count, percent } from "../base/words.ts";
 import type { Config } from "../records/config.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
-import type { Evidence, Row, Stops } from "./evidence.ts";
+import type { Evidence, Outcome, Row, Stops } from "./evidence.ts";
 import { incidentsOf, isMiss } from "./recurrences.ts";
 import { type Bar, isSurelyAbove, isSurelyBelow, trialsNeeded } from "./sequential.ts";
-import { falseStopsIn, isInForce, outcomeRate, type Rate, rateOf, rowsJudgedBy, totalsOf } from "./totals.ts";
+import {
+  falseStopsIn,
+  isInForce,
+  outcomeRate,
+  outcomesUnder,
+  type Rate,
+  rateOf,
+  rowsJudgedBy,
+  totalsOf,
+} from "./totals.ts";
 
 export type CanaryVerdict = "promote" | "hold" | "roll_back" | "not_enough_evidence";
 
@@ -53,17 +62,17 @@ export function analyseCanary(
 ): CanaryAnalysis {
   const limits = snapshot.config.canary;
   const subject = { hash: control.hash };
-  const rows = rowsJudgedBy(evidence.rows, subject);
+  const present = rowsJudgedBy(evidence.rows, subject);
+  // A skill judges only the sessions that load it. The calls of the others would flatter its rate.
+  const rows = control.kind === "skill" ? present.filter((row) => isInForce(row, subject)) : present;
   const { calls, stops, days } = totalsOf(rows, subject);
   const falseStops = falseStopsIn(stops);
   const bar = barOf(limits);
   const sessions = sessionsOf(control, rows);
-  const successWhere = (inForce: boolean): Rate | undefined =>
-    outcomeRate(
-      rows.filter((row) => isInForce(row, subject) === inForce).flatMap((row) => row.outcomes),
-      "success",
-    );
-  const success = { inside: successWhere(true), outside: successWhere(false) };
+  const success = {
+    inside: outcomeRate(outcomesUnder(rows, control), "success"),
+    outside: outcomeRate(outcomesWithout(control, present), "success"),
+  };
   const criteria = [
     judgeFalseBlocks(stops, calls, bar),
     judgeRecurrence(control, snapshot, days[0]),
@@ -88,7 +97,7 @@ export function analyseCanary(
   };
 }
 
-export function barOf({ max_false_block_rate: limit, confidence }: Config["canary"]): Bar {
+function barOf({ max_false_block_rate: limit, confidence }: Config["canary"]): Bar {
   return { limit, confidence };
 }
 
@@ -105,6 +114,16 @@ function sessionsOf(control: Control, rows: readonly Row[]): { count: number; wh
   if (control.record.context === undefined) return { count: sum(rows.map((row) => row.sessions)) };
   const told = rows.filter((row) => isInForce(row, { hash: control.hash }));
   return { count: sum(told.map((row) => row.sessions)), which: " in its cohort" };
+}
+
+/** A skill is used for one kind of task, so its other versions are a fairer match than all other work. */
+function outcomesWithout({ ref, hash }: Control, rows: readonly Row[]): Outcome[] {
+  const otherVersions = rows
+    .flatMap((row) => row.skills)
+    .filter((skill) => skill.ref === ref && skill.hash !== hash)
+    .flatMap((skill) => skill.outcomes);
+  if (otherVersions.length > 0) return otherVersions;
+  return rows.filter((row) => !isInForce(row, { hash })).flatMap((row) => row.outcomes);
 }
 
 function judgeFalseBlocks(stops: Stops, calls: number, bar: Bar): Criterion {

@@ -69,7 +69,7 @@ export interface Row {
   model?: string;
   /** The controls that judged every call of the row, in shadow or not. */
   controls: readonly Judge[];
-  /** The hashes of the canaries whose cohort held these sessions. */
+  /** The hashes of the canaries whose cohort held these sessions. A skill's holds those that loaded it. */
   cohorts: readonly string[];
   /** A session counts once, in the row of its first call. Its outcome and skills count there too. */
   sessions: number;

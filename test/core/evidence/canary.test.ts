@@ -8,6 +8,7 @@ import { aRow, daysOf, evidenceOf } from "../../support/evidence.ts";
 import {
   aCanary,
   aConfig,
+  CANARY,
   checkOf,
   CONFIG,
   gate,
@@ -15,6 +16,7 @@ import {
   NEXT,
   POLICY,
   refusals,
+  skillFiles,
   warnings,
 } from "../../support/gate.ts";
 import { anIncident, aPolicy, snapshotOf } from "../../support/records.ts";
@@ -109,6 +111,31 @@ describe("verdicts", () => {
       aRow(control, { inCohort: false, outcomes: outcomes(outside) }),
     ];
     expect(analyse(rows).verdict).toBe(verdict);
+  });
+});
+
+describe("a skill", () => {
+  const snapshot = snapshotOf(skillFiles({ rollout: CANARY }));
+  const skill = snapshot.controls.get("skills/migrate");
+  const uses = (hash, good, bad) => {
+    const outcomes = [
+      { tasks: good, success: true },
+      { tasks: bad, success: false },
+    ];
+    return [{ ref: skill.ref, version: "1.0.0", hash, uses: good + bad, outcomes }];
+  };
+  const analyseSkill = (...rows) => analyseCanary(skill, snapshot, evidenceOf(...rows));
+
+  it("earns nothing from sessions that never loaded it", () => {
+    expect(analyseSkill(daysOf(skill, { inCohort: false }))).toMatchObject({ calls: 0, sessions: 0 });
+  });
+
+  it("is compared with its other versions before all other work", () => {
+    const used = daysOf(skill, { skills: uses(skill.hash, 5, 5) });
+    const easyWork = aRow(skill, { inCohort: false, outcomes: [{ tasks: 90, success: true }] });
+    const former = aRow(skill, { inCohort: false, skills: uses(control.hash, 10, 20) });
+    expect(analyseSkill(used, easyWork).verdict).toBe("roll_back");
+    expect(analyseSkill(used, easyWork, former).verdict).toBe("promote");
   });
 });
 
