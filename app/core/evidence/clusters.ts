@@ -37,9 +37,9 @@ const LEAST = {
 };
 
 const HINTS = {
-  false_block: 'On a machine that met one, record it with "thymus capture" as a false block.',
+  false_block: 'On a machine that met one, record it with "thymus capture EVENT".',
   violation:
-    'The rule holds, but agents keep trying. Capture one stop with "thymus capture", and find out why.',
+    'The rule holds, but agents keep trying. Capture one stop with "thymus capture EVENT --kind violation", and find out why.',
   failure: 'Capture one of those sessions with "thymus capture".',
 };
 
