@@ -52,6 +52,7 @@ const v2 = {
   tests: { ...tests, stop: [...tests.stop, "git push --mirror"] },
 };
 const LIVE = { [POLICY]: aPolicy() };
+const EXPIRED = { [OTHER]: aPolicy({ policy_id: "other", expires_at: "2026-07-01" }) };
 const FIXED = { ...violation({ status: "mitigated" }), [POLICY]: aCanary({ origin }) };
 const onlyShort = {
   version: "1.1.0",
@@ -291,6 +292,24 @@ describe("a change that one check alone refuses", () => {
       { [POLICY]: aCanary(), [NEXT]: aCanary(v2) },
       { [POLICY]: aCanary(onlyShort) },
     ],
+    [
+      "canary/masked",
+      "adds a control behind a next version",
+      {},
+      { [POLICY]: aCanary(), [NEXT]: aCanary(v2) },
+    ],
+    [
+      "canary/masked",
+      "enables a live version that replay never saw",
+      { [POLICY]: aPolicy({ rollout: { stage: "disabled" } }), [NEXT]: aCanary(v2) },
+      { [POLICY]: aCanary() },
+    ],
+    [
+      "fixes/not-resolved",
+      "resolves an incident by an expired policy",
+      { ...violation(), ...EXPIRED },
+      violation({ status: "resolved" }),
+    ],
     ["canary/next-enforced", "enforces a next version", LIVE, { [NEXT]: aPolicy(v2) }],
     ["canary/promotion", "promotes with no evidence", { [POLICY]: aCanary() }, LIVE],
     [
@@ -356,6 +375,8 @@ describe("a change that passes", () => {
     ["a diagnosis by another model", {}, fix({}, byModel("another-model"))],
     ["words beside a rule", {}, fix({}, { ...diagnosed("context_failure"), ...words() })],
     ["words for a mild incident", {}, violation({ ...mild, ...diagnosed("context_failure"), ...words() })],
+    ["a fix for a call that only an expired policy would stop", EXPIRED, fix()],
+    ["a policy in place of an expired one", EXPIRED, { [POLICY]: aCanary() }],
     ["a policy ahead of any incident", {}, { [POLICY]: aCanary() }],
     ["a next version", { ...FIXED, [POLICY]: aPolicy({ origin }) }, { [NEXT]: aCanary({ ...v2, origin }) }],
     [

@@ -62,10 +62,12 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
       `Enter as a canary. Later, "thymus promote ${control.ref}" moves it over the live version.`,
     );
   }
-  if (replacesLive && !tried && after.next && isEnabled(after.next)) {
+  const proven = versionsOf(before).some((each) => isEnabled(each) && each.hash === control.hash);
+  const entersUnseen = !control.next && !proven && (replacesLive || isEnabled(control));
+  if (entersUnseen && after.next && isEnabled(after.next)) {
     return refuse(
       "masked",
-      `${key} changes while a next version stands in for it in replay, so the change cannot be proven.`,
+      `${key} brings new behaviour while a next version stands in for it in replay, so it cannot be proven.`,
       "Change the next version instead, or remove it in this change.",
     );
   }

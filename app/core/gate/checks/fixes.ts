@@ -1,5 +1,6 @@
 import { sum } from "../../base/collections.ts";
 import type { Result } from "../../base/result.ts";
+import { hasLapsed } from "../../base/time.ts";
 import { count } from "../../base/words.ts";
 import { isLinked, predecessorOf, type ControlChange } from "../../changes/changes.ts";
 import { callKey, inForce, stateOf, versionsOf } from "../../changes/control-state.ts";
@@ -152,10 +153,13 @@ function beyondReplay(incident: Filed<Incident>, knownFixes: number): Result[] {
  * Where the fix is words or a model, a trial will do instead, and one that shows harm has the last word.
  */
 function judgeResolution(incident: Filed<Incident>, proposal: Proposal): Result {
-  const { head } = proposal;
+  const { head, now } = proposal;
   const { record } = incident;
   const enforced = [...head.controls.values()].filter(
-    (control) => !control.next && control.record.rollout.stage === "enforced",
+    (control) =>
+      !control.next &&
+      control.record.rollout.stage === "enforced" &&
+      !hasLapsed(control.record.expires_at, now),
   );
   const set = policySetFor(
     enforced.flatMap((control) => asPolicy(control) ?? []),

@@ -1,4 +1,5 @@
 import type { Result } from "../../base/result.ts";
+import { hasLapsed } from "../../base/time.ts";
 import { series } from "../../base/words.ts";
 import { callKey, testsOf, versionsOf } from "../../changes/control-state.ts";
 import type { PolicySet } from "../../policy/policy-set.ts";
@@ -9,19 +10,20 @@ import { check, held, refused, skipped, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { locateClaim, type Claim, type Revision } from "../proof/revisions.ts";
 
-export function checkReproduces({ base, changes, proof }: Proposal): Result {
+export function checkReproduces({ base, changes, proof, now }: Proposal): Result {
   const idle = "No new rule comes into force.";
   if (proof().revisions.length === 0) return skipped("reproduces", idle);
-  // A policy that this change removes is no reason to refuse the one that takes its place.
-  const removed = changes.controls
-    .filter(({ after }) => versionsOf(after).length === 0)
-    .map(({ ref }) => ref);
+  // A policy that this change removes, or that has expired, is no reason to refuse the one that takes its place.
+  const gone = [
+    ...changes.controls.filter(({ after }) => versionsOf(after).length === 0),
+    ...controlsInForce(base).filter(({ record }) => hasLapsed(record.expires_at, now)),
+  ].map(({ ref }) => ref);
   const staying = policySetFor(
-    controlsInForce(base).filter(({ ref }) => !removed.includes(ref)),
+    controlsInForce(base).filter(({ ref }) => !gone.includes(ref)),
     base.config,
   );
   const findings = proof().revisions.flatMap((revision) => {
-    const claims = revision.claims.filter((claim) => !isHandedOver(claim, removed));
+    const claims = revision.claims.filter((claim) => !isHandedOver(claim, gone));
     if (claims.length > 0) return claims.map(judgeClaim);
     const previous = policySetFor(revision.previous ? [revision.previous] : [], base.config);
     return [judgeNewTests(revision, staying, previous)];
@@ -29,9 +31,9 @@ export function checkReproduces({ base, changes, proof }: Proposal): Result {
   return check("reproduces", findings, { idle });
 }
 
-function isHandedOver({ base }: Claim, removed: string[]): boolean {
+function isHandedOver({ base }: Claim, gone: string[]): boolean {
   const stops = base.status === "right" ? stopsOf(base.verdict) : [];
-  return stops.length > 0 && stops.every(({ control }) => removed.includes(control));
+  return stops.length > 0 && stops.every(({ control }) => gone.includes(control));
 }
 
 function judgeClaim(claim: Claim): Result {
