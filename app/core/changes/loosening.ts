@@ -138,6 +138,15 @@ function inException(change: RecordChange<Exception>): string[] {
   return [change.after ? `it ${describeGrant(change.after.record)}` : "it cannot be read"];
 }
 
+/** It is reopened although nothing has recurred, which withdraws the claim that it is fixed. */
+export function isWithdrawn(was: Incident, now: Incident): boolean {
+  return (
+    now.status === "reopened" &&
+    was.status !== "reopened" &&
+    now.recurrences.length === was.recurrences.length
+  );
+}
+
 function inIncident({ before, after }: RecordChange<Incident>): string[] {
   if (!before) return [];
   if (!after) return ["it is removed"];
@@ -145,6 +154,8 @@ function inIncident({ before, after }: RecordChange<Incident>): string[] {
   const recurrences = new Set(now.recurrences.map(({ evidence }) => JSON.stringify(evidence)));
   const findings: [boolean, string][] = [
     [was.status !== "dismissed" && now.status === "dismissed", "it is dismissed"],
+    // A violation's verdict is lost only through a change that loosens by itself. A false block's is lost to any new rule.
+    [was.kind === "false_block" && isWithdrawn(was, now), "it is reopened, so its call may be stopped again"],
     [was.severity !== now.severity, `its severity changes from ${was.severity} to ${now.severity}`],
     [was.kind !== now.kind, `its kind changes to ${now.kind}`],
     [hadSideEffect(was) && !hadSideEffect(now), "it no longer records a side effect"],

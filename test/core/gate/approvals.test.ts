@@ -13,6 +13,7 @@ import {
   CONFIG,
   gate,
   INCIDENT,
+  NEXT,
   POLICY,
   skillFiles,
 } from "../../support/gate.ts";
@@ -84,6 +85,8 @@ const incidentEdited = (fields) => ({
 const scoped = (scope) => ({
   rollout: { stage: "canary", scope: { percent: 20, until: "2026-08-10", ...scope } },
 });
+const OWNED = { CODEOWNERS: `* @maintainer\n/${POLICY} @writer\n`, [POLICY]: aPolicy() };
+const BY_BOTH_OWNERS = { enough: [["maintainer", "writer"]], short: [["maintainer"], ["writer"]] };
 const [rule] = aPolicy().rules;
 
 describe.each([
@@ -156,6 +159,29 @@ describe.each([
         ["writer", "auditor"],
       ],
     },
+  ],
+  [
+    "a next version of a policy that has its own code owner",
+    { base: OWNED, edits: { [NEXT]: aCanary({ version: "1.1.0", context: "Push gently." }) } },
+    BY_BOTH_OWNERS,
+  ],
+  [
+    "a policy renamed out of its code owner's sight",
+    { base: OWNED, edits: { [POLICY]: null, [POLICY.replace(/yaml$/, "yml")]: aPolicy() } },
+    BY_BOTH_OWNERS,
+  ],
+  [
+    "a stop test removed from a global control",
+    edited({ reach: "global" }, { reach: "global", tests: { pass: ["git push origin main"] } }),
+    TWO,
+  ],
+  [
+    "a false block reopened",
+    {
+      base: captured("ls", { kind: "false_block", status: "resolved" }),
+      edits: captured("ls", { kind: "false_block", status: "reopened" }),
+    },
+    LOOSENS,
   ],
   ["a rule edited", edited({}, { rules: [{ ...rule, decision: "ask" }] }), LOOSENS],
   ["a rule removed", edited({ rules: [rule, { ...rule, id: "twin" }] }, {}), LOOSENS],

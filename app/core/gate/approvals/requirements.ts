@@ -4,7 +4,7 @@ import { asObject } from "../../base/json.ts";
 import { newBehaviour, type Changes, type ControlChange } from "../../changes/changes.ts";
 import { sameStanding, versionsOf } from "../../changes/control-state.ts";
 import { reachRank } from "../../changes/coverage.ts";
-import { onlyShortens } from "../../changes/loosening.ts";
+import { droppedTests, onlyShortens } from "../../changes/loosening.ts";
 import { reach, type Reach } from "../../records/fields.ts";
 import type { Snapshot } from "../../records/snapshot.ts";
 import { codeownersOf, ownersOf } from "../codeowners.ts";
@@ -40,12 +40,18 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
   const rows: { subject: string; seats: Seat[] }[] = [];
   const require = (subject: string, ...needed: Seat[]): void => void rows.push({ subject, seats: needed });
 
-  const moved = changes.controls.filter(({ before, after }) => !sameStanding(before, after));
+  const moved = changes.controls.filter(
+    (change) => !sameStanding(change.before, change.after) || (!tiering.rollback && weakensGuard(change)),
+  );
   for (const change of moved) {
     const widest = widestReach(change);
     const wide = widest === "global" || widest === "cross_user";
     const subject = tiering.rollback ? `the rollback of ${change.ref}` : `${change.ref} (${widest})`;
-    for (const path of change.paths) {
+    // A next version replaces the live one in its cohort, so the live one's owner has a say whatever the file is called.
+    const paths = tiering.rollback
+      ? change.paths
+      : unique([...change.paths, change.before.live?.path ?? []].flat());
+    for (const path of paths) {
       if (tiering.rollback) require(subject, wide ? seats.security : seats.maintainer(path));
       else if (widest === "cross_user")
         require(subject, seats.maintainer(path), seats.security, seats.security);
@@ -80,6 +86,15 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
     seats: group[0]?.seats ?? [],
     subjects: unique(group.map(({ subject }) => subject)),
   }));
+}
+
+/** The control acts as before, but loses a test or moves to a path that may have another owner. */
+function weakensGuard(change: ControlChange): boolean {
+  const pathsOf = (state: ControlChange["before"]): string =>
+    versionsOf(state)
+      .map(({ path }) => path)
+      .join();
+  return droppedTests(change).length > 0 || pathsOf(change.before) !== pathsOf(change.after);
 }
 
 /** The wider of a control's reach in the base and in the head. One that cannot be read counts as `global`. */

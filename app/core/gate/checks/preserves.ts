@@ -5,7 +5,7 @@ import { hasLapsed } from "../../base/time.ts";
 import { count } from "../../base/words.ts";
 import { isClosed, isLinked, promotesNext, type ControlChange } from "../../changes/changes.ts";
 import { inForce, stateOf, testsOf } from "../../changes/control-state.ts";
-import { droppedTests } from "../../changes/loosening.ts";
+import { droppedTests, isWithdrawn } from "../../changes/loosening.ts";
 import type { Incident } from "../../records/incident.ts";
 import { CONFIG_PATH } from "../../records/layout.ts";
 import { policiesOf } from "../../records/snapshot.ts";
@@ -83,9 +83,7 @@ function isGivenUp(was: Incident, now: Incident): boolean {
   const callOf = ({ evidence }: Incident): unknown => [evidence?.trace, evidence?.call];
   return (
     now.status === "dismissed" ||
-    (now.status === "reopened" &&
-      was.status !== "reopened" &&
-      now.recurrences.length === was.recurrences.length) ||
+    isWithdrawn(was, now) ||
     now.kind !== was.kind ||
     !sameJson(callOf(was), callOf(now))
   );
