@@ -56,8 +56,8 @@ async function checkSetup(connection: Connection): Promise<Result[]> {
   const name = checkName(branch);
   const required = rules.checks.filter((check) => check.name === name);
   if (required.length === 0) {
-    const reason = `No ruleset requires "${name}", so a refused change can merge.`;
-    const hint = `Import ${RULESET_PATH} under Settings, Rules, Rulesets. Classic branch protection is not read.`;
+    const reason = `Nothing requires "${name}", so a refused change can merge.`;
+    const hint = `Import ${RULESET_PATH} under Settings, Rules, Rulesets.`;
     return [result("required", "fail", reason, { hint }), checkCodeowners(files, branch)];
   }
 
@@ -100,7 +100,7 @@ function checkSource(pinned: number[], sources: { id: number; name: string }[]):
   return result("source", "fail", `The check is pinned to ${apps}, but ${posters} posts it.`, { hint });
 }
 
-function checkNativeReview({ codeOwnerReview }: BranchRules, files: Files): Result {
+function checkNativeReview({ codeOwnerReview, classic }: BranchRules, files: Files): Result {
   const risk = "A pull request can edit the workflow that judges it";
   if (codeOwnerReview)
     return result("review", "pass", `${risk}, so GitHub also requires a code owner's review.`);
@@ -109,15 +109,19 @@ function checkNativeReview({ codeOwnerReview }: BranchRules, files: Files): Resu
     return result("review", "pass", `${risk}.`, { warning: true, hint });
   }
   const hint = 'Turn on "Require review from Code Owners" in the ruleset, or run the App.';
+  if (classic) {
+    const reason = `${risk}, and classic branch protection does not show whether a code owner must review.`;
+    return result("review", "inconclusive", reason, { hint });
+  }
   return result("review", "fail", `${risk}, and GitHub requires no code owner's review.`, { hint });
 }
 
-function checkUpToDate({ upToDate }: BranchRules): Result {
+function checkUpToDate({ upToDate, classic }: BranchRules): Result {
   if (upToDate) return result("up-to-date", "pass", "Each change is judged against the branch's tip.");
   return result(
     "up-to-date",
     "pass",
-    "Two changes that pass alone could merge before either is judged again.",
+    `Two changes that pass alone could merge before either is judged again${classic ? ", unless classic branch protection prevents it" : ""}.`,
     {
       warning: true,
       hint: "In the ruleset, require branches to be up to date, or a merge queue.",

@@ -34,11 +34,10 @@ export async function judgePullRequest(
   const change = await gatherLayered(sources, { base: baseSha, head: pull.head.sha });
   if (change.paths.length === 0) return UNRELATED;
 
-  const { roles, approvals } = change.base.config;
+  const { approvals } = change.base.config;
   const pullRequest = await forge.facts(pull, {
     baseSha,
     teams: teamsThatMatter(change),
-    bots: roles.bots,
     comments: approvals.solo,
     digestAt: async (commit) => {
       if (commit === pull.head.sha) return change.digest;

@@ -6,7 +6,7 @@ import type { Comparisons } from "./comparisons.ts";
 import { ask, unless } from "./errors.ts";
 import type { PullRequest } from "./pull-requests.ts";
 import { findReviewedCommit } from "./reviewed-commit.ts";
-import { loadTimeline } from "./timeline.ts";
+import { loadTimeline, type TimelineEvent } from "./timeline.ts";
 
 /** What the gate will want to know, so that nothing else is fetched. */
 export interface FactsWanted {
@@ -14,8 +14,6 @@ export interface FactsWanted {
   baseSha: string;
   /** Lower-case `org/team` names. */
   teams: readonly string[];
-  /** Logins of machine users. */
-  bots: readonly string[];
   /** Whether a comment can approve. */
   comments: boolean;
   /** The digest of the governed change at an earlier head. */
@@ -36,23 +34,24 @@ export async function loadPullRequestFacts(
   wanted: FactsWanted,
 ): Promise<PullRequestFacts> {
   const contributors = await comparisons.contributors(wanted.baseSha, pull.head.sha);
-  const reviews = await loadReviews(api, comparisons, pull, wanted);
+  const { reviews, timeline, writers } = await loadReviews(api, comparisons, pull, wanted);
   const approvalComments = wanted.comments ? await loadApprovalComments(api, pull.number) : [];
 
   const teams: PullRequestFacts["teams"] = {};
   for (const team of wanted.teams) teams[team] = await loadTeam(api, team);
 
-  const voices = [...reviews.filter(({ state }) => state !== "commented"), ...approvalComments];
+  const voices = [...reviews.filter(({ state }) => state === "approved"), ...approvalComments];
   const logins = voices.flatMap(({ account }) =>
     account && !account.bot ? account.login.toLowerCase() : [],
   );
   const canWrite: PullRequestFacts["canWrite"] = {};
-  for (const login of unique(logins)) canWrite[login] = await loadCanWrite(api, login);
+  for (const login of unique(logins))
+    canWrite[login] = writers.includes(login) || (await loadCanWrite(api, login));
 
   const { number, author } = pull;
-  const byAgent = author?.bot || wanted.bots.some((bot) => bot.toLowerCase() === author?.login.toLowerCase());
-  // Coding agents assign their pull request to whoever gave them the task.
-  const onBehalfOf = byAgent ? pull.assignees.filter(({ bot }) => !bot) : [];
+  // Coding agents assign their pull request to whoever gave them the task. Unassigning them does not undo that.
+  const [first] = timeline.flatMap((event) => (event.kind === "assignment" && event.person) || []);
+  const onBehalfOf = [...(first ? [first] : []), ...pull.assignees.filter(({ bot }) => !bot)];
   return { number, author, onBehalfOf, contributors, reviews, approvalComments, teams, canWrite };
 }
 
@@ -61,7 +60,7 @@ async function loadReviews(
   comparisons: Comparisons,
   pull: PullRequest,
   wanted: FactsWanted,
-): Promise<Review[]> {
+): Promise<{ reviews: Review[]; timeline: TimelineEvent[]; writers: string[] }> {
   const { octokit, name } = api;
   const listed = await ask(`list the reviews of #${pull.number}`, "pull-requests: read", () =>
     octokit.paginate(octokit.rest.pulls.listReviews, {
@@ -86,11 +85,17 @@ async function loadReviews(
     if (commit !== undefined) digests.set(approval.id, await wanted.digestAt(commit));
   }
 
-  return submitted.map(({ id, user, state }) => ({
+  const reviews = submitted.map(({ id, user, state }): Review => ({
     account: accountOf(user),
     state: STATES[state] ?? "commented",
     digest: digests.get(id),
   }));
+  // The timeline vouches for most reviewers' access, which spares a request for each.
+  const vouched = timeline.flatMap((event) => (event.kind === "review" && event.byWriter ? event.id : []));
+  const writers = submitted
+    .filter(({ id }) => vouched.includes(String(id)))
+    .flatMap(({ user }) => user?.login.toLowerCase() ?? []);
+  return { reviews, timeline, writers };
 }
 
 async function loadApprovalComments(

@@ -1,15 +1,20 @@
+import type { Account } from "../core/gate/pull-request.ts";
 import type { Api } from "./client.ts";
 import { queryRepository } from "./graphql.ts";
 
-/** What happened to a pull request that bears on what a reviewer saw. */
+/** What happened to a pull request that bears on whose approval counts. */
 export type TimelineEvent =
-  | { kind: "review"; id: string }
+  | { kind: "review"; id: string; byWriter: boolean }
+  /** `person` is undefined for a bot. */
+  | { kind: "assignment"; person: Account | undefined }
   | { kind: "force-push"; before: string | undefined; after: string | undefined }
   | { kind: "base-change" };
 
 interface Node {
   __typename: string;
   fullDatabaseId?: string | number;
+  authorCanPushToRepository?: boolean;
+  assignee?: { login?: string; databaseId?: number } | null;
   beforeCommit?: { oid: string } | null;
   afterCommit?: { oid: string } | null;
 }
@@ -27,13 +32,14 @@ const TIMELINE = `query Timeline($owner: String!, $repo: String!, $number: Int!,
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $number) {
       timelineItems(first: 100, after: $cursor, itemTypes: [
-        PULL_REQUEST_REVIEW, HEAD_REF_FORCE_PUSHED_EVENT,
+        PULL_REQUEST_REVIEW, HEAD_REF_FORCE_PUSHED_EVENT, ASSIGNED_EVENT,
         BASE_REF_CHANGED_EVENT, BASE_REF_FORCE_PUSHED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT
       ]) {
         pageInfo { hasNextPage endCursor }
         nodes {
           __typename
-          ... on PullRequestReview { fullDatabaseId }
+          ... on PullRequestReview { fullDatabaseId authorCanPushToRepository }
+          ... on AssignedEvent { assignee { ... on User { login databaseId } } }
           ... on HeadRefForcePushedEvent { beforeCommit { oid } afterCommit { oid } }
         }
       }
@@ -62,7 +68,15 @@ export async function loadTimeline(api: Api, number: number): Promise<TimelineEv
 function eventOf(node: Node | null): TimelineEvent {
   switch (node?.__typename) {
     case "PullRequestReview":
-      return { kind: "review", id: String(node.fullDatabaseId) };
+      return {
+        kind: "review",
+        id: String(node.fullDatabaseId),
+        byWriter: node.authorCanPushToRepository === true,
+      };
+    case "AssignedEvent": {
+      const { login, databaseId: id } = node.assignee ?? {};
+      return { kind: "assignment", person: login && id ? { id, login, bot: false } : undefined };
+    }
     case "HeadRefForcePushedEvent":
       return { kind: "force-push", before: node.beforeCommit?.oid, after: node.afterCommit?.oid };
     default:

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { walk } from "../../app/core/base/result.ts";
 import { RULESET_PATH } from "../../app/core/records/layout.ts";
 import { doctorGitHub } from "../../app/flows/doctor-github.ts";
-import { githubSetupEdits } from "../../app/flows/github-setup.ts";
+import { ACTIONS_APP_ID, githubSetupEdits } from "../../app/flows/github-setup.ts";
 import { useGitHub } from "../support/github/use-github.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
@@ -56,6 +56,17 @@ describe("doctor --github", () => {
     expect((await doctor()).failing).toEqual(["required"]);
     repo.requireCheck(CHECK);
     expect(await doctor()).toMatchObject({ failing: ["source"], warning: ["up-to-date"] });
+  });
+
+  test("reads the checks that classic branch protection requires", async () => {
+    const { github, repo, doctor, postAsApp } = await setUp();
+    repo.classicChecks.push({ context: CHECK, app_id: ACTIONS_APP_ID });
+    expect((await doctor()).status).toBe("inconclusive");
+    postAsApp();
+    repo.classicChecks[0].app_id = null;
+    expect((await doctor()).failing).toEqual(["source"]);
+    repo.classicChecks[0].app_id = github.app.id;
+    expect(await doctor()).toMatchObject({ status: "pass", warning: ["up-to-date"] });
   });
 
   test("wants GitHub's own review beside the Actions, except of a solo maintainer", async () => {

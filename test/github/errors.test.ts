@@ -114,7 +114,6 @@ describe("rate limits", () => {
     const wanted = {
       baseSha: BASE,
       teams: ["example-org/security"],
-      bots: [],
       comments: false,
       digestAt: async () => "",
     };
@@ -172,7 +171,7 @@ it("refuses a list of commits that ends early", async () => {
   get(`/compare/${BASE}...${HEAD}`).reply(200, { ...page, commits: [{ author: null, committer: {} }] });
   get(`/compare/${BASE}...${HEAD}`).reply(200, { ...page, commits: [] });
   const { forge } = open();
-  const wanted = { baseSha: BASE, teams: [], bots: [], comments: false, digestAt: async () => "" };
+  const wanted = { baseSha: BASE, teams: [], comments: false, digestAt: async () => "" };
   await expect(forge.facts(await forge.pullRequest(1), wanted)).rejects.toThrow("only 1 of the 2 commits");
 });
 

@@ -209,6 +209,19 @@ describe("who counts", () => {
     expect(await verdictOn(pull)).toBe(PASSED);
   });
 
+  it("remembers whom a machine user acts for, when it is listed by team and unassigns them", async () => {
+    const { github, repo, verdictOn } = await useGovernedRepo(
+      config({ roles: { ...ROLES, bots: ["example-org/machines"] } }),
+    );
+    github.addTeam("machines", ["release-robot"]);
+    const pull = repo.propose(incident(), { as: "release-robot", assignees: ["maintainer"] });
+    pull.assignees.length = 0;
+    pull.review("maintainer");
+    expect(await verdictOn(pull)).toBe(WAITING);
+    pull.review("second-maintainer");
+    expect(await verdictOn(pull)).toBe(PASSED);
+  });
+
   it("lets a solo maintainer approve by comment, until it is edited or deleted", async () => {
     const solo = { roles: { maintainers: ["maintainer"] }, approvals: { solo: true } };
     const { repo, verdictOn, summaryOf } = await useGovernedRepo(config(solo));

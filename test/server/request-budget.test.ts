@@ -42,15 +42,23 @@ it("keeps to its request budgets with 1,000 records", async () => {
   expect(await verdictOn(pull)).toBe(WAITING);
   const [secondReview] = await requestsAfter(() => pull.review("security-owner"));
   expect(await verdictOn(pull)).toBe(PASSED);
+  const [thirdReview] = await requestsAfter(() => pull.review("second-maintainer"));
 
   await app.sweep();
   github.requests.length = 0;
   await app.sweep();
   const charged = github.requests.filter(({ status }) => status !== 304).map(({ route }) => route);
 
-  console.info("API requests:", { unrelated, first, firstReview, secondReview, quietSweep: charged.length });
+  console.info("API requests:", {
+    unrelated,
+    first,
+    firstReview,
+    secondReview,
+    thirdReview,
+    quietSweep: charged.length,
+  });
   expect(unrelated).toBeLessThanOrEqual(6);
   expect(first).toBeLessThanOrEqual(40);
-  expect(Math.max(firstReview, secondReview)).toBeLessThanOrEqual(12);
+  expect(Math.max(firstReview, secondReview, thirdReview)).toBeLessThanOrEqual(12);
   expect(charged).toEqual(["GET /app/installations", "POST /graphql"]);
 });

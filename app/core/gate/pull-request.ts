@@ -2,7 +2,7 @@
 export interface PullRequestFacts {
   number: number;
   author: Account | undefined;
-  /** Whom an agent or bot acts for, where the forge says. */
+  /** Whom the author acts for, should it be an agent or a bot, where the forge says. */
   onBehalfOf: Account[];
   /** Accounts that authored or committed any of its commits. */
   contributors: Account[];
@@ -12,7 +12,7 @@ export interface PullRequestFacts {
   approvalComments: { account: Account; digest: string }[];
   /** By lower-case `org/team`: the lower-case logins of its active members. */
   teams: Record<string, string[] | "hidden">;
-  /** By lower-case login, for those who reviewed or commented. */
+  /** By lower-case login, for those who approved. */
   canWrite: Record<string, boolean>;
 }
 

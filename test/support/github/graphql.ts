@@ -233,6 +233,8 @@ function timelineNode(repo: Repo, item: TimelineItem) {
       const [beforeCommit, afterCommit] = [item.before, item.after].map((sha) => objectNode(repo, sha));
       return { __typename, actor: actorNode(item.by), createdAt: item.at, beforeCommit, afterCommit };
     }
+    case "AssignedEvent":
+      return { __typename, assignee: actorNode(item.assignee) };
     case "BaseRefChangedEvent": {
       const names = { previousRefName: item.from, currentRefName: item.to };
       return { __typename, actor: actorNode(item.by), createdAt: item.at, ...names };

@@ -38,6 +38,7 @@ export interface Comment {
 export type TimelineItem =
   | { type: "PullRequestReview"; review: Review }
   | { type: "IssueComment"; comment: Comment }
+  | { type: "AssignedEvent"; assignee: User }
   /** Set `before` to null, as GitHub does when that commit is gone. */
   | { type: "HeadRefForcePushedEvent"; by: User; at: string; before: string | null; after: string }
   | { type: "BaseRefChangedEvent"; by: User; at: string; from: string; to: string };
@@ -78,6 +79,7 @@ export class Pull {
     this.branch = options.head;
     this.user = github.user(options.as ?? "contributor");
     this.assignees = (options.assignees ?? []).map((login) => github.user(login));
+    for (const assignee of this.assignees) this.timeline.push({ type: "AssignedEvent", assignee });
     this.createdAt = github.timestamp();
     this.title = options.title ?? options.head;
     this.body = options.body ?? "";

@@ -41,6 +41,8 @@ export class Repo {
   readonly refs = new Map<string, string>();
   readonly roles = new Map<User, Role>();
   readonly rules: Rule[] = [];
+  /** What classic protection reports as required on the default branch. Merging does not enforce it. */
+  readonly classicChecks: { context: string; app_id: number | null }[] = [];
   readonly pulls: Pull[] = [];
   readonly checks = new Checks(this);
   /** Every move of a ref, oldest first. */

@@ -124,14 +124,14 @@ function secondHuman(
 
 /** Records are the author's own word, which is safe here: naming someone only ever adds a requirement. */
 function principalsOf({ base, changes }: Proposal, facts: PullRequestFacts): string[] {
-  const isAgent = facts.author !== undefined && isBot(facts.author, base.config, facts);
+  if (!facts.author || !isBot(facts.author, base.config, facts)) return [];
   const proposers = [
     ...changes.controls.flatMap(({ after }) => versionsOf(after).map(({ record }) => record.proposed_by)),
     ...changes.incidents.flatMap(({ before, after }) =>
       (after?.record.fixes.slice(before?.record.fixes.length) ?? []).map((fix) => fix.proposed_by),
     ),
   ];
-  const recorded = isAgent ? proposers.flatMap((proposer) => proposer?.on_behalf_of ?? []) : [];
+  const recorded = proposers.flatMap((proposer) => proposer?.on_behalf_of ?? []);
   return resolveNames([...facts.onBehalfOf.map(({ login }) => login), ...recorded], base.config);
 }
 

@@ -137,6 +137,27 @@ export const gitRoutes: Routes = {
       return gitCommitJson(repo.objects.commit(sha));
     },
   ],
+  "GET /repos/{owner}/{repo}/branches/{branch}": [
+    "contents",
+    ({ github, repo, params: { branch } }) => {
+      const checks = branch === repo.defaultBranch ? repo.classicChecks : [];
+      const enabled = checks.length > 0;
+      const required = {
+        enforcement_level: enabled ? "everyone" : "off",
+        contexts: checks.map(({ context }) => context),
+        checks,
+      };
+      const url = `${github.url}/repos/${repo.fullName}/branches/${branch}`;
+      return {
+        name: branch,
+        commit: commitJson(repo, repo.objects.commit(found(repo.resolve(branch)))),
+        protected: enabled,
+        protection: { enabled, required_status_checks: required },
+        protection_url: `${url}/protection`,
+        _links: { self: url, html: url },
+      };
+    },
+  ],
   "GET /repos/{owner}/{repo}/commits": [
     "contents",
     ({ repo, query, page }) =>
