@@ -24,7 +24,7 @@ export async function auditHistory(request: AuditRequest): Promise<Result> {
   const { heldOut, limit, now } = request;
   const merged = await loadDefaultBranch(request);
   const revisions = await loadRevisions(merged.repository, merged.commit, { limit });
-  const { evidence, notices } = await loadEvidenceFor(request, { unpushed: false });
+  const { evidence, notices } = await loadEvidenceFor(request, merged, { unpushed: false });
   const approvals = await loadApprovals(request, merged, revisions);
   const audit = evaluateAudit({ today: merged.snapshot, revisions, heldOut, evidence, approvals, now });
   const cut =

@@ -9,6 +9,7 @@ import { tryGit } from "../git/run.ts";
 import { findRoot } from "../git/working-tree.ts";
 import { findClone, findEnrolment } from "../machine/clone.ts";
 import { loadLocalEvidence, type LocalQuery } from "./local-evidence.ts";
+import { projectsInClone, withProjects } from "./project-evidence.ts";
 
 export interface Reading {
   cwd: string;
@@ -67,9 +68,11 @@ export async function loadDefaultBranch({ cwd, env, offline }: Reading): Promise
 /** The evidence, and a notice for whatever of it is old or was skipped. */
 export async function loadEvidenceFor(
   { cwd, env, offline }: Reading,
+  { root, snapshot }: DefaultBranch,
   { unpushed }: Pick<LocalQuery, "unpushed">,
 ): Promise<{ evidence: Evidence; notices: string[] }> {
-  const { stale, ...evidence } = await loadLocalEvidence(cwd, env, { fetch: !offline, unpushed });
+  const { stale, ...own } = await loadLocalEvidence(cwd, env, { fetch: !offline, unpushed });
+  const evidence = await withProjects(own, snapshot.config, projectsInClone(root, env, !offline));
   const notices = evidence.diagnostics.map(({ message }) => message);
   // Git's own words may name the remote's address, and a notice may be published.
   if (stale !== undefined)

@@ -20,7 +20,8 @@ type Remote = Pick<Enrolment, "url" | "transport">;
 export function locateSource(source: string, { url, transport }: Remote): Source {
   if (!isShortSource(source)) return { url: source, transport: [] };
   const [, host, suffix = ""] = /^(.*[/:])[^/:]+\/[^/:]+?(\.git)?\/*$/.exec(url ?? "") ?? [];
-  if (host === undefined || host.endsWith("//")) {
+  // With one name in its path, a URL's host or port would be taken for the owner.
+  if (host === undefined || /:\/\/[^/]*$/.test(host)) {
     throw new ThymusError(
       `This clone has no remote that ends in owner/name, so ${source} names no host.`,
       'Give "extends" the whole URL.',

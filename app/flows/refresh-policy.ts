@@ -154,11 +154,12 @@ async function compile(
     ? { skills: [], notices: [] }
     : mergedSkills(snapshot, central ? skillsOf(central) : []);
   notices.push(...withheld);
-  const controls = [...all, ...skills].map(({ key, hash, record }) => ({
+  const controls = [...all, ...skills].map(({ key, hash, record, inherited }) => ({
     key,
     version: record.version,
     hash,
-    stage: record.rollout.stage,
+    // A policy that the project is excused from judges nothing here, and must earn no evidence.
+    stage: inherited?.exceptions.some(({ rules }) => !rules) ? "disabled" : record.rollout.stage,
   }));
   const vocabulary = { programs: config.programs, tools: config.tools };
   const centralVocabulary = centralVocabularyOf(vocabulary, central);

@@ -38,7 +38,7 @@ export async function loadStatus(request: StatusRequest): Promise<Status> {
   const snapshot = withCentral(merged.snapshot, root, env, now);
   const revisions = await loadRevisions(repository, commit, { limit: MOST_REVISIONS });
   const events = eventsOf(revisions, snapshot.config.rollback.window_days);
-  const { evidence, notices } = await loadCounts(request);
+  const { evidence, notices } = await loadCounts(request, merged);
   if (revisions[0]?.before.size) notices.push(`Stories go back ${MOST_REVISIONS} revisions, and no further.`);
   const trialDays = await loadTrialDays(merged, evidence);
   const project = snapshot.config.project ?? (remote ? projectOf(remote.url) : path.basename(root));
@@ -50,10 +50,10 @@ export async function loadStatus(request: StatusRequest): Promise<Status> {
 }
 
 /** What the gate would see. Only where nobody has shared anything do this machine's own counts stand in. */
-async function loadCounts(request: StatusRequest): ReturnType<typeof loadEvidenceFor> {
-  const shared = await loadEvidenceFor(request, { unpushed: false });
+async function loadCounts(request: StatusRequest, merged: DefaultBranch): ReturnType<typeof loadEvidenceFor> {
+  const shared = await loadEvidenceFor(request, merged, { unpushed: false });
   if (request.publish || shared.evidence.rows.length > 0) return shared;
-  const { evidence } = await loadEvidenceFor({ ...request, offline: true }, { unpushed: true });
+  const { evidence } = await loadEvidenceFor({ ...request, offline: true }, merged, { unpushed: true });
   if (evidence.rows.length === 0) return shared;
   const notice = 'These counts are this machine\'s alone. The gate sees them after "thymus sync --share".';
   return { evidence, notices: [...shared.notices, notice] };

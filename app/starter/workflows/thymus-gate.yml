@@ -53,3 +53,5 @@ jobs:
         with:
           # Needed only where roles or CODEOWNERS name teams, which a workflow's own token cannot see.
           teams-token: ${{ secrets.THYMUS_TEAMS_TOKEN }} # zizmor: ignore[secrets-outside-env]
+          # Needed only where config names other private repositories.
+          org-token: ${{ secrets.THYMUS_ORG_TOKEN }} # zizmor: ignore[secrets-outside-env]

@@ -32,3 +32,6 @@ jobs:
           persist-credentials: false
       - name: Monitor
         uses: ./.github/actions/thymus/monitor
+        with:
+          # Needed only where config names other private repositories.
+          org-token: ${{ secrets.THYMUS_ORG_TOKEN }} # zizmor: ignore[secrets-outside-env]
