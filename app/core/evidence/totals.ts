@@ -5,8 +5,8 @@ import type { Day } from "../base/time.ts";
 import type { Control } from "../records/snapshot.ts";
 import { type Judge, noStops, type Outcome, type Row, type Stops } from "./evidence.ts";
 
-/** One version of a control, or all of its versions. */
-export type Subject = { hash: string } | { ref: string };
+/** One version of a control. */
+type Subject = Pick<Judge, "hash">;
 
 export interface Totals {
   sessions: number;
@@ -34,19 +34,15 @@ export function rateOf(count: number, of: number): Rate | undefined {
   return { count, of, ...credibleInterval(posterior(count, Math.max(0, of - count))) };
 }
 
-export function isSubject(control: Pick<Judge, "ref" | "hash">, subject: Subject): boolean {
-  return "hash" in subject ? control.hash === subject.hash : control.ref === subject.ref;
-}
-
 export function rowsJudgedBy(rows: readonly Row[], subject: Subject): Row[] {
-  return rows.filter((row) => row.controls.some((control) => isSubject(control, subject)));
+  return rows.filter((row) => row.controls.some((control) => control.hash === subject.hash));
 }
 
 /** Whether the row's sessions felt the control, rather than only being watched by it. */
 export function isInForce(row: Row, subject: Subject): boolean {
   return row.controls.some(
     (control) =>
-      isSubject(control, subject) && (control.stage === "enforced" || row.cohorts.includes(control.hash)),
+      control.hash === subject.hash && (control.stage === "enforced" || row.cohorts.includes(control.hash)),
   );
 }
 
@@ -68,7 +64,7 @@ export function addStops(all: readonly Stops[]): Stops {
 /** With no subject, for all controls together: a call then counts once, and only if it was really stopped. */
 export function totalsOf(allRows: readonly Row[], subject?: Subject): Totals {
   const rows = subject ? rowsJudgedBy(allRows, subject) : allRows;
-  const rules = rows.flatMap((row) => row.rules.filter((rule) => !subject || isSubject(rule, subject)));
+  const rules = rows.flatMap((row) => row.rules.filter((rule) => !subject || rule.hash === subject.hash));
   const stopping = subject ? rules : rows;
   const enforced = subject ? rules.filter((rule) => rule.enforced) : rows;
   return {
