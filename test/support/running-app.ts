@@ -36,8 +36,8 @@ export async function runApp(github: GitHub, overrides: Partial<Settings> = {}) 
     }
   }
 
-  async function sweep() {
-    await app.sweep("open-pull-requests");
+  async function sweep(task: Parameters<typeof app.sweep>[0] = "open-pull-requests") {
+    await app.sweep(task);
     await settled();
   }
 

@@ -1,0 +1,87 @@
+/** How the gate on GitHub reads a central repository. */
+import { expect, test } from "vitest";
+import { addDays, dayOf } from "../../app/core/base/time.ts";
+import { runStep } from "../actions/runner.ts";
+import { daysOf, evidenceFiles } from "../support/evidence.ts";
+import type { GitHub } from "../support/github/github.ts";
+import { useGitHub } from "../support/github/use-github.ts";
+import { aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+import { canary, config, createGovernedRepo, POLICY, useGovernedRepo } from "./governed-repo.ts";
+
+const SHARED = { files: textsOf({ ...MINIMAL, [POLICY]: aPolicy({ reach: "global" }) }) };
+
+/** Who has asked for the repository's content. */
+function readersOf(github: GitHub, name: string) {
+  const reads = github.requests.filter(({ url }) => url.includes(`/example-org/${name}/git/`));
+  return [...new Set(reads.map(({ login }) => login))];
+}
+
+test("the App reads no repository because a pull request names it", async () => {
+  const { github, repo, summaryOf } = await useGovernedRepo();
+  github.createRepo("policies", SHARED);
+  const summary = await summaryOf(
+    repo.propose({ ...config({ extends: "example-org/policies" }), ...canary() }),
+  );
+  expect(summary).toContain("The checks hold.");
+  expect(readersOf(github, "service")).toEqual(["thymus[bot]"]);
+  expect(readersOf(github, "policies")).toEqual([]);
+});
+
+test.each([
+  ["example-org/missing", "action_required", "The App must be installed on it"],
+  ["https://git.example.com/example-org/policies.git", "success", "It is on another host"],
+])("beneath %s, an approved control gets %s and the reason", async (source, conclusion, reason) => {
+  const { repo, verdictOn, summaryOf } = await useGovernedRepo(config({ extends: source }));
+  const pull = repo.propose(canary());
+  pull.review("maintainer");
+  expect(await verdictOn(pull)).toBe(conclusion);
+  expect(await summaryOf(pull)).toContain(reason);
+});
+
+test("the Action reads it with org-token, and nothing else with that", async () => {
+  const github = await useGitHub();
+  github.createRepo("policies", { ...SHARED, writers: ["maintainer"] });
+  const repo = createGovernedRepo(github, config({ extends: "example-org/policies" }));
+  repo.propose(canary());
+  const box = useSandbox();
+  const step = {
+    event: github.webhooks.all.findLast(({ name }) => name === "pull_request")!.payload,
+    env: { GITHUB_REPOSITORY: repo.fullName, GITHUB_API_URL: github.url, THYMUS_GITHUB_PACING: "off" },
+    token: github.actionsToken(repo, {
+      permissions: { contents: "read", pull_requests: "read", checks: "write" },
+    }),
+  };
+  const { result } = await runStep(box, "gate", {
+    ...step,
+    with: { "org-token": github.tokenFor("maintainer") },
+  });
+  expect(result).toMatchObject({
+    status: "fail",
+    reason: expect.stringContaining("cannot replace or change it"),
+  });
+  expect(readersOf(github, "policies")).toEqual(["maintainer"]);
+  expect(readersOf(github, "service")).not.toContain("maintainer");
+});
+
+test("the monitor and the gate count the listed projects' evidence, and name one that they cannot read", async () => {
+  const files = {
+    ...config({ evidence_from: ["example-org/api", "example-org/gone"] }),
+    ...canary({ reach: "global" }),
+  };
+  const { github, repo, app, verdictOn, summaryOf } = await useGovernedRepo(files);
+  const control = snapshotOf(files).controls.get("policies/no-force-push")!;
+  const rows = daysOf(
+    { ...control, ref: `central/${control.ref}` },
+    { from: addDays(dayOf(Date.now()), -2) },
+  );
+  github.createRepo("api", {}).push("thymus/evidence", evidenceFiles(rows));
+
+  await app.sweep("monitor");
+  expect(repo.pulls).toHaveLength(1);
+  const [promotion] = repo.pulls;
+  promotion.review("maintainer");
+  promotion.review("security-owner");
+  expect(await summaryOf(promotion)).toContain("example-org/gone has no thymus/evidence branch");
+  expect(await verdictOn(promotion)).toBe("success");
+});
