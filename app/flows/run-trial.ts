@@ -4,7 +4,7 @@ import { sha256 } from "../core/base/digest.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import { canonicalJson } from "../core/base/json.ts";
 import type { Result } from "../core/base/result.ts";
-import { dayOf, hasLapsed, type Instant } from "../core/base/time.ts";
+import { type Day, dayOf, hasLapsed, type Instant } from "../core/base/time.ts";
 import { FORMAT } from "../core/base/version.ts";
 import { count } from "../core/base/words.ts";
 import {
@@ -24,9 +24,12 @@ import { performRun } from "../trials/fix/perform.ts";
 import { type FixPlan, loadFixPlan, type PlannedRun } from "../trials/fix/plan.ts";
 import { type Runner, runnerFor, withoutPassed } from "../trials/runner/agent.ts";
 import { type Batch, journalFor, shareOf, type Standing } from "../trials/runner/batch.ts";
-import type { Journal } from "../trials/runner/journal.ts";
 import { redactForRepository } from "./redact.ts";
 import { loadWorkingSnapshot, requireValid } from "./working-snapshot.ts";
+
+interface SavedRun extends RunResult {
+  day: Day;
+}
 
 export interface FixReport {
   /** The folder that holds the records. */
@@ -39,7 +42,7 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
   const { root, snapshot } = loadWorkingSnapshot(path.resolve(path.dirname(batch.file)));
   requireValid(validateSnapshot(snapshot));
   const plan = loadFixPlan(batch.file, { root, snapshot });
-  const journal = journalFor<RunResult>(batch, plan.trial.trial_id, plan.digest);
+  const journal = journalFor<SavedRun>(batch, plan.trial.trial_id, plan.digest);
 
   const total = plan.runs.length;
   const due = shareOf(batch, plan.runs).filter(({ id }) => !journal.find(id));
@@ -55,7 +58,9 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
     const runner = runnerFor(plan.trial, batch);
     for (const [index, run] of due.entries()) {
       batch.progress(`Run ${index + 1} of ${due.length}: ${run.id}`);
-      await runAndSave(plan, run, runner, journal);
+      const result = await runAndSaveTraces(plan, run, runner, journal.folder);
+      // Last, because it is what says that the run is finished.
+      journal.save(run.id, { ...result, day: dayOf(now) });
     }
   }
 
@@ -68,7 +73,9 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
 
   const countsOf = (arm: Arm): ArmCounts => countArm(finished.filter((run) => run.arm === arm));
   const arms = { nothing: countsOf("nothing"), prompt: countsOf("prompt"), control: countsOf("control") };
-  const evidence = evidenceOf(plan, arms, now);
+  // As old as its oldest run: adding the runs up again does not renew it.
+  const date = finished.map(({ day }) => day).sort()[0] ?? dayOf(now);
+  const evidence = evidenceOf(plan, arms, date);
   writeAtomically(path.join(journal.folder, "evidence.json"), renderEvidence(evidence));
   const verdict = evaluateTrial(evidence, snapshot.config.canary.confidence);
   return { ...standing, report: { root, verdict, evidence } };
@@ -76,8 +83,7 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
 
 /** Named by its content, so that publishing twice adds nothing and a second try never replaces the first. */
 export async function publishTrial({ root, evidence }: FixReport): Promise<void> {
-  const { date, ...content } = evidence;
-  const file = `${TRIALS_FOLDER}/${evidence.trial_id}/${sha256(canonicalJson(content)).slice(0, 16)}.json`;
+  const file = `${TRIALS_FOLDER}/${evidence.trial_id}/${sha256(canonicalJson(evidence)).slice(0, 16)}.json`;
   const branch = await findEvidenceBranch(await findRoot(root));
   await extendEvidence(branch, `Add a result of trial ${evidence.trial_id}`, async (tip) => {
     const known = tip !== undefined && (await openRepository(branch.root).readFiles(tip, [file])).has(file);
@@ -89,28 +95,24 @@ function renderEvidence(evidence: TrialEvidence): string {
   return `${JSON.stringify(evidence, null, 2)}\n`;
 }
 
-/** The run's own file comes last: it is what says that the run is finished. */
-async function runAndSave(
+async function runAndSaveTraces(
   plan: FixPlan,
   run: PlannedRun,
   runner: Runner,
-  journal: Journal<RunResult>,
-): Promise<void> {
+  folder: string,
+): Promise<RunResult> {
   const { result, traces } = await performRun(plan, run, runner);
   for (const [index, trace] of traces.entries()) {
     const { text } = await redactForRepository(trace, { set: plan.judged, env: runner.env });
-    writeAtomically(
-      path.join(journal.folder, "traces", `${run.id}.${index + 1}.json`),
-      withoutPassed(runner, text),
-    );
+    writeAtomically(path.join(folder, "traces", `${run.id}.${index + 1}.json`), withoutPassed(runner, text));
   }
-  journal.save(run.id, result);
+  return result;
 }
 
 function evidenceOf(
   { trial, digest, checksDigest, control }: FixPlan,
   arms: TrialEvidence["arms"],
-  now: Instant,
+  date: Day,
 ): TrialEvidence {
   const { ref = "", model = "" } = trial.fix;
   return {
@@ -118,7 +120,7 @@ function evidenceOf(
     trial_id: trial.trial_id,
     plan: digest,
     checks: checksDigest,
-    date: dayOf(now),
+    date,
     agent: trial.agent.preset ?? "command",
     model: trial.agent.model,
     incident_ids: trial.incident_ids,

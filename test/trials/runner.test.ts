@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { runFixTrial } from "../../app/flows/run-trial.ts";
 import { textsOf } from "../support/records.ts";
 import { aTask, aTrial, useTrial } from "../support/trials.ts";
 
@@ -190,4 +191,10 @@ it("runs nothing whose result it could not keep", async () => {
   const { box, run, notes } = useTrial(aTrial('echo >> "$NOTES"'));
   await expect(run({ out: path.join(box.repo, "trial.yaml") })).rejects.toThrow("Results cannot be kept");
   expect(notes()).toEqual([]);
+});
+
+it("dates a result by its runs, however late it is added up again", async () => {
+  const { batch, run } = useTrial(aTrial("touch done"));
+  const { evidence } = (await run()).report;
+  expect((await runFixTrial(batch(), Date.parse("2030-01-01"))).report.evidence).toEqual(evidence);
 });
