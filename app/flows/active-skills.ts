@@ -69,10 +69,13 @@ export function beginTurn(visit: Visit): void {
 export function mendSkills({ clone, host, event, audience }: Visit): void {
   const delivery = loadDelivery(clone);
   if (!delivery || delivery.skills.length === 0 || host.probing) return;
-  const due = skillsFor(delivery.skills, { ...audience, session: delivery.machine });
+  const isDue = ({ agents, key }: SkillCopy): boolean =>
+    agents
+      .flatMap((agent) => skillsFor(delivery.skills, { ...audience, agent, session: delivery.machine }))
+      .some((skill) => skill.key === key);
   const isStale = delivery.copies
     .filter(({ root, agents }) => root === clone.root && agents.includes(event.agent))
-    .some((copy) => due.every(({ key }) => key !== copy.key) || !isIntact(copy));
+    .some((copy) => !isDue(copy) || !isIntact(copy));
   if (isStale || !delivery.roots.includes(clone.root)) host.rebuild(clone);
 }
 

@@ -39,7 +39,10 @@ export function auditSkills(
   const audits = skills.map((skill): Audit => {
     const runs = bySkill.get(skill) ?? [];
     const granted = limitsOf(skill, config).permissions;
-    const used = usageOf(runs.flatMap(({ calls }) => calls));
+    const used = usageOf(
+      runs.flatMap(({ calls }) => calls),
+      granted,
+    );
     const least = tightened(granted, used);
     const beyond = [
       ...Object.keys(used.tools).filter((tool) => grantFor(granted.tools, tool) === undefined),

@@ -38,7 +38,7 @@ import {
   removeCopy,
   writeCopy,
 } from "../machine/skill-folders.ts";
-import type { SkillsInForce } from "../report/skills.ts";
+import type { SkillsInForce } from "../report/skill-delivery.ts";
 
 export interface Recipient extends Pick<Audience, "now" | "project" | "users"> {
   vocabulary?: Vocabulary;

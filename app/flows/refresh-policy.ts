@@ -17,7 +17,7 @@ import { tryLock } from "../machine/lock.ts";
 import { fetchMirror, readMirror, type Merged } from "../machine/mirror.ts";
 import { pruneState } from "../machine/prune.ts";
 import { loadLastGood, loadTries, saveLastGood, type Try } from "../machine/sources.ts";
-import type { SkillsInForce } from "../report/skills.ts";
+import type { SkillsInForce } from "../report/skill-delivery.ts";
 import { mergedControls, parsePolicyText } from "./compile-merged.ts";
 import { deliverSkills, mergedSkills } from "./deliver-skills.ts";
 import { fetchCentral, loadCentral } from "./follow-central.ts";

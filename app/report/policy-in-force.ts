@@ -1,6 +1,6 @@
 import { count } from "../core/base/words.ts";
 import { plainText } from "./diagnostics.ts";
-import { deliveryJson, deliveryLines, type SkillsInForce } from "./skills.ts";
+import { deliveryJson, deliveryLines, type SkillsInForce } from "./skill-delivery.ts";
 
 interface Listed {
   key: string;

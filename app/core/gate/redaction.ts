@@ -8,6 +8,7 @@ import { isRegular } from "../changes/merge.ts";
 import { ROOT, type TreeFile } from "../records/files.ts";
 import { fromRoot } from "../records/layout.ts";
 import { judgeIncident } from "../replay/incidents.ts";
+import { secretsInSkill } from "../skills/content.ts";
 import { readAtif } from "../traces/atif-read.ts";
 import { findSecrets, REDACTED } from "../traces/secrets.ts";
 import type { TraceCall } from "../traces/trace.ts";
@@ -22,7 +23,7 @@ const BETWEEN_KEPT_WORDS = /\s+|[[<]?redacted[\]>]?|x{4,}|\*{3,}|…|\.{3}|\bdev
 export function addedSecrets({ base, head, changes }: Proposal): Result[] {
   return changes.files.flatMap(({ path }) => {
     const text = path.startsWith(`${ROOT}/`) ? textOf(head.files.get(path)) : "";
-    const secrets = findSecrets(text);
+    const secrets = path.startsWith(`${ROOT}/skills/`) ? secretsInSkill(text) : findSecrets(text);
     const known = secrets.length > 0 ? textOf(base.files.get(path)) : "";
     return secrets
       .filter(({ start, end }) => !known.includes(text.slice(start, end)))

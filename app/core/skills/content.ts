@@ -4,7 +4,7 @@ import { decodeLossy, decodeText, withUnixNewlines } from "../base/text.ts";
 import { isSkillContent } from "../records/content-hash.ts";
 import type { TreeFile } from "../records/files.ts";
 import type { SkillControl } from "../records/snapshot.ts";
-import { findSecrets } from "../traces/secrets.ts";
+import { findSecrets, type Secret } from "../traces/secrets.ts";
 import { pathIn } from "./folder.ts";
 import { skillTextOf } from "./front-matter.ts";
 
@@ -66,10 +66,17 @@ export function* checkInvisible(skill: SkillControl): Generator<Diagnostic> {
   }
 }
 
+/** A skill is documentation, where `API_KEY=abc123` shows how to pass a key. */
+export function secretsInSkill(text: string): Secret[] {
+  return findSecrets(text).filter(
+    ({ start, end }) => !/^[a-z_-]{0,12}123(45?6?)?\W?$/i.test(text.slice(start, end)),
+  );
+}
+
 /** For a skill on its way in. Once it is in the tree, the gate looks for secrets in every record. */
 export function checkSecrets(skill: SkillControl): Diagnostic[] {
   return textsOf(skill).flatMap(({ path, text }) =>
-    findSecrets(text)
+    secretsInSkill(text)
       .slice(0, MOST_PER_FILE)
       .map(({ kind, start }) => {
         const message = `This looks like a secret (${kind}).`;

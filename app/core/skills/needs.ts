@@ -5,6 +5,8 @@ import type { Effect, RunEffect } from "../effects/effect.ts";
 export interface Needs {
   /** Neutral tool names. Empty for an agent's own bookkeeping. */
   tools: string[];
+  /** It is a shell command, whatever `tools` it amounts to. */
+  shell: boolean;
   /** The first effect that reaches the network, and the first that changes a file. */
   network?: Effect;
   write?: Effect;
@@ -40,11 +42,16 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
 
 /** `effects` are one call's, from `effectsOf`. */
 export function needsOf(effects: readonly Effect[]): Needs {
-  return { tools: toolsOf(effects), network: effects.find(isNetwork), write: effects.find(isWrite) };
+  const name = effects.find((effect) => effect.kind === "tool")?.name ?? "";
+  return {
+    tools: toolsOf(name, effects),
+    shell: name === "shell",
+    network: effects.find(isNetwork),
+    write: effects.find(isWrite),
+  };
 }
 
-function toolsOf(effects: readonly Effect[]): string[] {
-  const name = effects.find((effect) => effect.kind === "tool")?.name ?? "";
+function toolsOf(name: string, effects: readonly Effect[]): string[] {
   if (BOOKKEEPING.has(name.toLowerCase())) return [];
   if (name === "apply_patch" && effects.some(({ kind }) => kind === "delete")) return [name, "delete_file"];
   return (name === "shell" && lookingTools(effects)) || [name];
@@ -54,7 +61,7 @@ function toolsOf(effects: readonly Effect[]): string[] {
 function lookingTools(effects: readonly Effect[]): string[] | undefined {
   const tools: string[] = [];
   for (const effect of effects) {
-    if (effect.kind === "tool" || effect.kind === "read") continue;
+    if (effect.kind === "tool" || effect.kind === "read" || isDiscard(effect)) continue;
     if (effect.kind !== "run" || effect.partial || Object.keys(effect.env).length > 0) return undefined;
     if (effect.program === "cd") continue;
     const tool = LOOKING.get(effect.program);
@@ -79,5 +86,11 @@ function isNetworked({ program, subcommand, operands, flags }: RunEffect): boole
 
 function isWrite(effect: Effect): boolean {
   const kind = effect.kind === "unknown" ? effect.of : effect.kind;
-  return kind === "write" || kind === "delete";
+  return (kind === "write" || kind === "delete") && !isDiscard(effect);
+}
+
+function isDiscard(effect: Effect): boolean {
+  return (
+    effect.kind === "write" && /^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/.test(effect.via ?? effect.path)
+  );
 }

@@ -55,9 +55,16 @@ export function grantFor(tools: readonly string[], tool: string): string | undef
   );
 }
 
+/** A command that only looks at files counts as the narrower tools where those are granted, and else as the shell. */
+export function toolsUnder(granted: readonly string[], { tools, shell }: Needs): string[] {
+  return shell && tools.some((tool) => grantFor(granted, tool) === undefined) ? ["shell"] : tools;
+}
+
 /** The messages are for the model, so they say what it can do instead. */
-export function judgeNeeds(limits: Limits, { tools, network, write }: Needs, called: string): Match[] {
+export function judgeNeeds(limits: Limits, needs: Needs, called: string): Match[] {
   const { permissions } = limits;
+  const { network, write } = needs;
+  const tools = toolsUnder(permissions.tools, needs);
   const until = "The limit ends with this turn: finish, and tell the user what is left to do.";
   const lacking = tools.find((tool) => grantFor(permissions.tools, tool) === undefined);
   if (lacking !== undefined) {

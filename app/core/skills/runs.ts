@@ -5,7 +5,7 @@ import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
 import { placeOf, type Trace, type TraceCall } from "../traces/trace.ts";
 import { skillsLoadedBy, skillsNamedIn } from "./activation.ts";
 import { needsUnderSkill } from "./decide.ts";
-import { grantFor, type Permissions } from "./permissions.ts";
+import { grantFor, type Permissions, toolsUnder } from "./permissions.ts";
 
 export interface SkillCall {
   call: TraceCall;
@@ -53,9 +53,9 @@ export interface Usage {
   writes: number;
 }
 
-export function usageOf(calls: readonly SkillCall[]): Usage {
+export function usageOf(calls: readonly SkillCall[], granted: Permissions): Usage {
   const needs = calls.map(({ effects }) => needsUnderSkill(effects));
-  const tools = needs.flatMap((each) => each.tools).sort();
+  const tools = needs.flatMap((each) => toolsUnder(granted.tools, each)).sort();
   return {
     tools: Object.fromEntries(
       unique(tools).map((tool) => [tool, tools.filter((each) => each === tool).length]),

@@ -74,7 +74,7 @@ function* judgeContent(change: ControlChange, skill: SkillControl, proposal: Pro
       code: "agent-enabled",
       at: skill.locate("rollout", "stage"),
       reason: `An agent proposed ${skill.key}, so it can only be merged disabled.`,
-      hint: `Write "stage: disabled". Once it is merged, a person can run "thymus promote ${skill.ref}".`,
+      hint: `Write "stage: disabled". Once it is merged, a person can run "thymus promote ${skill.ref}". If a person wrote this version, say so in "proposed_by".`,
     });
   }
   for (const { entry, at, lacks } of grantsOf(skill, proposal.base.config)) {
