@@ -6,13 +6,17 @@ import { type Change, type Decision, evaluateRollouts } from "../drafts/rollout/
 import { revertedIncidents } from "../drafts/rollout/restoration.ts";
 import { findClusters } from "../evidence/clusters.ts";
 import type { DecayFlag } from "../evidence/decay.ts";
+import type { Snapshot } from "../records/snapshot.ts";
+import { policySetOf } from "../replay/in-force.ts";
+import { hasPolicyFix, judgeIncident } from "../replay/incidents.ts";
 import { validateSnapshot } from "../replay/validate.ts";
 import type { StatusInput } from "./controls.ts";
-import { isOpen } from "./incidents.ts";
+import { claimsFix, isOpen } from "./incidents.ts";
 import type { Attention, ControlStatus, IncidentStatus } from "./overview.ts";
 
 const ORDER: Attention["kind"][] = [
   "invalid",
+  "regressed",
   "roll_back",
   "incident",
   "restore",
@@ -73,6 +77,7 @@ export function listAttention(
     ORDER.indexOf(kind) + (urgency === "today" ? 0 : ORDER.length);
   return [
     ...invalid,
+    ...regressions(snapshot),
     ...reverted,
     ...evaluateRollouts(input).flatMap(forDecision),
     ...incidents.flatMap(forIncident),
@@ -80,6 +85,24 @@ export function listAttention(
     ...suggested,
     ...offered,
   ].sort((a, b) => rank(a) - rank(b));
+}
+
+/** Incidents that claim a fix which replay no longer bears out. */
+function regressions(snapshot: Snapshot): Attention[] {
+  const set = policySetOf(snapshot);
+  return [...snapshot.incidents]
+    .filter(
+      ([, { record }]) =>
+        claimsFix(record) && hasPolicyFix(record) && judgeIncident(set, snapshot, record).status === "wrong",
+    )
+    .map(([id, { record }]) => ({
+      kind: "regressed",
+      urgency: "today",
+      subject: id,
+      title: "Find out why a fix no longer holds",
+      reason: `The incident is ${record.status}, but the merged policies get its call wrong.`,
+      command: "thymus audit",
+    }));
 }
 
 function forDecision(
@@ -144,7 +167,7 @@ function forDecay({ control, flags, inherited_from: source }: ControlStatus): At
     kind: id,
     ...DECAY[id],
     subject,
-    reason,
+    reason: id === "stale" ? `${reason} A stop labelled right, or a trial, verifies it.` : reason,
     command: id === "always_overridden" ? `thymus edit ${shellQuote(subject)}` : null,
   }));
 }

@@ -36,7 +36,7 @@ export function listIncidents({ snapshot, events, now }: StatusInput): IncidentS
     .sort((a, b) => weight(b) - weight(a) || (recordedOn(b) ?? "").localeCompare(recordedOn(a) ?? ""));
 }
 
-const claimsFix = ({ status }: Incident): boolean => status === "mitigated" || status === "resolved";
+export const claimsFix = ({ status }: Incident): boolean => status === "mitigated" || status === "resolved";
 
 /** The versions that carry its fix today. After a rollback `fixes` still names a control, which alone proves nothing. */
 function carriersOf(incident: Incident, { controls, central }: Snapshot, now: Instant): Control[] {
@@ -46,6 +46,9 @@ function carriersOf(incident: Incident, { controls, central }: Snapshot, now: In
   const fromIt = acting.filter(
     ({ record, inherited }) => !inherited && record.origin.incident_ids.includes(incident.incident_id),
   );
+  // Where a first fix missed, the live version names the incident too, and only the next one mends it.
+  const mending = fromIt.filter(({ next }) => next && incident.status === "mitigated");
+  if (mending.length > 0) return mending;
   if (fromIt.length > 0 || !claimsFix(incident)) return fromIt;
   return acting.filter(({ ref }) => incident.fixes.some(({ control }) => control === ref));
 }
@@ -62,11 +65,6 @@ function pathOf(
     day: reached && event ? dayOf(event.time) : null,
   });
   const own = story.filter((event) => event.about === "incident");
-  const moves = story
-    .filter((event) => event.about === "control")
-    .filter(({ kind }) => kind === "proposed" || kind === "promoted");
-  const movesOf = (controls: Control[]): typeof moves =>
-    moves.filter(({ version }) => controls.some(({ hash }) => hash === version?.hash));
   const recorded = step("recorded", true, own[0]);
   const path = [{ ...recorded, day: incident.date ?? recorded.day }];
   if (incident.status === "dismissed") return path;
@@ -74,8 +72,8 @@ function pathOf(
   const { diagnosis, fixes, status } = incident;
   const diagnosed = diagnosis ? diagnosis.root_cause !== "undetermined" : status !== "investigating";
   const outside = fixes.length > 0 && fixes.every(({ control }) => control === undefined);
-  const enforced = carriers.filter((control) => actingState(control, now) === "enforced");
-  const enforcing = movesOf(enforced).findLast(({ version }) => version?.stage === "enforced");
+  const { merging, enforcing } = fixingEvents(story);
+  const enforced = carriers.some((control) => actingState(control, now) === "enforced");
   const resolving = own.findLast(
     ({ kind, status }) => status === "resolved" && (kind === "status" || kind === "recorded"),
   );
@@ -86,14 +84,25 @@ function pathOf(
       diagnosed,
       own.find(({ status }) => status !== "investigating"),
     ),
-    step(
-      "fix_merged",
-      outside ? claimsFix(incident) : carriers.length > 0,
-      movesOf(carriers).findLast(({ kind }) => kind === "proposed"),
-    ),
-    ...(outside ? [] : [step("enforced", enforced.length > 0, enforcing)]),
+    step("fix_merged", outside ? claimsFix(incident) : carriers.length > 0, merging),
+    ...(outside ? [] : [step("enforced", enforced, enforcing)]),
     step("resolved", status === "resolved", resolving),
   ];
+}
+
+/** The first fix since it was last reopened. Later edits of the control are not its fix, and nor is what was undone. */
+function fixingEvents(story: readonly StoryEvent[]): { merging?: StoryEvent; enforcing?: StoryEvent } {
+  const changes = story.filter((event) => event.about === "control");
+  const undone = new Set(changes.map(({ undoes }) => undoes));
+  const moves = changes.filter(
+    ({ kind, commit }) => (kind === "proposed" || kind === "promoted") && !undone.has(commit),
+  );
+  const since =
+    story.findLast((event) => event.about === "incident" && event.status === "reopened")?.time ?? 0;
+  const proposals = moves.filter(({ kind }) => kind === "proposed");
+  const merging = proposals.find(({ time }) => time >= since) ?? proposals.at(-1);
+  const later = merging ? moves.slice(moves.indexOf(merging)) : moves;
+  return { merging, enforcing: later.find(({ version }) => version?.stage === "enforced") };
 }
 
 export function countWeeks({ snapshot, now }: StatusInput, incidents: readonly IncidentStatus[]): Week[] {

@@ -31,6 +31,7 @@ export interface Overview {
 export interface Attention {
   kind:
     | "invalid"
+    | "regressed"
     | Change["action"]
     | "review"
     | "incident"

@@ -3,7 +3,7 @@ import { inherit } from "../../../app/core/policy/inherit.ts";
 import { findRecord } from "../../../app/core/status/evaluate.ts";
 import { renderRecordStatus, renderStatus } from "../../../app/report/status.ts";
 import { daysOf } from "../../support/evidence.ts";
-import { aCanary, aRule, INCIDENT, NEXT, NOW, POLICY, skillFiles } from "../../support/gate.ts";
+import { aCanary, aRule, captured, INCIDENT, NEXT, NOW, POLICY, skillFiles } from "../../support/gate.ts";
 import { anIncident, aPolicy, snapshotOf } from "../../support/records.ts";
 import { MERGES, overviewOf, simulatedRows } from "../../support/simulated-team.ts";
 
@@ -155,6 +155,25 @@ describe("incidents", () => {
     const { overview } = overviewOf([start, fix, rollback]);
     expect(pathOf(overview)).toMatchObject({ fix_merged: false, enforced: false });
     expect(needs(overview)).toEqual(["today incident inc-1"]);
+  });
+
+  it("keeps the dates of its fix when the control is edited later", () => {
+    const edited = { [POLICY]: aPolicy({ version: "1.0.1", rules: [aRule("all", { run: "git push" })] }) };
+    const fixed = { [POLICY]: aPolicy(), [INCIDENT]: anIncident({ status: "resolved", fixes }) };
+    const { overview } = overviewOf([
+      ["2026-05-01", "Fix", fixed],
+      ["2026-07-01", "Edit", edited],
+    ]);
+    expect(pathOf(overview)).toMatchObject({ fix_merged: "2026-05-01", enforced: "2026-05-01" });
+  });
+
+  it.each([
+    ["git push -f", []],
+    ["git push +main", ["today regressed inc-1"]],
+  ])("replays %s to see that its fix holds", (command, expected) => {
+    expect(
+      needs(merged({ [POLICY]: aPolicy(), ...captured(command, { status: "resolved", fixes }) })),
+    ).toEqual(expected);
   });
 
   it("still tells the story of one that a revert removed, and asks for it back", () => {
