@@ -6,6 +6,7 @@ import type { Incident } from "../records/incident.ts";
 import { classifyPath, type PathKind } from "../records/layout.ts";
 import type { Control, Filed, Snapshot } from "../records/snapshot.ts";
 import { stateOf, versionsOf, type ControlState } from "./control-state.ts";
+import { settingsBetween, type SettingChange } from "./settings.ts";
 
 export interface FileChange {
   path: string;
@@ -38,6 +39,8 @@ export interface Changes {
   incidents: RecordChange<Incident>[];
   constraints: RecordChange<Constraint>[];
   exceptions: RecordChange<Exception>[];
+  /** Absent unless both sides have a valid config. */
+  settings?: SettingChange[];
   /** The project leaves its central repository, for another or for none. */
   leaves?: { from: string; to?: string };
 }
@@ -63,6 +66,10 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
       paths,
     }));
   const [from, to] = [base.config.extends, head.config.extends];
+  const comparable = [base, head].every(
+    ({ present, diagnostics }) =>
+      present && !diagnostics.some(({ file }) => classifyPath(file).kind === "config"),
+  );
   return {
     files: entries.map(({ path, kind }) => ({
       path,
@@ -78,6 +85,7 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
     incidents: recordChanges("incident", ({ incidents }) => incidents),
     constraints: recordChanges("constraint", ({ constraints }) => constraints),
     exceptions: recordChanges("exception", ({ exceptions }) => exceptions),
+    ...(comparable && { settings: settingsBetween(base.config, head.config) }),
     ...(from !== undefined && from !== to && { leaves: { from, to } }),
   };
 }

@@ -18,6 +18,7 @@ import {
   type RecordChange,
 } from "./changes.ts";
 import { testsOf, versionsOf } from "./control-state.ts";
+import type { SettingChange } from "./settings.ts";
 
 const MAX_RULES = 2;
 const VERBS = { deny: "denies", ask: "asks before", warn: "warns of" } as const;
@@ -31,7 +32,7 @@ const NOUNS: Partial<Record<FileChange["kind"], string>> = {
 const MAX_NAMED = 2;
 
 export function describeChanges(changes: Changes): string[] {
-  const { controls, incidents, constraints, exceptions, files } = changes;
+  const { controls, incidents, constraints, exceptions, files, settings = [] } = changes;
   const others = files.filter(
     ({ kind }) => !["control", "incident", "constraint", "exception"].includes(kind),
   );
@@ -41,7 +42,14 @@ export function describeChanges(changes: Changes): string[] {
     ...incidents.map(describeIncident),
     ...exceptions.map(describeException),
     ...[...groupBy(others, ({ kind, how }) => `${kind} ${how}`).values()].flatMap(describeFiles),
+    ...settings.map(describeSetting),
   ];
+}
+
+function describeSetting({ key, before, after }: SettingChange): string {
+  const quote = (value: unknown): string =>
+    value === undefined ? "unset" : excerpt(JSON.stringify(value), 120);
+  return `In config, ${key} goes from ${quote(before)} to ${quote(after)}.`;
 }
 
 function describeFiles(files: FileChange[]): string[] {

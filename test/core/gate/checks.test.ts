@@ -585,3 +585,43 @@ describe("the corpus", () => {
     expect(stopBudget(replay, calls)).toBe(budget);
   });
 });
+
+describe("what a reviewer is told", () => {
+  const withRoles = (roles, more) => ({ [CONFIG]: aConfig({ roles, ...more }) });
+
+  test("each setting that changes", () => {
+    const result = gate({}, { [CONFIG]: aConfig({ approvals: { solo: true }, project: "api" }) });
+    expect(result.changes.slice(1).sort()).toEqual([
+      "In config, approvals.solo goes from false to true.",
+      'In config, project goes from unset to "api".',
+    ]);
+  });
+
+  test.each([
+    ["no security owner", withRoles({ maintainers: ["maintainer", "second"] }), true],
+    ["one person in both roles", withRoles({ maintainers: ["both"], security: ["both"] }), true],
+    ["one team in both roles", withRoles({ maintainers: ["org/team"], security: ["org/team"] }), false],
+    ["one person, in solo mode", withRoles({ maintainers: ["both"] }, { approvals: { solo: true } }), false],
+  ])("whether config could be changed again with %s", (_name, edits, locked) => {
+    expect(warnings(gate({}, edits))).toEqual(locked ? ["records/lockout"] : []);
+  });
+
+  test.each([
+    [{ until: "2099-01-01" }, ["canary/whole-canary"]],
+    [{ until: "2026-08-10" }, []],
+    [{ until: "2099-01-01", percent: 20 }, []],
+    [{ until: "2099-01-01", users: ["maintainer"] }, []],
+  ])("whether a canary for %j amounts to enforcement", (scope, expected) => {
+    expect(warnings(gate({}, { [POLICY]: aCanary({ rollout: { stage: "canary", scope } }) }))).toEqual(
+      expected,
+    );
+  });
+
+  test("no more approvers than it takes", () => {
+    const base = { CODEOWNERS: "* @maintainer\n/.thymus/config.yaml @second\n" };
+    const result = gate(base, { [POLICY]: aCanary(), [CONFIG]: aConfig({ project: "api" }) });
+    expect(checkOf(result, "approvals").reason).toBe(
+      "Needs a maintainer (@maintainer) and a security owner (@security-owner).",
+    );
+  });
+});

@@ -88,6 +88,11 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
   }));
 }
 
+export function topTierSeats(snapshot: Snapshot, path: string): Seat[] {
+  const seats = seatsOf(snapshot);
+  return [seats.maintainer(path), seats.security];
+}
+
 /** The control acts as before, but loses a test or moves to a path that may have another owner. */
 function weakensGuard(change: ControlChange): boolean {
   const pathsOf = (state: ControlChange["before"]): string =>

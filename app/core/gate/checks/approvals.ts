@@ -150,7 +150,18 @@ function fewestSeats(requirements: Seat[][]): Seat[] {
       (index, seat) =>
         kept[index]?.role === seat.role && kept[index].names.every((name) => seat.names.includes(name)),
     );
-    kept.push(...seats.filter((_, index) => covered[index] === undefined));
+    for (const seat of seats.filter((_, index) => covered[index] === undefined)) {
+      // It takes the place of a wider seat, unless its people may be needed in another.
+      const sharing = kept.filter(({ names }) => names.some((name) => seat.names.includes(name)));
+      const [wider] = sharing;
+      const narrows =
+        seats.length === 1 &&
+        sharing.length === 1 &&
+        wider?.role === seat.role &&
+        seat.names.every((name) => wider.names.includes(name));
+      if (narrows) kept[kept.indexOf(wider)] = seat;
+      else kept.push(seat);
+    }
   }
   return kept;
 }

@@ -20,7 +20,11 @@ export function checkCanary(proposal: Proposal): Result {
   const findings = proposal.changes.controls.flatMap((change) =>
     versionsOf(change.after)
       .filter((control) => hasMoved(change, control))
-      .flatMap((control) => [judgeStage(change, control, proposal), ...judgeEnd(control, proposal)]),
+      .flatMap((control) => [
+        judgeStage(change, control, proposal),
+        ...judgeEnd(control, proposal),
+        ...judgeBreadth(control, proposal),
+      ]),
   );
   const skippedFiles = (proposal.evidence?.diagnostics ?? []).map(({ code, message, hint }) =>
     result(code, "skipped", message, { hint, warning: true }),
@@ -160,4 +164,21 @@ function judgeEnd(control: Control, { base, now }: Proposal): Result[] {
           hint,
         }),
       ];
+}
+
+/** A canary for everyone and for long is enforcement without evidence, under another name. */
+function judgeBreadth(control: Control, { base, now }: Proposal): Result[] {
+  const { stage, scope: { percent = 100, until = "", from: _from, ...audience } = {} } =
+    control.record.rollout;
+  const { days } = base.config.canary;
+  const isWhole = percent === 100 && Object.keys(audience).length === 0;
+  if (stage !== "canary" || !isWhole || until <= addDays(dayOf(now), days)) return [];
+  return [
+    noted({
+      code: "whole-canary",
+      at: control.locate("rollout", "scope"),
+      reason: `The canary of ${control.key} covers every session until ${until}, so it acts as if enforced, with no evidence.`,
+      hint: `Lower "percent", or end it within ${count(days, "day")}.`,
+    }),
+  ];
 }

@@ -8,6 +8,7 @@ import { isRegular } from "../../changes/merge.ts";
 import { TOO_NEW } from "../../records/parse-snapshot.ts";
 import { readCorpus } from "../../replay/corpus.ts";
 import { validateSnapshot } from "../../replay/validate.ts";
+import { lockout } from "../approvals/lockout.ts";
 import { centralFindings } from "../central.ts";
 import { codeownersOf } from "../codeowners.ts";
 import { check, held, inherited, noted, refused, type Problem } from "../findings.ts";
@@ -35,6 +36,7 @@ export function checkRecords(proposal: Proposal): Result {
     ...(rollback.proven ? [] : changes.controls.flatMap((change) => controlVersions(change, proposal))),
     ...(rollback.proven ? [] : constraintVersions(proposal)),
     ...skippedOwners(proposal),
+    ...lockout(proposal),
     ...centralFindings(proposal),
   ];
   const valid = held("valid", `${count(changes.files.length, "changed file")}, with no new problem.`);

@@ -1,0 +1,30 @@
+import type { Result } from "../../base/result.ts";
+import { startOf } from "../../base/diagnostics.ts";
+import { CONFIG_PATH } from "../../records/layout.ts";
+import { noted } from "../findings.ts";
+import type { Proposal } from "../gate-input.ts";
+import { isTeam, isUnmapped } from "./people.ts";
+import { topTierSeats } from "./requirements.ts";
+import { fillSeats } from "./seating.ts";
+
+/** Roles are mended by a change to config, so roles that cannot approve one take an administrator to undo. */
+export function lockout({ head, changes }: Proposal): Result[] {
+  const touched = changes.files.some(({ kind }) => kind === "config" || kind === "codeowners");
+  const unreadable = head.diagnostics.some(({ file }) => file === CONFIG_PATH);
+  if (!touched || !head.present || unreadable || head.config.approvals.solo) return [];
+  const seats = topTierSeats(head, CONFIG_PATH);
+  // A team may have a member for every seat.
+  const people = [...new Set(seats.flatMap(({ names }) => names))]
+    .filter((name) => !isUnmapped(name))
+    .flatMap((name) => (isTeam(name) ? seats : [name]).map(() => ({ name })));
+  if (fillSeats(seats, people, ({ name }, { names }) => names.includes(name)).every(Boolean)) return [];
+  return [
+    noted({
+      code: "lockout",
+      at: startOf(CONFIG_PATH),
+      reason:
+        "After this, no change to config could be approved: that takes a maintainer and a different security owner.",
+      hint: 'Name both under "roles", or set approvals.solo to true.',
+    }),
+  ];
+}
