@@ -55,14 +55,16 @@ const PHRASES: Record<MonitorOutcome, [done: string, dry?: string]> = {
 export function resultOfMonitor({ dry_run: dry, items, warnings }: MonitorReport): Result {
   const tally = (["opened", "updated", "closed", "planned", "failed"] as const).flatMap((outcome) => {
     const n = items.filter((item) => item.outcome === outcome).length;
-    return n > 0 ? `${phraseOf(outcome, dry).toLowerCase()}: ${count(n, "pull request")}` : [];
+    const verb =
+      outcome === "planned" ? "called for" : dry && outcome !== "failed" ? `to be ${outcome}` : outcome;
+    return n > 0 ? `${count(n, "pull request")} ${verb}` : [];
   });
   const children = [
     ...items.map((item) => resultOfItem(item, dry)),
     ...warnings.map((warning) => result("warning", "skipped", warning, { warning: true })),
   ];
   const status = items.some(({ outcome }) => outcome === "failed") ? "error" : "pass";
-  return result("monitor", status, tally.length > 0 ? `${series(tally)}.` : "nothing new to propose.", {
+  return result("monitor", status, tally.length > 0 ? `${series(tally)}.` : "Nothing new to propose.", {
     children,
   });
 }

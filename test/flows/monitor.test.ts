@@ -71,6 +71,18 @@ test("opens one pull request, keeps it up to date, and never merges", async () =
   expect(github.requests.filter(({ route }) => route.endsWith("/merge"))).toEqual([]);
 });
 
+test("keeps to a budget of requests", async () => {
+  const { github, observe, run } = await setUp();
+  const costOf = async (fields) => {
+    observe(fields);
+    const before = github.requests.length;
+    await run();
+    return github.requests.length - before;
+  };
+  expect(await costOf({ days: 1 })).toBeLessThanOrEqual(20);
+  expect(await costOf({})).toBeLessThanOrEqual(40);
+});
+
 test("closes what is no longer called for, and proposes it again when it is", async () => {
   const { repo, observe, run } = await setUp();
   observe(OVER_BROAD);

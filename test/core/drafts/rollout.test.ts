@@ -72,6 +72,7 @@ describe("naming a control", () => {
 
   test("refuses what is ambiguous or unknown", () => {
     expect(resolveRef(SKILL_MD, known)).toBe(SKILL);
+    expect(() => resolveRef(`central/${REF}`, known)).toThrow("is inherited");
     expect(() => resolveRef("migrate", known)).toThrow("names two controls");
     expect(() => resolveRef("no-force-puhs", known)).toThrow(
       expect.objectContaining({ hint: 'Did you mean "no-force-push"?' }),
@@ -322,6 +323,34 @@ describe("the monitor's decisions", () => {
     expect((await main.judge(planOf(main))).kind).toBe("rollback");
     main.now += 40 * DAY_MS;
     expect(actions(main)).toEqual(["review"]);
+  });
+
+  test("take back a promoted next version without leaving it on trial", async () => {
+    const main = await mainOf({ [POLICY]: LIVE });
+    await merge(main, edit(main, { [POLICY]: WIDER }));
+    prove(main, `${REF}.next`);
+    await merge(main, planOf(main));
+    prove(main, REF, { wrong: 30 });
+    await merge(main, planOf(main), "rollback");
+    expect([main.text(POLICY), control(main, `${REF}.next`).record.rollout.stage]).toEqual([
+      LIVE,
+      "disabled",
+    ]);
+  });
+
+  test("retire a skill that credibly fails, and leave a repeated failure to its author", async () => {
+    const main = await mainOf(skillFiles(ENFORCED));
+    const { hash } = control(main, SKILL);
+    const after = (...outcomes) => {
+      prove(main, SKILL, { skills: [{ ref: SKILL, hash, version: "1.0.0", uses: 10, outcomes }] });
+      return actions(main);
+    };
+    expect(after({ tasks: 10, success: true })).toEqual([]);
+    expect(
+      after({ tasks: 9, success: true }, { tasks: 1, success: false, failureMode: "lost-version" }),
+    ).toEqual(["review"]);
+    expect(after({ tasks: 10, success: false })).toEqual(["retire"]);
+    await merge(main, planOf(main));
   });
 
   test("renew an expiry before it comes, retire after it, and let a task's control end", async () => {

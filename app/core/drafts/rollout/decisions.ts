@@ -4,8 +4,11 @@ import { isEnabled, stateOf, versionsOf } from "../../changes/control-state.ts";
 import type { ControlEvent, StoryEvent } from "../../changes/story.ts";
 import { withinWindow } from "../../changes/undoing.ts";
 import { analyseCanary } from "../../evidence/canary.ts";
+import { evaluateDecay } from "../../evidence/decay.ts";
 import type { Evidence } from "../../evidence/evidence.ts";
+import { skillUseOf } from "../../evidence/skill-use.ts";
 import type { Control } from "../../records/snapshot.ts";
+import { adviseSkill } from "../../skills/advice.ts";
 import { type RolloutPlan, titleOf } from "./plan.ts";
 import { planPromotion } from "./promotion.ts";
 import { planWithdrawal, type Present } from "./rollback.ts";
@@ -56,13 +59,37 @@ export function evaluateRollouts(observed: Observed): Decision[] {
 
 function decide(control: Control, observed: Observed): Decision[] {
   const { expires_at: expiry, rollout } = control.record;
-  const successor = !control.next && observed.snapshot.controls.get(`${control.ref}.next`);
   if (hasLapsed(expiry, observed.now)) {
-    return successor ? [] : [retire(control, observed, `It expired on ${expiry}.`)];
+    return hasSuccessor(control, observed) ? [] : [retire(control, observed, `It expired on ${expiry}.`)];
   }
   if (!isEnabled(control)) return control.next ? judgeAbandoned(control, observed) : [];
   const judged = rollout.stage === "enforced" ? judgeEnforced : judgeTrial;
-  return [...judged(control, observed), ...judgeExpiry(control, observed)];
+  const advised = judgeUse(control, observed);
+  // What should go is neither promoted nor renewed. A rollback still comes first: it needs only one person.
+  const going = advised.some(({ action }) => action === "retire");
+  const due = [...judged(control, observed), ...judgeExpiry(control, observed)];
+  return [...advised, ...due.filter(({ action }) => !going || action === "roll_back")];
+}
+
+/** Whether people have any use for it. A policy that never fires is not retired: most guards are seldom needed. */
+function judgeUse(control: Control, observed: Observed): Decision[] {
+  const review = (reason: string): Remark => ({
+    action: "review",
+    subject: control.ref,
+    reason: `${titleOf(control)}: ${reason}`,
+  });
+  const overridden = evaluateDecay(control, observed, observed.now)
+    .flags.filter(({ id }) => id === "always_overridden")
+    .map(({ reason }) => review(reason));
+  if (control.kind !== "skill") return overridden;
+
+  const { action, reason } = adviseSkill(control, skillUseOf(observed.evidence.rows, control));
+  if (action === "retire" && !hasSuccessor(control, observed)) return [retire(control, observed, reason)];
+  const needsAuthor = action === "patch" || action === "split";
+  return [
+    ...overridden,
+    ...(needsAuthor ? [review(`${reason} See "thymus skill advise ${control.id}".`)] : []),
+  ];
 }
 
 function judgeTrial(control: Control, observed: Observed): Decision[] {
@@ -86,11 +113,9 @@ function judgeTrial(control: Control, observed: Observed): Decision[] {
     return [remark("review", " It was rolled back, so only a person promotes it again.")];
   }
   if (verdict === "promote") {
+    if (hasSuccessor(control, observed)) return [];
     const plan = planPromotion(snapshot, control.ref, now);
-    const isNewest = control.next || !snapshot.controls.has(`${control.ref}.next`);
-    return isNewest
-      ? [{ action: "promote", subject: control.ref, reason, occasion: control.hash, plan }]
-      : [];
+    return [{ action: "promote", subject: control.ref, reason, occasion: control.hash, plan }];
   }
   return [
     remark(verdict === "hold" ? "review" : "wait"),
@@ -129,6 +154,10 @@ function judgeAbandoned(control: Control, observed: Observed): Change[] {
   const latest = events.findLast((event) => event.about === "control" && event.ref === control.ref);
   if (latest && withinWindow(latest.time, now, snapshot.config.rollback.window_days)) return [];
   return [retire(control, observed, "This next version is disabled, and nobody is working on it.")];
+}
+
+function hasSuccessor({ next, ref }: Control, { snapshot }: Observed): boolean {
+  return !next && snapshot.controls.has(`${ref}.next`);
 }
 
 /** The version's latest change of stage or behaviour. */

@@ -7,6 +7,7 @@ import { didYouMean } from "../../base/suggest.ts";
 import { addDays, dayOf, type Instant } from "../../base/time.ts";
 import { series } from "../../base/words.ts";
 import { type ControlState, stateOf } from "../../changes/control-state.ts";
+import { CENTRAL_PREFIX } from "../../policy/inherit.ts";
 import type { Config } from "../../records/config.ts";
 import type { Rollout, Scope } from "../../records/fields.ts";
 import { type Edits, type Files, ROOT, type TreeFile } from "../../records/files.ts";
@@ -24,6 +25,9 @@ export interface RolloutPlan {
 
 /** The control that a user means by an id, a ref or a path. */
 export function resolveRef(name: string, known: Iterable<string>): string {
+  if (name.startsWith(CENTRAL_PREFIX)) {
+    throw new ThymusError(`${name} is inherited.`, "Run this in the repository that config's extends names.");
+  }
   const refs = unique([...known]);
   const wanted = name
     .normalize("NFC")
