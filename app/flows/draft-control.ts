@@ -1,6 +1,6 @@
 /** The three ways in which a person hands over a changed control: the checkout, a path, or an editor. */
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { ThymusError } from "../core/base/errors.ts";
@@ -58,12 +58,18 @@ export function loadDraftFrom(source: string, { files }: Snapshot, control: Cont
   return withEdits(filesOfControl(files, control.ref, "both"), edits);
 }
 
-/** Writes the control's newest version to a new temporary folder, and returns the file or folder to change. */
-export function writeScratchCopy({ files }: Snapshot, control: Control): string {
+/** Writes the control's newest version to a new temporary folder, where `copy` is the file or folder to change. */
+export function writeScratchCopy(
+  { files }: Snapshot,
+  control: Control,
+): { copy: string; discard: () => void } {
   const scratch = mkdtempSync(path.join(tmpdir(), "thymus-edit-"));
   const schemas = [...files].filter(([name]) => name.startsWith(`${ROOT}/schemas/`));
   applyEdits(scratch, new Map([...schemas, ...filesOfControl(files, control.key)]));
-  return path.join(scratch, control.kind === "skill" ? `${ROOT}/${control.key}` : control.path);
+  return {
+    copy: path.join(scratch, control.kind === "skill" ? `${ROOT}/${control.key}` : control.path),
+    discard: () => rmSync(scratch, { recursive: true, force: true }),
+  };
 }
 
 /** Opens the editor that Git would, and waits for it. */

@@ -75,12 +75,23 @@ async function inEditor(
 ): Promise<Outcome> {
   const { snapshot } = preparing.base;
   const { newest } = requireControl(snapshot, ref);
-  const copy = writeScratchCopy(snapshot, newest);
-  await openEditor(preparing.proposing.root, newest.kind === "skill" ? path.join(copy, "SKILL.md") : copy);
-  context.notify(plainText(`To go on from this draft: thymus edit ${ref} --from ${shellQuote(copy)}`));
-  const plan = planFor(loadDraftFrom(copy, snapshot, newest));
-  if (!plan) throw unchanged(ref, "Nothing was proposed.");
-  return proposePlan(context, preparing, ref, plan);
+  const { copy, discard } = writeScratchCopy(snapshot, newest);
+  let worthKeeping = true;
+  try {
+    await openEditor(preparing.proposing.root, newest.kind === "skill" ? path.join(copy, "SKILL.md") : copy);
+    const plan = planFor(loadDraftFrom(copy, snapshot, newest));
+    worthKeeping = plan !== undefined;
+    if (!plan) throw unchanged(ref, "Nothing was proposed.");
+    const outcome = await proposePlan(context, preparing, ref, plan);
+    worthKeeping = outcome.exit === 1;
+    return outcome;
+  } finally {
+    if (!worthKeeping) discard();
+    else
+      context.notify(
+        plainText(`Your draft is kept. Mend it, then run: thymus edit ${ref} --from ${shellQuote(copy)}`),
+      );
+  }
 }
 
 /** With nothing to propose and nobody to ask, the next version is laid out on a branch that is never pushed. */

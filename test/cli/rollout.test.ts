@@ -1,0 +1,100 @@
+import { describe, expect, test } from "vitest";
+import { NEXT, POLICY, skillFiles } from "../support/gate.ts";
+import { useGitHub } from "../support/github/use-github.ts";
+import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
+import { FIX, REF } from "../support/rollout.ts";
+import { hasTmux, inTerminal } from "../support/terminal.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
+
+const LIVE = textsOf({ [POLICY]: aPolicy() })[POLICY];
+const REWORDED = LIVE.replace("Push without", "Leave out");
+
+function repoWith(files: object) {
+  const box = useSandbox();
+  box.setTime("2026-08-01T12:00:00Z");
+  return box.initRepo(textsOf({ ...MINIMAL, ...files }));
+}
+
+describe("thymus edit", () => {
+  test("moves a change in the checkout to a branch, as the next version", async () => {
+    const box = repoWith({ [POLICY]: LIVE });
+    box.write({ [POLICY]: REWORDED, "notes.md": "Unrelated.\n" });
+    const { exit, json } = await box.json(["edit", "no-force-push", "--no-pr"], { cwd: ".thymus" });
+    expect({ exit, ...json }).toMatchObject({ exit: 0, control: REF, moved: [POLICY], pull_request: null });
+    expect(box.git("diff", "--name-status", "main", json.branch)).toBe(`A\t${NEXT}`);
+    expect(box.git("show", `${json.branch}:${NEXT}`)).toMatch(/1\.1\.0[^]*Leave out[^]*canary/);
+    expect(box.git("status", "--short")).toBe("?? notes.md");
+  });
+
+  test("leaves in the checkout a change that the gate refuses", async () => {
+    const box = repoWith({ [POLICY]: LIVE });
+    const untested = LIVE.replace("- -f\n", "- -f\n        - --mirror\n");
+    box.write({ [POLICY]: untested });
+    expect(await box.json(["edit", REF, "--no-pr"])).toMatchObject({ exit: 1, json: { moved: [] } });
+    expect(box.read(POLICY)).toBe(untested);
+  });
+
+  test("takes a plain skill's folder", async () => {
+    const box = repoWith(skillFiles({ rollout: { stage: "enforced" } }));
+    box.write({ "../new/SKILL.md": `${box.read(".thymus/skills/migrate/SKILL.md")}Keep the version.\n` });
+    const { exit, json } = await box.json(["edit", "migrate", "--from", "../new/", "--no-pr"]);
+    expect([exit, json.subject]).toEqual([0, "Change skills/migrate to 1.1.0"]);
+    expect(box.git("show", `${json.branch}:.thymus/skills/migrate.next/SKILL.md`)).toContain(
+      "Keep the version",
+    );
+  });
+
+  test("with no change and no terminal lays out a next version to go on from", async () => {
+    const box = repoWith({ [POLICY]: LIVE });
+    box.git("switch", (await box.json(["edit", REF])).json.branch);
+    box.write({ [NEXT]: box.read(NEXT).replace("Push without", "Leave out") });
+    const { exit, json } = await box.json(["edit", REF, "--no-pr"]);
+    expect(exit).toBe(0);
+    expect(box.git("show", `${json.branch}:${NEXT}`)).toMatch(/1\.1\.0[^]*Leave out/);
+  });
+
+  test.skipIf(!hasTmux)("opens an editor in a terminal", async () => {
+    const box = repoWith({ [POLICY]: LIVE });
+    box.env.EDITOR = `sh -c 'printf "Message? "; read words; sed -i.old "s/Push without/$words/" "$0"'`;
+    const screen = await inTerminal(box, ["edit", REF, "--no-pr"], [["Message?", "Leave out", "Enter"]]);
+    expect(screen).toContain("exit=0");
+    expect(box.git("show", `thymus/edit-no-force-push:${NEXT}`)).toContain("Leave out");
+  });
+});
+
+test("thymus rollback opens its pull request from the default branch, whatever is checked out", async () => {
+  const github = await useGitHub();
+  const repo = github.createRepo("service", { files: textsOf(MINIMAL), writers: ["dev"] });
+  const box = useSandbox();
+  await box.run(["git", "clone", repo.cloneUrl, box.repo], { cwd: box.root });
+  repo.push("main", textsOf(FIX));
+  repo.push("main", { "README.md": "Later.\n" });
+  const env = {
+    GITHUB_API_URL: github.url,
+    GITHUB_TOKEN: github.tokenFor("dev"),
+    THYMUS_GITHUB_PACING: "off",
+  };
+  expect(await box.json(["rollback", "no-force-push"], { env })).toMatchObject({
+    exit: 0,
+    json: {
+      branch: "thymus/rollback-no-force-push",
+      gate: { kind: "rollback" },
+      pull_request: { number: 1 },
+    },
+  });
+  expect(repo.read(POLICY, repo.pulls[0].head)).toBeUndefined();
+});
+
+test("thymus monitor needs GitHub, except for a dry run", async () => {
+  const box = repoWith(FIX);
+  box.setTime("2026-08-09T12:00:00Z");
+  expect(await box.thymus(["monitor"])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("--dry-run"),
+  });
+  expect(await box.json(["monitor", "--dry-run"])).toMatchObject({
+    exit: 0,
+    json: { dry_run: true, items: [{ action: "extend", outcome: "planned" }, { action: "wait" }] },
+  });
+  expect(box.git("branch", "--format=%(refname:short)")).toBe("main");
+});
