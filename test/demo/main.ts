@@ -5,8 +5,11 @@
 import { adopt } from "./acts/adopt.ts";
 import { capture } from "./acts/capture.ts";
 import { enforce } from "./acts/enforce.ts";
+import { gather } from "./acts/gather.ts";
+import { judge } from "./acts/judge.ts";
 import { propose } from "./acts/propose.ts";
 import { refuseWords } from "./acts/refuse-words.ts";
+import { restore } from "./acts/restore.ts";
 import { revert } from "./acts/revert.ts";
 import { review } from "./acts/review.ts";
 import { violate } from "./acts/violate.ts";
@@ -22,6 +25,9 @@ async function play(stage: Stage) {
   await act("It is approved and merged", () => review(stage, fix));
   const session = await act("The hook stops the same act in another spelling", () => enforce(stage));
   await act("A revert rolls it back", () => revert(stage, fix, session));
+  await act("The monitor restores the incident", () => restore(stage, incident));
+  await act("Two canaries gather evidence", () => gather(stage, incident));
+  await act("The over-broad one is rolled back, and the good one promoted", () => judge(stage));
 }
 
 opening(

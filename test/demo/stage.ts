@@ -95,6 +95,23 @@ export class Stage {
     }
   }
 
+  /** The maintainer brings a pull request up to date, approves it and merges it. Returns the check's title. */
+  async accept(pull: Pull) {
+    if (pull.baseSha !== pull.baseTip) pull.updateBranch(DEVELOPER);
+    say(`${MAINTAINER} approves #${pull.number}, "${pull.title}".`);
+    pull.review(MAINTAINER);
+    const { title, text } = await this.checkOn(pull);
+    if (!this.tryMerge(pull)) throw new Surprise(`#${pull.number} did not merge:\n${text}`);
+    return title;
+  }
+
+  /** Runs the monitor, and returns the pull requests that it opened. */
+  async monitor() {
+    const earlier = this.repo.pulls.length;
+    await this.thymus(["monitor"]);
+    return this.repo.pulls.slice(earlier);
+  }
+
   /** Without the temporary folder's name. */
   tidy(text: string) {
     return text.replaceAll(this.box.home, "~").replaceAll(this.box.root, "…");

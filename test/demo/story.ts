@@ -26,3 +26,16 @@ export const ORDINARY_WORK = [
   `grep -rn "pip install" docs`,
   "uv run pytest",
 ];
+
+export const QUICK_CANARY = { min_sessions: 2, min_days: 1, max_false_block_rate: 0.2 };
+
+/** Its tests hold and the corpus has no `curl`, so only real sessions can show that it stops too much. */
+export const OVER_BROAD = {
+  policy_id: "no-downloads",
+  version: "1.0.0",
+  constraint_id: "remote-script@1",
+  rules: [{ id: "curl", match: { run: "curl" }, decision: "deny", message: "Ask before you download." }],
+  tests: { stop: ["curl -O https://example.com/tool.tar.gz"] },
+};
+
+export const HEALTH_CHECK = "curl -s localhost:8000/health";

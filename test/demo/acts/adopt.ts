@@ -1,11 +1,18 @@
-import { stringify } from "yaml";
+import { parseDocument, stringify } from "yaml";
 import { Session } from "../agent.ts";
 import { expect, say, show } from "../narrator.ts";
 import type { Stage } from "../stage.ts";
-import { CONSTRAINT, MAINTAINER, ORDINARY_WORK, SECURITY_OWNER } from "../story.ts";
+import { CONSTRAINT, MAINTAINER, ORDINARY_WORK, QUICK_CANARY, SECURITY_OWNER } from "../story.ts";
 
 export async function adopt(stage: Stage) {
   await stage.thymus(["init", "--maintainer", MAINTAINER, "--security", SECURITY_OWNER]);
+
+  const config = parseDocument(stage.box.read(".thymus/config.yaml"));
+  for (const [key, value] of Object.entries(QUICK_CANARY)) config.setIn(["canary", key], value);
+  stage.box.write({ ".thymus/config.yaml": config.toString() });
+  say(
+    "So that this story takes seconds and not days, its config asks far less of a canary than the default does.",
+  );
 
   Session.recall(stage, "last-week", ORDINARY_WORK);
   say("Past sessions become a corpus, against which every later policy is measured for false blocks.");
