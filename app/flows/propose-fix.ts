@@ -10,6 +10,7 @@ import { type Edits, type Files, ROOT, withEdits } from "../core/records/files.t
 import { incidentPath } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
+import { beneathEnforced } from "../core/replay/in-force.ts";
 import { validateSnapshot } from "../core/replay/validate.ts";
 import { openRepository } from "../git/local-repository.ts";
 import { loadCarried, releaseCarried } from "./carried-records.ts";
@@ -58,7 +59,7 @@ export async function draftFix(
   }
   requireValid(errorsOf(validateSnapshot(snapshot)).filter(({ file }) => carried.has(file)));
 
-  const plan = planFix(snapshot, filed, now, guidance);
+  const plan = planFix(beneathEnforced(snapshot), filed, now, guidance);
   return isDeclined(plan)
     ? { state: "declined", incidentId, base, declined: plan }
     : { state: "drafted", incidentId, base, plan, carried };

@@ -1,6 +1,7 @@
 /** What a project inherits, and what it cannot do to it. */
 import { describe, expect, test } from "vitest";
 import { NO_HISTORY } from "../../app/core/changes/history.ts";
+import { planFix } from "../../app/core/drafts/fix.ts";
 import { TEST_PLACE } from "../../app/core/effects/call.ts";
 import { addProject } from "../../app/core/evidence/projects.ts";
 import { totalsOf } from "../../app/core/evidence/totals.ts";
@@ -22,6 +23,7 @@ import {
   aConfig,
   aRule,
   CANARY,
+  captured,
   checkOf,
   CONFIG,
   gate,
@@ -208,7 +210,8 @@ describe("the layer", () => {
       aRow(snapshot.controls.get("policies/no-force-push"), { wrong: 5 }),
     ];
     const evidence = addProject(evidenceOf(), "example-org/api", evidenceOf(rows));
-    expect(totalsOf(evidence.rows, { ref: "policies/no-force-push" })).toMatchObject({
+    expect(evidence.rows).toMatchObject([{ controls: [{ ref: "policies/no-force-push" }] }]);
+    expect(totalsOf(evidence.rows, { hash: inherited.hash })).toMatchObject({
       calls: 1_000,
       stops: { wrong: 2 },
     });
@@ -243,6 +246,25 @@ describe("the gate", () => {
     ["records/central-vocabulary", extending({ programs: { git: { same_as: "echo" } } })],
     ["records/local-exception", anException()],
   ])("refuses %s", (code, edits) => expect(refusals(beneath(central, {}, edits))).toContain(code));
+
+  test("a project's own fix is needless beneath an enforced policy, but not beneath one in shadow", () => {
+    const fix = {
+      ...captured(FORCE),
+      ".thymus/policies/own.yaml": aCanary({ policy_id: "own", origin: { incident_ids: ["inc-1"] } }),
+    };
+    const refusedAt = (stage) => refusals(beneath(layered(global({ rollout: { stage } })).central, {}, fix));
+    expect(refusedAt("enforced")).toContainEqual(expect.stringMatching(/^reproduces/));
+    expect(refusedAt("shadow")).toEqual([]);
+  });
+
+  test("drafts leave a central policy to its own repository", () => {
+    const answer = (kind) => {
+      const snapshot = layered(global(), captured(FORCE, { kind }));
+      return JSON.stringify(planFix(snapshot, snapshot.incidents.get("inc-1"), NOW));
+    };
+    expect(answer("violation")).toContain(`from ${SOURCE} already stops the call`);
+    expect(answer("false_block")).toContain("a project cannot loosen it");
+  });
 
   test("cannot pass a control beneath a source that it has not read, but lets extends be mended", () => {
     const unread = unreached(SOURCE, "Offline.");

@@ -31,6 +31,14 @@ export function policySetOf(snapshot: Pick<Snapshot, "controls" | "config" | "ce
   return policySetFor(controlsInForce(snapshot), snapshot.config, snapshot.central);
 }
 
+/** For proofs. A central policy that is only being tried stops little, and must not bar a project's own fix. */
+export function beneathEnforced(snapshot: Snapshot): Snapshot {
+  const { central } = snapshot;
+  if (!central) return snapshot;
+  const controls = [...central.controls].filter(([, { record }]) => record.rollout.stage === "enforced");
+  return { ...snapshot, central: { ...central, controls: new Map(controls) } };
+}
+
 /** Enforces these, whatever their stage. One that cannot be compiled judges nothing: `validateSnapshot` reports it. */
 export function policySetFor(
   controls: readonly PolicyControl[],

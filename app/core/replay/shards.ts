@@ -98,7 +98,13 @@ export function isInShare({ index, count }: Share, position: number): boolean {
 
 /** Covers all that a verdict depends on besides the trace. */
 export function policiesDigest(set: PolicySet): string {
-  return digestOf([VERSION, set.all(), set.vocabulary?.programs, set.vocabulary?.tools]);
+  return digestOf([
+    VERSION,
+    set.all(),
+    set.vocabulary?.programs,
+    set.vocabulary?.tools,
+    set.centralVocabulary,
+  ]);
 }
 
 /** `text` is what `replay --shard --json` printed. */

@@ -11,7 +11,7 @@ import type { PolicySet } from "../../policy/policy-set.ts";
 import { isStop } from "../../policy/verdict.ts";
 import type { PolicyControl, Snapshot } from "../../records/snapshot.ts";
 import { compareTrace, isLabelledRight, readCorpus, type CorpusChange } from "../../replay/corpus.ts";
-import { controlsInForce, policySetFor } from "../../replay/in-force.ts";
+import { beneathEnforced, controlsInForce, policySetFor } from "../../replay/in-force.ts";
 import { stopsOf } from "../../replay/outcome.ts";
 import { traceOfTest } from "../../replay/tests.ts";
 import { judgeAt, replayTrace, type Position } from "../../replay/trace.ts";
@@ -82,6 +82,7 @@ export function corpusImpactOf(
   const others = policySetFor(
     controlsInForce(head).filter((control) => !isAffected(control)),
     head.config,
+    beneathEnforced(head).central,
   );
 
   for (const { file, traces, diagnostics } of readCorpus(base)) {

@@ -9,7 +9,7 @@ import type { PolicySet } from "../../policy/policy-set.ts";
 import type { Incident } from "../../records/incident.ts";
 import type { Rule } from "../../records/rule.ts";
 import type { Control, Filed, PolicyControl, Snapshot } from "../../records/snapshot.ts";
-import { controlsInForce, policySetOf } from "../../replay/in-force.ts";
+import { beneathEnforced, controlsInForce, policySetOf } from "../../replay/in-force.ts";
 import { judgeIncident, type IncidentOutcome } from "../../replay/incidents.ts";
 
 /** That a policy fixes an incident. */
@@ -40,7 +40,7 @@ export interface Proof {
 }
 
 export function proofOf(base: Snapshot, head: Snapshot, changes: Changes): Proof {
-  const [before, after] = [policySetOf(base), policySetOf(head)];
+  const [before, after] = [policySetOf(beneathEnforced(base)), policySetOf(beneathEnforced(head))];
   const touched = new Set([
     ...changes.controls.map(({ ref }) => ref),
     ...changes.incidents.map(({ id }) => id),
