@@ -345,7 +345,8 @@ describe("the monitor's decisions", () => {
       prove(main, SKILL, { skills: [{ ref: SKILL, hash, version: "1.0.0", uses: 10, outcomes }] });
       return actions(main);
     };
-    expect(after({ tasks: 10, success: true })).toEqual([]);
+    expect(after({ tasks: 10, success: true })).toEqual(["wait"]);
+    expect(evaluateRollouts(main)[0].reason).toContain("compress");
     expect(
       after({ tasks: 9, success: true }, { tasks: 1, success: false, failureMode: "lost-version" }),
     ).toEqual(["review"]);

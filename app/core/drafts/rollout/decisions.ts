@@ -85,11 +85,10 @@ function judgeUse(control: Control, observed: Observed): Decision[] {
 
   const { action, reason } = adviseSkill(control, skillUseOf(observed.evidence.rows, control));
   if (action === "retire" && !hasSuccessor(control, observed)) return [retire(control, observed, reason)];
-  const needsAuthor = action === "patch" || action === "split";
-  return [
-    ...overridden,
-    ...(needsAuthor ? [review(`${reason} See "thymus skill advise ${control.id}".`)] : []),
-  ];
+  const advice = `${action}. ${reason}`;
+  return action === "explore" || action === "compress"
+    ? [...overridden, { ...review(advice), action: "wait" }]
+    : [...overridden, review(`${advice} See "thymus skill advise ${control.id}".`)];
 }
 
 function judgeTrial(control: Control, observed: Observed): Decision[] {
