@@ -18,3 +18,8 @@ export function sum(numbers: Iterable<number>): number {
   for (const n of numbers) total += n;
   return total;
 }
+
+export function* chain<T>(first: Iterable<T>, rest: Iterable<T>): Generator<T> {
+  yield* first;
+  yield* rest;
+}

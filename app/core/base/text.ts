@@ -25,3 +25,17 @@ export function decodeLossy(bytes: Uint8Array): string {
 export function withUnixNewlines(text: string): string {
   return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
+
+/** As `decodeLossy`, a line at a time. Decoded whole, one wide character would double the size of all the text. */
+export function* decodeLines(bytes: Uint8Array): Generator<string> {
+  const utf8 =
+    encodingOf(bytes) === "utf-8"
+      ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+      : Buffer.from(decodeLossy(bytes));
+  for (let start = 0; start < utf8.length;) {
+    const newline = utf8.indexOf(0x0a, start);
+    const end = newline < 0 ? utf8.length : newline;
+    yield utf8.toString("utf8", start, end);
+    start = end + 1;
+  }
+}

@@ -10,14 +10,6 @@ export function isRemark(line: string): boolean {
   return /^\s*(\/\/|```)/.test(line);
 }
 
-/** Where the first line that is no remark begins. */
-export function afterRemarks(text: string): number {
-  const remark = /\s*(\/\/|```)[^\n]*/y;
-  let end = 0;
-  while (remark.test(text)) end = remark.lastIndex;
-  return end;
-}
-
 /** For text that is not strict JSON: allows remarks, trailing commas, NaN and Infinity. Undefined if it is still not. */
 export function parseLooseJson(text: string): unknown {
   const loose = /"|(?:\/\/|```)[^\n]*|,(?=\s*(?:[\]}]|$))|NaN|-?Infinity/g;

@@ -1,3 +1,4 @@
+import { chain } from "../base/collections.ts";
 import { error, startOf, type Diagnostic } from "../base/diagnostics.ts";
 import { count } from "../base/words.ts";
 import { parseRows } from "./rows.ts";
@@ -33,11 +34,6 @@ export function readAs(
     traces[0]?.gaps.push(`${count(lost, "part")} of the file could not be read.`);
   if (traces.length === 0 && lost === 0) source.diagnostics.push(whyUnread(source, bytes, expected));
   return { traces, diagnostics: source.diagnostics, included: source.included };
-}
-
-function* chain(first: Row[], rest: Iterable<Row>): Generator<Row> {
-  yield* first;
-  yield* rest;
 }
 
 function whyUnread(source: Source, bytes: Uint8Array, expected: string): Diagnostic {

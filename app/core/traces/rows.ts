@@ -1,15 +1,21 @@
+import { chain } from "../base/collections.ts";
 import { error, startOf, type Diagnostic } from "../base/diagnostics.ts";
 import { messageOf } from "../base/errors.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { decodeLossy } from "../base/text.ts";
+import { decodeLines, decodeLossy } from "../base/text.ts";
 import { count } from "../base/words.ts";
 import { isTooComplex, splitValues } from "./json-scan.ts";
-import { afterRemarks, isRemark, parseLooseJson } from "./loose-json.ts";
+import { isRemark, parseLooseJson } from "./loose-json.ts";
 import type { Row, Source } from "./source.ts";
 
 /** A file with this many bad lines is not a damaged trace but something else. */
 const MAX_BAD_LINES = 50;
+
+interface Line {
+  text: string;
+  line: number;
+}
 
 const SPLIT_IT = "Split it into one file for each session.";
 
@@ -19,9 +25,11 @@ export function* parseRows(source: Source, bytes: Uint8Array): Generator<Row> {
     source.diagnostics.push(tooLarge(source.file));
     return;
   }
-  const text = decodeLossy(bytes);
-  if (isOneDocument(text)) yield* documentRows(source, text);
-  else yield* lineRows(source, text);
+  const lines = linesOf(source, bytes);
+  const [first, second] = [lines.next().value, lines.next().value];
+  if (!first) return;
+  if (isOneDocument(first.text, second?.text)) yield* documentRows(source, decodeLossy(bytes));
+  else yield* lineRows(source, chain(second ? [first, second] : [first], lines));
 }
 
 export function tooLarge(file: string): Diagnostic {
@@ -30,15 +38,12 @@ export function tooLarge(file: string): Diagnostic {
 }
 
 /** A JSON document is on one line, or its first line leaves a bracket open for the next. */
-function isOneDocument(text: string): boolean {
-  const trimmed = text.slice(afterRemarks(text)).trim();
-  const end = trimmed.indexOf("\n");
-  if (end < 0) return trimmed.startsWith("[");
-  if (!/^[[{]/.test(trimmed)) return false;
-  const first = trimmed.slice(0, end).trimEnd();
-  if (first.startsWith("[") && /[[{,]$/.test(first)) return true;
+function isOneDocument(line: string, next: string | undefined): boolean {
+  const first = line.trim();
+  if (next === undefined) return first.startsWith("[");
   // A first line that was cut short is followed by a whole row; a document's is followed by a key.
-  return /[[{,]$/.test(first) && !trimmed.startsWith("{", end + 1);
+  const opens = first.startsWith("[") || (first.startsWith("{") && !next.startsWith("{"));
+  return opens && /[[{,]/.test(first.slice(-1));
 }
 
 function* documentRows(source: Source, text: string): Generator<Row> {
@@ -54,22 +59,26 @@ function* documentRows(source: Source, text: string): Generator<Row> {
   for (const value of values.flat()) yield* rowsOf(value, 1);
 }
 
-function* lineRows(source: Source, text: string): Generator<Row> {
-  let bad = 0;
-  for (let start = 0, line = 1; start < text.length; line++) {
-    if (line > LIMITS.traceLines) {
+/** The lines that are neither blank nor remarks. */
+function* linesOf(source: Source, bytes: Uint8Array): Generator<Line, undefined> {
+  let line = 0;
+  for (const text of decodeLines(bytes)) {
+    if (++line > LIMITS.traceLines) {
       const message = `This file has over ${count(LIMITS.traceLines, "line")}, so the rest was not read.`;
       source.diagnostics.push(
         error({ file: source.file, line, column: 1 }, "trace-too-large", message, SPLIT_IT),
       );
       return;
     }
-    const newline = text.indexOf("\n", start);
-    const end = newline < 0 ? text.length : newline;
+    if (text.trim() && !isRemark(text)) yield { text, line };
+  }
+}
+
+function* lineRows(source: Source, lines: Iterable<Line>): Generator<Row> {
+  let bad = 0;
+  for (const { text, line } of lines) {
     // Trimming also drops the byte-order marks of files that were joined together.
-    const content = text.slice(start, end).trim();
-    start = end + 1;
-    if (!content || isRemark(content)) continue;
+    const content = text.trim();
     if (isTooComplex(content)) {
       source.diagnostics.push(tooComplex(source, line));
       continue;
