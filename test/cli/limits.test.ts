@@ -7,7 +7,7 @@ import { useMachine } from "../hook/machine.ts";
 import { aRule, aSession, captured } from "../support/gate.ts";
 import { askHook, runHook } from "../support/hook.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
-import { atif, atifCall, claude } from "../support/sessions.ts";
+import { atif, atifCall, claude, jsonl } from "../support/sessions.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const SMALL_HEAP = { env: { NODE_OPTIONS: "--max-old-space-size=512" } };
@@ -38,6 +38,7 @@ describe("an oversized", () => {
     const box = governed({
       ".thymus/constraints/size.yaml": "",
       ".thymus/constraints/aliases.yaml": `a0: &a0 [x]\n${times(9, (n) => `a${n + 1}: &a${n + 1} [${`*a${n}, `.repeat(9)}]`).join("\n")}`,
+      ".thymus/constraints/keys.yaml": times(100_000, (n) => `k${n}: 1`).join("\n"),
       ".thymus/constraints/nesting.yaml": `a: ${"[".repeat(1_000_000)}`,
       ...withSchema("schema", { enum: times(LIMITS.schemaNodes + 1, String) }),
     });
@@ -45,7 +46,13 @@ describe("an oversized", () => {
     const { exit, json } = await box.json(["validate"], SMALL_HEAP);
     expect(exit).toBe(1);
     expect(messagesByName(json.diagnostics)).toEqual(
-      saying({ size: /limit is 1,048,576 bytes/, aliases: /alias/, nesting: /64 levels/, schema: /5,?000/ }),
+      saying({
+        size: /limit is 1,048,576 bytes/,
+        keys: /50,000 keys/,
+        aliases: /alias/,
+        nesting: /64 levels/,
+        schema: /5,?000/,
+      }),
     );
   });
 
@@ -94,6 +101,14 @@ describe("an oversized", () => {
       expect(await runHook(machine, payload, SMALL_HEAP)).toMatchObject({ exit: 0, decision: "deny" });
     }
   });
+});
+
+test("a transcript is read a line at a time, so it may be larger than the heap", async () => {
+  const progress = { type: "progress", text: "✓".padEnd(50_000) };
+  const rows = [claude.call("a", "Bash", { command: "ls" }), ...times(1_400, () => progress)];
+  const box = governed({ "run.jsonl": jsonl(rows) });
+  const ran = await box.json(["replay", "run.jsonl"], { env: { NODE_OPTIONS: "--max-old-space-size=64" } });
+  expect(ran).toMatchObject({ exit: 0, json: { calls: 1, errors: [] } });
 });
 
 describe("nothing leads out of its folder:", () => {

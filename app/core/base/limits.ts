@@ -4,6 +4,8 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   /** One YAML record. */
   recordBytes: MB,
+  /** Keys, values and punctuation marks in one YAML record. The parser compares every key with every other. */
+  recordTokens: 50_000,
   /** One trace or transcript. */
   traceBytes: 128 * MB,
   /** Lines of one trace. Real rows reach the limit on its size first, but tiny ones would fill the memory. */

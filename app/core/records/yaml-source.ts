@@ -1,5 +1,6 @@
 /** One YAML file, read within the limits, with the means to point at any field in it. */
 import {
+  CST,
   type Document,
   isAlias,
   isMap,
@@ -79,6 +80,11 @@ export function parseYaml(path: string, text: string): YamlSource | Diagnostic[]
     return [error(startOf(path), "too-deep", message, "Flatten it, or close the brackets left open.")];
   }
 
+  if (hasTooManyTokens(text)) {
+    const message = `The file has more than ${count(LIMITS.recordTokens, "key")}, values and punctuation marks.`;
+    return [error(startOf(path), "too-large", message, "Split it into several records.")];
+  }
+
   const documents = parseAllDocuments(text, { ...OPTIONS, lineCounter });
   const faults = documents.flatMap((each) => [...each.errors, ...each.warnings.filter(changesValue)]);
   if (faults.length > 0) {
@@ -147,6 +153,17 @@ function nestsTooDeeply(text: string): boolean {
   for (const token of new Lexer().lex(text)) {
     Array.from(parser.next(token));
     if (parser.stack.length > LIMITS.nesting + 2) return true;
+  }
+  return false;
+}
+
+function hasTooManyTokens(text: string): boolean {
+  if (text.length <= LIMITS.recordTokens) return false;
+  let tokens = 0;
+  for (const token of new Lexer().lex(text)) {
+    // A plain value comes as a marker and then its text, which has no type.
+    const type = CST.tokenType(token);
+    if (type && type !== "space" && type !== "newline" && ++tokens > LIMITS.recordTokens) return true;
   }
   return false;
 }

@@ -1,6 +1,8 @@
 /** Other ways to write one shell command. Each keeps the meaning exactly, or is not offered. */
 import { posix } from "node:path";
 import { type Command, parse, type Word } from "unbash";
+import { LIMITS } from "../base/limits.ts";
+import { worstCaseOf } from "../effects/shell/parse.ts";
 import { isObject } from "../base/json.ts";
 import { shellQuote } from "../base/words.ts";
 import type { Place } from "../effects/call.ts";
@@ -41,8 +43,9 @@ const ORDER_FREE = new Set(
 const isPlain = (word: Word): boolean => /^[\w@%+=:,./-]+$/.test(word.text);
 const isFlag = (word: Word | undefined): word is Word => !!word && /^--?[a-z][\w-]*$/i.test(word.text);
 
-/** Empty when the text does not parse, defines functions or leaves a heredoc open: no rewrite is then safe. */
+/** Empty when the text is too costly or does not parse, defines functions or leaves a heredoc open: no rewrite is then safe. */
 function invocationsOf(command: string): Invocation[] {
+  if (command.length + worstCaseOf(command) > LIMITS.commandLength) return [];
   const script = parse(command);
   if (script.errors?.length) return [];
   const found: Invocation[] = [];

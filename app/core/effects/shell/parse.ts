@@ -21,7 +21,7 @@ function occurrences(source: string, pattern: RegExp): number {
  * The parser reads to the end again for each substitution that is left open, and past every earlier heredoc for
  * each heredoc. Only parsing could tell which are quoted, so all but the plainly closed are paid for beforehand.
  */
-function worstCase(source: string): number {
+export function worstCaseOf(source: string): number {
   const open = occurrences(source.replace(CLOSED_PARAMETER, "_").replace(CLOSED_COMMAND, "_"), OPENER);
   // Passing a heredoc is far quicker than parsing a character.
   return open * source.length + occurrences(source, HEREDOC) ** 2 / 16;
@@ -29,6 +29,6 @@ function worstCase(source: string): number {
 
 export function parseShell(source: string, reading: Reading): ParsedScript {
   reading.spend(source.length);
-  if (source.length > SHORT) reading.allowRereading(worstCase(source));
+  if (source.length > SHORT) reading.allowRereading(worstCaseOf(source));
   return parse(source);
 }
