@@ -12,7 +12,7 @@ export interface SkillsInForce {
 }
 
 function whyWithheld({ rollout, next, ref }: CompiledSkill, { copies, now }: SkillsInForce): string {
-  if (rollout.stage === "disabled" || rollout.stage === "shadow") return `its stage is ${rollout.stage}`;
+  if (rollout.stage === "shadow") return "its stage is shadow";
   if (hasLapsed(rollout.expiresAt, now)) return `it expired on ${rollout.expiresAt}`;
   if (hasLapsed(rollout.until, now)) return `its rollout ended on ${rollout.until}`;
   if (!next && copies.some(({ key }) => key === `${ref}.next`)) return "its next version is here instead";
@@ -30,12 +30,13 @@ export function deliveryJson(delivery: SkillsInForce): object {
 
 export function deliveryLines(delivery: SkillsInForce): string[] {
   const { skills, copies, problems, altered } = delivery;
-  const withheld = skills.filter(({ key }) => copies.every((copy) => copy.key !== key));
+  const enabled = skills.filter(({ rollout }) => rollout.stage !== "disabled");
+  const withheld = enabled.filter(({ key }) => copies.every((copy) => copy.key !== key));
   return [
-    ...(skills.length > 0 ? [`${count(skills.length - withheld.length, "skill")} delivered.`] : []),
+    ...(enabled.length > 0 ? [`${count(enabled.length - withheld.length, "skill")} delivered.`] : []),
     ...withheld
       .filter(({ key }) => !problems.some((problem) => problem.startsWith(`${key} `)))
-      .map((skill) => `  ${skill.key} is not: ${whyWithheld(skill, delivery)}.`),
+      .map((skill) => `  ${skill.key} is withheld: ${whyWithheld(skill, delivery)}.`),
     ...altered.map(
       ({ folder, kept }) => `warning: ${folder} had been changed. The changed copy is now in ${kept}.`,
     ),

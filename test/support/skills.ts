@@ -15,8 +15,7 @@ export function aSkill({
   files = {},
   test,
   ...fields
-}: any = {}) {
-  // eslint-disable-line @typescript-eslint/no-explicit-any
+} = {}) {
   const head = stringify({ name: id, description: "Migrates Python packaging to pyproject.toml.", ...front });
   const content = {
     "SKILL.md": `---\n${head}---\n${body}\n`,
