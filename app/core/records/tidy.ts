@@ -27,7 +27,7 @@ export function tidy(source: YamlSource, root: Shape): Tidied {
   const damaged: Tidied["damaged"] = [];
 
   function visit(value: unknown, shape: Shape, field: Field): unknown {
-    if (shape.anyOf) return visit(value, branchFor(value, shape.anyOf as Shape[]), field);
+    if (shape.anyOf) return visit(value, branchFor(value, shape.anyOf), field);
     if (shape.type === "array") {
       const items: unknown[] = Array.isArray(value) ? value : [value];
       return items.map((item, index) => visit(item, shape.items as Shape, [...field, index]));
@@ -100,7 +100,7 @@ function branchFor(value: unknown, branches: Shape[]): Shape {
 }
 
 function listsText(shape: Shape): boolean {
-  if (shape.anyOf) return (shape.anyOf as Shape[]).some(listsText);
+  if (shape.anyOf) return shape.anyOf.some(listsText);
   return shape.type === "array" && (shape.items as Shape).type === "string";
 }
 
