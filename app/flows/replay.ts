@@ -7,7 +7,14 @@ import { LIMITS } from "../core/base/limits.ts";
 import { decodeLossy } from "../core/base/text.ts";
 import { FORMAT } from "../core/base/version.ts";
 import type { PolicySet } from "../core/policy/policy-set.ts";
-import { type FileReplay, type Replay, replayFile, totalOf, wholeSessions } from "../core/replay/files.ts";
+import {
+  type FileReplay,
+  orNone,
+  type Replay,
+  replayFile,
+  totalOf,
+  wholeSessions,
+} from "../core/replay/files.ts";
 import { isInShare, parseShard, policiesDigest, type Shard, type Share } from "../core/replay/shards.ts";
 import { listFiles, listTraceFiles, loadTraces } from "../machine/trace-files.ts";
 import { findSubagentFiles, findTranscripts } from "../machine/transcripts.ts";
@@ -95,15 +102,17 @@ function replayerOf(
   files: readonly string[],
   { env, onFile }: ReplayOptions,
 ): (position: number) => FileReplay {
-  const positions = new Map(files.map((file, position) => [path.resolve(file), position]));
+  let positions: Map<string, number> | undefined;
+  const positionOf = (part: string): number | undefined =>
+    (positions ??= new Map(files.map((file, position) => [path.resolve(file), position]))).get(part);
   return (position) => {
     const file = files[position] as string;
     onFile?.(position, file);
     const reading = loadTraces(file, env);
     const parts = reading.included.flatMap(
-      (part) => positions.get(path.resolve(path.dirname(file), part)) ?? [],
+      (part) => positionOf(path.resolve(path.dirname(file), part)) ?? [],
     );
-    return { position, parts, replay: replayFile(set, file, reading) };
+    return { position, parts: orNone(parts), replay: replayFile(set, file, reading) };
   };
 }
 

@@ -24,17 +24,17 @@ export interface Replay {
   traces: number;
   calls: number;
   /** Calls that could not be fully resolved, and stretches of a trace that could not be read, counted by reason. */
-  unknown: [reason: string, count: number][];
-  stops: Flag[];
-  warnings: Flag[];
-  errors: Diagnostic[];
+  unknown: readonly [reason: string, count: number][];
+  stops: readonly Flag[];
+  warnings: readonly Flag[];
+  errors: readonly Diagnostic[];
 }
 
 export interface FileReplay {
   /** In the list of files, from 0. */
   position: number;
   /** The positions of other files whose calls are part of this one's sessions. */
-  parts: number[];
+  parts: readonly number[];
   replay: Replay;
 }
 
@@ -58,7 +58,22 @@ export function replayFile(set: PolicySet, file: string, { traces, diagnostics }
       errors: [],
     };
   });
-  return { ...mergeReplays(replays), errors: errorsOf(diagnostics) };
+  const { calls, unknown, stops, warnings } = mergeReplays(replays);
+  return {
+    traces: traces.length,
+    calls,
+    unknown: orNone(unknown),
+    stops: orNone(stops),
+    warnings: orNone(warnings),
+    errors: orNone(errorsOf(diagnostics)),
+  };
+}
+
+const NONE: readonly never[] = [];
+
+/** An outcome is kept for every file, and most of its lists are empty. One list stands for all of those. */
+export function orNone<T>(items: readonly T[]): readonly T[] {
+  return items.length > 0 ? items : NONE;
 }
 
 /** A file that is part of another's session is counted there, and is not asked for once that is known. */
