@@ -16,7 +16,7 @@ import { FAMILIES } from "./families.ts";
 import { MIN_EPISODES } from "./gates.ts";
 import type { LedgerEntry } from "./ledger.ts";
 
-const criteriaTrialSchema = z.strictObject({
+export const criteriaTrialSchema = z.strictObject({
   ...trialFields,
   families: z
     .array(z.enum(FAMILIES.map(({ name }) => name)))
