@@ -60,10 +60,15 @@ function describeFiles(files: FileChange[]): string[] {
     : files.map(({ path, how }) => `${path} is ${how}.`);
 }
 
-export function describeRollout({ stage, scope = {} }: Rollout): string {
+/** All of a machine's sessions share a skill's files, so its cohort is of machines. */
+export function describeShare(percent: number, kind: Control["kind"]): string {
+  return `${percent}% of ${kind === "skill" ? "machines" : "sessions"}`;
+}
+
+export function describeRollout({ stage, scope = {} }: Rollout, kind: Control["kind"] = "policy"): string {
   const { percent, from, until, ...lists } = scope;
   const limits = [
-    percent === undefined ? "" : `for ${percent}% of sessions`,
+    percent === undefined ? "" : `for ${describeShare(percent, kind)}`,
     ...Object.entries(lists).map(([key, value]) => `in ${key} ${[value].flat().join(", ")}`),
     from ? `from ${from}` : "",
     until ? `until ${until}` : "",
@@ -87,13 +92,13 @@ function describeControl(change: ControlChange): string[] {
 
 function describeVersion(before: Control | undefined, after: Control, promoted: boolean): string[] {
   const { rollout, reach, expires_at: expiry } = after.record;
-  const stage = describeRollout(rollout);
+  const stage = describeRollout(rollout, after.kind);
   const phrases: string[] = [];
   if (!before) phrases.push(`is new, ${rollout.stage === "canary" ? "as a " : ""}${stage}`);
   else if (before.next !== after.next) phrases.push(`goes beside ${before.record.version}, as ${stage}`);
   else if (promoted) phrases.push(`takes over from ${before.record.version}, ${stage}`);
   else if (!sameJson(before.record.rollout, rollout)) {
-    phrases.push(`goes from ${describeRollout(before.record.rollout)} to ${stage}`);
+    phrases.push(`goes from ${describeRollout(before.record.rollout, before.kind)} to ${stage}`);
   }
   if (reach !== (before?.record.reach ?? "project")) phrases.push(`its reach is ${reach}`);
   if (expiry !== before?.record.expires_at)

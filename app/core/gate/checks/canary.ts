@@ -94,7 +94,7 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
   }
   if (isPromoted(change, control)) return judgePromotion(control, proposal);
   const verb = predecessorOf(change, control)?.hash === control.hash ? "is now" : "enters as";
-  return held("staged", `${key} ${verb} ${describeRollout(record.rollout)}.`);
+  return held("staged", `${key} ${verb} ${describeRollout(record.rollout, control.kind)}.`);
 }
 
 /**

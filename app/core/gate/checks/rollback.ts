@@ -42,7 +42,7 @@ function describeProof({ change, how, undoes }: RolledBack): Result {
 
 function wayBack({ ref, before }: ControlChange, { base }: Proposal): Result {
   const versions = versionsOf(before).map(
-    ({ record }) => `${record.version} (${describeRollout(record.rollout)})`,
+    ({ record, kind }) => `${record.version} (${describeRollout(record.rollout, kind)})`,
   );
   const outcome = versions.length > 0 ? `returns to ${versions.join(" with next ")}` : "is removed";
   const window = count(base.config.rollback.window_days, "day");
