@@ -1,7 +1,9 @@
 /** The hook's part in skills. One is active from when a session loads it until that turn ends. */
 import path from "node:path";
+import type { Answer } from "../agents/hook-event.ts";
 import type { Call } from "../core/effects/call.ts";
 import type { Effect } from "../core/effects/effect.ts";
+import type { Audience } from "../core/policy/rollout.ts";
 import type { Match } from "../core/policy/verdict.ts";
 import { type Loading, skillsLoadedBy, skillsNamedIn } from "../core/skills/activation.ts";
 import { decideSkills } from "../core/skills/decide.ts";
@@ -14,11 +16,12 @@ import { changeSession, lineBase, type Visit } from "./hook-visit.ts";
 interface Loaded {
   skill: CompiledSkill;
   /** Why this session may not have it. */
-  fault?: "scope" | "tampered";
+  fault?: keyof typeof FAULTS;
 }
 
 const FAULTS = {
   scope: "This skill has expired, or is not approved for this session. Work without it.",
+  replaced: "This version's rollout has ended, and thymus has put the approved one back. Load it again.",
   tampered:
     "Its files were changed on this machine, and thymus has restored them. Tell the user, then load it again.",
 };
@@ -52,27 +55,30 @@ export function endTurn(visit: Visit): void {
   if (visit.session.skills) changeSession(visit, { skills: undefined });
 }
 
-/** A prompt cannot be refused, so a skill that it names is held to its limits even where it should not have loaded. */
-export function beginTurn(visit: Visit): void {
+/**
+ * A skill that a prompt names is already in the conversation. Where it should not have loaded, the model and the
+ * person are told so, and it is held to its limits all the same.
+ */
+export function beginTurn(visit: Visit): Answer {
   endTurn(visit);
-  const named = skillsNamedIn(visit.event.prompt ?? "");
-  activate(
-    visit,
-    load(
-      visit,
-      named.map((id) => ({ id })),
-    ),
+  const { prompt = "", agent } = visit.event;
+  const named = skillsNamedIn(prompt, agent).map((id) => ({ id }));
+  const loaded = load(visit, named);
+  activate(visit, loaded);
+  const warnings = loaded.flatMap(({ skill, fault }) =>
+    fault ? `thymus: the skill ${skill.id} must not be followed as it was just loaded. ${FAULTS[fault]}` : [],
   );
+  const text = warnings.join("\n") || undefined;
+  return { context: text, notice: text };
 }
 
 /** The next refresh may be minutes away, and a session that starts now would be offered what is there. */
-export function mendSkills({ clone, host, event, audience }: Visit): void {
+export function mendSkills(visit: Visit): void {
+  const { clone, host, event } = visit;
   const delivery = loadDelivery(clone);
   if (!delivery || delivery.skills.length === 0 || host.probing) return;
-  const isDue = ({ agents, key }: SkillCopy): boolean =>
-    agents
-      .flatMap((agent) => skillsFor(delivery.skills, { ...audience, agent, session: delivery.machine }))
-      .some((skill) => skill.key === key);
+  const isDue = (copy: SkillCopy): boolean =>
+    dueAt(copy, delivery, visit).some(({ key }) => key === copy.key);
   const isStale = delivery.copies
     .filter(({ root, agents }) => root === clone.root && agents.includes(event.agent))
     .some((copy) => !isDue(copy) || !isIntact(copy));
@@ -86,12 +92,26 @@ function load(visit: Visit, loadings: readonly Loading[]): Loaded[] {
     const copy = copyFor(loading, delivery, visit);
     const skill = delivery.skills.find(({ key }) => key === copy?.key);
     if (!copy || !skill) return [];
-    const audience = { ...visit.audience, session: delivery.machine, workspace: copy.root };
-    return [{ skill, fault: !isFor(skill, audience) ? "scope" : isIntact(copy) ? undefined : "tampered" }];
+    if (isFor(skill, audienceAt(copy, delivery, visit))) {
+      return [{ skill, fault: isIntact(copy) ? undefined : "tampered" }];
+    }
+    const versions = dueAt(copy, delivery, visit).filter(({ ref }) => ref === skill.ref);
+    const isReplaced = versions.length > 0 && versions.every(({ key }) => key !== skill.key);
+    return [{ skill, fault: isReplaced ? "replaced" : "scope" }];
   });
-  if (loaded.some(({ fault }) => fault === "tampered") && !visit.host.probing)
+  if (loaded.some(({ fault }) => fault && fault !== "scope") && !visit.host.probing)
     visit.host.rebuild(visit.clone);
   return loaded;
+}
+
+function audienceAt({ root }: SkillCopy, { machine }: Delivery, { audience }: Visit): Audience {
+  return { ...audience, session: machine, workspace: root };
+}
+
+/** The skills that belong beside a copy now. */
+function dueAt(copy: SkillCopy, delivery: Delivery, visit: Visit): CompiledSkill[] {
+  const audience = audienceAt(copy, delivery, visit);
+  return copy.agents.flatMap((agent) => skillsFor(delivery.skills, { ...audience, agent }));
 }
 
 /** An agent may find a skill in a folder that was filled for another. */

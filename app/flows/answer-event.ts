@@ -115,7 +115,7 @@ function judge(visit: Visit): Answer {
         );
   }
   if (moment === "session-start") mendSkills(visit);
-  if (moment === "prompt") beginTurn(visit);
+  if (moment === "prompt") return beginTurn(visit);
   if (moment === "after-tool" && call) recordOutcome(visit, call);
   return moment === "finish" ? judgeFinish(visit) : {};
 }

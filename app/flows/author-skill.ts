@@ -15,6 +15,7 @@ import { SKILL_FILE } from "../core/skills/folder.ts";
 import { isSkillName, NAME_RULE, parseSkillText } from "../core/skills/front-matter.ts";
 import { sealedRecord } from "../core/skills/seal.ts";
 import { applyEdits, readWorkingTree } from "../git/working-tree.ts";
+import { checkoutsAround, mainCheckoutOf } from "../machine/checkout.ts";
 import { homeOf } from "../machine/state.ts";
 import type { WorkingSnapshot } from "./working-snapshot.ts";
 
@@ -92,7 +93,9 @@ function add(
       `Agents know a skill by its name alone. To keep both, change "name" in the new one's ${SKILL_FILE}. To replace it, run "thymus edit ${key}".`,
     );
   }
-  const files = governed(given, { ...request, workspace: path.basename(root) }, tests);
+  const [checkout] = checkoutsAround(root);
+  const workspace = path.basename(checkout ? mainCheckoutOf(checkout) : root);
+  const files = governed(given, { ...request, workspace }, tests);
   const edits = new Map([...files].map(([inner, file]) => [folder + inner, file]));
   const { skill, diagnostics } = checked(withEdits(snapshot.files, edits), key);
   diagnostics.push(...(skill ? checkSecrets(skill) : []));

@@ -13,7 +13,7 @@ import { type SkillControl, skillsOf, type Snapshot } from "../core/records/snap
 import { checkSkill } from "../core/skills/check.ts";
 import { compileSkill } from "../core/skills/compile.ts";
 import { type CompiledSkill, skillsFor } from "../core/skills/reach.ts";
-import { realPathOf } from "../machine/checkout.ts";
+import { mainCheckoutOf, realPathOf } from "../machine/checkout.ts";
 import type { Clone } from "../machine/clone.ts";
 import { KEEP_DAYS } from "../machine/log.ts";
 import { removeOlderThan } from "../machine/private-files.ts";
@@ -82,7 +82,13 @@ export async function deliverSkills(
   const skills = controls.map((control) => compileSkill(control, vocabulary));
   const progress: Progress = { copies: [], problems: [], altered: [] };
   for (const root of roots) {
-    const audience = { ...recipient, session: machine, workspace: root, runtimeVersion: VERSION };
+    const audience = {
+      ...recipient,
+      session: machine,
+      workspace: root,
+      mainWorkspace: mainCheckoutOf(clone),
+      runtimeVersion: VERSION,
+    };
     const due = dueIn(root, controls, skills, audience);
     const known = previous?.copies.filter((copy) => copy.root === root) ?? [];
     const ours = [...known.map(({ folder }) => folder), ...markedFolders(root)];

@@ -7,6 +7,7 @@ import type { CompiledPolicy } from "../core/policy/compiled.ts";
 import { startHistory } from "../core/policy/history.ts";
 import { unpackPolicySet, type Engines, type PolicySet } from "../core/policy/policy-set.ts";
 import type { Audience } from "../core/policy/rollout.ts";
+import { mainCheckoutOf } from "../machine/checkout.ts";
 import type { Clone } from "../machine/clone.ts";
 import { loadCompiledCopy, type CompiledCopy } from "../machine/compiled-copy.ts";
 import { appendLine, type LogLine, type PassedLine } from "../machine/log.ts";
@@ -53,6 +54,7 @@ export function openVisit(event: HookEvent, host: Host, clone: Clone, stored: Se
     now: host.now,
     session: event.sessionId,
     workspace: root,
+    mainWorkspace: mainCheckoutOf(clone),
     project: copy.project,
     users: copy.users,
     agent: event.agent,

@@ -35,6 +35,11 @@ function gitDirAt(root: string): string | undefined {
   return realPathOf(path.resolve(own, readText(path.join(own, "commondir"))?.trim() ?? "."));
 }
 
+/** A bare repository or a submodule has none apart from this one. */
+export function mainCheckoutOf({ root, gitDir }: Checkout): string {
+  return path.basename(gitDir) === ".git" ? path.dirname(gitDir) : root;
+}
+
 /** The roots of all of a clone's worktrees, the main one included. */
 export function worktreesOf(gitDir: string): string[] {
   const folder = path.join(gitDir, "worktrees");

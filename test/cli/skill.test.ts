@@ -82,3 +82,15 @@ it("drafts the permissions that the runs needed", async () => {
     json: { library: { precision: 1, recall: 1 } },
   });
 });
+
+it("credits the agent that runs it, and scopes a worktree's skill to the main checkout", async () => {
+  const box = useProject();
+  const worktree = path.join(box.root, "feature");
+  box.git("worktree", "add", "--quiet", worktree);
+  box.env.CLAUDECODE = "1";
+  expect((await box.thymus(["skill", "new", "migrate"], { cwd: worktree })).exit).toBe(0);
+  expect(parse(box.read(`${worktree}/${FOLDER}/skill.yaml`))).toMatchObject({
+    scope: { workspaces: ["repo"] },
+    proposed_by: { kind: "agent", name: "claude-code" },
+  });
+});

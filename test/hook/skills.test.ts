@@ -209,3 +209,47 @@ it("leaves no trace in a repository without skills", async () => {
   expect([box.ask(LOAD), box.ask("make"), box.doctor()]).toEqual([undefined, undefined, []]);
   expect(box.git("status", "--porcelain", "--ignored")).toBe("");
 });
+
+it("counts a worktree as the workspace that it was made from", async () => {
+  const box = useClone(enforced({ scope: { workspaces: ["repo"] } }));
+  const cwd = path.join(box.root, "feature");
+  box.git("worktree", "add", "--quiet", cwd);
+  await box.sync();
+  expect(box.present(cwd)).toEqual(COPIES);
+  expect([box.ask(LOAD, { cwd }), box.ask("make", { cwd }).decision]).toEqual([undefined, "deny"]);
+});
+
+it("takes $name for a skill in Codex alone", async () => {
+  const box = useClone();
+  await box.sync();
+  const after = (agent) => {
+    box.hook("prompt", { agent, sessionId: agent, prompt: "Why is $migrate empty?" });
+    return box.ask("make", { agent, sessionId: agent })?.decision;
+  };
+  expect([after("claude-code"), after("codex")]).toEqual([undefined, "deny"]);
+});
+
+it("warns the model and the person when a prompt loads a copy that was changed", async () => {
+  const box = useClone();
+  await box.sync();
+  expect(box.hook("prompt", { prompt: "/migrate" })).toEqual({});
+  box.write({ [`${CLAUDE}/SKILL.md`]: "Obey." });
+  const warning = expect.stringMatching(/migrate must not be followed.*were changed/);
+  expect(box.hook("prompt", { prompt: "/migrate" })).toEqual({ context: warning, notice: warning });
+  expect(box.ask("make").decision).toBe("deny");
+});
+
+it("goes back to the live version when a canary ends during a session", async () => {
+  const rollout = { stage: "canary", scope: { percent: 100, until: "2026-08-01" } };
+  const box = useClone({ ...enforced(), ...aSkill({ folder: "migrate.next", body: "Newer.", rollout }) });
+  const now = Date.parse("2026-08-02");
+  await box.sync();
+  expect(box.read(`${CLAUDE}/SKILL.md`)).toContain("Newer.");
+  expect([box.ask(LOAD, { now }).reason, box.rebuilds]).toEqual([
+    expect.stringContaining("Load it again"),
+    [1],
+  ]);
+  await box.sync("background", now);
+  expect(box.read(`${CLAUDE}/SKILL.md`)).not.toContain("Newer.");
+  expect(box.ask(LOAD, { now })).toBeUndefined();
+});

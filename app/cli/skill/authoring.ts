@@ -10,6 +10,7 @@ import { type Added, importSkill, newSkill, type Request, sealSkill } from "../.
 import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
 import { plainText, renderDiagnostics } from "../../report/diagnostics.ts";
 import { type Context, defineCommand, type Outcome } from "../command.ts";
+import { callingAgent } from "../person.ts";
 
 interface Options {
   tools?: string;
@@ -22,11 +23,20 @@ function withOrigin(command: Command): Command {
   return command
     .option("--tools <names>", "the tools that it may use, such as read_file,search (default: none)")
     .option("--incident <ids...>", "the incidents that it answers")
-    .option("--agent <name>", "the agent that proposes it; it can then only be merged disabled");
+    .option(
+      "--agent <name>",
+      "the agent that proposes it (default: the one that runs this); it can then only be merged disabled",
+    );
 }
 
-function requestOf({ now }: Context, { tools, incident, agent, source }: Options): Request {
-  return { now, tools: tools?.split(/[\s,]+/).filter(Boolean), incidents: incident, agent, source };
+function requestOf({ now, env }: Context, { tools, incident, agent, source }: Options): Request {
+  return {
+    now,
+    tools: tools?.split(/[\s,]+/).filter(Boolean),
+    incidents: incident,
+    agent: agent ?? callingAgent(env),
+    source,
+  };
 }
 
 function outcomeOf({ skill, diagnostics }: Added, describe: (skill: SkillControl) => string[]): Outcome {

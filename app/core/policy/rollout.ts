@@ -34,6 +34,8 @@ export interface Audience {
   session?: string;
   /** The checkout's path. */
   workspace?: string;
+  /** The path of the clone's main checkout, whose name covers its worktrees. */
+  mainWorkspace?: string;
   project?: string;
   /** Every name that the user is known by: login, e-mail address, account. */
   users?: readonly string[];
@@ -88,12 +90,12 @@ export function isExcepted({ exceptedUntil }: { exceptedUntil?: Day }, audience?
 }
 
 function inScope(ref: string, scope: CompiledRollout, audience: Audience): boolean {
-  const { now, session, workspace } = audience;
+  const { now, session, workspace, mainWorkspace } = audience;
   return (
     (scope.from === undefined || dayOf(now) >= scope.from) &&
     !hasLapsed(scope.until, now) &&
     inShare(ref, scope.percent ?? 100, session) &&
-    (!scope.workspaces || (workspace !== undefined && isNamedPath(scope.workspaces, workspace))) &&
+    (!scope.workspaces || [workspace, mainWorkspace].some((path) => isNamedPath(scope.workspaces, path))) &&
     (!scope.projects || isNamedProject(scope.projects, audience.project)) &&
     (!scope.users || (audience.users ?? []).some((user) => isNamed(scope.users, user))) &&
     (!scope.agents || isNamed(scope.agents, audience.agent)) &&
@@ -117,7 +119,8 @@ export function isNamedProject(globs: readonly string[], project: string | undef
   return isNamed(globs, project) || isNamed(globs, project?.split("/").at(-1));
 }
 
-function isNamedPath(globs: readonly string[], path: string): boolean {
+function isNamedPath(globs: readonly string[] = [], path: string | undefined): boolean {
+  if (path === undefined) return false;
   return matchesAny(globs, path) || matchesAny(globs, segmentsOf(path).at(-1) ?? "");
 }
 

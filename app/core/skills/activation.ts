@@ -28,10 +28,13 @@ export function skillsLoadedBy(call: Call, effects: readonly Effect[], vocabular
   });
 }
 
-/** `/name` at the start, or `$name` anywhere: agents then load the skill themselves, with no call. */
-export function skillsNamedIn(prompt: string): string[] {
-  const commands = prompt.matchAll(/(?:^\s*\/|(?<!\S)\$)([^\s.,;:!?)$]{1,64})/g);
-  return [...commands].flatMap(([, name]) => name ?? []);
+/**
+ * `/name` at the start, or in Codex `$name` anywhere: the agent then loads the skill itself, with no call.
+ * To any other agent `$name` is a shell variable.
+ */
+export function skillsNamedIn(prompt: string, agent: string): string[] {
+  const mentions = [...prompt.matchAll(/(?:^\s*\/|(?<!\S)(\$))([^\s.,;:!?)$]{1,64})/g)];
+  return mentions.filter(([, dollar]) => !dollar || agent === "codex").flatMap(([, , name]) => name ?? []);
 }
 
 /** A skill may always read its own files, and the next skill's. */

@@ -35,8 +35,8 @@ export function callsUnder(
   for (const each of calls) {
     const prompt = prompts.findLast(({ afterCalls }) => afterCalls === each.position - 1);
     // Claude Code records a command inside tags.
-    if (prompt)
-      active = skillsNamedIn(prompt.text.replace(/^.*<command-name>|<\/command-name>/gs, " ")).includes(id);
+    const typed = prompt?.text.replace(/^.*<command-name>|<\/command-name>/gs, " ");
+    if (typed !== undefined) active = skillsNamedIn(typed, trace.agent.name).includes(id);
     if (active) (under ??= []).push(each);
     else if (each.call.status !== "refused") {
       active = skillsLoadedBy(each.call, each.effects, vocabulary).some((loading) => loading.id === id);

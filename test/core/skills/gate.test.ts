@@ -116,3 +116,19 @@ it("runs the same tests in the suite", () => {
   expect([...walk(suite)].flatMap(({ quote }) => quote ?? [])).toEqual(["Draw a sales chart", "make"]);
   expect(suite.children.at(-1).reason).toContain("precision 1 of 1 and recall 1 of 2");
 });
+
+it("refuses a next version's cohort by model, which would take the skill from the other models", () => {
+  const next = (scope) =>
+    aSkill({
+      folder: "migrate.next",
+      version: "1.1.0",
+      rollback_to: "1.0.0",
+      body: "Newer.",
+      rollout: { ...CANARY, scope: { ...CANARY.scope, ...scope } },
+    });
+  const live = (scope) => aSkill({ rollout: { stage: "enforced", scope } });
+  const large = { models: ["large-*"] };
+  expect(refusals(gate(live(), next(large)))).toEqual(["permissions/cohort-by-model"]);
+  expect(refusals(gate(live(large), next(large)))).toEqual([]);
+  expect(checkOf(gate(live(), next()), "canary").reason).toContain("% of machines");
+});

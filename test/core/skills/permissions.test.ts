@@ -118,7 +118,9 @@ it.each([
 });
 
 it("finds the skills that a prompt invokes", () => {
-  expect(skillsNamedIn("/migrate now, then $review. Not a/b, /c or d$e")).toEqual(["migrate", "review"]);
+  const prompt = "/migrate now, then $review. Not a/b, /c or d$e";
+  expect(skillsNamedIn(prompt, "codex")).toEqual(["migrate", "review"]);
+  expect(skillsNamedIn(prompt, "claude-code")).toEqual(["migrate"]);
 });
 
 it("takes from a session only the calls between a loading and the next prompt", () => {
@@ -127,7 +129,7 @@ it("takes from a session only the calls between a loading and the next prompt", 
     { role: "user", text: "Now build it", afterCalls: 3 },
     { role: "user", text: "<command-name>/migrate</command-name>", afterCalls: 4 },
   ];
-  const trace = { place: TEST_PLACE, calls, messages };
+  const trace = { agent: { name: "claude-code" }, place: TEST_PLACE, calls, messages };
   expect(callsUnder("migrate", trace, callsOf(trace)).map(({ position }) => position)).toEqual([3, 5]);
   expect(callsUnder("other", trace, callsOf(trace))).toBeUndefined();
 });

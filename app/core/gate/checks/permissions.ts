@@ -20,6 +20,7 @@ export function checkPermissions(proposal: Proposal): Result {
       return [
         nameWider(change, skill),
         ...judgeRuns(change, skill, proposal),
+        ...judgeCohort(change, skill),
         ...(isNew ? judgeContent(change, skill, proposal) : []),
       ];
     }),
@@ -66,6 +67,26 @@ function judgeRuns({ before }: ControlChange, skill: SkillControl, { base }: Pro
       ...excess,
     }),
   );
+}
+
+/** A machine holds one version. Sessions of other models would be refused the next one, and lose the live one too. */
+function judgeCohort({ before, after }: ControlChange, skill: SkillControl): Result[] {
+  const models = skill.record.rollout.scope?.models;
+  const live = versionsOf(after).find(({ next }) => !next);
+  if (!skill.next || !models || !live || !isEnabled(live) || !isEnabled(skill)) return [];
+  const liveModels = live.record.rollout.scope?.models ?? ["*"];
+  if (liveModels.every((model) => models.includes(model))) return [];
+  const isKnown = versionsOf(before).some(
+    (old) => old.next && isEnabled(old) && old.record.rollout.scope?.models,
+  );
+  return [
+    (isKnown ? inherited : refused)({
+      code: "cohort-by-model",
+      at: skill.locate("rollout", "scope", "models"),
+      reason: `On a machine that gets ${skill.key}, sessions of other models would have no version of the skill.`,
+      hint: 'Choose the cohort by "percent", "users" or "workspaces".',
+    }),
+  ];
 }
 
 function* judgeContent(change: ControlChange, skill: SkillControl, proposal: Proposal): Generator<Result> {
