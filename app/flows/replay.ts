@@ -24,9 +24,11 @@ export interface TraceFiles {
   errors: Diagnostic[];
 }
 
-interface ReplayOptions {
+export interface ReplayOptions {
   env: NodeJS.ProcessEnv;
   onFile?: (position: number, file: string) => void;
+  /** Files that have been judged already, by position. */
+  judged?: ReadonlyMap<number, FileReplay>;
 }
 
 /** Files as given, and the traces in folders. Each file once. */
@@ -97,15 +99,17 @@ function loadShard(file: string): Shard {
   return parseShard(file, decodeLossy(readFileSync(file)));
 }
 
-function replayerOf(
+export function replayerOf(
   set: PolicySet,
   files: readonly string[],
-  { env, onFile }: ReplayOptions,
+  { env, onFile, judged }: ReplayOptions,
 ): (position: number) => FileReplay {
   let positions: Map<string, number> | undefined;
   const positionOf = (part: string): number | undefined =>
     (positions ??= new Map(files.map((file, position) => [path.resolve(file), position]))).get(part);
   return (position) => {
+    const known = judged?.get(position);
+    if (known) return known;
     const file = files[position] as string;
     onFile?.(position, file);
     const reading = loadTraces(file, env);

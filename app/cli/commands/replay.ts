@@ -6,6 +6,7 @@ import { mergeShards, parseShare, totalOfShard } from "../../core/replay/shards.
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
 import { gatherPaths, gatherSessions, loadShards, replayFiles, replayShard } from "../../flows/replay.ts";
+import { replayOnTwoThreads } from "../../flows/replay-threads.ts";
 import { requireValid } from "../../flows/working-snapshot.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderReplay, renderShard, replayJson } from "../../report/replay.ts";
@@ -66,15 +67,17 @@ export const command = defineCommand<Options, [paths: string[]]>({
     }
     const onFile = (done: number, file: string): void =>
       context.progress(plainText(`Replaying ${done + 1} of ${files.length}: ${file}`));
-    if (options.shard !== undefined) {
-      const shard = replayShard(set, traces, parseShare(options.shard), { env, onFile });
+    const share = options.shard === undefined ? undefined : parseShare(options.shard);
+    const judged = await replayOnTwoThreads(set, files, share, { env, onFile });
+    if (share) {
+      const shard = replayShard(set, traces, share, { env, onFile, judged });
       const own = totalOfShard(shard);
       // A share may well hold nothing readable. Whether the whole does is for the merge to say.
       const exit = own.stops.length > 0 ? 1 : files.length === 0 ? 2 : 0;
       return { exit, json: replayJson(own, { shard }), text: renderShard(shard, own, style) };
     }
 
-    const { total, read } = replayFiles(set, traces, { env, onFile });
+    const { total, read } = replayFiles(set, traces, { env, onFile, judged });
     let corpus;
     if (options.saveCorpus) {
       // Loaded only here, because it brings in secretlint.
