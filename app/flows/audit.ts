@@ -8,7 +8,7 @@ import { changedPaths } from "../core/records/files.ts";
 import { classifyPath } from "../core/records/layout.ts";
 import type { Case } from "../core/replay/cases.ts";
 import { type DefaultBranch, loadDefaultBranch, loadEvidenceFor, type Reading } from "./default-branch.ts";
-import { loadRevisions } from "./load-revisions.ts";
+import { HISTORY_PATHS, loadRevisions } from "./load-revisions.ts";
 
 /** Each costs two requests. */
 const MOST_MERGES_ASKED_ABOUT = 20;
@@ -23,7 +23,7 @@ export interface AuditRequest extends Reading {
 export async function auditHistory(request: AuditRequest): Promise<Result> {
   const { heldOut, limit, now } = request;
   const merged = await loadDefaultBranch(request);
-  const revisions = await loadRevisions(merged.repository, merged.commit, { limit });
+  const revisions = await loadRevisions(merged.repository, merged.commit, { limit, paths: HISTORY_PATHS });
   const { evidence, notices } = await loadEvidenceFor(request, merged, { unpushed: false });
   const approvals = await loadApprovals(request, merged, revisions);
   const audit = evaluateAudit({ today: merged.snapshot, revisions, heldOut, evidence, approvals, now });

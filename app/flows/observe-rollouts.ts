@@ -14,12 +14,12 @@ import { evaluateGate } from "../core/gate/evaluate.ts";
 import type { GateResult } from "../core/gate/gate-result.ts";
 import type { Evidence } from "../core/evidence/evidence.ts";
 import { type Edits, ROOT, withEdits } from "../core/records/files.ts";
-import { classifyPath, CONFIG_PATH, GOVERNED_PATHS, isGoverned } from "../core/records/layout.ts";
+import { classifyPath, GOVERNED_PATHS, isGoverned } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Repository } from "../git/repository.ts";
 import { gatherHistory } from "./gather-history.ts";
-import { loadRevisions, STORY_PATHS } from "./load-revisions.ts";
+import { HISTORY_PATHS, loadRevisions, STORY_PATHS } from "./load-revisions.ts";
 import { type ProjectReader, withProjects } from "./project-evidence.ts";
 
 export interface Watched {
@@ -43,11 +43,7 @@ export interface Observation {
 const MAX_REVISIONS = 100;
 
 /** All but the corpus, which is large and decides nothing here. */
-const RECORD_PATHS = [
-  CONFIG_PATH,
-  ...["config.yml", "constraints", "traces"].map((name) => `${ROOT}/${name}`),
-  ...STORY_PATHS,
-];
+const RECORD_PATHS = [...HISTORY_PATHS, `${ROOT}/constraints`, `${ROOT}/traces`];
 
 /** Undefined when the repository does not use thymus. */
 export async function observeRollouts(watched: Watched): Promise<Observation | undefined> {

@@ -14,7 +14,7 @@ import { loadFreshness } from "../machine/freshness.ts";
 import { loadTries } from "../machine/sources.ts";
 import { type DefaultBranch, loadDefaultBranch, loadEvidenceFor, type Reading } from "./default-branch.ts";
 import { withCentral } from "./follow-central.ts";
-import { loadRevisions } from "./load-revisions.ts";
+import { HISTORY_PATHS, loadRevisions } from "./load-revisions.ts";
 
 export interface StatusRequest extends Reading {
   now: Instant;
@@ -36,7 +36,7 @@ export async function loadStatus(request: StatusRequest): Promise<Status> {
   const merged = await loadDefaultBranch(request);
   const { root, repository, remote, branch, commit } = merged;
   const snapshot = withCentral(merged.snapshot, root, env, now);
-  const revisions = await loadRevisions(repository, commit, { limit: MOST_REVISIONS });
+  const revisions = await loadRevisions(repository, commit, { limit: MOST_REVISIONS, paths: HISTORY_PATHS });
   const events = eventsOf(revisions, snapshot.config.rollback.window_days);
   const { evidence, notices } = await loadCounts(request, merged);
   if (revisions[0]?.before.size) notices.push(`Stories go back ${MOST_REVISIONS} revisions, and no further.`);

@@ -1,8 +1,9 @@
-import type { TreeFile } from "../core/records/files.ts";
+import type { Files, TreeFile } from "../core/records/files.ts";
 import { blobReader } from "./blobs.ts";
 import { modeOf } from "./modes.ts";
 import type { Repository } from "./repository.ts";
 import { git, tryGit } from "./run.ts";
+import { loadTreeChanges, type TreeEntry } from "./tree-changes.ts";
 
 export interface LocalRepository extends Repository {
   /** A working tree, or a bare repository. */
@@ -16,22 +17,40 @@ export function openRepository(dir: string): LocalRepository {
   const resolve = (ref: string): Promise<string | undefined> =>
     tryGit(dir, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
 
+  /** Reading one of them also fetches those that follow. */
+  const filesOf = (listing: readonly TreeEntry[]): TreeFile[] =>
+    listing.map(({ path, mode, oid, size }, index) => {
+      const key = `${mode} ${oid} ${path}`;
+      const read = (): Uint8Array => (mode === "submodule" ? new Uint8Array() : readBlob(listing, index));
+      const file = seen.get(key) ?? { mode, oid, size, read };
+      seen.set(key, file);
+      return file;
+    });
+
+  async function readFiles(commit: string, paths: readonly string[]): Promise<Files> {
+    const output = await git(dir, ["ls-tree", "-r", "-z", "--long", "--full-tree", commit, "--", ...paths]);
+    const listing = output.split("\0").filter(Boolean).map(parseTreeEntry);
+    const files = filesOf(listing);
+    return new Map(listing.map(({ path }, index) => [path, files[index] as TreeFile]));
+  }
+
   return {
     dir,
     resolve,
+    readFiles,
 
-    async readFiles(commit, paths) {
-      const output = await git(dir, ["ls-tree", "-r", "-z", "--long", "--full-tree", commit, "--", ...paths]);
-      const listing = output.split("\0").filter(Boolean).map(parseTreeEntry);
-      return new Map(
-        listing.map(({ path, mode, oid, size }, index) => {
-          const key = `${mode} ${oid} ${path}`;
-          const read = (): Uint8Array => (mode === "submodule" ? new Uint8Array() : readBlob(listing, index));
-          const file = seen.get(key) ?? { mode, oid, size, read };
-          seen.set(key, file);
-          return [path, file];
-        }),
-      );
+    async readSeries(commits, paths) {
+      if (commits[0] === undefined) return [];
+      const series = [await readFiles(commits[0], paths)];
+      const changes = await loadTreeChanges(dir, commits, paths);
+      const files = filesOf(changes.flatMap(({ written }) => written)).values();
+      for (const { removed, written } of changes) {
+        const tree = new Map(series.at(-1));
+        for (const path of removed) tree.delete(path);
+        for (const { path } of written) tree.set(path, files.next().value as TreeFile);
+        series.push(tree);
+      }
+      return series;
     },
 
     mergeBase: (a, b) => tryGit(dir, ["merge-base", a, b]),
@@ -55,7 +74,7 @@ export function openRepository(dir: string): LocalRepository {
   };
 }
 
-function parseTreeEntry(entry: string): Omit<TreeFile, "read"> & { path: string } {
+function parseTreeEntry(entry: string): TreeEntry {
   const tab = entry.indexOf("\t");
   const [mode = "", , oid = "", size] = entry.slice(0, tab).split(/ +/);
   return { path: entry.slice(tab + 1), mode: modeOf(mode), oid, size: Number(size) || 0 };

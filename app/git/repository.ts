@@ -21,6 +21,8 @@ export interface Repository {
   readFiles(commit: string, paths: readonly string[]): Promise<Files>;
   /** As `readFiles`, for a repository where content costs more than names. */
   listFiles?(commit: string, paths: readonly string[]): Promise<Listing>;
+  /** As `readFiles` for each commit, where many at once cost less. */
+  readSeries?(commits: readonly string[], paths: readonly string[]): Promise<Files[]>;
   mergeBase(a: string, b: string): Promise<string | undefined>;
   /** The commits that changed anything at or below `path`, newest first, along first parents from `commit`. */
   log(commit: string, path: string, options?: { since?: Instant; limit?: number }): Promise<Commit[]>;

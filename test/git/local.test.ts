@@ -94,3 +94,23 @@ it.each(["git@example.com:org/app.git", "https://user:token@example.com/org/app/
   "names the project of %s",
   (url) => expect(projectOf(url)).toBe("org/app"),
 );
+
+it("reads a series of commits as it reads each of them", async () => {
+  const box = useSandbox().initRepo({ ".thymus/a": "1", ".thymus/:b c/é": "2" });
+  const commits = [box.git("rev-parse", "HEAD")];
+  box.commit("Left out of the series", { ".thymus/a": "longer" });
+  commits.push(box.commit("Unrelated", { other: "1" }), box.commit("Nothing here", { other: "2" }));
+  chmodSync(path.join(box.repo, ".thymus/a"), 0o755);
+  symlinkSync("a", path.join(box.repo, ".thymus/link"));
+  commits.push(box.commit("Modes"));
+  box.git("mv", ".thymus/a", ".thymus/moved");
+  commits.push(box.commit("A file becomes a folder", { ".thymus/a/inner": "3" }));
+  box.git("rm", "-r", ".thymus");
+  commits.push(box.commit("Gone"));
+
+  const seen = (files) => [...files].map(([name, file]) => [name, file.mode, file.size, text(file)]).sort();
+  const each = await Promise.all(commits.map((sha) => openRepository(box.repo).readFiles(sha, [".thymus"])));
+  const series = await openRepository(box.repo).readSeries(commits, [".thymus"]);
+  expect(series.map(seen)).toEqual(each.map(seen));
+  expect(series.map(({ size }) => size)).toEqual([2, 2, 2, 3, 4, 0]);
+});

@@ -7,7 +7,7 @@ import type { Revision } from "../changes/story.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
 import type { Files } from "../records/files.ts";
 import { classifyPath, CONFIG_PATH } from "../records/layout.ts";
-import { parseSnapshot } from "../records/parse-snapshot.ts";
+import { parsePart } from "../records/parse-snapshot.ts";
 import type { PolicyControl, Snapshot } from "../records/snapshot.ts";
 import { controlsInForce, policySetFor } from "../replay/in-force.ts";
 
@@ -45,7 +45,7 @@ export function stepsOf(revisions: readonly Revision[]): Step[] {
 export function controlsAt(files: Files): Snapshot {
   const isConfig = (path: string): boolean => path.replace(/\.yml$/, ".yaml") === CONFIG_PATH;
   const kept = [...files].filter(([path]) => isConfig(path) || classifyPath(path).kind === "control");
-  return parseSnapshot(new Map(kept));
+  return parsePart(new Map(kept));
 }
 
 function stepTo(files: Files, previous?: Step): Step {

@@ -2,7 +2,7 @@ import { canonicalJson, sameJson } from "../base/json.ts";
 import type { Files } from "../records/files.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import { classifyPath } from "../records/layout.ts";
-import { parseSnapshot } from "../records/parse-snapshot.ts";
+import { parsePart } from "../records/parse-snapshot.ts";
 import type { Control, Snapshot, UnreadableControl } from "../records/snapshot.ts";
 
 /** Everything that one tree has under one control's name. */
@@ -28,7 +28,7 @@ export function stateIn(files: Files, ref: string): ControlState {
     const kind = classifyPath(path);
     return kind.kind === "control" && kind.control.ref === ref;
   });
-  return stateOf(parseSnapshot(new Map(own)), ref);
+  return stateOf(parsePart(new Map(own)), ref);
 }
 
 export function versionsOf({ live, next }: ControlState): Control[] {

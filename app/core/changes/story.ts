@@ -7,7 +7,7 @@ import type { Stage } from "../records/fields.ts";
 import { changedPaths, type Files } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import { classifyPath } from "../records/layout.ts";
-import { parseSnapshot } from "../records/parse-snapshot.ts";
+import { parsePart } from "../records/parse-snapshot.ts";
 import type { Control } from "../records/snapshot.ts";
 import {
   type Changes,
@@ -117,7 +117,7 @@ function linksOf(events: readonly StoryEvent[]): { ref: string; id: string }[] {
 export function changesIn({ before, files }: Pick<Revision, "before" | "files">): Changes {
   const touched = new Set(changedPaths(before, files).flatMap((path) => recordAt(path) ?? []));
   const part = (all: Files): Files => new Map([...all].filter(([path]) => touched.has(recordAt(path) ?? "")));
-  return changesBetween(parseSnapshot(part(before)), parseSnapshot(part(files)));
+  return changesBetween(parsePart(part(before)), parsePart(part(files)));
 }
 
 function recordAt(path: string): string | undefined {

@@ -31,13 +31,22 @@ const LAYOUT =
 
 /** Never throws for bad input: every problem becomes a diagnostic, and the valid records are still read. */
 export function parseSnapshot(files: Files): Snapshot {
+  const snapshot = parsePart(files);
+  return {
+    ...snapshot,
+    diagnostics: [...snapshot.diagnostics, ...checkConsistency(snapshot)].sort(byLocation),
+  };
+}
+
+/** For some of a tree's records. What they name may have been left out, so they are not checked against each other. */
+export function parsePart(files: Files): Snapshot {
   const diagnostics: Diagnostic[] = [];
   const paths = [...files.keys()].filter((path) => path === ROOT || path.startsWith(`${ROOT}/`)).sort();
   const entries = readableEntries(files, paths, diagnostics);
   const ofKind = <K extends PathKind["kind"]>(kind: K): Entry<PathKind & { kind: K }>[] =>
     entries.filter((entry): entry is Entry<PathKind & { kind: K }> => entry.kind === kind);
 
-  const snapshot: Snapshot = {
+  return {
     files,
     present: paths.length > 0,
     config: paths.length > 0 ? parseConfig(ofKind("config"), diagnostics) : DEFAULT_CONFIG,
@@ -48,7 +57,6 @@ export function parseSnapshot(files: Files): Snapshot {
     corpus: ofKind("corpus").map(({ path }) => path),
     diagnostics,
   };
-  return { ...snapshot, diagnostics: [...diagnostics, ...checkConsistency(snapshot)].sort(byLocation) };
 }
 
 function governs(path: string): boolean {

@@ -1,0 +1,54 @@
+/** How each commit of a series differs from the one before, in two Git processes however long the series is. */
+import { unique } from "../core/base/collections.ts";
+import type { TreeFile } from "../core/records/files.ts";
+import { modeOf } from "./modes.ts";
+import { git } from "./run.ts";
+
+export interface TreeEntry extends Omit<TreeFile, "read"> {
+  path: string;
+}
+
+export interface TreeChange {
+  removed: string[];
+  written: TreeEntry[];
+}
+
+/** One change for each commit after the first. They are full ids, and need not be each other's parents. */
+export async function loadTreeChanges(
+  dir: string,
+  commits: readonly string[],
+  paths: readonly string[],
+): Promise<TreeChange[]> {
+  const pairs = commits.slice(1).map((commit, index) => `${commit} ${commits[index]}\n`);
+  if (pairs.length === 0) return [];
+  const raw = ["--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
+  const changes = parseChanges(
+    await git(dir, ["diff-tree", ...raw, "--", ...paths], { input: pairs.join("") }),
+  );
+
+  const blobs = changes.flatMap(({ written }) => written).filter(({ mode }) => mode !== "submodule");
+  const input = unique(blobs.map(({ oid }) => `${oid}\n`)).join("");
+  const listed = await git(dir, ["cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer"], {
+    input,
+  });
+  const sizes = new Map(listed.split("\n").map((line) => line.split(" ") as [string, string]));
+  for (const blob of blobs) blob.size = Number(sizes.get(blob.oid)) || 0;
+  return changes;
+}
+
+/** A commit's id begins each change. Each file is then `:MODE MODE OID OID STATUS`, followed by its path. */
+function parseChanges(output: string): TreeChange[] {
+  const changes: TreeChange[] = [];
+  const fields = output.split("\0").filter(Boolean).values();
+  for (const field of fields) {
+    if (!field.startsWith(":")) {
+      changes.push({ removed: [], written: [] });
+      continue;
+    }
+    const [, mode = "", , oid = "", status] = field.split(" ");
+    const [path, change] = [fields.next().value as string, changes.at(-1) as TreeChange];
+    if (status === "D") change.removed.push(path);
+    else change.written.push({ path, mode: modeOf(mode), oid, size: 0 });
+  }
+  return changes;
+}
