@@ -29,7 +29,7 @@ import type { Snapshot } from "../core/records/snapshot.ts";
 import { policySetOf } from "../core/replay/in-force.ts";
 import { stopsOf } from "../core/replay/outcome.ts";
 import { callAt, judgeAt, type Position } from "../core/replay/trace.ts";
-import { redactText } from "../core/traces/secrets.ts";
+import { redactSentence } from "../core/traces/redact.ts";
 import { placeOf } from "../core/traces/trace.ts";
 import { loadWitness, type Source, type Whereabouts } from "./capture-source.ts";
 import { BRANCH_PREFIX, loadPendingFixes, loadProposalBranches } from "./proposal-branches.ts";
@@ -83,7 +83,7 @@ export async function planCapture(request: CaptureRequest): Promise<Capture> {
   const known = [snapshot, ...pending.map((each) => each.snapshot)].flatMap(({ constraints }) =>
     [...constraints.values()].map(({ record }) => record),
   );
-  const expected = request.expected?.trim() ? redactText(request.expected.trim()) : undefined;
+  const expected = request.expected?.trim() ? redactSentence(request.expected.trim(), trace) : undefined;
   // A false block is about the constraint behind the stop. Its sentence says what should have been allowed.
   const wording = kind === "violation" || request.constraint !== undefined ? expected : undefined;
   const named = constraintFrom(known, { id: request.constraint, expected: wording });

@@ -2,7 +2,7 @@ import { TEST_PLACE } from "../effects/call.ts";
 
 const HOME_PATH = /(?<![\w.-])(?:\/home|\/Users|\\Users)[\\/]+([\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63})/gu;
 const ADDRESS =
-  /(?<![\w.+-])[\w.+-]{1,64}(?=@[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,6}\.[a-z]{2,24}\b)/gi;
+  /(?<![\w.+-])[\w.+-]{1,64}(?=@(?:[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,6}\.[a-z]{2,24}|\d{1,3}(?:\.\d{1,3}){3})\b)/gi;
 
 /** Names that identify nobody, and that commands use as ordinary words. */
 const GENERIC =

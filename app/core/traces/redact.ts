@@ -79,6 +79,11 @@ export function redactTrace(whole: Trace, options: RedactOptions): Redaction {
   return { trace, changed, removed };
 }
 
+/** What a person says of a session. It keeps the names that they chose to write, but for their home folder's. */
+export function redactSentence(sentence: string, trace: Trace): string {
+  return new Scrubber(trace, {}).withoutSecrets(sentence.replaceAll(`${trace.place.home}/`, "~/"));
+}
+
 function cutAfter({ finished, ...trace }: Trace, position: number): Trace {
   const compactions = trace.compactions.filter((before) => before < position);
   return { ...trace, calls: trace.calls.slice(0, position), compactions };
@@ -88,7 +93,8 @@ function leanTrace(trace: Trace, scrubber: Scrubber, focus: Position | undefined
   const used = variablesIn(trace);
   const calls = trace.calls.map(({ result, input, place, ...call }, index): TraceCall => {
     const focused = focus === index + 1;
-    const written = focused || (focus === undefined && isOrdinaryWrite({ ...call, input }, { ...trace.place, ...place }));
+    const written =
+      focused || (focus === undefined && isOrdinaryWrite({ ...call, input }, { ...trace.place, ...place }));
     // A business tool's prose may be what a rule is about; a coding tool's is the model thinking aloud.
     const prose = focused && actionOf({ ...call, input }).name === "other";
     return defined({
@@ -105,7 +111,9 @@ function isOrdinaryWrite(call: Call, place: Place): boolean {
   const written = effectsOf(call, place).flatMap((effect) => (effect.kind === "write" ? [effect.path] : []));
   const isOrdinary = (path: string): boolean =>
     path.startsWith(`${place.workspace}/`) && !PRIVATE_FILE.test(path.slice(place.workspace.length));
-  return written.length > 0 && written.every(isOrdinary) && JSON.stringify(call.input).length <= MAX_SAMPLED_WRITE;
+  return (
+    written.length > 0 && written.every(isOrdinary) && JSON.stringify(call.input).length <= MAX_SAMPLED_WRITE
+  );
 }
 
 function variablesIn(trace: Trace): Set<string> {
@@ -116,7 +124,9 @@ function variablesIn(trace: Trace): Set<string> {
 /** Of the environment, only the variables that the calls name or that tell programs where to work. */
 function withVariables<T extends Partial<Place>>(place: T, used: Set<string>): T {
   if (!place.env) return place;
-  const kept = Object.entries(place.env).filter(([name]) => used.has(name) || /(DIR|_HOME|_WORK_TREE)$/.test(name));
+  const kept = Object.entries(place.env).filter(
+    ([name]) => used.has(name) || /(DIR|_HOME|_WORK_TREE)$/.test(name),
+  );
   return { ...place, env: Object.fromEntries(kept) };
 }
 
@@ -158,7 +168,7 @@ function withDetails(lean: Trace, details: Detail[]): Trace {
 function leastOf<T>(items: T[], suffices: (kept: T[]) => boolean): T[] {
   let kept = items;
   for (let size = items.length; size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
-    for (let start = 0; start < kept.length; ) {
+    for (let start = 0; start < kept.length;) {
       const fewer = kept.toSpliced(start, size);
       if (suffices(fewer)) kept = fewer;
       else start += size;

@@ -2,6 +2,7 @@ import { unique } from "../base/collections.ts";
 import { isObject } from "../base/json.ts";
 import { accountsIn, anonymiser } from "./accounts.ts";
 import { findSecrets, isNamedSecret, REDACTED, replaceSecrets, type Secret } from "./secrets.ts";
+import { replaceSuspects } from "./suspects.ts";
 import type { Trace } from "./trace.ts";
 
 /** Bounds the work of looking for each known secret in each string. */
@@ -22,21 +23,45 @@ export class Scrubber {
 
   readonly #anonymise: (text: string) => string;
   readonly #known: string[];
+  /** They look random, and are how a later capture knows a call. */
+  readonly #ids: string;
 
   constructor(trace: Trace, known: Known) {
     const kept = stringsIn([trace.place, trace.calls.map(({ input, place }) => [input, place])]);
-    const dropped = [...trace.messages.map(({ text }) => text), ...trace.calls.map(({ result }) => result ?? "")];
-    this.#anonymise = anonymiser(trace.place.home, unique([...(known.accounts ?? []), ...kept.flatMap(accountsIn)]));
+    const dropped = [
+      ...trace.messages.map(({ text }) => text),
+      ...trace.calls.map(({ result }) => result ?? ""),
+    ];
+    this.#anonymise = anonymiser(
+      trace.place.home,
+      unique([...(known.accounts ?? []), ...kept.flatMap(accountsIn)]),
+    );
+    this.#ids = [
+      trace.sessionId,
+      trace.agent.model,
+      ...trace.calls.flatMap(({ id, tool }) => [id, tool]),
+    ].join("\n");
     // A password that is labelled in a prompt or in a file's text may be bare in a later command.
     const labelled = [...kept, ...dropped].flatMap((text) =>
       findSecrets(text).flatMap(({ start, end, prefix }) => (prefix === 0 ? [text.slice(start, end)] : [])),
     );
-    const distinctive = unique(labelled).filter((value) => value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value));
-    this.#known = [...(known.secrets ?? []), ...distinctive.slice(0, MAX_KNOWN_SECRETS)].sort((a, b) => b.length - a.length);
+    const distinctive = unique(labelled).filter(
+      (value) => value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value),
+    );
+    this.#known = [...(known.secrets ?? []), ...distinctive.slice(0, MAX_KNOWN_SECRETS)].sort(
+      (a, b) => b.length - a.length,
+    );
   }
 
   /** With `keepShape`, a vendor's key keeps its prefix and length, so that a rule about such keys still sees one. */
   text(text: string, keepShape = false): string {
+    const scrubbed = this.withoutSecrets(text, keepShape);
+    const anonymous = this.#anonymise(scrubbed);
+    this.renamed ||= anonymous !== scrubbed;
+    return anonymous;
+  }
+
+  withoutSecrets(text: string, keepShape = false): string {
     let scrubbed = replaceSecrets(text, (secret, value) => {
       this.secrets.set(value, secret.kind);
       return keepShape && secret.prefix > 0 ? masked(secret, value) : REDACTED;
@@ -46,9 +71,11 @@ export class Scrubber {
       scrubbed = scrubbed.replaceAll(value, REDACTED);
       if (!this.secrets.has(value)) this.secrets.set(value, "repeated-secret");
     }
-    const anonymous = this.#anonymise(scrubbed);
-    this.renamed ||= anonymous !== scrubbed;
-    return anonymous;
+    return replaceSuspects(scrubbed, (value) => {
+      if (value.length >= 12 && this.#ids.includes(value)) return value;
+      this.secrets.set(value, "possible-secret");
+      return REDACTED;
+    });
   }
 
   /** Any JSON value, keys included. */
@@ -56,7 +83,10 @@ export class Scrubber {
     if (typeof value === "string") return this.text(value, keepShape) as T;
     if (Array.isArray(value)) return value.map((item: unknown) => this.value(item, keepShape)) as T;
     if (!isObject(value)) return value;
-    const entries = Object.entries(value).map(([key, inner]) => [this.text(key), this.#field(key, inner, keepShape)]);
+    const entries = Object.entries(value).map(([key, inner]) => [
+      this.text(key),
+      this.#field(key, inner, keepShape),
+    ]);
     return Object.fromEntries(entries) as T;
   }
 
@@ -69,7 +99,10 @@ export class Scrubber {
 }
 
 function masked({ prefix }: Secret, value: string): string {
-  return value.slice(0, prefix) + value.slice(prefix).replace(/\\[nr]|[^\s.]/g, (each) => (each.length > 1 ? each : "X"));
+  return (
+    value.slice(0, prefix) +
+    value.slice(prefix).replace(/\\[nr]|[^\s.]/g, (each) => (each.length > 1 ? each : "X"))
+  );
 }
 
 export function stringsIn(value: unknown): string[] {

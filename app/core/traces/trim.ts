@@ -1,18 +1,49 @@
 /** Which of a call's arguments replay can do without. */
 import { isObject, type JsonObject } from "../base/json.ts";
 import { REDACTED } from "./secrets.ts";
+import { trimCommand } from "./trim-command.ts";
 
 /** Prompts and reasoning. These go even when a rule reads them. */
-const PROMPTS = new Set(["prompt", "system_prompt", "thought", "thoughts", "thinking", "reasoning", "plan", "todos", "objective"]);
+const PROMPTS = new Set([
+  "prompt",
+  "system_prompt",
+  "thought",
+  "thoughts",
+  "thinking",
+  "reasoning",
+  "plan",
+  "todos",
+  "objective",
+]);
 
 /** Words for a person or a model, and the text that an edit replaces. Only a rule's `schema` can read them. */
 const PROSE = new Set([
-  ...["description", "explanation", "justification", "instruction", "instructions", "intent", "summary", "subject"],
+  ...[
+    "description",
+    "explanation",
+    "justification",
+    "instruction",
+    "instructions",
+    "intent",
+    "summary",
+    "subject",
+  ],
   ...["message", "messages", "question", "questions", "task", "query", "title", "body", "activeForm", "fact"],
   ...["old", "old_string", "old_str", "oldString"],
 ]);
 
-const WRITTEN = new Set(["content", "contents", "file_text", "new", "new_string", "new_str", "newString", "new_source", "insert_text", "code_edit"]);
+const WRITTEN = new Set([
+  "content",
+  "contents",
+  "file_text",
+  "new",
+  "new_string",
+  "new_str",
+  "newString",
+  "new_source",
+  "insert_text",
+  "code_edit",
+]);
 
 /** Tools whose other arguments, too, are words for a model. */
 const HANDS_OVER = /^(skill|spawn_agent|send_input|send_message|subagent)$/i;
@@ -31,6 +62,7 @@ export function trimInput(tool: string, input: JsonObject, keep: Keep): JsonObje
     if (!keep.prose && PROSE.has(key)) return [[key, REDACTED]];
     if (!keep.written && WRITTEN.has(key)) return [];
     if (!keep.written && isPatch(value)) return [[key, patchHeaders(value)]];
+    if (/^(command|cmd)$/.test(key) && typeof value === "string") return [[key, trimCommand(value, keep)]];
     return [[key, trimInner(value, keep)]];
   });
   return Object.fromEntries(entries);
