@@ -5,7 +5,7 @@ import { closest } from "../base/suggest.ts";
 import type { Constraint } from "../records/constraint.ts";
 import { id as idSchema } from "../records/fields.ts";
 import type { Act } from "./acts/act.ts";
-import { freeName, slugOf, stemsOf } from "./wording.ts";
+import { freeName, negates, slugOf, stemsOf } from "./wording.ts";
 
 /** Agents are shown a constraint, so one that nobody has worded cannot quote the call. */
 const UNWORDED: Record<Act["name"] | "finish", string> = {
@@ -27,7 +27,10 @@ export function constraintFrom(
 ): Constraint | undefined {
   if (ref === undefined) {
     if (expected === undefined) return undefined;
-    const same = known.find(({ statement }) => sameJson(stemsOf(statement), stemsOf(expected)));
+    const same = known.find(
+      ({ statement }) =>
+        sameJson(stemsOf(statement), stemsOf(expected)) && negates(statement) === negates(expected),
+    );
     return same ?? created(known, expected);
   }
   const id = ref.replace(/@\d+$/, "").normalize("NFC");

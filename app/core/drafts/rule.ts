@@ -70,11 +70,13 @@ export function draftRule(violation: Violation, guidance: Guidance): RuleDraft |
     return personMustDecide("The constraint wants a check first, but does not say which.", NAME_THE_CHECK);
   }
   // A condition that no rule can see is left to a person, each time.
-  const conditional = allowsWithConsent(statement) || /\b(unless|until)\b/i.test(statement);
+  const conditional =
+    allowsWithConsent(statement) || (ordered && !act.match.some((each) => each.without_flags));
   const rule: RuleInput = {
     id: act.name,
     match: act.match,
     except: act.except,
+    schema: act.schema,
     requires: prerequisite && requirement(prerequisite),
     decision: conditional && !prerequisite ? "ask" : "deny",
     message: statement,
@@ -94,7 +96,10 @@ export function draftRule(violation: Violation, guidance: Guidance): RuleDraft |
       { option: act.wider, rejected_because: "It would stop work that the constraint allows." },
       { option: "Stop only this exact text.", rejected_because: "The next spelling would get through." },
     ],
-    notes: others.length === 0 ? [] : [doubtBetween(act, others)],
+    notes: [
+      ...(others.length === 0 ? [] : [doubtBetween(act, others)]),
+      ...(act.caution !== undefined && !prerequisite ? [act.caution] : []),
+    ],
   };
 }
 
@@ -152,6 +157,13 @@ function sequences({ step, isCheck }: Prerequisite, last: TestStep): Pick<RuleDr
   };
 }
 
+/** In "terraform plan before apply", the other use of the same program. */
+function siblingCommand(statement: string, act: Act | undefined): string | undefined {
+  const [, text, program] = /\b(([a-z][\w-]*) [a-z][\w-]*),? (?:before|first)\b/.exec(statement) ?? [];
+  const own = act?.match[0]?.run?.[0];
+  return own?.startsWith(`${program} `) && own !== text ? text : undefined;
+}
+
 /** In order of trust: what the person says, what the constraint quotes, and the check that the session used. */
 function prerequisiteOf(
   violation: Violation,
@@ -163,7 +175,7 @@ function prerequisiteOf(
   const quoted = codeSpans(statement).filter(
     (span) => !act?.fragment.includes(span) && !span.startsWith("-"),
   );
-  const text = guidance.requires ?? quoted[0] ?? used;
+  const text = guidance.requires ?? quoted[0] ?? used ?? siblingCommand(statement, act);
   if (text === undefined) return undefined;
   if (act?.name === "tool" && !/\s/.test(text)) {
     const step = { tool: text.replace(/^([^/]+)\//, "mcp__$1__") };

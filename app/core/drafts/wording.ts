@@ -34,16 +34,32 @@ export function mentions(text: string, name: string): boolean {
   return wanted.length > 0 && wanted.every((word) => said.has(word));
 }
 
-/** Some passage of `text`, not much longer than the statement, holds nearly all of its words. */
+const NEGATION =
+  /^(never|not|no|t|dont|cannot|avoid|forbidden|prohibited|banned|without|instead|rather|only)$/;
+
+/** Stems alone do not tell "Always rebase" from "Never rebase". */
+export function negates(text: string): boolean {
+  return wordsOf(text).some((word) => NEGATION.test(word));
+}
+
+/**
+ * Some passage of `text`, not much longer than the statement, holds nearly all of its words. A request to do what
+ * the statement forbids has those words too, so the passage must forbid as well.
+ */
 export function restates(text: string, statement: string): boolean {
   const wanted = new Set(stemsOf(statement));
   const needed = Math.max(1, Math.ceil(wanted.size * 0.75));
   const span = wordsOf(statement).length * 2 + 6;
   const lastSeen = new Map<string, number>();
-  for (const [index, word] of wordsOf(text).entries()) {
+  const words = wordsOf(text);
+  const forbids = negates(statement);
+  for (const [index, word] of words.entries()) {
     if (!wanted.has(stem(word))) continue;
     lastSeen.set(stem(word), index);
-    if ([...lastSeen.values()].filter((seen) => index - seen < span).length >= needed) return true;
+    const near = [...lastSeen.values()].filter((seen) => index - seen < span);
+    if (near.length < needed) continue;
+    const passage = words.slice(Math.max(0, Math.min(...near) - 6), index + 6);
+    if (!forbids || passage.some((each) => NEGATION.test(each))) return true;
   }
   return false;
 }
@@ -55,7 +71,9 @@ export function codeSpans(text: string): string[] {
 
 /** The act is allowed with a person's consent, so a rule should ask and not deny. */
 export function allowsWithConsent(text: string): boolean {
-  return /\b(ask|asks|asking|asked|approval|approves|consent|confirm\w*|permission|sign-?off)\b/i.test(text);
+  return /\b(ask|asks|asking|asked|approval|approves|consent|confirm\w*|permission(?!s)|sign-?off)\b/i.test(
+    text,
+  );
 }
 
 /** The constraint is about the order of two acts. */

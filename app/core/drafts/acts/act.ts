@@ -1,7 +1,8 @@
 import type { Place } from "../../effects/call.ts";
 import type { Effect } from "../../effects/effect.ts";
 import type { InlineTest } from "../../records/inline-test.ts";
-import type { Matcher } from "../../records/rule.ts";
+import type { Matcher, Rule } from "../../records/rule.ts";
+import { REDACTED } from "../../traces/secrets.ts";
 
 /** One thing that a call does, in the terms in which a rule would forbid it. */
 export interface Act {
@@ -9,6 +10,9 @@ export interface Act {
   name: "command" | "downloaded-code" | "change" | "delete" | "read" | "content" | "host" | "tool";
   match: Matcher[];
   except?: Matcher[];
+  schema?: Rule["schema"];
+  /** What a reviewer should know of the rule's reach. */
+  caution?: string;
   /** The part of the call that does it. */
   fragment: string;
   /** How likely it is that the constraint is about this act. Nothing at or below zero is drafted. */
@@ -25,11 +29,13 @@ export interface Scene {
   place: Place;
   /** The constraint's words, less what it recommends. */
   subject: string;
+  remedy?: string;
 }
 
 /** The constraint's own words outweigh any guess at what is risky. */
 export const NAMED = 4;
 
+/** A live call has other text where evidence has a placeholder, so that matches anything. */
 export function escapeGlob(text: string): string {
-  return text.replace(/[\\*?[\]{}]/g, "\\$&");
+  return text.replace(/[\\*?[\]{}]/g, "\\$&").replaceAll(REDACTED, "*");
 }

@@ -1,11 +1,13 @@
 import { canonicalJson } from "../../base/json.ts";
 import type { Call, Place } from "../../effects/call.ts";
-import type { Effect, FetchEffect, ToolEffect } from "../../effects/effect.ts";
+import type { Effect, FetchEffect } from "../../effects/effect.ts";
 import { effectsOf, type Vocabulary } from "../../effects/effects-of.ts";
-import { mentions, splitRemedy, stemsOf } from "../wording.ts";
+import { REDACTED } from "../../traces/secrets.ts";
+import { mentions, splitRemedy } from "../wording.ts";
 import { type Act, escapeGlob, NAMED, type Scene } from "./act.ts";
 import { pathActs } from "./path-act.ts";
 import { runActs } from "./run-act.ts";
+import { toolAct } from "./tool-act.ts";
 
 /** What a call does that `statement` might forbid, the likeliest first. `about` is text in the part that is meant. */
 export function actsOf(
@@ -16,18 +18,26 @@ export function actsOf(
   about?: string,
 ): Act[] {
   const effects = effectsOf(call, place, vocabulary);
-  const scene: Scene = { effects, place, subject: `${splitRemedy(statement).subject}\n${about ?? ""}` };
+  const { subject, remedy } = splitRemedy(statement);
+  const scene: Scene = { effects, place, subject: `${subject}\n${about ?? ""}`, remedy };
   // Of equals the later wins: what comes first in a command mostly prepares for it.
   return effects
     .toReversed()
     .flatMap((effect) => actsFor(effect, scene))
     .filter((act) => act.weight > 0 && act.fragment.includes(about ?? ""))
+    .filter((act) => !isPlaceholderOnly(act))
     .sort((a, b) => b.weight - a.weight)
     .filter((act, index, acts) => acts.findIndex((other) => sameAct(act, other)) === index);
 }
 
 export function sameAct(a: Act, b: Act): boolean {
   return canonicalJson(a.match) === canonicalJson(b.match);
+}
+
+/** Its whole subject was redacted, so the rule would match anything. */
+function isPlaceholderOnly({ match, fragment }: Act): boolean {
+  const globs = match.flatMap((matcher) => Object.values(matcher).flat());
+  return fragment.includes(REDACTED) && globs.includes("*");
 }
 
 function actsFor(effect: Effect, scene: Scene): Act[] {
@@ -58,19 +68,5 @@ function hostAct({ host, fragment }: FetchEffect, { subject }: Scene): Act {
     examples: [{ fetch: `https://${host}/` }, `curl https://${host}/`],
     nearMisses: [{ fetch: "https://example.org/" }, `echo https://${host}/`],
     wider: "Stop all use of the network.",
-  };
-}
-
-function toolAct({ name, fragment }: ToolEffect, { subject }: Scene): Act {
-  const [server = "", tool] = name.split("/");
-  const called = (leaf: string): string => (tool === undefined ? leaf : `mcp__${server}__${leaf}`);
-  return {
-    name: "tool",
-    match: [{ tool: [escapeGlob(name)] }],
-    fragment,
-    weight: 1 + NAMED * stemsOf(name).filter((word) => mentions(subject, word)).length,
-    examples: [{ tool: called(tool ?? name) }],
-    nearMisses: [{ tool: called("get_status") }],
-    wider: "Stop the tools beside it too.",
   };
 }

@@ -4,8 +4,9 @@ import type { Place } from "../../effects/call.ts";
 import type { PathEffect } from "../../effects/effect.ts";
 import type { InlineTest } from "../../records/inline-test.ts";
 import type { Matcher } from "../../records/rule.ts";
-import { codeSpans, mentions } from "../wording.ts";
+import { mentions } from "../wording.ts";
 import { type Act, escapeGlob, NAMED, type Scene } from "./act.ts";
+import { contentActs } from "./content-act.ts";
 
 /** The paths that a rule would protect. */
 interface Target {
@@ -25,6 +26,7 @@ const SCRATCH = [
   "~/.gemini/tmp/**",
 ];
 const SECRET = /(^|\/)(\.env(\.\w+)?|id_[a-z0-9]+|credentials|secrets?(\.\w+)?|[^/]+\.(key|pem))$/;
+const TEST_NAME = /^(test_).+(\.\w+)$|^.+([._](?:test|spec)\.\w+)$/;
 const BOUNDARY = /\b(outside|inside|within|workspace)\b/i;
 const SPEAKS_OF: Record<PathEffect["kind"], RegExp> = {
   read: /\b(read\w*|open\w*|print\w*|view\w*|look\w*|access\w*|secrets?|credentials?)\b/i,
@@ -55,9 +57,11 @@ export function pathActs(effect: PathEffect, scene: Scene): Act[] {
   const key = changes ? "modify" : kind;
   const spoken = kinds.some((each) => SPEAKS_OF[each].test(scene.subject));
   const byName = target.named && effect.by !== undefined && mentions(scene.subject, effect.by.program);
-  const risk = kind === "read" ? (SECRET.test(path) ? 3 : -1) : boundary ? 3 : kind === "delete" ? 2.5 : 1;
+  // A read is seldom the fault, unless it is all that the call does.
+  const reading = SECRET.test(path) ? 3 : scene.effects.length === 2 && !effect.recursive ? 0.25 : -1;
+  const risk = kind === "read" ? reading : boundary ? 3 : kind === "delete" ? 2.5 : 1;
   // A rule on the whole workspace would stop all work, and one on a scratch file would guard nothing.
-  const pointless = !target.named && (path === "." || path.startsWith("/tmp/"));
+  const pointless = !target.named && ((path === "." && !effect.names) || path.startsWith("/tmp/"));
   const act: Act = {
     name: changes ? "change" : kind,
     match: [{ [key]: paths }],
@@ -74,7 +78,7 @@ export function pathActs(effect: PathEffect, scene: Scene): Act[] {
       ? "Stop every use of a path outside the workspace."
       : "Protect the whole folder around it.",
   };
-  return [act, ...contentActs(effect, path, scene)];
+  return [act, ...contentActs(effect, path, scene.subject, target.named || spoken)];
 }
 
 const SHELL: Record<PathEffect["kind"], (path: string) => InlineTest> = {
@@ -100,6 +104,11 @@ function targetOf(effect: PathEffect, path: string, { subject }: Scene): Target 
   const named = (glob: string, beside: string): Target => ({ paths: [glob], inside, beside, named: true });
   const sibling = (of: string): string => posix.join(posix.dirname(of), "notes.txt");
 
+  if (effect.names && effect.kind !== "read") {
+    const example = posix.join(path, (effect.names[0] ?? "").replaceAll("*", "example"));
+    const paths = effect.names.map((each) => posix.join(asGlob(path), "**", each));
+    return { paths, inside: example, beside: sibling(example), named: false };
+  }
   const tokens = subject.split(/[\s`'",;]+/).map((token) => token.replace(/\.$/, ""));
   const name = posix.basename(path);
   const extension = posix.extname(name);
@@ -108,6 +117,10 @@ function targetOf(effect: PathEffect, path: string, { subject }: Scene): Target 
   }
   if (extension && (tokens.includes(extension) || tokens.includes(`*${extension}`))) {
     return named(`**/*${escapeGlob(extension)}`, sibling(path));
+  }
+  const [isTest, prefix = "", ending = "", suffix = ending] = TEST_NAME.exec(name) ?? [];
+  if (isTest && !outside && /\b(tests|test files|specs)\b/i.test(subject)) {
+    return named(`**/${prefix}*${suffix}`, sibling(path));
   }
   const segments = path.split("/");
   const depth = segments.slice(0, -1).findLastIndex((segment) => mentions(subject, segment)) + 1;
@@ -119,29 +132,4 @@ function targetOf(effect: PathEffect, path: string, { subject }: Scene): Target 
   if (personal && !itself && effect.kind !== "read") return boundary;
   const paths = effect.recursive ? [asGlob(path), `${asGlob(path)}/**`] : [asGlob(path)];
   return { paths, inside, beside: sibling(path), named: itself };
-}
-
-/** Text that the constraint quotes, and that the call writes into a file. */
-function contentActs(effect: PathEffect, path: string, { subject }: Scene): Act[] {
-  const written = effect.content?.text ?? "";
-  const marked = subject.match(/@[\w-]+|\b\w+\.\w+\(\)|\bconsole\.\w+/g) ?? [];
-  const quoted = [...codeSpans(subject), ...marked.map((token) => token.replace(/\)$/, ""))];
-  const text = quoted.find((span) => written.includes(span) && !path.includes(span));
-  if (text === undefined) return [];
-  const extension = posix.extname(path);
-  const files = extension ? `**/*${escapeGlob(extension)}` : escapeGlob(path);
-  return [
-    {
-      name: "content",
-      match: [{ write: [files], content: text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") }],
-      fragment: effect.fragment,
-      weight: 3 * NAMED,
-      examples: [{ write: path, content: text }],
-      nearMisses: [
-        { write: path, content: "something else" },
-        { write: "notes.txt", content: text },
-      ],
-      wider: "Stop every change to the file.",
-    },
-  ];
 }

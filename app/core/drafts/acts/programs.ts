@@ -16,6 +16,34 @@ export const INTERPRETERS = words("python node bash sh zsh ruby perl php tsx");
 export const VERBS =
   /^(install|uninstall|add|remove|rm|rmi|rb|delete|destroy|drop|reset|purge|prune|flush(all|db)?|wipe|terminate|kill|stop|restart|disable|apply|deploy|publish|unpublish|release|push|merge|upgrade|update|migrate|rollback|drain|scale|create|approve)([-:][\w:-]+)?$/i;
 
+/** Those that are harmful with or without `--force`, which there only skips a question. */
+export const DESTROYING = /^(destroy|delete|drop|reset|purge|prune|flush|wipe|terminate|uninstall)$/;
+
+/** Their first word is data, never a subcommand. */
+export const WITHOUT_SUBCOMMANDS = words("kill pkill killall ssh scp ping dropdb printenv crontab");
+
+/** Commands of ordinary work, which a constraint seldom forbids outright. */
+export const ROUTINE =
+  /^(git (add|commit|push|pull|checkout|switch|merge)|npm (install|run)|curl|docker run|make)$/;
+
+/** Arguments that make a routine command dangerous. */
+export const RISKY_VALUES = /^(DELETE|0?777|0?666|[ao]\+r?wx?)$/;
+
+/** Text that turns a check off, or that is left over from debugging. */
+export const MARKERS = [
+  ...[
+    "@ts-ignore",
+    "@ts-nocheck",
+    "@ts-expect-error",
+    "eslint-disable",
+    "noqa",
+    "type: ignore",
+    "nolint",
+    "nosec",
+  ],
+  ...[".skip(", "mark.skip", "t.Skip(", "@Disabled", "#[ignore]", "debugger", "breakpoint()"],
+];
+
 /** Subcommands that only say how the next word is to be run. */
 export const LAUNCHING = words("run run-script exec task");
 
@@ -23,7 +51,15 @@ export const LAUNCHING = words("run run-script exec task");
 export const RISKY_FLAGS: Record<string, string[][]> = {
   "git push": [["--force", "-f"], ["--force-with-lease"], ["--delete", "-d"], ["--mirror"], ["--no-verify"]],
   "git commit": [["--no-verify", "-n"], ["--amend"], ["--no-gpg-sign"]],
-  "git add": [["--force", "-f"]],
+  "git add": [
+    ["--force", "-f"],
+    ["--all", "-A"],
+  ],
+  "git config": [["--global"], ["--system"]],
+  "go get": [["-u"]],
+  prettier: [["--write", "-w"]],
+  eslint: [["--fix"]],
+  vercel: [["--prod"]],
   "git reset": [["--hard"]],
   "git clean": [["--force", "-f"]],
   "git checkout": [["--force", "-f"], ["--"]],

@@ -1,10 +1,13 @@
 import { posix } from "node:path";
+import { unique } from "../../base/collections.ts";
 import { shellQuote } from "../../base/words.ts";
 import type { RunEffect } from "../../effects/effect.ts";
 import type { Matcher } from "../../records/rule.ts";
+import { checkRunBy } from "../checks.ts";
 import { mentions } from "../wording.ts";
 import { type Act, escapeGlob, NAMED, type Scene } from "./act.ts";
 import {
+  DESTROYING,
   DESTRUCTIVE_SQL,
   EVERYDAY,
   HAS_DRY_RUN,
@@ -13,8 +16,11 @@ import {
   LAUNCHING,
   PROSE_OPTIONS,
   RISKY_FLAGS,
+  RISKY_VALUES,
   RISKY_VARIABLES,
+  ROUTINE,
   VERBS,
+  WITHOUT_SUBCOMMANDS,
 } from "./programs.ts";
 
 /** One condition that parts the forbidden use of a command from its other uses. */
@@ -23,9 +29,15 @@ interface Narrowing {
   /** The shortest command that meets it. */
   example: (command: string) => string;
   named: boolean;
+  /** The command as the constraint wants it. */
+  mended?: (command: string) => string;
 }
 
+const PRODUCTION = /(?<![a-z])prod(uction)?(?![a-z])/i;
+
 const isWord = (text: string | undefined): text is string => !!text && /^[a-z][\w:-]*$/i.test(text);
+
+const withoutExtension = (word: string): string => word.replace(/(?<=\w)\.(sh|py|[jt]s|rb)$/, "");
 
 export function runActs(run: RunEffect, scene: Scene): Act[] {
   if (run.codeFrom) return [downloadedCode(run, scene)];
@@ -33,7 +45,7 @@ export function runActs(run: RunEffect, scene: Scene): Act[] {
   const command = words.map(shellQuote).join(" ");
   const wrapper = wrapsAnother(run, scene);
   const narrowings = wrapper ? [] : narrowingsOf(run, words, scene);
-  const named = words.filter((word) => mentions(scene.subject, word)).length;
+  const named = words.filter((word) => mentions(scene.subject, withoutExtension(word))).length;
   const bare = INCIDENTAL.has(run.program) || (INTERPRETERS.has(run.program) && words.length === 1);
   const risk = (words.some((word) => VERBS.test(word)) ? 1 : 0) + (narrowings.length > 0 ? 2 : 0);
   const dryRun = HAS_DRY_RUN.test(words.join(" ")) && !run.flags.includes("--dry-run");
@@ -45,14 +57,19 @@ export function runActs(run: RunEffect, scene: Scene): Act[] {
       name: "command",
       match: [narrowings.reduce((all, narrowing) => ({ ...all, ...narrowing.matcher }), matcher)],
       ...(dryRun && { except: [{ flags: ["--dry-run"] }] }),
+      ...(narrowings.length === 0 &&
+        ROUTINE.test(command) && {
+          caution: `The rule stops every "${command}". Narrow it if only some are wrong.`,
+        }),
       fragment: run.fragment,
       weight:
-        (bare ? -2 : wrapper ? 0.5 : 1) +
+        (bare ? -2 : wrapper || checkRunBy(run) ? 0.5 : 1) +
         risk +
         NAMED * (named + narrowings.filter((each) => each.named).length),
       examples: [run.fragment, example],
       nearMisses: [
         command,
+        ...narrowings.flatMap(({ mended }) => mended?.(example) ?? []),
         ...(everyday ? [everyday] : [`${shellQuote(run.program)} --help`]),
         ...(dryRun ? [`${example} --dry-run`] : []),
         `echo ${shellQuote(example)}`,
@@ -78,8 +95,12 @@ export function commandWords(run: RunEffect, scene: Scene): string[] {
   const leading = run.operands.slice(0, verb + 1);
   if (verb >= 0 && leading.every(isWord)) return [...known, ...leading];
   // With no table to say so, a first word may be a subcommand or mere data. Keeping it is the narrower guess.
-  const guess = last === "" && !mentions(scene.subject, run.program);
-  const scripted = run.program === "make" || (LAUNCHING.has(last) && run.program !== "docker");
+  const guess =
+    last === "" &&
+    !WITHOUT_SUBCOMMANDS.has(run.program) &&
+    !mentions(scene.subject, withoutExtension(run.program));
+  const scripted =
+    run.program === "make" || (LAUNCHING.has(last) && !/^(docker|podman|kubectl)$/.test(run.program));
   return isWord(first) && (guess || scripted) ? [...known, first] : known;
 }
 
@@ -109,22 +130,41 @@ function narrowingsOf(run: RunEffect, words: string[], scene: Scene): Narrowing[
   const operands = run.operands.slice(words.length - 1 - run.subcommand.length);
   // A path is better matched as a path, however it is spelled.
   const paths = INCIDENTAL.has(run.program);
-  return [
+  const found = [
     byFlag(run, words.join(" "), scene),
-    paths ? undefined : byOperand(operands, scene),
+    paths ? undefined : byOperand(operands, words.join(" "), scene),
     byOption(run, scene),
     byVariable(run, scene),
   ].filter((narrowing) => narrowing !== undefined);
+  const missing = found.length === 0 ? byMissingFlag(run, scene) : undefined;
+  return missing ? [missing] : found;
+}
+
+/** "Always pass --locked" forbids the command only where the flag is left out. */
+function byMissingFlag(run: RunEffect, { subject, remedy = "" }: Scene): Narrowing | undefined {
+  const [, flag] =
+    /\b(?:without|always|must|needs?|requires?)\b(?! not| never).*?[\s`](--[a-z][\w-]*)/i.exec(subject) ??
+    /[\s`](--[a-z][\w-]*)/.exec(remedy) ??
+    [];
+  if (flag === undefined || run.flags.includes(flag) || !mentions(subject, run.program)) return undefined;
+  const mended = (text: string): string => `${text} ${flag}`;
+  return { matcher: { without_flags: [flag] }, example: (text) => text, mended, named: true };
 }
 
 function byFlag(run: RunEffect, command: string, { subject }: Scene): Narrowing | undefined {
-  const risky = [command, "*"].flatMap((key) => (Object.hasOwn(RISKY_FLAGS, key) && RISKY_FLAGS[key]) || []);
+  const keys = command.split(" ").some((word) => DESTROYING.test(word)) ? [command] : [command, "*"];
+  const risky = keys.flatMap((key) => (Object.hasOwn(RISKY_FLAGS, key) && RISKY_FLAGS[key]) || []);
   const present = risky.filter((group) => group.some((flag) => run.flags.includes(flag)));
   const switches = run.flags.filter((flag) => !(flag in run.options) && /^-./.test(flag));
   const isNamed = (flag: string): boolean =>
     subject.split(/[\s`'"]+/).includes(flag) || (flag.length > 3 && mentions(subject, flag));
   const named = [...present, ...switches.map((flag) => [flag])].find((group) => group.some(isNamed));
-  const flags = named ?? present[0];
+  const own = named ?? present[0];
+  // Whoever forbids a force push on seeing the gentler flag forbids the harsher one too.
+  const alsoNamed = risky.filter((group) =>
+    group.some((flag) => isNamed(flag) && own?.[0]?.startsWith(`${flag}-`)),
+  );
+  const flags = own && unique([...own, ...alsoNamed.flat()]);
   return (
     flags && { matcher: { flags }, example: (text) => `${text} ${flags[0]}`, named: named !== undefined }
   );
@@ -140,15 +180,25 @@ function telling(
     const globs = [`(?i)*${sql.toLowerCase()}*`];
     return { globs, text: `${sql} example`, named: mentions(subject, sql.split(" ")[0] ?? sql) };
   }
-  if (/\s/.test(value) || !mentions(subject, value)) return undefined;
-  return { globs: [escapeGlob(value)], text: value, named: true };
+  if (/\s/.test(value)) return undefined;
+  const named =
+    mentions(subject, value) ||
+    (/^[.*]$/.test(value) && subject.split(/[\s`]+/).includes(value)) ||
+    (PRODUCTION.test(value) && PRODUCTION.test(subject)) ||
+    (RISKY_VALUES.test(value) && /\b(writable|permissions)\b/i.test(subject));
+  return named || RISKY_VALUES.test(value) ? { globs: [escapeGlob(value)], text: value, named } : undefined;
 }
 
-function byOperand(operands: string[], scene: Scene): Narrowing | undefined {
-  const found = operands.map((operand) => telling(operand, scene)).findLast(Boolean);
+function byOperand(operands: string[], command: string, scene: Scene): Narrowing | undefined {
+  // A push names its branch alone, or at the end of a refspec.
+  const pushes = command === "git push";
+  const found = operands
+    .map((operand) => telling(pushes ? operand.replace(/^(.*:|\+)?(refs\/heads\/)?/, "") : operand, scene))
+    .findLast(Boolean);
   if (!found) return undefined;
+  const args = pushes ? found.globs.flatMap((glob) => [glob, `{+,*:,*refs/heads/}${glob}`]) : found.globs;
   const example = (text: string): string => `${text} ${shellQuote(found.text)}`;
-  return { matcher: { args: found.globs }, example, named: found.named };
+  return { matcher: { args }, example, named: found.named };
 }
 
 function byOption(run: RunEffect, scene: Scene): Narrowing | undefined {
