@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { githubSetupEdits } from "../../app/flows/github-setup.ts";
-import { aCanary } from "../support/gate.ts";
+import { daysOf, evidenceFiles } from "../support/evidence.ts";
+import { aCanary, POLICY } from "../support/gate.ts";
 import { ACTIONS_APP_ID } from "../support/github/accounts.ts";
 import { useGitHub } from "../support/github/use-github.ts";
-import { anIncident, MINIMAL, textsOf } from "../support/records.ts";
+import { anIncident, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 import { runStep } from "./runner.ts";
 
@@ -36,7 +37,7 @@ async function setUp(files: object = MINIMAL) {
       token: github.actionsToken(repo, { fork, permissions }),
     });
   };
-  return { github, repo, box, on };
+  return { github, repo, box, env, on };
 }
 
 describe("the gate Action", () => {
@@ -61,6 +62,27 @@ describe("the gate Action", () => {
     const group = pull.enqueue();
     await on("merge_group");
     expect(group.merge()).toBe(repo.resolve("main"));
+  });
+
+  test("follows the evidence for a waiting promotion, for it and against it, on its schedule", async () => {
+    const files = { ...MINIMAL, [POLICY]: aCanary() };
+    const { github, repo, box, env, on } = await setUp(files);
+    const pull = repo.propose(textsOf({ [POLICY]: aCanary({ rollout: { stage: "enforced" } }) }));
+    pull.review("maintainer");
+    expect((await on("pull_request_review")).summary).toContain("There is no evidence yet");
+
+    const scheduledAfter = async (fields) => {
+      const control = snapshotOf(files).controls.get("policies/no-force-push");
+      repo.push("thymus/evidence", evidenceFiles(daysOf(control, fields)));
+      const token = github.actionsToken(repo, { permissions });
+      await runStep(box, "gate", { event: { schedule: "53 */6 * * *" }, env, token });
+      return pull.check()?.conclusion;
+    };
+    expect(await scheduledAfter({})).toBe("success");
+    expect(await scheduledAfter({ wrong: 30 })).toBe("failure");
+    expect(githubSetupEdits({ defaultBranch: "main" }).get(".github/workflows/thymus-gate.yml")).toContain(
+      "  schedule:",
+    );
   });
 
   test("puts a refusal's problems on their lines in the check run", async () => {

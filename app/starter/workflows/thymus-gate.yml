@@ -14,6 +14,9 @@ on:
   push:
     branches: [$default-branch]
     paths: [.thymus/**, "**CODEOWNERS", .github/actions/thymus/**, .github/workflows/thymus*]
+  # And on the evidence and the date, which change with no event.
+  schedule:
+    - cron: "53 */6 * * *"
   workflow_dispatch:
 
 permissions: {}
