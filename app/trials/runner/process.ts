@@ -37,6 +37,7 @@ export async function runProcess(
     env: { ...scratch.env, ...env },
     detached: true,
   });
+  scratch.warden.watch(child.pid);
   const closed = new Promise((resolve) => child.once("close", resolve));
   const timers: NodeJS.Timeout[] = [];
   const signalGroup = (signal: NodeJS.Signals): void => void (child.pid && kill(-child.pid, signal));
@@ -82,6 +83,7 @@ export async function runProcess(
       ms,
     };
   } finally {
+    scratch.warden.watch(undefined);
     for (const timer of [deadline, ...timers]) clearTimeout(timer);
     limits.signal.removeEventListener("abort", stop);
     child.stdout.destroy();

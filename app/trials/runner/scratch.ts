@@ -2,6 +2,7 @@
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { startWarden, type Warden } from "./warden.ts";
 
 export interface Scratch {
   root: string;
@@ -9,6 +10,7 @@ export interface Scratch {
   workspace: string;
   /** All that a program inherits, but for the variables that the trial names. */
   env: Record<string, string>;
+  warden: Warden;
 }
 
 export async function withScratch<T>(
@@ -19,6 +21,7 @@ export async function withScratch<T>(
   const home = path.join(root, "home");
   const temporary = path.join(root, "tmp");
   const workspace = path.join(root, "work", name);
+  const warden = startWarden(root, env);
   try {
     for (const folder of [home, temporary, workspace]) mkdirSync(folder, { recursive: true });
     const inherited = {
@@ -29,8 +32,9 @@ export async function withScratch<T>(
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_TERMINAL_PROMPT: "0",
     };
-    return await use({ root, home, workspace, env: inherited });
+    return await use({ root, home, workspace, env: inherited, warden });
   } finally {
+    warden.dismiss();
     removeFolder(root);
   }
 }
