@@ -2,10 +2,11 @@
 import { ThymusError } from "../core/base/errors.ts";
 import { blocks } from "../core/base/result.ts";
 import type { Instant } from "../core/base/time.ts";
+import { changeDigest } from "../core/changes/digest.ts";
 import { freeName } from "../core/drafts/wording.ts";
 import { evaluateGate } from "../core/gate/evaluate.ts";
 import type { GateResult } from "../core/gate/gate-result.ts";
-import { type Edits, ROOT } from "../core/records/files.ts";
+import { type Edits, ROOT, withEdits } from "../core/records/files.ts";
 import { GOVERNED_PATHS } from "../core/records/layout.ts";
 import { parseSnapshot } from "../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
@@ -17,7 +18,7 @@ import { git, tryGit } from "../git/run.ts";
 import type { EnsuredPullRequest } from "../github/pull-requests.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import { withCentral } from "./follow-central.ts";
-import { gatherChange } from "./gather-change.ts";
+import { gatherChange, gatherDigest } from "./gather-change.ts";
 import { projectsInClone } from "./project-evidence.ts";
 import { branchFor, loadProposalBranches } from "./proposal-branches.ts";
 
@@ -121,12 +122,50 @@ export async function submitBranch(
   }
 }
 
+/** Asked twice for one change, it goes on with the first branch, and so with the first pull request. */
 export async function proposeChange(
   proposing: Proposing,
   base: ProposalBase,
   change: PlannedChange,
 ): Promise<Proposed> {
-  return submitBranch(proposing, base, await commitChange(proposing.root, base, change));
+  const { root } = proposing;
+  const branch = (await findBranchWith(root, base, change)) ?? (await commitChange(root, base, change));
+  const { unpublished, ...proposed } = await submitBranch(proposing, base, branch);
+  if (unpublished?.cause !== "gate") return { ...proposed, unpublished };
+  // The command plans its change afresh, so nothing that is mended on the branch would be used.
+  return {
+    ...proposed,
+    unpublished: { ...unpublished, hint: "Do what the gate asks, then run the command again." },
+  };
+}
+
+/** A local branch of the change's name that holds this change and nothing else. */
+async function findBranchWith(
+  root: string,
+  base: ProposalBase,
+  change: PlannedChange,
+): Promise<string | undefined> {
+  const repository = openRepository(root);
+  const { files } = base.snapshot;
+  const wanted = changeDigest(files, withEdits(files, change.edits));
+  const named = `refs/heads/${branchFor(change.name)}`;
+  const listed = await git(root, [
+    "for-each-ref",
+    "--format=%(refname:lstrip=2) %(objectname)",
+    named,
+    `${named}-[0-9]*`,
+  ]);
+  for (const [branch, head = ""] of listed
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(" "))) {
+    const parent = await repository.firstParent(head);
+    if (parent === undefined || (await repository.mergeBase(head, base.commit)) !== parent) continue;
+    const touched = (await git(root, ["diff-tree", "-r", "-z", "--name-only", parent, head])).split("\0");
+    if (touched.some((path) => path !== "" && !change.edits.has(path))) continue;
+    if ((await gatherDigest(repository, { base: base.commit, head })) === wanted) return branch;
+  }
+  return undefined;
 }
 
 async function ensurePublished(

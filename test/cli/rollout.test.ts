@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { NEXT, POLICY, skillFiles } from "../support/gate.ts";
+import { aCanary, NEXT, POLICY, skillFiles } from "../support/gate.ts";
 import { useGitHub } from "../support/github/use-github.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { FIX, REF } from "../support/rollout.ts";
@@ -60,6 +60,29 @@ describe("thymus edit", () => {
     expect(screen).toContain("exit=0");
     expect(box.git("show", `thymus/edit-no-force-push:${NEXT}`)).toContain("Leave out");
   });
+});
+
+test("what is asked of a next version never falls on the live one", async () => {
+  const box = repoWith({ [POLICY]: LIVE, [NEXT]: aCanary({ version: "1.1.0" }) });
+  const { json } = await box.json(["edit", NEXT, "--retire", "--no-pr"]);
+  expect(box.git("diff", "--name-status", "main", json.branch)).toBe(`D\t${NEXT}`);
+  expect(await box.thymus(["rollback", "no-force-push.next", "--to", "canary", "--no-pr"])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("not above canary"),
+  });
+});
+
+test("a promotion that is tried again keeps to its branch, until a person adds to it", async () => {
+  const box = repoWith(FIX);
+  const first = await box.json(["promote", REF]);
+  box.commit("Unrelated", { "README.md": "Later.\n" });
+  const { branch, commit } = first.json;
+  expect(await box.json(["promote", REF])).toMatchObject({ exit: 1, json: { branch, commit } });
+  box.git("switch", branch);
+  box.write({ "notes.md": "Mine.\n" });
+  box.git("add", "notes.md");
+  box.git("commit", "--amend", "--no-edit");
+  expect((await box.json(["promote", REF])).json.branch).toBe(`${branch}-2`);
 });
 
 test("thymus rollback opens its pull request from the default branch, whatever is checked out", async () => {

@@ -3,7 +3,13 @@ import { InvalidArgumentError, Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { shellQuote } from "../../core/base/words.ts";
 import { type Cohort, planEdit, planScaffold } from "../../core/drafts/rollout/edit.ts";
-import { refsOf, requireControl, resolveRef, type RolloutPlan } from "../../core/drafts/rollout/plan.ts";
+import {
+  nextNamed,
+  refsOf,
+  requireControl,
+  resolveRef,
+  type RolloutPlan,
+} from "../../core/drafts/rollout/plan.ts";
 import { planRetirement } from "../../core/drafts/rollout/upkeep.ts";
 import { day } from "../../core/records/fields.ts";
 import type { Files } from "../../core/records/files.ts";
@@ -41,7 +47,10 @@ export const command = defineCommand<Options, [control: string]>({
     const { snapshot } = base;
     const ref = resolveRef(name, refsOf(snapshot));
     const { live, newest } = requireControl(snapshot, ref);
-    if (retire) return proposePlan(context, preparing, ref, planRetirement(snapshot, live ?? newest));
+    if (retire) {
+      const control = nextNamed(snapshot, name, ref) ?? live ?? newest;
+      return proposePlan(context, preparing, ref, planRetirement(snapshot, control));
+    }
 
     const planFor: Planner = (draft) =>
       planEdit(snapshot, { ref, draft, cohort: { percent, until }, now: context.now });

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { DAY_MS } from "../../core/base/time.ts";
 import { eventsOf } from "../../core/changes/story.ts";
-import { refsOf, resolveRef } from "../../core/drafts/rollout/plan.ts";
+import { nextNamed, refsOf, resolveRef } from "../../core/drafts/rollout/plan.ts";
 import { historyDays, planLowering, planRollback } from "../../core/drafts/rollout/rollback.ts";
 import type { Stage } from "../../core/records/fields.ts";
 import { loadRevisions, STORY_PATHS } from "../../flows/load-revisions.ts";
@@ -22,7 +22,8 @@ export const command = defineCommand<{ pr: boolean; to?: Stage }, [control: stri
     const { snapshot, commit } = preparing.base;
     if (to) {
       const ref = resolveRef(name, refsOf(snapshot));
-      return proposePlan(context, preparing, ref, planLowering({ snapshot, now }, ref, to));
+      const plan = planLowering({ snapshot, now }, ref, to, nextNamed(snapshot, name, ref));
+      return proposePlan(context, preparing, ref, plan);
     }
     const since = now - historyDays(snapshot) * DAY_MS;
     const repository = openRepository(preparing.proposing.root);

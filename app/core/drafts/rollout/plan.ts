@@ -29,10 +29,7 @@ export function resolveRef(name: string, known: Iterable<string>): string {
     throw new ThymusError(`${name} is inherited.`, "Run this in the repository that config's extends names.");
   }
   const refs = unique([...known]);
-  const wanted = name
-    .normalize("NFC")
-    .replace(/^(.*\/)?((?:policies|skills)\/[^/]+).*$/, "$2")
-    .replace(/(\.next)?(\.ya?ml)?$/, "");
+  const wanted = controlPartOf(name).replace(/(\.next)?(\.ya?ml)?$/, "");
   const [ref, ...others] = refs.filter((each) => each === wanted || each.endsWith(`/${wanted}`));
   if (ref !== undefined && others.length === 0) return ref;
   if (ref !== undefined) {
@@ -43,6 +40,18 @@ export function resolveRef(name: string, known: Iterable<string>): string {
     `The default branch has no control "${name}".`,
     didYouMean(wanted, candidates, '"thymus status" lists those that it has.'),
   );
+}
+
+/** The next version, if `name` means that one alone. What is asked of it must never fall on the live one. */
+export function nextNamed(snapshot: Snapshot, name: string, ref: string): Control | undefined {
+  if (!/\.next(\.ya?ml)?$/.test(controlPartOf(name))) return undefined;
+  const { next } = requireControl(snapshot, ref);
+  if (next) return next;
+  throw new ThymusError(`${ref} has no next version.`, `Write ${ref} for the live one.`);
+}
+
+function controlPartOf(name: string): string {
+  return name.normalize("NFC").replace(/^(.*\/)?((?:policies|skills)\/[^/]+).*$/, "$2");
 }
 
 export function refsOf({ controls, unreadable }: Snapshot): string[] {

@@ -47,15 +47,18 @@ export function planRollback(present: Present, ref: string): RolloutPlan {
   );
 }
 
-/** Lowers the stage of the control's newest version, and changes nothing else about it. */
+/** Lowers the stage of the control's newest version, or of `only`, and changes nothing else about it. */
 export function planLowering(
   { snapshot, now }: Omit<Present, "revisions">,
   ref: string,
   to: Stage,
+  only?: Control,
 ): RolloutPlan {
   const { newest, ...state } = requireControl(snapshot, ref);
   // Once a next version is that low, it is the live one's turn.
-  const control = versionsOf(state).findLast(({ record }) => stageRank(record.rollout.stage) > stageRank(to));
+  const control = (only ? [only] : versionsOf(state)).findLast(
+    ({ record }) => stageRank(record.rollout.stage) > stageRank(to),
+  );
   if (!control) {
     const message = `${titleOf(newest)} is ${describeRollout(newest.record.rollout)}, which is not above ${to}.`;
     throw new ThymusError(message, `To raise its stage, run "thymus promote ${ref}".`);
