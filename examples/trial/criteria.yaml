@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/criteria-trial.schema.json
 format: 1
 trial_id: self-revision
 agent:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/trial.schema.json
 format: 1
 trial_id: generated-files
 agent:

@@ -30,7 +30,7 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -49,7 +49,7 @@ jobs:
       - run: npm install --global "$THYMUS_PACKAGE"
         env:
           THYMUS_PACKAGE: ${{ vars.THYMUS_PACKAGE }}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
         with:
           path: ${{ runner.temp }}/shards
       - run: thymus trial run "$TRIAL" --publish --merge "$RUNNER_TEMP"/shards/*

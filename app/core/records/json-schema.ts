@@ -7,12 +7,12 @@ const INLINE_CHARACTERS = 400;
 
 /** JSON Schema files by name, for editors and other tools. zod stays the authority: refinements are lost here. */
 export function renderJsonSchemas(): Map<string, string> {
-  return new Map(
-    Object.entries(KINDS).map(([kind, { schema }]) => {
-      const json = { title: `thymus ${kind}`, ...forEditors(z.toJSONSchema(schema, { io: "input" })) };
-      return [`${kind}.schema.json`, `${JSON.stringify(json, null, 2)}\n`];
-    }),
-  );
+  return new Map(Object.entries(KINDS).map(([kind, { schema }]) => renderJsonSchema(kind, schema)));
+}
+
+export function renderJsonSchema(kind: string, schema: z.ZodType): [name: string, text: string] {
+  const json = { title: `thymus ${kind}`, ...forEditors(z.toJSONSchema(schema, { io: "input" })) };
+  return [`${kind}.schema.json`, `${JSON.stringify(json, null, 2)}\n`];
 }
 
 function forEditors(root: JsonObject): JsonObject {

@@ -4,6 +4,7 @@ import addFormats from "ajv-formats";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { renderJsonSchemas } from "../../../app/core/records/json-schema.ts";
+import { renderTrialSchemas } from "../../../app/trials/json-schema.ts";
 import { EXAMPLES } from "./examples.ts";
 
 const folder = new URL("../../../schemas/", import.meta.url);
@@ -11,7 +12,17 @@ const published = (name: string) => readFileSync(new URL(name, folder), "utf8");
 
 it("publishes exactly what zod generates (else run `npm run schemas`)", () => {
   const onDisk = new Map(readdirSync(folder).map((name) => [name, published(name)]));
-  expect(onDisk).toEqual(renderJsonSchemas());
+  expect(onDisk).toEqual(new Map([...renderJsonSchemas(), ...renderTrialSchemas()]));
+});
+
+it.each([
+  ["trial", "trial.yaml"],
+  ["criteria-trial", "criteria.yaml"],
+])("the %s schema accepts its example, and no unknown key", (kind, file) => {
+  const ajv = addFormats(new Ajv2020({ strict: true, allowUnionTypes: true }));
+  const validate = ajv.compile(JSON.parse(published(`${kind}.schema.json`)));
+  const example = parse(readFileSync(new URL(`../examples/trial/${file}`, folder), "utf8"));
+  expect([validate(example), validate({ ...example, unheard_of: 1 })]).toEqual([true, false]);
 });
 
 describe.each(Object.entries(EXAMPLES))("the %s schema", (kind, [, text]) => {
