@@ -92,6 +92,7 @@ export function factsOfControl(status: ControlStatus): [name: string, value: str
     ["Last matched", lastMatchOf(status)],
     ["Last verified", status.last_verified ?? UNKNOWN],
     ["New since then", news.join(", ") || null],
+    ["Advice", status.advice && `${status.advice.action}. ${status.advice.reason}`],
   ];
   return facts.flatMap(([name, value]) => (value === null ? [] : [[name, value]]));
 }

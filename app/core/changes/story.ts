@@ -21,7 +21,7 @@ import { sameStanding, SLOTS, versionsOf } from "./control-state.ts";
 import { stageRank } from "./coverage.ts";
 import { describeChanges } from "./describe.ts";
 import type { PastChange } from "./history.ts";
-import { evaluateUndoing } from "./undoing.ts";
+import { evaluateUndoing, loweredVersions } from "./undoing.ts";
 
 /** A commit of the default branch that changed `.thymus/`. */
 export interface Revision extends PastChange {
@@ -55,6 +55,8 @@ export interface ControlEvent extends Happening {
   incidents: string[];
   /** For a rollback, the commit that it undoes. */
   undoes?: string;
+  /** It lowered a version's stage, whether or not in time to be a rollback. */
+  lowers: boolean;
 }
 
 export interface IncidentEvent extends Happening {
@@ -159,6 +161,7 @@ function controlEvent(
       [before, after].flatMap(versionsOf).flatMap(({ record }) => record.origin.incident_ids),
     ),
     undoes,
+    lowers: loweredVersions(before, after).length > 0,
     text: undoes === undefined ? text : `Rolled back: ${text}`,
   };
 }

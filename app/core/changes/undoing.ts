@@ -60,7 +60,7 @@ export function evaluateUndoing(
 }
 
 /** The versions of `before` that `after` keeps, at a lower stage. */
-function loweredVersions(before: ControlState, after: ControlState): Control[] {
+export function loweredVersions(before: ControlState, after: ControlState): Control[] {
   return SLOTS.flatMap((slot) => {
     const [was, now] = [before[slot], after[slot]];
     if (!was || was.hash !== now?.hash) return [];

@@ -79,7 +79,9 @@ export function listAttention(
     ...invalid,
     ...regressions(snapshot),
     ...reverted,
-    ...evaluateRollouts(input).flatMap(forDecision),
+    ...evaluateRollouts(input)
+      .filter((decision) => !("flag" in decision))
+      .flatMap(forDecision),
     ...incidents.flatMap(forIncident),
     ...controls.flatMap(forDecay),
     ...suggested,
@@ -105,26 +107,29 @@ function regressions(snapshot: Snapshot): Attention[] {
     }));
 }
 
+const TITLES = {
+  roll_back: "Roll back",
+  promote: "Promote",
+  review: "Review",
+  extend: "Extend, or let lapse",
+  restore: "Restore an incident",
+  retire: "Retire",
+};
+
 function forDecision(
-  decision: Pick<Decision, "action" | "subject" | "reason"> & Partial<Pick<Change, "plan">>,
+  decision: Pick<Decision, "action" | "subject" | "reason"> & Partial<Pick<Change, "plan" | "command">>,
 ): Attention[] {
   const { action: kind, subject, reason } = decision;
   if (kind === "wait") return [];
-  const [title, command] = {
-    roll_back: ["Roll back", `thymus rollback ${shellQuote(subject)}`],
-    promote: ["Promote", `thymus promote ${shellQuote(subject)}`],
-    review: ["Review", `thymus status ${shellQuote(subject)}`],
-    extend: ["Extend, or let lapse", "thymus monitor"],
-    restore: ["Restore an incident", "thymus monitor"],
-    retire: ["Retire", "thymus monitor"],
-  }[kind] as [string, string];
+  const command =
+    kind === "review" ? `thymus status ${shellQuote(subject)}` : (decision.command ?? "thymus monitor");
   const extension = kind === "extend" ? decision.plan?.body : undefined;
   return [
     {
       kind,
       urgency: kind === "retire" ? "soon" : "today",
       subject,
-      title,
+      title: TITLES[kind],
       reason: extension ?? reason,
       command,
     },

@@ -5,9 +5,11 @@ import type { Observed } from "../drafts/rollout/decisions.ts";
 import { analyseCanary } from "../evidence/canary.ts";
 import { evaluateDecay } from "../evidence/decay.ts";
 import { measure } from "../evidence/metrics.ts";
+import { skillUseOf } from "../evidence/skill-use.ts";
 import { stopsIn } from "../evidence/totals.ts";
 import type { Scope } from "../records/fields.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
+import { adviseSkill } from "../skills/advice.ts";
 import { listMetrics } from "./metrics.ts";
 import type { CanaryStatus, ControlStatus, Happening } from "./overview.ts";
 
@@ -69,9 +71,16 @@ function statusOf(control: Control, input: StatusInput): ControlStatus {
     },
     flags: state === "expired" ? [] : flags,
     canary: onTrial ? canaryOf(control, input) : null,
+    advice: state === "canary" || state === "enforced" ? adviceOn(control, input) : null,
     metrics: listMetrics(metrics),
     story: storyOfControl(events, ref).map(happeningOf),
   };
+}
+
+function adviceOn(control: Control, { evidence }: StatusInput): ControlStatus["advice"] {
+  if (control.kind !== "skill" || control.inherited) return null;
+  const { action, reason } = adviseSkill(control, skillUseOf(evidence.rows, control));
+  return { action, reason };
 }
 
 export function happeningOf({ time, commit, subject, kind, text }: StoryEvent): Happening {

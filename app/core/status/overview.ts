@@ -7,6 +7,7 @@ import type { DecayFlag } from "../evidence/decay.ts";
 import type { Rate } from "../evidence/totals.ts";
 import type { Reach, Scope, Stage } from "../records/fields.ts";
 import type { Incident, Severity } from "../records/incident.ts";
+import type { Advice } from "../skills/advice.ts";
 
 export interface Overview {
   project: string;
@@ -73,6 +74,8 @@ export interface ControlStatus {
   new_since_verified: { models: string[]; agent_versions: string[]; tools: number };
   flags: DecayFlag[];
   canary: CanaryStatus | null;
+  /** For a skill that is in use, what the outcomes of its tasks call for. */
+  advice: Pick<Advice, "action" | "reason"> | null;
   metrics: Metric[];
   story: Happening[];
 }

@@ -315,6 +315,33 @@ describe("the monitor's decisions", () => {
     expect(actions(main)).toEqual(["review"]);
   });
 
+  test("nor what a person lowered after the window", async () => {
+    const main = await mainOf({ [POLICY]: LIVE });
+    prove(main);
+    await merge(main, planLowering(main, REF, "canary"));
+    expect(actions(main)).toEqual(["review"]);
+  });
+
+  test("nor what was rolled back before the history that they are given", async () => {
+    const main = await mainOf({}, FIX);
+    prove(main);
+    await merge(main, planOf(main));
+    await merge(main, planRollback(main, REF), "rollback");
+    expect(actions({ ...main, now: main.now + 70 * DAY_MS, revisions: [], events: [] })).toEqual(["review"]);
+  });
+
+  test("name a command that does the same by hand", async () => {
+    const main = await mainOf({}, FIX);
+    const commandOf = () => evaluateRollouts(main).find(({ plan }) => plan).command;
+    on(main, "2026-08-09");
+    expect(commandOf()).toBe(`thymus edit ${REF} --until 2026-08-24`);
+    const extension = planOf(main);
+    prove(main, REF, { unlabelled: 30 });
+    expect(commandOf()).toBe(`thymus rollback ${REF}`);
+    await merge(main, extension);
+    expect(commandOf()).toBe(`thymus rollback ${REF} --to disabled`);
+  });
+
   test("hold only labelled or disputed stops against what is enforced", async () => {
     const main = await mainOf({}, FIX, { [POLICY]: { ...FIX[POLICY], ...ENFORCED } });
     prove(main, REF, { unlabelled: 30 });

@@ -51,6 +51,12 @@ describe("what is live", () => {
     );
   });
 
+  it("gives a skill's advice, even where it needs nobody", () => {
+    const { overview, events } = overviewOf([["2026-07-27", "Adopt", skillFiles()]]);
+    const text = renderRecordStatus(findRecord(overview, events, "migrate"), [], { color: false });
+    expect(text).toMatch(/Advice +explore\. /);
+  });
+
   it("shows inherited controls, with the exceptions granted here", () => {
     const { config, controls } = snapshotOf({ [POLICY]: aPolicy({ reach: "global" }) });
     const exceptions = [
@@ -114,7 +120,8 @@ describe("what needs a person", () => {
   it("includes a control that people always override", () => {
     const control = snapshotOf({ [POLICY]: aPolicy() }).controls.get(REF);
     const overview = merged({ [POLICY]: aPolicy() }, { rows: () => daysOf(control, { disputed: 2 }) });
-    expect(needs(overview)).toContain(`today always_overridden ${REF}`);
+    const said = overview.attention.filter(({ reason }) => reason.includes("People overrode"));
+    expect(needs({ attention: said })).toEqual([`today always_overridden ${REF}`]);
   });
 });
 

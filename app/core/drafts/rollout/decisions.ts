@@ -1,10 +1,11 @@
 /** What the evidence and the calendar call for, control by control. */
 import { addDays, type Day, dayOf, daysBetween, hasLapsed } from "../../base/time.ts";
+import { shellQuote } from "../../base/words.ts";
 import { isEnabled, stateOf, versionsOf } from "../../changes/control-state.ts";
 import type { ControlEvent, StoryEvent } from "../../changes/story.ts";
 import { withinWindow } from "../../changes/undoing.ts";
 import { analyseCanary } from "../../evidence/canary.ts";
-import { evaluateDecay } from "../../evidence/decay.ts";
+import { type DecayFlag, evaluateDecay } from "../../evidence/decay.ts";
 import type { Evidence } from "../../evidence/evidence.ts";
 import { skillUseOf } from "../../evidence/skill-use.ts";
 import type { Control } from "../../records/snapshot.ts";
@@ -30,6 +31,8 @@ export interface Change {
   /** What a person says no to by closing the pull request. It is asked again only when this differs. */
   occasion: unknown;
   plan: RolloutPlan;
+  /** What a person runs to the same end, where a command does it with no need of GitHub. */
+  command?: string;
 }
 
 /** `review` is for a person to act on. `wait` needs nobody. */
@@ -37,6 +40,8 @@ export interface Remark {
   action: "review" | "wait";
   subject: string;
   reason: string;
+  /** The flag of decay that it repeats. */
+  flag?: DecayFlag["id"];
 }
 
 export type Decision = Change | Remark;
@@ -80,7 +85,7 @@ function judgeUse(control: Control, observed: Observed): Decision[] {
   });
   const overridden = evaluateDecay(control, observed, observed.now)
     .flags.filter(({ id }) => id === "always_overridden")
-    .map(({ reason }) => review(reason));
+    .map(({ id, reason }) => ({ ...review(reason), flag: id }));
   if (control.kind !== "skill") return overridden;
 
   const { action, reason } = adviseSkill(control, skillUseOf(observed.evidence.rows, control));
@@ -108,13 +113,22 @@ function judgeTrial(control: Control, observed: Observed): Decision[] {
   }
   if (verdict === "roll_back") return [withdraw(control, observed, reason)];
   // The counts that earned a promotion are still there after a person has taken it back.
-  if (latestMove(control, observed)?.kind === "rolled_back") {
+  const move = latestMove(control, observed);
+  if (move?.kind === "rolled_back" || move?.lowers) {
     return [remark("review", " It was rolled back, so only a person promotes it again.")];
+  }
+  // The monitor's history ends somewhere, and a rollback beyond that end must still stand.
+  if (
+    scope?.until !== undefined &&
+    daysBetween(scope.until, dayOf(now)) > snapshot.config.rollback.window_days
+  ) {
+    return [remark("review", ` It ended on ${scope.until}, so only a person promotes or extends it.`)];
   }
   if (verdict === "promote") {
     if (hasSuccessor(control, observed)) return [];
     const plan = planPromotion(snapshot, control.ref, now);
-    return [{ action: "promote", subject: control.ref, reason, occasion: control.hash, plan }];
+    const command = commandFor("promote", control);
+    return [{ action: "promote", subject: control.ref, reason, occasion: control.hash, plan, command }];
   }
   return [
     remark(verdict === "hold" ? "review" : "wait"),
@@ -166,18 +180,31 @@ function latestMove({ hash, ref }: Control, { events }: Observed): ControlEvent 
       event.about === "control" &&
       event.ref === ref &&
       event.version?.hash === hash &&
-      !["amended", "changed"].includes(event.kind),
+      (event.lowers || !["amended", "changed"].includes(event.kind)),
   );
 }
 
 function withdraw(control: Control, observed: Observed, reason: string): Change {
-  const occasion = [control.hash, control.record.rollout.stage];
+  const { stage } = control.record.rollout;
+  const occasion = [control.hash, stage];
+  const latest = observed.events.findLast(
+    (event): event is ControlEvent =>
+      event.about === "control" && event.ref === control.ref && event.kind !== "amended",
+  );
+  // A plain rollback undoes the latest change, which may only have extended or widened it.
+  const undoes =
+    latest?.kind === (stage === "enforced" ? "promoted" : "proposed") &&
+    latest.version?.hash === control.hash &&
+    withinWindow(latest.time, observed.now, observed.snapshot.config.rollback.window_days);
+  const command = commandFor("rollback", control, undoes ? "" : "--to disabled");
   return {
     action: "roll_back",
     subject: control.ref,
     reason,
     occasion,
     plan: planWithdrawal(observed, control),
+    // Either form would reach the next version first.
+    command: hasSuccessor(control, observed) ? undefined : command,
   };
 }
 
@@ -189,24 +216,37 @@ function retire(control: Control, { snapshot }: Observed, reason: string): Chang
     reason,
     occasion,
     plan: planRetirement(snapshot, control),
+    command: commandFor("edit", control, "--retire"),
   };
 }
 
 function extend(
   control: Control,
-  { snapshot, now }: Observed,
+  observed: Observed,
   { what, lastDay, reason }: { what: "canary" | "expiry"; lastDay: Day | undefined; reason: string },
 ): Change[] {
+  const { snapshot, now } = observed;
   if (lastDay === undefined) return [];
   const overdue = NOTICE_DAYS[what] - daysBetween(dayOf(now), lastDay);
   if (overdue < 0) return [];
   // Whole periods from the old last day: a date that moved with every run would void each approval.
   const period = what === "canary" ? Math.max(snapshot.config.canary.days, 1) : RENEWAL_DAYS;
-  const plan = planExtension(
-    snapshot,
-    control,
-    what,
-    addDays(lastDay, period * (Math.floor(overdue / period) + 1)),
-  );
-  return [{ action: "extend", subject: control.ref, reason, occasion: [control.hash, what, lastDay], plan }];
+  const until = addDays(lastDay, period * (Math.floor(overdue / period) + 1));
+  const plan = planExtension(snapshot, control, what, until);
+  const byHand = what === "canary" && !hasSuccessor(control, observed);
+  const command = byHand ? commandFor("edit", control, `--until ${until}`) : undefined;
+  return [
+    {
+      action: "extend",
+      subject: control.ref,
+      reason,
+      occasion: [control.hash, what, lastDay],
+      plan,
+      command,
+    },
+  ];
+}
+
+function commandFor(verb: string, { key }: Control, options = ""): string {
+  return `thymus ${verb} ${shellQuote(key)} ${options}`.trimEnd();
 }
