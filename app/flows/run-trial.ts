@@ -10,6 +10,7 @@ import { count } from "../core/base/words.ts";
 import {
   type Arm,
   type ArmCounts,
+  ARMS,
   evaluateTrial,
   type TrialEvidence,
   TRIALS_FOLDER,
@@ -60,7 +61,7 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
       batch.progress(`Run ${index + 1} of ${due.length}: ${run.id}`);
       const result = await runAndSaveTraces(plan, run, runner, journal.folder);
       // Last, because it is what says that the run is finished.
-      journal.save(run.id, { ...result, day: dayOf(now) });
+      journal.save(run.id, { ...result, day: dayOf(now) }, (ids) => spansArms(plan, ids));
     }
   }
 
@@ -79,6 +80,11 @@ export async function runFixTrial(batch: Batch, now: Instant): Promise<Standing<
   writeAtomically(path.join(journal.folder, "evidence.json"), renderEvidence(evidence));
   const verdict = evaluateTrial(evidence, snapshot.config.canary.confidence);
   return { ...standing, report: { root, verdict, evidence } };
+}
+
+/** Failures that spare an arm may be what the trial is there to find, so they are never taken for an outage. */
+function spansArms({ runs }: FixPlan, ids: readonly string[]): boolean {
+  return ARMS.every((arm) => runs.some((run) => run.arm === arm && ids.includes(run.id)));
 }
 
 /** Named by its content, so that publishing twice adds nothing and a second try never replaces the first. */

@@ -75,6 +75,18 @@ it.each([
   expect(evaluateTrial(trialEvidence({}, control), 0.95).status).toBe(status);
 });
 
+it("is inconclusive when no run did its task, as with a broken check", () => {
+  const { arms } = trialEvidence({}, { successes: 0 });
+  const { status, children } = evaluateTrial(
+    { arms: { ...arms, prompt: { ...arms.prompt, successes: 0 } } },
+    0.95,
+  );
+  expect([status, children[1].reason]).toEqual([
+    "inconclusive",
+    expect.stringContaining("No run did its task"),
+  ]);
+});
+
 it("gives a mean Student's interval, and one value none", () => {
   // Standard error 1 / √3, and t(0.975, 2) = 4.303.
   expect(meanWithInterval([9, 10, 11]).high).toBeCloseTo(10 + 4.303 / Math.sqrt(3), 2);

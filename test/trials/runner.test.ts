@@ -118,9 +118,17 @@ describe("an agent that goes wrong", () => {
     const { box, run } = useTrial(
       aTrial('test -s "$NOTES" || { echo Invalid key >&2; exit 1; }', { repeats: 3 }),
     );
-    await expect(run()).rejects.toThrow("failed 5 times in a row. It last said: Invalid key");
+    await expect(run()).rejects.toThrow(/failed \d times in a row. It last said: Invalid key/);
     box.write({ [box.env.NOTES]: "mended" });
     expect(countsOf(await run(), "unfinished")).toEqual([0, 0, 0]);
+  });
+
+  it("is measured, and never taken for an outage, when it fails in some arms only", async () => {
+    const { run, notes } = useTrial(
+      aTrial('echo $TRIAL_MODEL >> "$NOTES"; test $TRIAL_MODEL = new', { repeats: 6, seed: 1 }),
+    );
+    expect(countsOf(await run(), "unfinished")).toEqual([6, 6, 0]);
+    expect(notes().join()).toContain("old,old,old,old,old");
   });
 
   it("is named when it is not installed", async () => {
@@ -147,6 +155,15 @@ it.each(["SIGINT", "SIGTERM"])(
     expect(notes()).toHaveLength(4);
   },
 );
+
+it("leaves no agent and no folder even when thymus is killed outright", async () => {
+  const { box, notes, leftovers } = useTrial(aTrial(`trap '' TERM; echo $$ >> "$NOTES"; exec sleep 600`));
+  const [program, ...args] = box.cli;
+  const child = spawn(program, [...args, "trial", "run", "trial.yaml"], { cwd: box.repo, env: box.env });
+  await vi.waitFor(() => expect(notes()).toHaveLength(1), PATIENTLY);
+  child.kill("SIGKILL");
+  await vi.waitFor(() => expect([notes().filter(isRunning), leftovers()]).toEqual([[], []]), PATIENTLY);
+});
 
 it("splits into shards that make each run once, and merges only the whole of one trial", async () => {
   const trial = aTrial('echo >> "$NOTES"; touch done', { repeats: 2 });

@@ -59,14 +59,16 @@ export class Journal<T extends Piece> {
     return undefined;
   }
 
-  save(id: string, value: T): void {
+  /** `isGeneral` says whether these pieces, all failed, differ enough that what is on trial cannot be the cause. */
+  save(id: string, value: T, isGeneral: (ids: readonly string[]) => boolean = () => true): void {
     saveStored<Entry<T>>(fileOf(this.folder, id), { plan: this.#plan, value });
     this.#failures = value.failure === undefined ? [] : [...this.#failures, id];
-    if (this.#failures.length < OUTAGE) return;
+    const { length } = this.#failures;
+    if (length < OUTAGE || !isGeneral(this.#failures)) return;
     for (const failed of this.#failures) rmSync(fileOf(this.folder, failed));
     throw new ThymusError(
-      `The agent failed ${OUTAGE} times in a row. It last said: ${value.failure || "nothing"}`,
-      `Mend that and run the same command: it repeats those ${OUTAGE} and keeps the rest.`,
+      `The agent failed ${length} times in a row. It last said: ${value.failure || "nothing"}`,
+      `Mend that and run the same command: it repeats those ${length} and keeps the rest.`,
     );
   }
 }

@@ -73,6 +73,11 @@ it.each([
   expect(resolving(files, CONTEXT, trials).status).toBe(status);
 });
 
+it("warns that a canary which resolves an incident covers only its cohort", () => {
+  const warns = (files) => resolving(files, CONTEXT, [trialEvidence(tried)]).warning;
+  expect([warns(words()), warns(words({ rollout: { stage: "enforced" } }))]).toEqual([true, undefined]);
+});
+
 it("never stands in for the promotion of a rule", () => {
   const files = { [POLICY]: aCanary() };
   const fix = { ...CONTEXT, type: "policy_patch" };

@@ -4,8 +4,8 @@ import { hasLapsed } from "../../base/time.ts";
 import { isLinked } from "../../changes/changes.ts";
 import { evaluateTrial, type TrialEvidence } from "../../evidence/trial.ts";
 import type { Incident } from "../../records/incident.ts";
-import type { Filed } from "../../records/snapshot.ts";
-import { held, refused, unproven } from "../findings.ts";
+import type { Control, Filed } from "../../records/snapshot.ts";
+import { held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { isRuleFix } from "./revisions.ts";
 
@@ -24,7 +24,17 @@ export function judgeByTrials(incident: Filed<Incident>, proposal: Proposal): Re
   const among = verdicts.length > 1 ? `, one of ${verdicts.length} for this fix` : "";
   const agent = [trial.agent, trial.model].filter(Boolean).join(" with ");
   const reason = `Trial ${trial.trial_id} of ${id}, on ${agent}${among}. ${deciding.reason}`;
-  if (status === "pass") return held("resolved", reason);
+  if (status === "pass") {
+    const control = triedControl(trial, incident.record, proposal);
+    if (control?.record.rollout.stage !== "canary") return held("resolved", reason);
+    const caveat = noted({
+      code: "resolved-by-canary",
+      at: incident.locate("status"),
+      reason: `${reason} ${control.key} is still a canary, so only its cohort has the fix.`,
+      hint: `Promote it before it lapses: "thymus promote ${control.ref}".`,
+    });
+    return { ...caveat, status: "pass" };
+  }
   return (status === "fail" ? refused : unproven)({
     code: "not-resolved",
     at: incident.locate("status"),
@@ -34,10 +44,20 @@ export function judgeByTrials(incident: Filed<Incident>, proposal: Proposal): Re
   });
 }
 
-function isOfFix({ fix }: TrialEvidence, incident: Incident, { head, now }: Proposal): boolean {
-  if ("ref" in fix)
-    return incident.fixes.some(({ type, ref }) => type === "model_route_change" && ref === fix.ref);
-  return [...head.controls.values()].some((control) => {
+function isOfFix(trial: TrialEvidence, incident: Incident, proposal: Proposal): boolean {
+  const { fix } = trial;
+  return "ref" in fix
+    ? incident.fixes.some(({ type, ref }) => type === "model_route_change" && ref === fix.ref)
+    : triedControl(trial, incident, proposal) !== undefined;
+}
+
+function triedControl(
+  { fix }: TrialEvidence,
+  incident: Incident,
+  { head, now }: Proposal,
+): Control | undefined {
+  if ("ref" in fix) return undefined;
+  return [...head.controls.values()].find((control) => {
     const { rollout, expires_at } = control.record;
     const isLive =
       rollout.stage === "enforced" || (rollout.stage === "canary" && !hasLapsed(rollout.scope?.until, now));
