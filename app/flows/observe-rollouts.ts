@@ -59,12 +59,16 @@ export async function observeRollouts(watched: Watched): Promise<Observation | u
   const windowDays = snapshot.config.rollback.window_days;
   const since = now - 2 * (windowDays + 1) * DAY_MS;
   const revisions = await loadRevisions(repository, tip, { since, limit: MAX_REVISIONS, paths: STORY_PATHS });
+  const isCut = (await repository.log(tip, ROOT, { since, limit: MAX_REVISIONS + 1 })).length > MAX_REVISIONS;
   const evidence = await withProjects(await watched.loadEvidence(), snapshot.config, watched.projects);
   const observed = { snapshot, revisions, events: eventsOf(revisions, windowDays), evidence, now };
   return {
     snapshot,
     decisions: [...evaluateRollouts(observed), ...(await restorations(repository, observed))],
     warnings: [
+      ...(isCut
+        ? [`Only the last ${MAX_REVISIONS} changes were read, so an older revert or rollback is not seen.`]
+        : []),
       ...snapshot.unreadable.map(({ path }) => `${path} cannot be read, so its control is not watched.`),
       ...evidence.diagnostics.map(({ file, message }) => `Evidence ${file}: ${message}`),
     ],

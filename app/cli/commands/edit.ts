@@ -32,7 +32,7 @@ export const command = defineCommand<Options, [control: string]>({
   configure(command) {
     takingControl(command)
       .option("--from <path>", "the changed policy's file or skill's folder (default: this checkout's)")
-      .option("--percent <n>", "the canary's share of sessions", parsePercent)
+      .option("--percent <n>", "the canary's share of sessions, or for a skill of machines", parsePercent)
       .option("--until <date>", "the canary's last day", parseDay)
       .addOption(new Option("--retire", "remove the control").conflicts(["from", "percent", "until"]));
   },

@@ -1,5 +1,6 @@
 import { type Day, dayOf, hasLapsed, type Instant } from "../base/time.ts";
 import { series } from "../base/words.ts";
+import { describeShare } from "../changes/describe.ts";
 import { type StoryEvent, storyOfControl } from "../changes/story.ts";
 import type { Observed } from "../drafts/rollout/decisions.ts";
 import { analyseCanary } from "../evidence/canary.ts";
@@ -115,7 +116,7 @@ function describeWhere(control: Control, now: Instant): string {
     ),
   ];
   return [
-    percent === undefined || percent === 100 ? "All sessions" : `${percent}% of sessions`,
+    percent === undefined || percent === 100 ? "All sessions" : describeShare(percent, control.kind),
     ...limits,
   ].join(", ");
 }

@@ -47,7 +47,7 @@ describe("what is live", () => {
 
   it("includes a skill's own scope", () => {
     expect(merged(skillFiles()).controls[0].where).toBe(
-      "20% of sessions, in workspace project-a, until 2026-08-10",
+      "20% of machines, in workspace project-a, until 2026-08-10",
     );
   });
 

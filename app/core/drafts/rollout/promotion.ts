@@ -31,7 +31,7 @@ export function planPromotion(snapshot: Snapshot, ref: string, now: Instant, to?
   const stage = to ?? stageAfter(newest);
   if (stageRank(stage) <= stageRank(was.stage)) {
     throw new ThymusError(
-      `${titleOf(newest)} is already ${describeRollout(was)}.`,
+      `${titleOf(newest)} is already ${describeRollout(was, newest.kind)}.`,
       `To change its scope, use "thymus edit ${ref}". To lower its stage, use "thymus rollback ${ref} --to STAGE".`,
     );
   }
@@ -53,7 +53,7 @@ export function planPromotion(snapshot: Snapshot, ref: string, now: Instant, to?
   );
   const resolving = stage === "enforced" ? planResolving(snapshot, edits, newest) : { ids: [], edits: [] };
   const sentences = [
-    `It goes from ${describeRollout(was)} to ${describeRollout(rollout)}.`,
+    `It goes from ${describeRollout(was, newest.kind)} to ${describeRollout(rollout, newest.kind)}.`,
     ...(replaced ? [`It takes the place of ${replaced.record.version}, and keeps its tests.`] : []),
     ...(resolving.ids.length > 0 ? [`This resolves ${series(resolving.ids)}.`] : []),
   ];

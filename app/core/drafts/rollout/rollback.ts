@@ -60,14 +60,14 @@ export function planLowering(
     ({ record }) => stageRank(record.rollout.stage) > stageRank(to),
   );
   if (!control) {
-    const message = `${titleOf(newest)} is ${describeRollout(newest.record.rollout)}, which is not above ${to}.`;
+    const message = `${titleOf(newest)} is ${describeRollout(newest.record.rollout, newest.kind)}, which is not above ${to}.`;
     throw new ThymusError(message, `To raise its stage, run "thymus promote ${ref}".`);
   }
   const was = control.record.rollout;
   const rollout =
     to === "canary" ? freshCanary(was, snapshot.config, now) : { stage: to, scope: audienceOf(was.scope) };
   const record = rewritten(snapshot.files, control, (document) => setRollout(document, was, rollout));
-  const sentence = `${titleOf(control)} goes from ${describeRollout(was)} to ${describeRollout(rollout)}.`;
+  const sentence = `${titleOf(control)} goes from ${describeRollout(was, control.kind)} to ${describeRollout(rollout, control.kind)}.`;
   return finish(snapshot, ref, new Map([[control.path, record]]), sentence);
 }
 
