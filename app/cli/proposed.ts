@@ -10,6 +10,7 @@ export function outcomeOfProposal(proposed: Proposed, color: boolean): Outcome &
     `Branch: ${branch}`,
     ...(pullRequest ? [`Pull request: ${pullRequest.url}`] : []),
     ...(unpublished ? [`No pull request was opened. ${unpublished.message} ${unpublished.hint}`] : []),
+    ...(unpublished?.cause === "error" ? [`To do without one, review ${branch} and merge it yourself.`] : []),
   ];
   return {
     exit: unpublished?.cause === "error" ? 2 : exitFor(gate.status),
