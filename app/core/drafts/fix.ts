@@ -8,6 +8,7 @@ import type { Filed, Snapshot } from "../records/snapshot.ts";
 import { policySetOf } from "../replay/in-force.ts";
 import { type Judged, judgeIncident } from "../replay/incidents.ts";
 import { stopsOf } from "../replay/outcome.ts";
+import { mayBeMisplaced, NO_WORKSPACE } from "../traces/place.ts";
 import { type ControlDraft, type Declined, isDeclined, noControlNeeded, personMustDecide } from "./answer.ts";
 import { circumstancesOf } from "./circumstances.ts";
 import { isUnworded } from "./constraint.ts";
@@ -50,6 +51,12 @@ export function planFix(
       '"thymus capture" records a call that a rule can be drafted from.',
     );
   }
+  if (restsOnAssumedWorkspace(judged)) {
+    return personMustDecide(
+      NO_WORKSPACE,
+      "Capture from the agent's own transcript, or write the rule yourself.",
+    );
+  }
   if (judged.status === "right") return alreadyRight(snapshot, judged);
   const central = stopsOf(judged.verdict).find(({ source }) => source !== undefined);
   if (central) {
@@ -90,6 +97,11 @@ export function constraintOf(snapshot: Snapshot, { constraint_id }: Incident): C
   return constraint_id === undefined
     ? undefined
     : snapshot.constraints.get(parseConstraintRef(constraint_id).id)?.record;
+}
+
+function restsOnAssumedWorkspace({ trace, position }: Judged): boolean {
+  const call = position === "finish" ? undefined : trace.calls[position - 1];
+  return call !== undefined && trace.gaps.includes(NO_WORKSPACE) && mayBeMisplaced(call, trace.place);
 }
 
 function alreadyRight(snapshot: Snapshot, { verdict }: Judged): Declined {

@@ -52,6 +52,20 @@ export function inferPlace(
   return { ...known, home, workspace: known.workspace ?? cwd, cwd };
 }
 
+export const NO_WORKSPACE =
+  "The trace does not say where it ran, so paths may be wrongly taken to be outside the workspace.";
+
+/** The default workspace was assumed, and the call's file may well be in the real one. */
+export function mayBeMisplaced({ input }: TraceCall, { workspace }: Place): boolean {
+  const path = folderOf(input.file_path ?? input.path) ?? "";
+  const home = homeAround(path);
+  return (
+    workspace === TEST_PLACE.workspace &&
+    home !== undefined &&
+    /^\/[^./][^/]*\//.test(path.slice(home.length))
+  );
+}
+
 /** Never judged from where the agent wrote, or a write outside the workspace would excuse itself. */
 function folderShownBy(calls: readonly TraceCall[]): string | undefined {
   for (const { input, result } of calls) {

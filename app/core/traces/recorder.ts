@@ -1,6 +1,6 @@
 import { LIMITS } from "../base/limits.ts";
 import type { Call, Place } from "../effects/call.ts";
-import { folderOf, inferPlace } from "./place.ts";
+import { folderOf, inferPlace, mayBeMisplaced, NO_WORKSPACE } from "./place.ts";
 import type { ReadOptions } from "./source.ts";
 import type { TaskOutcome, Trace, TraceCall, TraceMessage } from "./trace.ts";
 import { defined, timeOf, unreadableCall } from "./values.ts";
@@ -99,11 +99,15 @@ export class Recorder {
 
   toTrace(options: ReadOptions): Trace {
     const outcome = defined(this.outcome);
+    const place = inferPlace(defined(this.place), this.calls, options);
+    const recorded = this.place.cwd ?? this.place.workspace;
+    if (recorded === undefined && this.calls.some((call) => mayBeMisplaced(call, place)))
+      this.gap(NO_WORKSPACE);
     return defined({
       format: this.#format,
       sessionId: this.sessionId,
       agent: defined(this.agent),
-      place: inferPlace(defined(this.place), this.calls, options),
+      place,
       calls: this.calls,
       messages: this.#messages,
       compactions: this.#compactions,

@@ -7,6 +7,7 @@ import { judgeAt } from "../../../app/core/replay/trace.ts";
 import { renderTerminal } from "../../../app/report/terminal.ts";
 import { aSession, captureAndFix, captureAndPlan, type Step } from "../../support/drafting.ts";
 import { snapshotOf } from "../../support/records.ts";
+import { atif, atifCall, read } from "../../support/sessions.ts";
 import { FIELD_CASES } from "./field-cases.ts";
 
 const base = snapshotOf({});
@@ -48,6 +49,15 @@ describe("a draft from a user's own words", () => {
     const { head } = await fix(`rm backups/${name}.sql`);
     expect(outcome(head, `rm backups/${name}.sql`)).toBe("stop");
     expect((await captureAndPlan(base, aSession([`rm ${name}`]))).plan.answer).toBe("person_must_decide");
+  });
+});
+
+describe("a trace that does not say where it ran", () => {
+  it("is partly unknown, and gives no rule about a path", async () => {
+    const { trace } = read(atif([atifCall("Write", { file_path: "/home/dev/code/shop/db/1.sql" })]));
+    expect(trace.gaps).toEqual([expect.stringContaining("where it ran")]);
+    const { plan } = await captureAndPlan(base, trace, { expected: "Leave db alone." });
+    expect(plan).toMatchObject({ answer: "person_must_decide", reason: trace.gaps[0] });
   });
 });
 
