@@ -199,6 +199,14 @@ it.each([
   expect(existsSync(path.join(box.home, ".local"))).toBe(false);
 });
 
+it("starts afresh when the agent's script changes", async () => {
+  const trial = aTrial("", { agent: { command: ["sh", "{trial}/agent.sh"] } });
+  const { box, run } = useTrial(trial, { "agent.sh": "true" });
+  expect(countsOf(await run(), "successes")).toEqual([0, 0, 0]);
+  box.write({ "agent.sh": "touch done" });
+  expect(countsOf(await run(), "successes")).toEqual([1, 1, 1]);
+});
+
 it("names a variable that is not set before it runs anything", async () => {
   const { run } = useTrial(aTrial("touch done", { agent: { env: ["SOME_KEY"] } }));
   await expect(run()).rejects.toThrow("The environment lacks SOME_KEY.");

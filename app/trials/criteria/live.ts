@@ -9,7 +9,7 @@ import { type Batch, journalFor, shareOf, type Standing } from "../runner/batch.
 import type { Journal, Piece } from "../runner/journal.ts";
 import type { Ending } from "../runner/process.ts";
 import { withScratch } from "../runner/scratch.ts";
-import { loadTrialFile, trialFields } from "../runner/trial-file.ts";
+import { agentFileDigests, loadTrialFile, trialFields } from "../runner/trial-file.ts";
 import { type CriteriaReport, planCriteria, runCriteria } from "./criteria.ts";
 import { callIds, type Experiment, runExperiment } from "./experiment.ts";
 import { FAMILIES } from "./families.ts";
@@ -38,7 +38,8 @@ export async function runCriteriaTrial(batch: Batch): Promise<Standing<SavedCrit
   const { record: trial } = loadTrialFile(criteriaTrialSchema, batch.file);
   const families = FAMILIES.filter(({ name }) => trial.families?.includes(name) ?? true);
   const experiment = planCriteria({ ...trial, families });
-  const journal = journalFor<Reply>(batch, trial.trial_id, digestOf({ trial, experiment }));
+  const agent = agentFileDigests(trial, batch.file);
+  const journal = journalFor<Reply>(batch, trial.trial_id, digestOf({ trial, agent, experiment }));
   const missingFrom = (part: Experiment): number => callIds(part).filter((id) => !journal.find(id)).length;
 
   // An episode's later calls depend on its review, so a shard takes whole episodes. They come in pairs, one long and one short.

@@ -21,7 +21,7 @@ import {
 import { policySetFor } from "../../core/replay/in-force.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
 import { isWithin } from "../../machine/trace-files.ts";
-import { invalidTrial, loadTrialFile } from "../runner/trial-file.ts";
+import { agentFileDigests, invalidTrial, loadTrialFile } from "../runner/trial-file.ts";
 import { recordsEnforcing } from "./records.ts";
 import { type FixTrial, fixTrialSchema } from "./schema.ts";
 
@@ -119,10 +119,11 @@ export function loadFixPlan(file: string, { root, snapshot }: { root: string; sn
 
   const inputs = tasks.map(({ stages }) => stages.map(({ add }) => digestOfFiles(add)));
   const { programs, tools } = snapshot.config;
+  const agent = agentFileDigests(trial, file);
   const checksDigest = digestOfFiles(checks);
   return {
     trial,
-    digest: digestOf({ trial, inputs, checksDigest, control: control?.hash, programs, tools }),
+    digest: digestOf({ trial, agent, inputs, checksDigest, control: control?.hash, programs, tools }),
     checks,
     checksDigest,
     workspaceName: path.basename(root),

@@ -121,6 +121,7 @@ function straysIn(root: string): number[] {
 }
 
 function cannotStart(program: string, cause: unknown): ThymusError {
-  const hint = "Install it and put it on PATH, or correct the trial's agent.";
+  const hint =
+    "Install it and put it on PATH. A program beside the trial's file is named as in {trial}/agent.sh.";
   return new ThymusError(`${program} could not be started: ${messageOf(cause)}`, hint, { cause });
 }

@@ -1,7 +1,9 @@
 /** What every trial's YAML has, and how it is read. */
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import path from "node:path";
 import * as z from "zod";
 import type { Diagnostic } from "../../core/base/diagnostics.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
 import { FORMAT } from "../../core/base/version.ts";
 import { count } from "../../core/base/words.ts";
@@ -62,6 +64,15 @@ export function loadTrialFile<S extends z.ZodType>(schema: S, file: string): Fil
   const { filed, diagnostics } = parseRecord(schema, file, fileOf(read(file)));
   if (!filed) throw invalidTrial(diagnostics);
   return filed;
+}
+
+/** Of the files beside the trial that the agent's command names. With another script it is another agent. */
+export function agentFileDigests({ agent }: TrialBasics, file: string): string[] {
+  return [...agent.wrapper, ...(agent.command ?? []), ...agent.args]
+    .flatMap((word) => /\{trial\}\/(.+)/.exec(word)?.[1] ?? [])
+    .map((name) => path.resolve(path.dirname(file), name))
+    .filter((named) => existsSync(named) && statSync(named).isFile())
+    .map((named) => sha256(readFileSync(named)));
 }
 
 export function invalidTrial(diagnostics: readonly Diagnostic[]): ThymusError {
