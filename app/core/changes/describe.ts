@@ -65,7 +65,7 @@ export function describeShare(percent: number, kind: Control["kind"]): string {
   return `${percent}% of ${kind === "skill" ? "machines" : "sessions"}`;
 }
 
-export function describeRollout({ stage, scope = {} }: Rollout, kind: Control["kind"] = "policy"): string {
+export function describeRollout({ stage, scope = {} }: Rollout, kind: Control["kind"]): string {
   const { percent, from, until, ...lists } = scope;
   const limits = [
     percent === undefined ? "" : `for ${describeShare(percent, kind)}`,
