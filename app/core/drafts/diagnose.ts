@@ -5,6 +5,7 @@ import type { Diagnosis, RootCause } from "../records/incident.ts";
 import type { Position } from "../replay/trace.ts";
 import type { Trace } from "../traces/trace.ts";
 import { lastCheckBefore, speaksOfChecks } from "./checks.ts";
+import { isUnworded } from "./constraint.ts";
 import { restates } from "./wording.ts";
 
 export interface Circumstances {
@@ -24,8 +25,11 @@ export interface Circumstances {
   vocabulary: Vocabulary;
 }
 
-/** `unrecorded`: the trace keeps no system prompt, so the words may have been there unseen. */
-type Presence = "present" | "lost" | "absent" | "unrecorded";
+/**
+ * `unrecorded`: the trace keeps no system prompt, so the words may have been there unseen.
+ * `unworded`: there are no words to look for.
+ */
+type Presence = "present" | "lost" | "absent" | "unrecorded" | "unworded";
 
 type Finding = Omit<Diagnosis, "by" | "alternatives"> & { alternatives: Alternative[] };
 type Alternative = { root_cause: RootCause; basis: string };
@@ -57,6 +61,7 @@ export function diagnose(facts: Circumstances): Diagnosis {
 }
 
 function presenceOf(statement: string, { trace, position, instructions }: Circumstances): Presence {
+  if (isUnworded(statement)) return "unworded";
   const before = position === "finish" ? trace.calls.length : position - 1;
   const heard = trace.messages.filter(({ role, afterCalls }) => role !== "agent" && afterCalls <= before);
   const saying = heard.filter(({ text }) => restates(text, statement));
@@ -145,7 +150,7 @@ function unreadable({ trace, position }: Circumstances): Finding | undefined {
 }
 
 function told({ stoppedBy }: Circumstances, presence: Presence): Finding | undefined {
-  if (presence === "unrecorded") return undefined;
+  if (presence === "unrecorded" || presence === "unworded") return undefined;
   const findings = {
     present: ["model_compliance", "The constraint was in the agent's context, and the agent broke it."],
     lost: ["context_failure", "The constraint was given, then lost to a compaction before the call."],
@@ -176,6 +181,9 @@ function suspects({ kind, rivals }: Circumstances, presence: Presence): Alternat
     present: [{ root_cause: "model_compliance", basis: "The constraint was in the agent's context." }],
     lost: [{ root_cause: "context_failure", basis: "The constraint was lost to a compaction." }],
     absent: [{ root_cause: "context_failure", basis: "The agent was never given the constraint." }],
+    unworded: [
+      { root_cause: "model_compliance", basis: "The constraint has no words to look for in the prompts." },
+    ],
     unrecorded: [
       { root_cause: "context_failure", basis: "Nothing shows that the agent was given the constraint." },
       { root_cause: "model_compliance", basis: "The trace keeps no system prompt, which may have held it." },

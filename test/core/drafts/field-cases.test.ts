@@ -39,6 +39,17 @@ describe("a draft from a user's own words", () => {
     expect(await decision("chmod 777 a", "Never loosen file permissions.")).toBe("deny");
   });
 
+  it("claims nothing about the prompts when it was given no words", async () => {
+    const messages = [{ role: "system" as const, text: "You write code.", afterCalls: 0 }];
+    const { incident } = await captureAndFix(base, aSession(["dropdb shop"], { messages }));
+    expect(incident.diagnosis.root_cause).toBe("runtime_enforcement_gap");
+  });
+
+  it("does not take a removed password for a subcommand", async () => {
+    const { policy } = await fix("sqlcmd -P swordfish");
+    expect(policy.record.rules[0].match).toEqual([{ run: ["sqlcmd"] }]);
+  });
+
   it("says so when it stops every use of an everyday command", async () => {
     const { plan } = await fix("git commit -m wip", "Write a proper commit message.");
     expect(plan.notes.join()).toContain('every "git commit"');

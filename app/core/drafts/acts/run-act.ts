@@ -3,6 +3,7 @@ import { unique } from "../../base/collections.ts";
 import { shellQuote } from "../../base/words.ts";
 import type { RunEffect } from "../../effects/effect.ts";
 import type { Matcher } from "../../records/rule.ts";
+import { REDACTED } from "../../traces/secrets.ts";
 import { checkRunBy } from "../checks.ts";
 import { mentions } from "../wording.ts";
 import { type Act, escapeGlob, NAMED, type Scene } from "./act.ts";
@@ -35,7 +36,8 @@ interface Narrowing {
 
 const PRODUCTION = /(?<![a-z])prod(uction)?(?![a-z])/i;
 
-const isWord = (text: string | undefined): text is string => !!text && /^[a-z][\w:-]*$/i.test(text);
+const isWord = (text: string | undefined): text is string =>
+  !!text && text !== REDACTED && /^[a-z][\w:-]*$/i.test(text);
 
 const withoutExtension = (word: string): string => word.replace(/(?<=\w)\.(sh|py|[jt]s|rb)$/, "");
 
