@@ -25,22 +25,47 @@ function constraintPathOf(working: Snapshot, ref: string | undefined): string | 
 }
 
 /** The incident, its traces and its constraint, where this checkout has changed them. */
-export async function loadCarried(
+export function loadCarried(
   root: string,
   base: ProposalBase,
   working: Snapshot,
   { path, record }: Filed<Incident>,
 ): Promise<Files> {
-  const common = await loadRecords(root, await openRepository(root).mergeBase("HEAD", base.commit));
   const traces = [record, ...record.recurrences].flatMap(({ evidence }) =>
     evidence ? fromRoot(evidence.trace) : [],
   );
+  return loadChanged(root, base, working, [
+    path,
+    ...traces,
+    constraintPathOf(working, record.constraint_id) ?? path,
+  ]);
+}
+
+/** The constraints that a control's versions name, where this checkout has changed them. */
+export function loadCarriedConstraints(
+  root: string,
+  base: ProposalBase,
+  working: Snapshot,
+  ref: string,
+): Promise<Files> {
+  const versions = policiesOf(working).filter((policy) => policy.ref === ref);
+  const paths = versions.flatMap(({ record }) => constraintPathOf(working, record.constraint_id) ?? []);
+  return loadChanged(root, base, working, paths);
+}
+
+async function loadChanged(
+  root: string,
+  base: ProposalBase,
+  working: Snapshot,
+  paths: readonly string[],
+): Promise<Files> {
+  const common = await loadRecords(root, await openRepository(root).mergeBase("HEAD", base.commit));
   const carried = new Map<string, TreeFile>();
-  for (const name of [path, ...traces, constraintPathOf(working, record.constraint_id) ?? path]) {
+  for (const name of paths) {
     const [ours, theirs] = [working.files.get(name), base.snapshot.files.get(name)];
     if (!ours || same(ours, theirs) || (theirs && same(ours, common.get(name)))) continue;
     if (theirs && !same(theirs, common.get(name))) {
-      const hint = "Set your copy aside, pull, and capture again.";
+      const hint = "Set your copy aside, pull, and make the change again.";
       throw new ThymusError(`${name} has changed both here and on ${base.branch}.`, hint);
     }
     carried.set(name, fileOf(ours.read()));

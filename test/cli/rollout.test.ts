@@ -26,6 +26,18 @@ describe("thymus edit", () => {
     expect(box.git("status", "--short")).toBe("?? notes.md");
   });
 
+  test("takes along the new version of its constraint", async () => {
+    const box = repoWith({ [POLICY]: LIVE });
+    const constraint = ".thymus/constraints/keep-history.yaml";
+    box.write({
+      [constraint]: box.read(constraint).replace("version: 1", "version: 2"),
+      [POLICY]: REWORDED.replace("keep-history@1", "keep-history@2"),
+    });
+    const { exit, json } = await box.json(["edit", REF, "--no-pr"]);
+    expect([exit, json.moved, box.git("status", "--short")]).toEqual([0, [constraint, POLICY], ""]);
+    expect(box.git("show", `${json.branch}:${constraint}`)).toContain("version: 2");
+  });
+
   test("leaves in the checkout a change that the gate refuses", async () => {
     const box = repoWith({ [POLICY]: LIVE });
     const untested = LIVE.replace("- -f\n", "- -f\n        - --mirror\n");

@@ -12,9 +12,9 @@ import {
 } from "../../core/drafts/rollout/plan.ts";
 import { planRetirement } from "../../core/drafts/rollout/upkeep.ts";
 import { day } from "../../core/records/fields.ts";
-import type { Files } from "../../core/records/files.ts";
+import type { Edits, Files } from "../../core/records/files.ts";
 import { controlPath } from "../../core/records/layout.ts";
-import { releaseCarried } from "../../flows/carried-records.ts";
+import { loadCarriedConstraints, releaseCarried } from "../../flows/carried-records.ts";
 import { loadCheckoutDraft, loadDraftFrom, openEditor, writeScratchCopy } from "../../flows/draft-control.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { type Context, defineCommand, type Outcome } from "../command.ts";
@@ -67,10 +67,14 @@ export const command = defineCommand<Options, [control: string]>({
       return context.interactive
         ? inEditor(context, preparing, ref, planFor)
         : scaffold(context, preparing, ref);
-    const outcome = await proposePlan(context, preparing, ref, plan);
+    const constraints = await loadCarriedConstraints(proposing.root, base, working, ref);
+    const edits: Edits = new Map([...constraints, ...plan.edits]);
+    const outcome = await proposePlan(context, preparing, ref, { ...plan, edits });
     // A change that the gate refuses stays where the person can go on with it.
     const { moved } =
-      outcome.exit === 1 ? { moved: [] } : await releaseCarried(proposing.root, working, touched);
+      outcome.exit === 1
+        ? { moved: [] }
+        : await releaseCarried(proposing.root, working, new Map([...constraints, ...touched]));
     const note = moved.length > 0 ? "\nYour change moved from this checkout to that branch." : "";
     return { ...outcome, json: { ...outcome.json, moved }, text: outcome.text + note };
   },
