@@ -1,4 +1,5 @@
 /** A change in the words that a reviewer needs first. */
+import lt from "semver/functions/lt.js";
 import { groupBy } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
 import { count, excerpt, series } from "../base/words.ts";
@@ -82,7 +83,7 @@ function describeControl(change: ControlChange): string[] {
   if (versionsOf(after).length === 0) return [`${ref} is removed.`];
   const sentences = versionsOf(after).flatMap((control) => {
     const promoted = !control.next && promotesNext(change);
-    const phrases = describeVersion(predecessorOf(change, control), control, promoted);
+    const phrases = describeVersion(predecessorOf(change, control), control, { promoted, live: after.live });
     return phrases.length > 0 ? [`${control.key} ${control.record.version} ${phrases.join("; ")}.`] : [];
   });
   if (before.live && !after.live) sentences.push(`${ref} loses its live version.`);
@@ -90,16 +91,22 @@ function describeControl(change: ControlChange): string[] {
   return sentences.length > 0 ? sentences : [`${ref} is edited, with no change in behaviour.`];
 }
 
-function describeVersion(before: Control | undefined, after: Control, promoted: boolean): string[] {
+function describeVersion(
+  before: Control | undefined,
+  after: Control,
+  { promoted, live }: { promoted: boolean; live?: Control },
+): string[] {
   const { rollout, reach, expires_at: expiry } = after.record;
   const stage = describeRollout(rollout, after.kind);
   const phrases: string[] = [];
   if (!before) phrases.push(`is new, ${rollout.stage === "canary" ? "as a " : ""}${stage}`);
-  else if (before.next !== after.next) phrases.push(`goes beside ${before.record.version}, as ${stage}`);
+  else if (before.next !== after.next)
+    phrases.push(`goes beside ${(live ?? before).record.version}, as ${stage}`);
   else if (promoted) phrases.push(`takes over from ${before.record.version}, ${stage}`);
   else if (!sameJson(before.record.rollout, rollout)) {
     phrases.push(`goes from ${describeRollout(before.record.rollout, before.kind)} to ${stage}`);
-  }
+  } else if (lt(after.record.version, before.record.version))
+    phrases.push(`is back in place of ${before.record.version}`);
   if (reach !== (before?.record.reach ?? "project")) phrases.push(`its reach is ${reach}`);
   if (expiry !== before?.record.expires_at)
     phrases.push(expiry ? `it expires on ${expiry}` : "it no longer expires");

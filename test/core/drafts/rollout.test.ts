@@ -231,6 +231,9 @@ describe("a rollback", () => {
     await merge(main, planPromotion(main.snapshot, REF, main.now));
     await merge(main, planRollback(main, REF), "rollback");
     expect([main.text(POLICY), main.text(NEXT)]).toEqual(before);
+    expect(main.events.at(-1).text).toMatch(
+      /1\.0\.0 is back in place of 1\.1\.0.* 1\.1\.0 goes beside 1\.0\.0/,
+    );
   });
 
   test("of a wider cohort leaves the incident mitigated", async () => {
@@ -251,6 +254,14 @@ describe("a rollback", () => {
     const main = await mainOf(FIX);
     expect(() => planRollback(main, REF)).toThrow("has not changed in the last 30 days");
     await merge(main, planLowering(main, REF, "disabled"));
+  });
+
+  test("of what is removed already does not advise a lower stage", async () => {
+    const main = await mainOf({}, FIX);
+    await merge(main, planRollback(main, REF), "rollback");
+    expect(() => planRollback(main, REF)).toThrow(
+      expect.objectContaining({ hint: expect.stringContaining("propose it anew") }),
+    );
   });
 
   test("brings back a control that was retired", async () => {

@@ -112,17 +112,20 @@ function judgeTrial(control: Control, observed: Observed): Decision[] {
     return [remark("review", ` "thymus promote ${control.ref}" makes it a canary.`)];
   }
   if (verdict === "roll_back") return [withdraw(control, observed, reason)];
+  const wayOut = `"${commandFor("rollback", control, "--to disabled")}" ends its trial.`;
   // The counts that earned a promotion are still there after a person has taken it back.
   const move = latestMove(control, observed);
   if (move?.kind === "rolled_back" || move?.lowers) {
-    return [remark("review", " It was rolled back, so only a person promotes it again.")];
+    return [remark("review", ` It was rolled back, so only a person promotes it again. ${wayOut}`)];
   }
   // The monitor's history ends somewhere, and a rollback beyond that end must still stand.
   if (
     scope?.until !== undefined &&
     daysBetween(scope.until, dayOf(now)) > snapshot.config.rollback.window_days
   ) {
-    return [remark("review", ` It ended on ${scope.until}, so only a person promotes or extends it.`)];
+    return [
+      remark("review", ` It ended on ${scope.until}, so only a person promotes or extends it. ${wayOut}`),
+    ];
   }
   if (verdict === "promote") {
     if (hasSuccessor(control, observed)) return [];

@@ -41,9 +41,12 @@ export function historyDays({ config }: Snapshot): number {
 export function planRollback(present: Present, ref: string): RolloutPlan {
   const undoing = undoingOf(present, ref);
   if ("edits" in undoing) return finish(present.snapshot, ref, undoing.edits, undoing.sentence);
+  const isGone = filesOfControl(present.snapshot.files, ref, "both").size === 0;
   throw new ThymusError(
     undoing.obstacle,
-    `To stop enforcing it, run "thymus rollback ${ref} --to shadow". Anything else is a new proposal.`,
+    isGone
+      ? "It is removed already. To bring it back, propose it anew, as a canary."
+      : `To stop enforcing it, run "thymus rollback ${ref} --to shadow". Anything else is a new proposal.`,
   );
 }
 
