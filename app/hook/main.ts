@@ -1,17 +1,15 @@
 import type * as ChildProcess from "node:child_process";
 import path from "node:path";
-import { runInThisContext } from "node:vm";
 import { parseHookEvent, renderReply } from "../agents/dialects.ts";
 import { PROBE_VARIABLE } from "../agents/hook-command.ts";
-import { AGENT_NAMES, MOMENTS, type Answer, type Wiring } from "../agents/hook-event.ts";
+import { AGENT_NAMES, MOMENTS, type Wiring } from "../agents/hook-event.ts";
 import { answerEvent } from "../flows/answer-event.ts";
 import type { Host } from "../flows/hook-visit.ts";
 import type { Clone } from "../machine/clone.ts";
 import type { Bundles, Load } from "./bundles.ts";
+import { withDeadline } from "./deadline.ts";
 import { readPayload, writeReply } from "./stdio.ts";
 
-/** Well short of the time-out in the agents' settings, after which most would let the call run. */
-const DEADLINE_MS = 20_000;
 const REBUILD_MS = 15_000;
 
 /** `folder` holds the installed bundles. Returns whether a call was judged, which is when a code cache is worth taking. */
@@ -33,12 +31,6 @@ function parseWiring([first, second, level]: string[]): Wiring {
   const moment = MOMENTS.find((name) => name === second);
   if (!agent || !moment) throw new Error("Usage: thymus-hook AGENT MOMENT [project]");
   return { agent, moment, level: level === "project" ? level : "user" };
-}
-
-/** A timer cannot interrupt synchronous code, but V8 can. The hook then fails, which stops the call. */
-function withDeadline(work: () => Answer): Answer {
-  Object.assign(globalThis, { thymusWork: work });
-  return runInThisContext("thymusWork()", { timeout: DEADLINE_MS }) as Answer;
 }
 
 function createHost(folder: string, load: Load): Host {
