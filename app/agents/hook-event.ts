@@ -40,6 +40,8 @@ export interface HookEvent {
   /** The call that this one is a part of, which the hook has already seen. */
   parentCallId?: string;
   outcome?: CallOutcome;
+  /** At a session's start: it goes on from an earlier run, or from a compaction. */
+  resumed?: boolean;
   /** At a finish: the agent is only still going because a hook told it to. */
   continued?: boolean;
 }

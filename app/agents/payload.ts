@@ -33,6 +33,7 @@ export function parseEnvelope(payload: JsonObject, moment: Moment): Omit<HookEve
     prompt: moment === "prompt" ? asString(payload.prompt) : undefined,
     call: callOf(moment, payload.tool_name, payload.tool_input),
     callId: textOf(payload.tool_use_id),
+    resumed: /^(resume|compact|fork)$/.test(textOf(payload.source) ?? "") || undefined,
     continued: payload.stop_hook_active === true,
   };
 }

@@ -1,15 +1,13 @@
 /** From one of an agent's events to the hook's answer. */
-import path from "node:path";
 import { PROBE_REPLY } from "../agents/hook-command.ts";
 import type { Answer, HookEvent, Wiring } from "../agents/hook-event.ts";
 import { messageOf } from "../core/base/errors.ts";
 import { excerpt } from "../core/base/words.ts";
 import { redactText } from "../core/traces/secrets.ts";
-import { checkoutsAround } from "../machine/checkout.ts";
+import { checkoutsAround, wasEnrolled } from "../machine/checkout.ts";
 import { cloneAt, enrolledAround, isEnrolled, type Clone } from "../machine/clone.ts";
 import { isRefreshDue, markRefreshTried } from "../machine/freshness.ts";
 import { appendLine } from "../machine/log.ts";
-import { readText } from "../machine/private-files.ts";
 import { loadSession, type Session } from "../machine/session.ts";
 import { beginTurn, mendSkills } from "./active-skills.ts";
 import { brief, paragraphs, updateStanding } from "./brief-session.ts";
@@ -49,11 +47,9 @@ function startingClone({ agent, cwd }: HookEvent, host: Host): Clone | undefined
   return (began && enrolledAround(host.state, began)) || enrolledAround(host.state, cwd ?? host.cwd);
 }
 
-/** A clone that was moved, or whose state folder was removed, still carries the mark in its Git config. */
 function lostEnrolment(cwd: string): string | undefined {
   const [checkout] = checkoutsAround(cwd);
-  if (!checkout || !/^\[thymus\]\s+enrolled\b/m.test(readText(path.join(checkout.gitDir, "config")) ?? ""))
-    return undefined;
+  if (!checkout || !wasEnrolled(checkout)) return undefined;
   return 'thymus: this clone was enrolled, but has moved or been forgotten, so no policy is enforced. Run "thymus install".';
 }
 

@@ -6,6 +6,7 @@ import { renderDuration } from "../core/base/duration.ts";
 import { result, worstStatus, type Result } from "../core/base/result.ts";
 import { DAY_MS, type Instant } from "../core/base/time.ts";
 import { count } from "../core/base/words.ts";
+import { wasEnrolled } from "../machine/checkout.ts";
 import { centralSideOf } from "../machine/central-copy.ts";
 import { findEnrolment, isEnrolled, type Clone, type Enrolment } from "../machine/clone.ts";
 import { loadCompiledCopy, loadManifest } from "../machine/compiled-copy.ts";
@@ -26,7 +27,9 @@ export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: In
   if (!enrolment) {
     const reason = isEnrolled(clone)
       ? "This clone's enrolment is damaged."
-      : "This clone is not enrolled, so the hook does nothing here.";
+      : wasEnrolled(clone)
+        ? "This clone has moved, or thymus's state folder was removed. No policy is enforced, and if the hook went too, every call is stopped."
+        : "This clone is not enrolled, so the hook does nothing here.";
     return [result("enrolment", "fail", reason, INSTALL)];
   }
   const log = readLog(clone);

@@ -4,7 +4,7 @@ import { messageOf } from "../core/base/errors.ts";
 import type { Instant } from "../core/base/time.ts";
 import { VERSION } from "../core/base/version.ts";
 import type { CompiledPolicy } from "../core/policy/compiled.ts";
-import { startHistory } from "../core/policy/history.ts";
+import { startHistory, UNKNOWN_HISTORY } from "../core/policy/history.ts";
 import { unpackPolicySet, type Engines, type PolicySet } from "../core/policy/policy-set.ts";
 import type { Audience } from "../core/policy/rollout.ts";
 import { mainCheckoutOf } from "../machine/checkout.ts";
@@ -49,7 +49,9 @@ export function openVisit(event: HookEvent, host: Host, clone: Clone, stored: Se
   if (!copy) throw new Error("The compiled policy is missing or damaged.");
   const set = policySetIn(copy, host.engines, host.now);
   const { root, gitDir } = clone;
-  const session = stored ?? { format: STATE_FORMAT, root, gitDir, history: startHistory(set) };
+  // A missed start alone proves no past, and taking it for one would switch off every `requires` in silence.
+  const history = (): Session["history"] => (event.resumed ? UNKNOWN_HISTORY : startHistory(set));
+  const session = stored ?? { format: STATE_FORMAT, root, gitDir, history: history() };
   const audience: Audience = {
     now: host.now,
     session: event.sessionId,

@@ -40,6 +40,11 @@ export function mainCheckoutOf({ root, gitDir }: Checkout): string {
   return path.basename(gitDir) === ".git" ? path.dirname(gitDir) : root;
 }
 
+/** A clone that was moved, or whose state folder was removed, still carries the mark in its Git config. */
+export function wasEnrolled({ gitDir }: Checkout): boolean {
+  return /^\[thymus\]\s+enrolled\b/m.test(readText(path.join(gitDir, "config")) ?? "");
+}
+
 /** The roots of all of a clone's worktrees, the main one included. */
 export function worktreesOf(gitDir: string): string[] {
   const folder = path.join(gitDir, "worktrees");
