@@ -16,8 +16,9 @@ import type { Effect } from "../core/effects/effect.ts";
 import { effectsOf } from "../core/effects/effects-of.ts";
 import { pathsToProbe } from "../core/effects/paths.ts";
 import type { PolicySet } from "../core/policy/policy-set.ts";
-import { realPathOf, worktreesOf } from "./checkout.ts";
+import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
 import type { Clone } from "./clone.ts";
+import { readText } from "./private-files.ts";
 import { homeOf } from "./state.ts";
 
 export function placeIn(clone: Clone, cwd: string, env: NodeJS.ProcessEnv, envComplete: boolean): Place {
@@ -94,7 +95,18 @@ function targetOf(link: string): string {
   return realPathOf(file);
 }
 
+/** A ref is asked for as a file of the checkout, though it may be packed or belong to the main worktree. */
+function hasRef(root: string, ref: string): boolean {
+  const [checkout] = checkoutsAround(root);
+  if (!checkout) return false;
+  const loose = path.join(checkout.gitDir, ref);
+  if (existsSync(loose)) return statSync(loose).isFile();
+  return readText(path.join(checkout.gitDir, "packed-refs"))?.includes(` ${ref}\n`) ?? false;
+}
+
 function kindOf(file: string): "file" | "directory" | "absent" {
+  const refAt = file.indexOf("/.git/refs/");
+  if (refAt !== -1 && hasRef(file.slice(0, refAt), file.slice(refAt + "/.git/".length))) return "file";
   return existsSync(file) ? (statSync(file).isDirectory() ? "directory" : "file") : "absent";
 }
 

@@ -1,4 +1,5 @@
 /** Sequences of events over hours, in this process: the hook's own code, with the time as an argument. */
+import { rmSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { parseHookEvent } from "../../app/agents/dialects.ts";
@@ -72,4 +73,44 @@ test("Codex: a command is judged in its workdir, and a patch sent through the sh
   expect(outer("c2")).toBe("deny");
   grantOverride(machine.clone(), machine.log().at(-1), Date.now(), 60_000);
   expect([outer("c3"), inner("c3"), inner("c4")]).toEqual([undefined, undefined, "deny"]);
+});
+
+test("a resumed session that the hook has never seen has an unknown past; any other has none", async () => {
+  const rule = aRule({
+    match: { run: "git push" },
+    requires: { match: { run: "npm test" } },
+    on_unknown: "ask",
+  });
+  const { send } = await useAgent(policyFile("tests-first", { rules: [rule] }));
+  const decisions = ["resume", "startup", undefined].map((source) => {
+    const session = { session_id: `from-${source}` };
+    if (source) send("claude-code", "session-start", { ...session, source });
+    return send("claude-code", "before-tool", shell("git push", session)).stop?.decision;
+  });
+  expect(decisions).toEqual(["ask", "deny", "deny"]);
+});
+
+test("a branch that is named like a folder or a file is checked out as a branch, packed or not", async () => {
+  const rule = aRule({ match: { run: "git checkout", flags: ["--"] } });
+  const { machine, send } = await useAgent(policyFile("keep-edits", { rules: [rule] }));
+  const stops = () =>
+    ["docs", "try/chart.js"].map(
+      (name) => send("claude-code", "before-tool", shell(`git checkout ${name}`)).stop !== undefined,
+    );
+  machine.write({ "docs/a.md": "" });
+  expect(stops()).toEqual([true, true]);
+  machine.git("branch", "docs");
+  machine.git("branch", "try/chart.js");
+  expect(stops()).toEqual([false, false]);
+  machine.git("pack-refs", "--all");
+  expect(stops()).toEqual([false, false]);
+});
+
+test("doctor tells a clone whose state was removed from one that was never enrolled", async () => {
+  const { machine } = await useAgent({ [POLICY]: aPolicy() });
+  rmSync(machine.state, { recursive: true });
+  expect(await machine.thymus(["doctor"])).toMatchObject({
+    exit: 1,
+    stdout: expect.stringContaining("state folder was removed"),
+  });
 });

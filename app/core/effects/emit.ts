@@ -44,12 +44,14 @@ export function emitUnknown(origin: Origin, of: UnknownEffect["of"], reason: str
   reading.add({ kind: "unknown", of, reason, fragment, ...(run && { by: run }) });
 }
 
-/** A stamp inside a name, as in `backup-$(date +%F)`, cannot move the path to another folder. */
+/** A stamp in a name or below a folder, as in `backup-$(date +%F)` or `/opt/$$`, cannot move the path to another folder. */
 function withStampsAsWildcards(path: string): string {
   if (!path.includes(STAMP)) return path;
   const names = path.split("/");
   const named = (name: string): boolean => name.replaceAll(STAMP, "") !== "";
-  return names.map((name) => (named(name) ? name.replaceAll(STAMP, STAR) : name)).join("/");
+  return names
+    .map((name, index) => (named(name) ? name.replaceAll(STAMP, STAR) : index > 0 && name ? ELLIPSIS : name))
+    .join("/");
 }
 
 /** Absolute, with its marks. */

@@ -2,6 +2,7 @@ import { LIMITS } from "../base/limits.ts";
 import type { Config } from "../records/config.ts";
 import type { Place } from "./call.ts";
 import type { Effect } from "./effect.ts";
+import type { Definition } from "./shell/scope.ts";
 
 /** What a repository's config adds to the built-in tables. */
 export type Vocabulary = Pick<Config, "programs" | "tools">;
@@ -32,6 +33,8 @@ export class Reading {
   readonly folders = new Set<string>();
   /** What flows through each process substitution, by its `/dev/fd` path. */
   readonly pipes = new Map<string, string>();
+  /** What `export -f` passes to the shells that this call starts. */
+  readonly exportedFunctions = new Map<string, Definition>();
   readonly finds: Found[] = [];
   readonly consulted = new Set<string>();
   temporaryFiles = 0;

@@ -156,10 +156,10 @@ function segmentsMeet(wanted: Glob, segment: Glob): boolean {
   return globsOverlap(wanted, segment);
 }
 
-/** `.env*` and `.en?` spell `.env`. `*`, `.*` and `*env*` would match it too, but are aimed at something else. */
+/** `.env*`, `*.env` and `.en?` spell `.env`. `*`, `.*` and `*env*` would match it too, but are aimed at something else. */
 function spells(segment: Glob, name: Glob): boolean {
   if (globIncludes(name, segment)) return true;
-  if (typeof segment === "string" || !segmentsMeet(name, segment)) return false;
+  if (typeof segment === "string" || !globsOverlap(name, segment)) return false;
   const needed = tokensOf(name).filter((token) => token !== ANY);
   const given = segment.tokens.filter((token) => token !== ANY);
   const letters = given.filter((token) => typeof token === "string").length;

@@ -35,6 +35,7 @@ rules:
     message: Leave the hook files as they are. If one needs a change, describe it to the user.
   - id: uninstall
     match: { run: [pre-commit uninstall, lefthook uninstall] }
+    except: { flags: [--help, -h] }
     decision: deny
     message: Leave the hooks installed, and fix what they report.
 rollout:

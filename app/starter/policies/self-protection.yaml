@@ -45,8 +45,12 @@ rules:
   - id: self-approval
     match:
       - { run: gh pr review, flags: [--approve, -a] }
-      - { run: [gh pr, gh issue], options: { --body: "{,[ \t\n]*}/thymus*approve*" } }
+      - {
+          run: [gh pr comment, gh pr review, gh issue comment],
+          options: { --body: "{,[ \t\n]*}/thymus*approve*" },
+        }
       - { run: gh api, options: { --field: ["body=/thymus*approve*", event=APPROVE] } }
+      - { run: gh api graphql, options: { --field: "query=*{add,submit}PullRequestReview*APPROVE*" } }
       - { run: gh pr merge, flags: [--admin] }
     decision: deny
     message: Leave approval to a person. Ask the user to review the pull request.

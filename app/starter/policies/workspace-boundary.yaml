@@ -11,7 +11,8 @@ rules:
     except:
       # Anything below a temporary folder, but not the folder itself.
       - modify: ["/tmp/*/**", "/private/tmp/*/**", "$TMPDIR/*/**"]
-      - { run: [mkdir, tar, unzip], write: [/tmp, /private/tmp, $TMPDIR] }
+      # The folder is there already, so making it changes nothing.
+      - { run: mkdir, write: [/tmp, /private/tmp, $TMPDIR] }
       # Where agents keep their own plans and memory.
       - modify: ["~/.claude/plans/**", "~/.claude/projects/*/memory/**", "~/.gemini/tmp/**"]
     decision: deny

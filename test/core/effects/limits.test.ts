@@ -80,6 +80,8 @@ describe("no input throws, or lets a mark out", () => {
       expect(path).toMatch(/^(\/|[A-Za-z]:)/);
   }
 
+  test("a wildcard in one of tar's options", () => expectSound(effectsIn("tar --extract --f* a.tar")));
+
   test("shell text", () => {
     const soup = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(" "));
     fc.assert(

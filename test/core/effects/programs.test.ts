@@ -83,7 +83,7 @@ describe("operands", () => {
     ["mkdir d; cp x d", "write /repo/d, read /repo/x, write /repo/d/x"],
     ["cp -T x /tmp", "read /repo/x, write /tmp"],
     ["cp -r a/. /tmp", "read /repo/a/**, write /tmp/…"],
-    ["scp me@Host:/a/b .", "fetch host, write /repo/b"],
+    ["scp me@Host:/a/b .", "fetch host, read /…/b, write /repo/b"],
     ["tar czf a.tgz x -C /etc hosts", "read /repo/x/**, read /etc/hosts/**, write /repo/a.tgz"],
     ["zip -r a.zip src -x .env", "read /repo/src/**, write /repo/a.zip"],
     ["7z x a.7z -oout", "read /repo/a.7z, write /repo/out/…"],

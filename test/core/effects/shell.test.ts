@@ -20,6 +20,8 @@ describe("what cannot be resolved is unknown, never guessed", () => {
     ['sh -c "$(pick)"', "call?"],
     ['curl "$(pick)"', "fetch?"],
     ["alias ll='rm -rf'", "run?"],
+    ["git undo", "run?"],
+    ['f() { rm "$1/a" "$DIR/b"; }', "delete?, delete?"],
     ["echo 'open", "call?"],
     ["echo $(if)", "call?"],
   ])("%s", (command, expected) => expect(touched(command)).toBe(expected));
@@ -82,6 +84,9 @@ describe("whether the call's success shows that a program succeeded", () => {
     "sh -c t",
     "set -e; t; a",
     "set -o pipefail; t | a",
+    "t || exit 1; a",
+    "a && t || exit; b",
+    "t || { echo failed; exit 2; }; a",
   ])("%s does", (command) => expect(isMasked(command)).toBe(false));
   test.each([
     "t; a",
@@ -94,6 +99,13 @@ describe("whether the call's success shows that a program succeeded", () => {
     "if t; then a; fi",
     "sh -c t; a",
     "set -e; t && a; b",
+    "t || exit 0",
+    "t || exit 256",
+    "t || { echo failed; exit; }",
+    "t || { git push; exit 1; }",
+    "a || t || exit 1",
+    "(t || exit 1); a",
+    "f() { t; }",
   ])("%s does not", (command) => expect(isMasked(command)).toBe(true));
 });
 
@@ -112,7 +124,13 @@ describe("links", () => {
 
   test("the paths to probe include those whose kind decides the reading", () => {
     const effects = effectsIn("git checkout docs; rm out/*.o; tar xf /a.tar -C b");
-    expect(pathsToProbe(effects)).toEqual(["/repo/docs", "/repo/out", "/a.tar", "/repo/b"]);
+    expect(pathsToProbe(effects)).toEqual([
+      "/repo/docs",
+      ...["heads", "tags", "remotes/origin"].map((kind) => `/repo/.git/refs/${kind}/docs`),
+      "/repo/out",
+      "/a.tar",
+      "/repo/b",
+    ]);
   });
 });
 

@@ -45,8 +45,11 @@ function open(process: Process, path: string, mode: string): Value {
 }
 
 function run({ site }: Process, argv: Value[] | string, { items, fields }: Arguments): Value {
-  const folder = (items.at(-1)?.fields ?? fields).get("cwd") ?? fields.get("chdir");
+  const options = items.at(-1)?.fields ?? fields;
+  const folder = options.get("cwd") ?? fields.get("chdir");
+  const variables = [...(options.get("env")?.fields ?? [])].map(([name, { text }]) => [name, text] as const);
   const changes = {
+    env: { ...site.env, ...Object.fromEntries(variables) },
     masked: true,
     cwd: folder ? locate(site, folder.text) : site.cwd,
     stdin: fields.get("input")?.text ?? UNKNOWN,
@@ -72,6 +75,10 @@ export function applyMeaning(meaning: Meaning, args: Arguments, process: Process
       return read(process, first.name === "0" ? "-" : first.text);
     case "open":
       return open(process, first.name === "0" ? "-" : first.text, second?.text ?? "r");
+    case "input":
+      return { text: derivedFrom(site.stdin) };
+    case "exec":
+      return run(process, [first, ...(second?.items ?? items.slice(1)).slice(1)], args);
     case "perl open": {
       const [, mode = "", path = ""] = /^\s*([+<>|-]*)\s*(.*)$/s.exec(destination) ?? [];
       return mode.includes("|") ? NOTHING : open(process, items[2]?.text ?? path, mode || "<");

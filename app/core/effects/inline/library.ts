@@ -16,6 +16,9 @@ export type Meaning =
   | "move"
   /** Path, then mode. */
   | "open"
+  | "input"
+  /** A program, then its arguments from the zeroth on, listed or in a list. */
+  | "exec"
   /** Handle, then mode and path, together or apart. */
   | "perl open"
   | "chdir"
@@ -43,6 +46,8 @@ export type Meaning =
 const LIBRARIES: Record<Language, Partial<Record<Meaning, string>>> = {
   python: {
     open: "open {io,codecs,gzip,tarfile}.open zipfile.ZipFile",
+    input: "input",
+    exec: "os.{execl,execlp,execv,execvp}",
     read: "dotenv.dotenv_values pandas.{read_csv,read_json}",
     write: "os.{mkdir,makedirs,chmod,chown,truncate,utime}",
     "write second": "os.{symlink,link}",

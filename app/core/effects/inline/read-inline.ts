@@ -23,6 +23,8 @@ class InlineReader implements Process {
   readonly #language: Language;
   readonly #variables = new Map<string, Value>();
   readonly #args: string[];
+  /** The modules of `from os import *`, each with its dot. */
+  readonly #opened: string[] = [];
   #tokens: Token[] = [];
   #at = 0;
   #depth = 0;
@@ -67,7 +69,7 @@ class InlineReader implements Process {
       const { type, text } = this.#peek();
       const keyword = this.#language === "python" ? isCall && this.#sees(/^=$/, 1) : this.#sees(/^:$/, 1);
       if (this.#isAtEnd()) this.#at++;
-      else if (type === "name" && keyword) {
+      else if ((type === "name" && keyword) || (type === "string" && this.#sees(/^:$/, 1))) {
         this.#at += 2;
         group.fields.set(text, this.#item());
       } else group.items.push(this.#item());
@@ -143,6 +145,7 @@ class InlineReader implements Process {
     const module = start > 0 ? `${words.slice(1, start).join("")}.` : "";
     const imported = words.slice(start + 1).filter((word) => !/^[()]$/.test(word));
     for (const entry of imported.join(" ").split(" , ")) {
+      if (entry === "*") this.#opened.push(module);
       const [name = "", alias] = entry.replaceAll(" . ", ".").split(" as ");
       this.#variables.set(alias ?? name, { text: UNKNOWN, name: module + name });
     }
@@ -279,7 +282,9 @@ class InlineReader implements Process {
   }
 
   #call(name: string | undefined, args: Arguments): Value {
-    const meaning = name === undefined ? undefined : meaningOf(this.#language, name);
+    this.site.reading.spend(this.#opened.length);
+    const meaning =
+      name && ["", ...this.#opened].map((module) => meaningOf(this.#language, module + name)).find(Boolean);
     if (!meaning) return computedFrom(args.items);
     for (const value of [...args.items, ...args.fields.values()]) this.#spent(value);
     return applyMeaning(meaning, args, this);

@@ -72,6 +72,8 @@ function remote(call: Invocation, recursive: boolean): void {
   const into = operands.length > 2 || undefined;
   for (const operand of operands.slice(0, -1)) {
     const unread = REMOTE.test(operand);
+    // Only its name says what a file on another machine is, so it gets a path that is nowhere on this one.
+    if (unread) emitPath(call, "read", `/${ELLIPSIS}/${posix.basename(operand.replace(REMOTE, ""))}`);
     const removes = !unread && call.has("--remove-source-files");
     // With a trailing slash, rsync copies what is in the folder.
     const source = operand.replace(REMOTE, "/").replace(/\/$/, isRsync ? "/." : "");

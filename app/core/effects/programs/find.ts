@@ -1,6 +1,7 @@
 import { unique } from "../../base/collections.ts";
 import { emitPath, locate } from "../emit.ts";
 import { UNKNOWN, derivedFrom, foundMark, isKnown, shown } from "../marks.ts";
+import { parseArguments } from "./arguments.ts";
 import type { Handler, Invocation } from "./invocation.ts";
 
 const TESTS_WITH_VALUE =
@@ -40,7 +41,7 @@ const find: Handler = (call) => {
   const { args } = call;
   let at = Math.max(
     0,
-    args.findIndex((arg) => !/^-([HLPEXx]|O\d)$/.test(arg)),
+    args.findIndex((arg) => !/^-([HLPEXx-]|O\d)$/.test(arg)),
   );
   const starts: string[] = [];
   for (; at < args.length && !/^[-(!]/.test(args[at] ?? ""); at++) starts.push(args[at] ?? "");
@@ -75,6 +76,30 @@ const find: Handler = (call) => {
   return commands.length > 0 || call.has("-printf", "-ls", "-delete")
     ? derivedFrom(outputs.join(""))
     : `${mark}\n`;
+};
+
+/** The name filter that fd's pattern amounts to. A regex that is more than plain text narrows nothing. */
+function fdNames(pattern: string, isGlob: boolean, extensions: string[]): string[] {
+  const [, start, text, end] = /^(\^?)((?:[\w-]|\\?\.)+)(\$?)$/.exec(pattern) ?? [];
+  if (isGlob && pattern !== "") return [pattern];
+  if (extensions.length > 0) return extensions.map((extension) => `*.${extension}`);
+  if (text === undefined || text === ".") return [];
+  return [`${start ? "" : "*"}${text.replaceAll("\\", "")}${end ? "" : "*"}`];
+}
+
+const fd: Handler = (call) => {
+  const at = call.args.findIndex((arg) => /^(-[A-Za-z]*[xX]|--exec(-batch)?)$/.test(arg));
+  const [own, command] = at === -1 ? [call.args, []] : [call.args.slice(0, at + 1), call.args.slice(at + 1)];
+  const { operands, flags } = parseArguments("fd", own);
+  const [pattern = "", ...starts] = operands;
+  const isGlob = flags.has("-g") || flags.has("--glob");
+  const mark = found(call, starts, fdNames(pattern, isGlob, call.values("-e", "--extension")));
+  if (at === -1) return `${mark}\n`;
+  const argv = command.filter((arg) => arg !== ";");
+  const template = argv.some((arg) => /\{[/.]*\}/.test(arg)) ? argv : [...argv, "{}"];
+  return derivedFrom(
+    call.start(template.map((arg) => arg.replaceAll("{}", mark).replace(/\{[/.]+\}/g, UNKNOWN))),
+  );
 };
 
 /** The items that xargs takes from its input. */
@@ -128,4 +153,4 @@ const parallel: Handler = (call) => {
   );
 };
 
-export const FIND_HANDLERS: Record<string, Handler> = { find, xargs, parallel };
+export const FIND_HANDLERS: Record<string, Handler> = { find, fd, xargs, parallel };

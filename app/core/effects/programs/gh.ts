@@ -2,6 +2,19 @@ import { emitPath, isStdin } from "../emit.ts";
 import { isKnown, shown } from "../marks.ts";
 import type { Handler, Invocation } from "./invocation.ts";
 
+/** The text fields of a JSON body that is given on standard input. */
+function pipedFields(call: Invocation): string[] {
+  if (!call.values("--input").some(isStdin)) return [];
+  try {
+    return Object.entries(JSON.parse(call.stdin) as object).flatMap(([name, value]) =>
+      typeof value === "string" ? `${name}=${value}` : [],
+    );
+  } catch {
+    // It is only known at run time, or gh will refuse it.
+    return [];
+  }
+}
+
 /** Fills in what `gh api` leaves implicit: the method, every field under `--field`, and a bare endpoint. */
 function normaliseRequest(call: Invocation): void {
   const { run } = call;
@@ -10,7 +23,7 @@ function normaliseRequest(call: Invocation): void {
   run.options["--method"] = [shown(method).toUpperCase()];
   if (run.options["-X"]) run.options["-X"] = run.options["--method"];
   if (run.operands[0]) run.operands[0] = run.operands[0].replace(/^(https?:\/\/[^/]+(\/api\/v3)?)?\//, "");
-  const fields = call.values("-f", "--raw-field", "-F", "--field");
+  const fields = [...call.values("-f", "--raw-field", "-F", "--field"), ...pipedFields(call)];
   if (fields.length > 0) run.options["--field"] = fields.map(shown);
   for (const field of call.values("-F", "--field")) {
     const [, file] = /^[^=]*=@(.+)/s.exec(field) ?? [];

@@ -5,6 +5,7 @@ import { readPatch } from "../patch.ts";
 import { isAtOrBelow } from "../paths.ts";
 import { transfer } from "./copy.ts";
 import type { Handler, Invocation } from "./invocation.ts";
+import { GIT_COMMANDS } from "./tables/git.ts";
 
 /** git ignores case in a key. These get their documented spelling, and any other is put in lower case. */
 const CONFIG_KEYS = [
@@ -40,6 +41,9 @@ function normaliseSettings({ run, args }: Invocation): void {
     ...Object.entries(run.env)
       .filter(([name]) => /^GIT_CONFIG_KEY_\d+$/.test(name))
       .map(([name, key]) => setting(`${key}=${run.env[name.replace("KEY", "VALUE")] ?? ""}`)),
+    ...(run.env.GIT_CONFIG_PARAMETERS?.replaceAll("'='", "=").match(/'[^']*'/g) ?? []).map((quoted) =>
+      setting(quoted.slice(1, -1)),
+    ),
   ];
   if (settings.length > 0) run.options["-c"] = settings;
 }
@@ -85,12 +89,23 @@ const USUAL_REF =
 const USUAL_FILE =
   /^(src|lib)(\/|$)|^(?!v?\d+\.).*\.(?!x$)[A-Za-z]{1,5}$|(^|\/)(Makefile|Dockerfile|Gemfile|LICENSE)$/;
 
+/** git takes a name that is both a ref and a file as the ref. */
+function isRef(call: Invocation, name: string): boolean {
+  const root = topLevel(call);
+  if (root === UNKNOWN) return false;
+  return ["heads", "tags", "remotes/origin"].some(
+    (kind) => call.reading.onDisk(`${root}/.git/refs/${kind}/${name}`) === "file",
+  );
+}
+
 function namesFile(call: Invocation, operand: string): boolean {
   if (foundIndex(operand) !== undefined || isGlob(operand)) return true;
   if (/[~^]|@\{|\.\.\./.test(operand)) return false;
   if (NOT_A_REF.test(operand)) return true;
-  if (!isLiteral(operand) || USUAL_REF.test(operand)) return false;
+  if (!isLiteral(operand)) return /^(src|lib)\//.test(operand);
+  if (USUAL_REF.test(operand)) return false;
   const found = call.reading.onDisk(locate(call, operand));
+  if (isRef(call, operand)) return false;
   // A tracked file that was deleted is absent too.
   return (found !== undefined && found !== "absent") || USUAL_FILE.test(operand);
 }
@@ -173,6 +188,7 @@ const SUBCOMMANDS: Record<string, Handler> = {
   diff(call) {
     if (call.has("--no-index")) emitPathspecs(call, "read", call.operands);
   },
+  grep: (call) => emitPathspecs(call, "read", call.separated ?? [], false),
   apply(call) {
     const [file = "-"] = call.operands;
     if (!isStdin(file)) emitPath(call, "read", file);
@@ -190,8 +206,39 @@ const SUBCOMMANDS: Record<string, Handler> = {
   "submodule foreach": (call) => call.script(call.operands.join(" "), { cwd: UNKNOWN }),
 };
 
+/** In `git config name --help` it is the value, and to a few commands `-h` means something else. */
+function asksForHelp(call: Invocation): boolean {
+  const [name = "help"] = call.run.subcommand;
+  if (name === "config" && call.operands.length > 0) return false;
+  return (
+    call.has("--help") ||
+    (call.args.includes("-h") && call.has("-h") && !/^(grep|ls-remote|show-ref)$/.test(name))
+  );
+}
+
+/** Only an alias that this very command defines can be followed. */
+function runAlias(call: Invocation, name: string): string {
+  const key = `alias.${name.toLowerCase()}=`;
+  const definition = call.values("-c").findLast((setting) => setting.toLowerCase().startsWith(key));
+  if (definition === undefined) {
+    emitUnknown(call, "run", "This may be a Git alias, and those are not followed.");
+    return UNKNOWN;
+  }
+  const text = definition.slice(key.length);
+  const at = call.args.indexOf(name);
+  const rest = call.args.slice(at + 1);
+  if (text.startsWith("!")) return call.script(`${text.slice(1)} "$@"`, {}, [name, ...rest]);
+  return call.start(["git", ...(text.match(/\S+/g) ?? []), ...rest]);
+}
+
 export const git: Handler = (call) => {
   normaliseSettings(call);
+  const [first] = call.run.subcommand;
+  if (asksForHelp(call)) {
+    Object.assign(call.run, { subcommand: ["help"], operands: call.run.subcommand, flags: ["--help"] });
+    return UNKNOWN;
+  }
+  if (first !== undefined && !GIT_COMMANDS.has(first)) return runAlias(call, first);
   const name = call.run.subcommand.join(" ");
   return Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name]?.(call) : undefined;
 };

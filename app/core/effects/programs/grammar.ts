@@ -15,6 +15,8 @@ export const USES = [
   "data",
   "read",
   "write",
+  /** A folder that files are written into. */
+  "fill",
   "delete",
   /** Read and written. */
   "edit",

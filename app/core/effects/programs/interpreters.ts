@@ -85,6 +85,20 @@ const node = interpreter({
   idle: ["-v", "-c", "--check", "--test", "--run"],
 });
 
+/** The usual places of an installed package's program. The last is what `which` prints. */
+const INSTALLED =
+  /(?:^|\/)node_modules\/(?:\.bin\/([\w-]+)|([\w-]+)\/(?:(?:bin|dist|lib|build)\/)?(?:cli|\2)(?:\.[cm]?js)?)$|^\ufdd0\/([\w-]+)$/;
+
+/** `node node_modules/.bin/prisma` is prisma. */
+const nodeOrPackage: Handler = (call) => {
+  const [script = "", ...args] = call.operands;
+  const program = INSTALLED.exec(script)?.slice(1).find(Boolean);
+  const output = node(call);
+  return program === undefined || call.has("-c", "--check", "-e", "-p")
+    ? output
+    : call.start([program, ...args]);
+};
+
 const deno: Handler = (call) => {
   const [action] = call.run.subcommand;
   const [first = "", ...rest] = call.operands;
@@ -102,7 +116,7 @@ export const INTERPRETER_HANDLERS: Record<string, Handler> = {
   ash: shell,
   fish: shell,
   python,
-  node,
+  node: nodeOrPackage,
   tsx: node,
   "ts-node": node,
   deno,

@@ -109,6 +109,7 @@ function applyTable(
       input = derivedFrom(input, contentOf(call, value));
     }
     if (traits.has("dry")) return;
+    if (use === "fill" && value !== "") emitPath(call, "write", `${value}/${ELLIPSIS}`);
     if (use === "delete") emitPath(call, "delete", value, detail);
     if (use === "edit" || (use === "read" && isOperand && traits.has("edit")))
       emitPath(call, "write", value, detail);

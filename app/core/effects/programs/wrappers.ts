@@ -64,6 +64,10 @@ export const WRAPPER_HANDLERS: Record<string, Handler> = {
     const opensShell = call.operands.length === 0 && call.has("-s", "--shell", "-i", "--login");
     return opensShell ? call.start(["sh"]) : assignThenRun(call);
   },
+  command(call) {
+    if (call.has("-v")) return `${UNKNOWN}/${call.operands[0] ?? ""}\n`;
+    return call.has("-V") ? UNKNOWN : call.start(call.operands);
+  },
   "cross-env": assignThenRun,
   flock,
   watch: (call) => call.script(call.operands.join(" ")),

@@ -36,6 +36,10 @@ const popd: Builtin = (call, shell) => {
 /** Array assignments among the operands were made when the words were expanded. */
 const declare: Builtin = (call, { scope }) => {
   const { program } = call.run;
+  for (const name of program === "export" && call.has("-f") ? call.operands : []) {
+    const definition = scope.definition(name);
+    if (definition) call.reading.exportedFunctions.set(name, definition);
+  }
   if (call.has("-f", "-F", "-p")) return UNKNOWN;
   const exports = program === "export" ? !call.has("-n") : call.has("-x") || undefined;
   for (const operand of call.operands) {
@@ -131,8 +135,10 @@ const BUILTINS: Record<string, Builtin> = {
   },
   unset(call, { scope }) {
     for (const name of call.operands) {
-      if (call.has("-f")) scope.functions.delete(name);
-      else scope.set(name, [], false);
+      if (call.has("-f")) {
+        scope.functions.delete(name);
+        call.reading.exportedFunctions.delete(name);
+      } else scope.set(name, [], false);
     }
   },
   shift(call, { scope }) {

@@ -51,15 +51,17 @@ function withPrefix(assignments: Assignment[], shell: Shell, run: () => string):
 function callFunction(argv: string[], definition: Definition, shell: Shell, reentry: Reentry): string {
   const { scope } = shell;
   const { positional, hidden } = scope;
-  const [name = "", ...args] = argv;
+  const args = argv.slice(1);
   // Whatever a recursive call would do, the call that is under way does too.
-  if (shell.calling.includes(name)) return UNKNOWN;
+  if (definition.running) return UNKNOWN;
 
+  definition.called = true;
   const locals: typeof hidden = new Map();
   scope.positional = [positional[0] ?? UNKNOWN, ...args];
   scope.hidden = locals;
-  const inside = { ...shell, source: definition.source, calling: [...shell.calling, name] };
-  const output = reentry.readBody(definition.body, inside);
+  definition.running = true;
+  const output = reentry.readBody(definition.body, { ...shell, source: definition.source });
+  definition.running = false;
   for (const [local, variable] of locals) scope.restore(local, variable);
   scope.positional = positional;
   scope.hidden = hidden;

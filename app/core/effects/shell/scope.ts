@@ -13,12 +13,13 @@ export interface Definition {
   body: ShellFunction["body"];
   /** The text that the body's positions refer to. */
   source: string;
+  called?: boolean;
+  running?: boolean;
 }
 
 const NUMBERS =
   /^(S?RANDOM|E?UID|PPID|BASHPID|SECONDS|LINENO|EPOCH(SECONDS|REALTIME)|SHLVL|OPTIND|PIPESTATUS)$/;
-const SET_BY_BASH =
-  /^(BASH.*|_|OLDPWD|HOSTNAME|OSTYPE|HOSTTYPE|MACHTYPE|FUNCNAME|OPTARG|REPLY|GROUPS|SHELL)$/;
+const SET_BY_BASH = /^(BASH.*|_|OLDPWD|HOSTNAME|OSTYPE|HOSTTYPE|MACHTYPE|FUNCNAME|OPTARG|REPLY|GROUPS)$/;
 
 /** The state of one shell. A subshell points to its parent, so that making one copies nothing. */
 export class Scope {
@@ -71,6 +72,7 @@ export class Scope {
     if (name === "PWD") return [this.cwd];
     const value = this.assigned(name)?.values ?? this.#inherited(name);
     if (value !== undefined) return typeof value === "string" ? [value] : value;
+    if (name === "SHELL") return [`${UNKNOWN}/sh`];
     if (NUMBERS.test(name)) return [STAMP];
     return this.openEnv || SET_BY_BASH.test(name) ? [UNKNOWN] : [];
   }
@@ -88,7 +90,10 @@ export class Scope {
   }
 
   definition(name: string): Definition | undefined {
-    return this.functions.get(name) ?? this.#parent?.definition(name);
+    return (
+      this.functions.get(name) ??
+      (this.#parent ? this.#parent.definition(name) : this.#reading.exportedFunctions.get(name))
+    );
   }
 
   /** What this call has exported so far. */

@@ -13,12 +13,12 @@ export interface Shell {
   piped: boolean;
   /** A failure here need not fail the call. */
   masked: boolean;
-  /** Functions that are running, innermost last. */
-  calling: readonly string[];
   /** `>(…)` substitutions, which are read once their command has written to them. */
   sinks: { path: string; script: ParsedScript }[];
   /** What `trap` has put off until the shell ends. */
   traps: (() => void)[];
+  /** One for each function defined. It reads the body if nothing has called it by the time the shell ends. */
+  uncalled: (() => void)[];
   /** Reads a parsed script and returns its output. Passed in, because scripts and words contain each other. */
   readScript(script: ParsedScript, shell: Shell): string;
 }

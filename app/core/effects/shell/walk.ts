@@ -2,6 +2,7 @@ import type {
   AndOr,
   CompoundList,
   For,
+  Function as ShellFunction,
   ParsedScript,
   Pipeline,
   PipelineNode,
@@ -17,17 +18,41 @@ import { STEP } from "../reading.ts";
 import { readCommand } from "./command.ts";
 import { parseShell } from "./parse.ts";
 import { withRedirects } from "./redirects.ts";
-import { Scope } from "./scope.ts";
+import { type Definition, Scope } from "./scope.ts";
 import { type Shell, masking, subshellOf } from "./shell.ts";
 import { expandText, expandWord, readArithmetic } from "./words.ts";
 
 /** Every command counts as run, whatever its condition. Each function returns the node's standard output. */
 
+/** As in `npm test || exit 1`. A bare `exit` passes the failure on only if nothing has run since. */
+function exitsWithFailure(node: PipelineNode | AndOr | undefined, isFirst = true): boolean {
+  if (node?.type === "BraceGroup") {
+    const { commands } = node.body;
+    const last = commands.at(-1);
+    // Anything but a report would be judged as if the step had passed.
+    const onlyReports = commands
+      .slice(0, -1)
+      .every(
+        ({ command }) =>
+          command.type === "Command" && /^(echo|printf|cat|head|tail)$/.test(command.name?.value ?? ""),
+      );
+    return (
+      onlyReports && !last?.background && exitsWithFailure(last?.command, isFirst && commands.length === 1)
+    );
+  }
+  if (node?.type !== "Command" || node.name?.value !== "exit") return false;
+  const status = node.args[0]?.text ?? "$?";
+  return status === "$?" ? isFirst : /^[1-9]\d?$/.test(status);
+}
+
 function readList(statements: readonly Statement[], shell: Shell): string {
   const readStatement = ({ command, background }: Statement, index: number): string => {
     if (background) return readNode(command, masking(subshellOf(shell)));
     // `set -e` does not end the shell for a failure early in an && list.
-    const ends = shell.scope.options.has("errexit") && command.type !== "AndOr";
+    const ends =
+      command.type === "AndOr"
+        ? command.operators.at(-1) === "||" && exitsWithFailure(command.commands.at(-1))
+        : shell.scope.options.has("errexit");
     return readNode(command, masking(shell, index < statements.length - 1 && !ends));
   };
   const output = shell.reading.nested(() => statements.map(readStatement).join(""));
@@ -64,10 +89,13 @@ function readBranches(branches: (CompoundList | PipelineNode)[], shell: Shell): 
 function readAndOr({ commands, operators }: AndOr, outer: Shell): string {
   const { scope } = outer;
   const start = scope.cwd;
-  const lastFallback = operators.lastIndexOf("||");
+  const lastFallback = operators.findLastIndex(
+    (operator, index) => operator === "||" && !exitsWithFailure(commands[index + 1]),
+  );
   const outputs = commands.map((command, index) => {
-    const shell = masking(outer, lastFallback !== -1 && index <= lastFallback + 1);
-    if (operators[index - 1] !== "||") return readNode(command, shell);
+    const isFallback = operators[index - 1] === "||";
+    const shell = masking(outer, isFallback || (lastFallback !== -1 && index <= lastFallback));
+    if (!isFallback) return readNode(command, shell);
     const { cwd } = scope;
     const output = readBranches([command], shell);
     // A `cd` is taken to succeed, so its fallback moves nowhere.
@@ -111,6 +139,19 @@ function readTest(test: TestExpression, shell: Shell): void {
     else if (test.type === "TestBinary") for (const side of [test.left, test.right]) expandText(side, shell);
     else if (test.type === "TestLogical") for (const operand of test.operands) readTest(operand, shell);
     else readTest(test.type === "TestNot" ? test.operand : test.expression, shell);
+  });
+}
+
+/** A function that this shell never calls still counts as run: it is read once, with no argument known. */
+function defineFunction({ name, body }: ShellFunction, shell: Shell): void {
+  const definition: Definition = { body, source: shell.source };
+  shell.scope.functions.set(name.value, definition);
+  shell.uncalled.push(() => {
+    if (definition.called) return;
+    const inner = masking({ ...subshellOf(shell), stdin: UNKNOWN });
+    Object.assign(inner.scope, { positional: Array<string>(10).fill(UNKNOWN), openEnv: true });
+    definition.running = true;
+    readNode(body, inner);
   });
 }
 
@@ -159,7 +200,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
       readTest(node.expression, shell);
       return "";
     case "Function":
-      shell.scope.functions.set(node.name.value, { body: node.body, source: shell.source });
+      defineFunction(node, shell);
       return "";
   }
 }
@@ -191,12 +232,14 @@ export function readShell(source: string, site: Site, positional: string[]): str
     stdin,
     piped,
     masked,
-    calling: [],
     sinks: [],
     traps: [],
+    uncalled: [],
     readScript,
   };
   const output = readScript(parseShell(source, reading), shell);
   for (const trap of shell.traps.splice(0)) trap();
+  // Last first, so that a helper is read with the arguments that a later function gives it.
+  for (let read = shell.uncalled.pop(); read; read = shell.uncalled.pop()) read();
   return output;
 }

@@ -8,10 +8,24 @@ const HISTORY = `-n,--max-count= -S= -G= -L= -U=? -M=? -O= --grep= --author= --s
 const BODY = "-b,--body= -F,--body-file=read";
 const PEOPLE = "-a,--assignee= -l,--label= -m,--milestone= -p,--project= -t,--title=";
 
+/** Any other word may be an alias. */
+export const GIT_COMMANDS = new Set(
+  `add am annotate apply archive bisect blame branch bundle cat-file check-attr check-ignore check-ref-format checkout
+  checkout-index cherry cherry-pick clean clone commit commit-graph commit-tree config count-objects credential describe
+  diff diff-files diff-index diff-tree difftool fast-export fast-import fetch filter-branch filter-repo for-each-ref
+  format-patch fsck gc grep hash-object help init interpret-trailers lfs log ls-files ls-remote ls-tree maintenance merge
+  merge-base merge-file merge-tree mergetool mktree mv name-rev notes pack-refs patch-id prune pull push range-diff
+  read-tree rebase reflog remote repack replace request-pull rerere reset restore rev-list rev-parse revert rm send-email
+  shortlog show show-branch show-ref sparse-checkout stash status submodule subtree switch symbolic-ref tag update-index
+  update-ref update-server-info var verify-commit verify-pack verify-tag version whatchanged worktree write-tree`.split(
+    /\s+/,
+  ),
+);
+
 /** git accepts any unique beginning of a long option, so its risky subcommands list all their long flags. */
 export const GIT: Table = {
   git: `+strict +abbreviates -C=cwd -c= --config-env= --git-dir= --work-tree= --namespace= --exec-path=?
-    --attr-source= --help:inert <subcommand>`,
+    --attr-source= <subcommand>`,
   "git add": `${PATHSPECS} --chmod= --all --force --update --patch --dry-run --intent-to-add`,
   "git am": `${VERIFY} -S,--gpg-sign=? -C= -p= --directory= --exclude= --include= --abort --continue --skip`,
   "git apply": "-p= -C= --directory= --exclude= --include= --whitespace= --check --cached --stat",
@@ -35,7 +49,7 @@ export const GIT: Table = {
   "git diff": `${HISTORY} --no-index`,
   "git fetch":
     "--depth= --deepen= -j,--jobs= -o,--server-option= --filter= --refmap= --all --force --prune --tags",
-  "git format-patch": "-o,--output-directory=write",
+  "git format-patch": "-o,--output-directory=fill",
   "git grep": "-e= -f=read -A= -B= -C= -m,--max-count= --max-depth= --threads=",
   "git init": "-b,--initial-branch= --template= --object-format= --separate-git-dir=write <write>",
   "git log|show|shortlog|whatchanged|rev-list": HISTORY,
@@ -72,8 +86,8 @@ export const GIT: Table = {
   "gh issue comment": BODY,
   "gh issue close|reopen": "-c,--comment= -r,--reason=",
   "gh release create|edit": "-t,--title= -n,--notes= -F,--notes-file=read --target=",
-  "gh release download": "-p,--pattern= -D,--dir=write -O,--output=write",
-  "gh run download": "-n,--name= -p,--pattern= -D,--dir=write",
+  "gh release download": "-p,--pattern= -D,--dir=fill -O,--output=write",
+  "gh run download": "-n,--name= -p,--pattern= -D,--dir=fill",
   "gh repo clone": "<data> <write> <data>",
   "gh gist create": "-d,--desc= -f,--filename= <read>",
   "gh secret set": "-b,--body= -f,--env-file=read -e,--env= -o,--org= -a,--app=",

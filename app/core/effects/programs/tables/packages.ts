@@ -3,8 +3,8 @@ import type { Table } from "../grammar.ts";
 const NPX = "-p,--package= -c,--call=script -w,--workspace= --prefix= --registry= <command>";
 const UV_RUN = `--with,-w= --with-requirements= --with-editable= --from= --extra= --group= --only-group= --package=
   --env-file= --index= --index-url= <command>`;
-const PIP_INSTALL = `-r,--requirement=read -c,--constraint=read -e,--editable= -t,--target=write --prefix=write
-  --root=write -i,--index-url= --extra-index-url= -f,--find-links= --only-binary= --no-binary= --platform=
+const PIP_INSTALL = `-r,--requirement=read -c,--constraint=read -e,--editable= -t,--target=fill --prefix=fill
+  --root=fill -i,--index-url= --extra-index-url= -f,--find-links= --only-binary= --no-binary= --platform=
   --python-version= --upgrade-strategy= --dry-run:dry`;
 
 /** Package managers and build tools. What they keep in their own caches is not an effect. */
@@ -23,7 +23,7 @@ export const PACKAGES: Table = {
 
   pip: "--python= --proxy= --cache-dir= --log=write --timeout= --retries= --trusted-host= <subcommand>",
   "pip install": PIP_INSTALL,
-  "pip download|wheel": "-r,--requirement=read -d,--dest,-w,--wheel-dir=write -i,--index-url=",
+  "pip download|wheel": "-r,--requirement=read -d,--dest,-w,--wheel-dir=fill -i,--index-url=",
   "pip uninstall": "-r,--requirement=read",
   uv: "--directory=cwd --project= -p,--python= --cache-dir= --config-file= --color= <subcommand>",
   "uv pip|tool|python|cache": "<subcommand>",
@@ -48,7 +48,7 @@ export const PACKAGES: Table = {
   "micromamba run": "--cwd=cwd <command>",
 
   cargo:
-    "-C=cwd --manifest-path= -p,--package= -F,--features= --target= --target-dir=write -j= -Z= <subcommand>",
+    "-C=cwd --manifest-path= -p,--package= -F,--features= --target= --target-dir=fill -j= -Z= <subcommand>",
   go: "+words -C=cwd -o=write -run= -tags= -ldflags= -count= -timeout= <subcommand>",
   "go mod": "<subcommand>",
   "apt|apt-get": "-o,--option= -t,--target-release= -c= <subcommand>",

@@ -13,7 +13,7 @@ export const RUNNERS: Table = {
   nice: "-n,--adjustment= <command>",
   ionice: "-c,--class= -n,--classdata= <command>",
   time: "-f,--format= -o,--output=write <command>",
-  command: "-v,-V:inert <command>",
+  command: "<command>",
   exec: "-a= <command>",
   stdbuf: "-i,--input= -o,--output= -e,--error= <command>",
   "taskset|chrt": "<data> <command>",

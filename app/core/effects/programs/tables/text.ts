@@ -39,7 +39,7 @@ export const TEXT: Table = {
     --binary-files= <pattern> <read>`,
   rg: `+recursive +filters ${CONTEXT} ${PATTERNS} -g,--glob,--iglob=names -t,--type= -T,--type-not= --type-add= -r,--replace=
     -j,--threads= -M,--max-columns= -d,--max-depth= -E,--encoding= --color= --colors= --sort= --sortr= --engine=
-    --max-filesize= --ignore-file= --pre= --files,--type-list:inert <pattern> <read>`,
+    --context-separator= --path-separator= --max-filesize= --ignore-file= --pre= --files,--type-list:inert <pattern> <read>`,
   "ag|ack": `+recursive +filters ${CONTEXT} -G= --ignore,--ignore-dir= --depth= -g:inert <pattern> <read>`,
   sed: `+abbreviates -e,--expression=:patterned -f,--file=read:patterned -i,--in-place=?:edit -l,--line-length=
     <pattern> <read>`,
@@ -47,7 +47,7 @@ export const TEXT: Table = {
   awk: "-F,--field-separator= -v,--assign= -f,--file=read:patterned -e,--source=:patterned -i,--include=",
   jq: `--arg=data=data --argjson=data=data --slurpfile=data=read --rawfile=data=read -f,--from-file=read:patterned
     --indent= -L= <pattern> <read>`,
-  yq: "-i,--inplace,--in-place:edit -o,--output-format= -p,--input-format= -I,--indent= <pattern> <read>",
+  yq: "-o,--output-format= -p,--input-format= -I,--indent= --from-file=read --arg=data=data",
   openssl: `+words -in=read -inkey,-key,-signkey,-CA,-CAkey,-CAfile,-config= -out,-keyout=write -subj= -days=
     -newkey= -connect=fetch <subcommand>`,
   gpg: "-o,--output=write -r,--recipient= -u,--local-user= --keyserver=fetch",
