@@ -1,6 +1,7 @@
 import { readdirSync, symlinkSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { LIMITS } from "../../app/core/base/limits.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { atif, atifCall, inEveryFormat, PROMPT, textOf } from "../support/sessions.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
@@ -100,6 +101,25 @@ describe("thymus replay", () => {
     expect(exits.map(({ exit }) => exit)).toEqual([0, 2, 2, 2, 2]);
     box.write({ [POLICY]: "rules: 3" });
     expect((await box.thymus(["replay", "clean.jsonl"])).exit).toBe(2);
+  });
+
+  it("never passes when a file or a part of one went unread, alone or in shards", async () => {
+    const box = governed();
+    const clean = aSession("/app", ["ls"]);
+    box.write({
+      "runs/a.jsonl": clean,
+      "runs/b.json": "{",
+      "cut.jsonl": clean + "\n".repeat(LIMITS.traceLines) + aSession("/app"),
+    });
+    for (const paths of [["runs"], ["runs/a.jsonl", "missing.json"], ["cut.jsonl"]]) {
+      expect(await box.json(["replay", ...paths])).toMatchObject({ exit: 2, json: { calls: 1, stops: [] } });
+    }
+    const shardOf = (share: string) => box.thymus(["replay", "runs", "--shard", share, "--json"]);
+    const [first, second] = [await shardOf("1/2"), await shardOf("2/2")];
+    box.write({ "shards/1.json": first.stdout, "shards/2.json": second.stdout });
+    const merged = await box.thymus(["replay", "--merge", "shards"]);
+    expect([first.exit, second.exit, merged.exit]).toEqual([0, 2, 2]);
+    expect(merged.stdout).toContain("1 read error");
   });
 
   it("counts a continuation once, and follows no link out of the folder", async () => {

@@ -59,6 +59,7 @@ class Session {
     else if (row.type === "result") this.#readEnd(row);
     else if (row.type === "attachment" && subagent === undefined) recorder.say("system", attachedText(row));
     else if (row.subtype === "compact_boundary" && subagent === undefined) recorder.compact();
+    else if (objectsOf(message.content).some(({ type }) => type === "tool_use")) recorder.missCall();
     if (subagent !== undefined) recorder.finished = finished;
   }
 
@@ -71,7 +72,12 @@ class Session {
     recorder.agent.model ??= asString(message.model);
     if (subagent === undefined) recorder.say("agent", textOf(message.content));
     for (const { type, id, name, input } of objectsOf(message.content)) {
-      if (type !== "tool_use") continue;
+      if (type !== "tool_use") {
+        // The API's own tools, such as `server_tool_use`, never run on the machine.
+        if (name !== undefined && input !== undefined && !asString(type)?.endsWith("_tool_use"))
+          recorder.missCall();
+        continue;
+      }
       const origin = asString(subagent === undefined ? row.uuid : message.id);
       if (typeof id === "string" && (origin !== undefined || subagent !== undefined)) {
         const key = `${origin} ${id}`;

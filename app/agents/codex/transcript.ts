@@ -53,6 +53,7 @@ class Rollout {
     } else if (row.type === "compacted") recorder.compact();
     else if (row.type === "event_msg") this.#readEvent(payload, row.timestamp);
     else if (row.type === "response_item" || payload === row) this.#readItem(payload, row.timestamp);
+    else if (asString(payload.type)?.endsWith("_call")) recorder.missCall();
   }
 
   #readMeta(meta: JsonObject): void {
@@ -75,7 +76,7 @@ class Rollout {
       if (id !== undefined && this.#script?.id === id) return this.endScript(result.text ?? "");
       return recorder.settle(id === undefined ? recorder.calls.at(-1) : recorder.find(id), result);
     }
-    if (!type.endsWith("_call")) return;
+    if (!type.endsWith("_call")) return "name" in item && "call_id" in item ? recorder.missCall() : undefined;
     if (item.name === "exec" && typeof item.input === "string")
       return this.#startScript(id, item.input, time);
     const call = recorder.call(callOfItem(item), { id, time, subagent: this.#subagent });

@@ -8,7 +8,8 @@ import { callOf, objectsOf, textOf } from "../../core/traces/values.ts";
 import { shellSucceeded } from "./shell-result.ts";
 
 export const copilotTranscript: Format = {
-  claims: ({ type, data }) => typeof type === "string" && /^(session|user|assistant|tool)\.\w+$/.test(type) && isObject(data),
+  claims: ({ type, data }) =>
+    typeof type === "string" && /^(session|user|assistant|tool)\.\w+$/.test(type) && isObject(data),
   read(rows, source) {
     const recorder = new Recorder("copilot", "copilot");
     for (const { value } of rows) readEvent(recorder, value);
@@ -54,6 +55,13 @@ function readEvent(recorder: Recorder, event: JsonObject): void {
     case "tool.execution_complete": {
       const call = recorder.find(data.toolCallId);
       return recorder.settle(call, resultOf(data, call?.tool ?? ""));
+    }
+    case "tool.user_requested":
+      // Its `tool.execution_start` follows.
+      return;
+    default: {
+      const isNewCall = "toolName" in data && "arguments" in data && !recorder.find(data.toolCallId);
+      if (isNewCall || objectsOf(data.toolRequests).length > 0) recorder.missCall();
     }
   }
 }

@@ -72,8 +72,8 @@ export const command = defineCommand<Options, [paths: string[]]>({
     if (share) {
       const shard = replayShard(set, traces, share, { env, onFile, judged });
       const own = totalOfShard(shard);
-      // A share may well hold nothing readable. Whether the whole does is for the merge to say.
-      const exit = own.stops.length > 0 ? 1 : files.length === 0 ? 2 : 0;
+      // A share may well be empty. Whether the whole holds anything is for the merge to say.
+      const exit = own.stops.length > 0 ? 1 : own.errors.length > 0 ? 2 : 0;
       return { exit, json: replayJson(own, { shard }), text: renderShard(shard, own, style) };
     }
 
@@ -95,7 +95,9 @@ export const command = defineCommand<Options, [paths: string[]]>({
 
 function exitOf(replay: Replay): ExitCode {
   if (replay.stops.length > 0) return 1;
-  return replay.traces === 0 || (replay.calls === 0 && countUnknown(replay) > 0) ? 2 : 0;
+  // What could not be read may hold a stop, so finding none in the rest is no pass.
+  const unread = replay.traces === 0 || replay.errors.length > 0;
+  return unread || (replay.calls === 0 && countUnknown(replay) > 0) ? 2 : 0;
 }
 
 function parseCount(text: string): number {

@@ -97,6 +97,11 @@ export class Recorder {
     this.#gaps.add(reason);
   }
 
+  /** Clients add kinds of rows all the time, so an unknown one matters only when it holds a call. */
+  missCall(): void {
+    this.gap("A row of an unknown type holds a call, which was not judged.");
+  }
+
   toTrace(options: ReadOptions): Trace {
     const outcome = defined(this.outcome);
     const place = inferPlace(defined(this.place), this.calls, options);
