@@ -11,6 +11,7 @@ import type { Audience } from "../core/policy/rollout.ts";
 import type { Verdict } from "../core/policy/verdict.ts";
 import { contextFor, describeVerdict } from "../core/policy/wording.ts";
 import { policySetIn } from "../flows/hook-visit.ts";
+import { mainCheckoutOf } from "../machine/checkout.ts";
 import type { Clone } from "../machine/clone.ts";
 import type { CompiledCopy } from "../machine/compiled-copy.ts";
 import { placeIn, probeCall } from "../machine/place.ts";
@@ -20,6 +21,7 @@ export function startSession(clone: Clone, copy: CompiledCopy, options: Api.Sess
   const { id = randomUUID(), agent, model } = options;
   const { project, users } = copy;
   const set = policySetIn(copy, ENGINES, Date.now());
+  const mainWorkspace = mainCheckoutOf(clone);
   let history = startHistory(set);
 
   // The clock is read for each call, so that a canary or an exception lapses in a session that is still running.
@@ -27,6 +29,7 @@ export function startSession(clone: Clone, copy: CompiledCopy, options: Api.Sess
     now: Date.now(),
     session: id,
     workspace: clone.root,
+    mainWorkspace,
     project,
     users,
     agent,

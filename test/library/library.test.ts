@@ -127,3 +127,13 @@ test("its types compile for a consumer, with no other package's, and refuse misu
   const tsc = path.join(CHECKOUT, "node_modules/typescript/bin/tsc");
   expect(await box.run([process.execPath, tsc])).toMatchObject({ exit: 0, stdout: "" });
 });
+
+test("a scope that names the main checkout covers its worktrees, as in the hook", async () => {
+  const box = useProject({});
+  const rollout = { stage: "enforced", scope: { workspaces: [path.basename(box.repo)] } };
+  box.merge({ [POLICY]: aPolicy({ rollout }) });
+  await enrolled(box);
+  box.git("worktree", "add", "--detach", "../elsewhere");
+  const judge = `(await loadPolicy("../elsewhere")).startSession().judge(shell(${JSON.stringify(FORCE)}))`;
+  expect((await program(box, `return ${judge};`)).value).toMatchObject({ decision: "deny" });
+});
