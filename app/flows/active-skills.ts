@@ -1,13 +1,15 @@
 /** The hook's part in skills. One is active from when a session loads it until that turn ends. */
 import path from "node:path";
 import type { Answer } from "../agents/hook-event.ts";
-import type { Call } from "../core/effects/call.ts";
+import type { Call, Place } from "../core/effects/call.ts";
 import type { Effect } from "../core/effects/effect.ts";
+import { effectsOf } from "../core/effects/effects-of.ts";
+import { CENTRAL_PREFIX } from "../core/policy/layers.ts";
 import type { Audience } from "../core/policy/rollout.ts";
 import type { Match } from "../core/policy/verdict.ts";
 import { type Loading, skillsLoadedBy, skillsNamedIn } from "../core/skills/activation.ts";
 import { decideSkills } from "../core/skills/decide.ts";
-import { skillMatch } from "../core/skills/permissions.ts";
+import { type Limits, skillMatch } from "../core/skills/permissions.ts";
 import { type CompiledSkill, isFor, skillsFor } from "../core/skills/reach.ts";
 import { realPathOf } from "../machine/checkout.ts";
 import { type Delivery, isIntact, loadDelivery, type SkillCopy } from "../machine/skill-copies.ts";
@@ -30,13 +32,29 @@ const FAULTS = {
 export function judgeBySkills(
   visit: Visit,
   call: Call,
+  place: Place,
   effects: readonly Effect[],
 ): { matches: Match[]; loaded: Loaded[] } {
-  const loaded = load(visit, skillsLoadedBy(call, effects, visit.set.vocabulary));
+  const { vocabulary, centralVocabulary } = visit.set;
+  const layers = centralVocabulary
+    ? [
+        { vocabulary, effects, governs: ({ ref }: Limits) => !ref.startsWith(CENTRAL_PREFIX) },
+        {
+          vocabulary: centralVocabulary,
+          effects: effectsOf(call, place, centralVocabulary),
+          governs: ({ ref }: Limits) => ref.startsWith(CENTRAL_PREFIX),
+        },
+      ]
+    : [{ vocabulary, effects, governs: () => true }];
+  // A skill that either layer sees loading is loaded.
+  const loadings = layers.flatMap((layer) => skillsLoadedBy(call, layer.effects, layer.vocabulary));
+  const loaded = load(visit, [...new Map(loadings.map((each) => [each.folder ?? each.id, each])).values()]);
   const refusals = loaded.flatMap(({ skill, fault }) =>
     fault ? skillMatch(skill, fault, FAULTS[fault], { fragment: call.tool }) : [],
   );
-  return { matches: [...refusals, ...decideSkills(visit.session.skills ?? [], effects)], loaded };
+  const active = visit.session.skills ?? [];
+  const breaches = layers.flatMap((layer) => decideSkills(active.filter(layer.governs), layer.effects));
+  return { matches: [...refusals, ...breaches], loaded };
 }
 
 /** The session keeps the limits themselves, so that they outlast a rollback for as long as the text is followed. */

@@ -13,6 +13,7 @@ import { parseRecord } from "../core/records/parse-record.ts";
 import { parseSnapshot, TOO_NEW } from "../core/records/parse-snapshot.ts";
 import { policySchema } from "../core/records/policy.ts";
 import { policiesOf, type ControlName, type PolicyControl, type Snapshot } from "../core/records/snapshot.ts";
+import { source } from "../core/records/source.ts";
 import type { LastGood } from "../machine/sources.ts";
 
 export interface MergedControls {
@@ -63,8 +64,11 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
   const configPath = [...files.keys()].find((path) => classifyPath(path).kind === "config");
   const configProblem = errorsOf(snapshot.diagnostics).find(({ file }) => file === configPath);
   lastGood.config = configProblem ? previous.config : configPath && textOf(configPath);
-  const config =
+  let config =
     parseRecord(configSchema, CONFIG_PATH, fileOf(lastGood.config ?? "")).filed?.record ?? DEFAULT_CONFIG;
+  if (configProblem && config.extends === undefined) {
+    config = { ...config, extends: sourceNamedIn(textOf(configProblem.file)) };
+  }
   if (configProblem && !tooNew) {
     notices.push(
       `${describe(configProblem.file, configProblem)} The last good settings, or the defaults, apply.`,
@@ -78,6 +82,12 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
     notices,
   };
   return tooNew ? withTooNew(merged, tooNew.message, previous) : merged;
+}
+
+/** A mistake elsewhere in the config must not free a newly enrolled machine from the central policies. */
+function sourceNamedIn(configText: string): string | undefined {
+  const { filed, raw } = parseRecord(configSchema, CONFIG_PATH, fileOf(configText));
+  return source.safeParse(asObject(filed?.record ?? raw)?.extends).data;
 }
 
 /** In records that are too new, even a policy that parses may mean something else. */

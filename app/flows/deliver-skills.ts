@@ -42,6 +42,8 @@ import type { SkillsInForce } from "../report/skill-delivery.ts";
 
 export interface Recipient extends Pick<Audience, "now" | "project" | "users"> {
   vocabulary?: Vocabulary;
+  /** For inherited skills, where that is not `vocabulary`. */
+  centralVocabulary?: Vocabulary;
 }
 
 type Due = SkillCopy & { files: CopiedFile[] };
@@ -71,7 +73,7 @@ export function mergedSkills(
 export async function deliverSkills(
   clone: Clone,
   controls: readonly SkillControl[],
-  { vocabulary, ...recipient }: Recipient,
+  { vocabulary, centralVocabulary = vocabulary, ...recipient }: Recipient,
 ): Promise<SkillsInForce | undefined> {
   const { now } = recipient;
   const previous = loadDelivery(clone);
@@ -79,7 +81,9 @@ export async function deliverSkills(
   if (controls.length === 0 && !previous && roots.flatMap(markedFolders).length === 0) return undefined;
 
   const machine = previous?.machine ?? ensureMachineId(clone.state);
-  const skills = controls.map((control) => compileSkill(control, vocabulary));
+  const skills = controls.map((control) =>
+    compileSkill(control, control.inherited ? centralVocabulary : vocabulary),
+  );
   const progress: Progress = { copies: [], problems: [], altered: [] };
   for (const root of roots) {
     const audience = {

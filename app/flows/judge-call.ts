@@ -27,7 +27,7 @@ export function judgeCall(visit: Visit, call: Call): Answer {
   const { event, set, audience, session } = visit;
   const { place, effects } = probeCall(call, situate(visit).place, set);
   const { matches } = decide(set, call, { place, history: session.history, audience, effects });
-  const skills = judgeBySkills(visit, call, effects);
+  const skills = judgeBySkills(visit, call, place, effects);
   const verdict = verdictOf([...matches, ...skills.matches], effects);
   if (event.parentCallId !== undefined) {
     // The call that this is a part of has been counted and has had its warnings, or its override.

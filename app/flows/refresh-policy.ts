@@ -190,6 +190,7 @@ async function compile(
     project: copy.project,
     users: copy.users,
     vocabulary,
+    centralVocabulary,
   });
   return {
     branch: pins.branch,

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { skillFiles } from "../support/gate.ts";
 import { askHook, claudePayload, runHook } from "../support/hook.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
+import { aSkill } from "../support/skills.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 import { aRule, FORCE, POLICY, policyFile, useProject } from "./machine.ts";
 
@@ -143,4 +144,31 @@ test("a central skill is delivered only while the project has approved its hash,
     stdout: expect.stringContaining("withheld"),
   });
   expect(delivered()).toBe(false);
+});
+
+test("a mistake in the merged config does not free a new machine from the central policies", async () => {
+  const { install, decision } = useOrganisation(extending({ rolls: {} }));
+  await install();
+  expect(await decision()).toBe("deny");
+});
+
+test("the project's words do not widen a central skill's permissions", async () => {
+  const skill = aSkill({ reach: "global", expires_at: "2999-01-01", rollout: { stage: "enforced" } });
+  const { project, install, decision } = useOrganisation(
+    extending({
+      approved_skills: { migrate: skill[".thymus/skills/migrate/skill.yaml"].content_hash },
+      tools: { read_file: ["deploy"] },
+    }),
+    skill,
+  );
+  const call = (tool_name: string, tool_input: object) =>
+    runHook(project, claudePayload(project, "PreToolUse", { tool_name, tool_input }));
+  await install();
+  expect(await decision("make")).toBe("pass");
+  expect(await call("Skill", { skill: "migrate" })).toMatchObject({ decision: "pass" });
+  expect(await call("Read", { file_path: "a.txt" })).toMatchObject({ decision: "pass" });
+  expect(await call("deploy", { path: "a.txt" })).toMatchObject({
+    decision: "deny",
+    reason: expect.stringContaining("may not use deploy"),
+  });
 });

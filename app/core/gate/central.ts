@@ -7,7 +7,7 @@ import { sameJson } from "../base/json.ts";
 import type { Result } from "../base/result.ts";
 import { count } from "../base/words.ts";
 import { sameStanding, versionsOf } from "../changes/control-state.ts";
-import { CENTRAL_PREFIX } from "../policy/inherit.ts";
+import { CENTRAL_PREFIX } from "../policy/layers.ts";
 import type { Config } from "../records/config.ts";
 import { CONFIG_PATH } from "../records/layout.ts";
 import type { Central } from "../records/snapshot.ts";

@@ -5,6 +5,7 @@ import type { Exception } from "../records/exception.ts";
 import type { Rollout } from "../records/fields.ts";
 import { type Central, type Control, isShared, type SkillControl } from "../records/snapshot.ts";
 import { compileRollout } from "./compile-rollout.ts";
+import { CENTRAL_PREFIX } from "./layers.ts";
 import { isNamedProject } from "./rollout.ts";
 
 /** The central repository's default branch. */
@@ -24,9 +25,6 @@ export interface Heir {
   approvedSkills: Config["approved_skills"];
   now: Instant;
 }
-
-/** Inherited controls live under names of their own, so that nothing local can replace one. */
-export const CENTRAL_PREFIX = "central/";
 
 export function inherit(records: CentralRecords, heir: Heir): Central {
   const { source, commit, config } = records;

@@ -7,7 +7,7 @@ import { didYouMean } from "../../base/suggest.ts";
 import { addDays, dayOf, type Instant } from "../../base/time.ts";
 import { series } from "../../base/words.ts";
 import { type ControlState, stateOf } from "../../changes/control-state.ts";
-import { CENTRAL_PREFIX } from "../../policy/inherit.ts";
+import { CENTRAL_PREFIX } from "../../policy/layers.ts";
 import type { Config } from "../../records/config.ts";
 import type { Rollout, Scope } from "../../records/fields.ts";
 import { type Edits, type Files, ROOT, type TreeFile } from "../../records/files.ts";
