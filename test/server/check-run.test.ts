@@ -47,7 +47,7 @@ describe("events are hints", () => {
     const pull = repo.propose(incident());
     await app.settled();
     const { head } = pull;
-    github.before("/permission", () => {
+    github.before("/reviews", () => {
       github.webhooks.hold();
       pull.push(incident("inc-2"));
     });
@@ -60,7 +60,7 @@ describe("events are hints", () => {
     const { github, repo, app } = await useGovernedRepo();
     const pull = repo.propose(incident());
     await app.settled();
-    github.before("/permission", () => {
+    github.before("/reviews", () => {
       github.webhooks.hold();
       repo.push("main", config({ roles: { maintainers: ["second-maintainer"] } }));
     });

@@ -44,6 +44,7 @@ describe("the GitHub stand-in", () => {
     await rest.repos.get(at);
     await rest.repos.getCollaboratorPermissionLevel({ ...at, username: "maintainer" });
     await rest.repos.getBranchRules({ ...at, branch: "main" });
+    await rest.repos.getBranch({ ...at, branch: "main" });
 
     const main = (await rest.git.getRef({ ...at, ref: "heads/main" })).data.object.sha;
     const blob = (await rest.git.createBlob({ ...at, content: "new\n" })).data.sha;
