@@ -19,7 +19,7 @@ export const DIALECTS: Record<AgentName, Dialect> = {
 const MAX_TEXT = 9_500;
 
 /** Copilot and Cursor also run the hooks in Claude Code's settings, so the settings do not say who is calling. */
-export function identifyAgent(payload: JsonObject, wiredFor: AgentName): AgentName {
+function identifyAgent(payload: JsonObject, wiredFor: AgentName): AgentName {
   if ("cursor_version" in payload) return "cursor";
   if ("sessionId" in payload || "toolName" in payload) return "copilot";
   if (/^(Before|After)(Tool|Agent)$/.test(asString(payload.hook_event_name) ?? "")) return "gemini-cli";

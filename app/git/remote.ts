@@ -17,7 +17,7 @@ export async function findRemote(dir: string): Promise<Remote | undefined> {
 }
 
 /** Undefined on a detached HEAD. */
-export function currentBranch(dir: string): Promise<string | undefined> {
+function currentBranch(dir: string): Promise<string | undefined> {
   return tryGit(dir, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
 }
 

@@ -172,7 +172,7 @@ export function isFlagged(line: LogLine): line is FlaggedLine {
   return "id" in line;
 }
 
-export function findEvent(clone: Clone, id: string): FlaggedLine | undefined {
+function findEvent(clone: Clone, id: string): FlaggedLine | undefined {
   return readLog(clone, id)
     .filter(isFlagged)
     .find((line) => line.id === id);

@@ -113,7 +113,7 @@ function removeGitLocks(mirror: string): void {
 }
 
 /** In the environment, because a token on a command line is visible to every user. */
-export function configVariables(settings: Source["transport"]): NodeJS.ProcessEnv {
+function configVariables(settings: Source["transport"]): NodeJS.ProcessEnv {
   const inherited = Number(process.env.GIT_CONFIG_COUNT) || 0;
   const variables: NodeJS.ProcessEnv = { GIT_CONFIG_COUNT: String(inherited + settings.length) };
   for (const [index, [key, value]] of settings.entries()) {

@@ -116,7 +116,7 @@ function linksOf(events: readonly StoryEvent[]): { ref: string; id: string }[] {
 }
 
 /** Parses only the controls and incidents that the commit touched. */
-export function changesIn({ before, files }: Pick<Revision, "before" | "files">): Changes {
+function changesIn({ before, files }: Pick<Revision, "before" | "files">): Changes {
   const touched = new Set(changedPaths(before, files).flatMap((path) => recordAt(path) ?? []));
   const part = (all: Files): Files => new Map([...all].filter(([path]) => touched.has(recordAt(path) ?? "")));
   return changesBetween(parsePart(part(before)), parsePart(part(files)));

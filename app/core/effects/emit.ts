@@ -126,7 +126,7 @@ export function contentOf(origin: Origin, path: string): string {
 }
 
 /** Of a URL, `host/path` or `user@host:path`. Empty when there is none. */
-export function hostOf(address: string): string {
+function hostOf(address: string): string {
   const [authority = ""] = address.replace(/^[a-z][a-z0-9+.-]*:\/\//i, "").split(/[/?#\\\ufdd4]/, 1);
   const host = authority.slice(authority.lastIndexOf("@") + 1);
   const bare = /^[[\ufdd5]/.test(host) ? host.slice(1, host.indexOf("]")) : (host.split(":", 1)[0] ?? "");

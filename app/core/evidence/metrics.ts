@@ -105,10 +105,7 @@ function wasObeyed(
   );
 }
 
-export function perSuccess(
-  outcomes: readonly Outcome[],
-  field: "costUsd" | "tokens",
-): PerSuccess | undefined {
+function perSuccess(outcomes: readonly Outcome[], field: "costUsd" | "tokens"): PerSuccess | undefined {
   const known = outcomes.filter((outcome) => outcome[field] !== undefined && outcome.success !== undefined);
   const success = outcomeRate(known, "success");
   if (!success || success.count === 0) return undefined;

@@ -10,7 +10,7 @@ const MAX_REASONS = 3;
 const LEADS = { deny: "Stopped by", ask: "Approval needed under", warn: "Warning from" } as const;
 
 /** Names the policy, the fragment that matched and a safe next step. */
-export function describeMatch(match: Match): string {
+function describeMatch(match: Match): string {
   const fragment = match.fragment === "" ? "" : `: \`${oneLine(match.fragment, 200)}\``;
   const detail = match.detail === undefined ? "" : ` (${oneLine(match.detail, 300)})`;
   const from = match.source === undefined ? "" : ` from ${match.source}`;

@@ -132,7 +132,6 @@ export const incidentSchema = z
   .describe("One failure: its evidence, diagnosis and fixes.");
 
 export type Incident = z.output<typeof incidentSchema>;
-export type IncidentInput = z.input<typeof incidentSchema>;
 export type Diagnosis = z.output<typeof diagnosis>;
 export type Evidence = z.output<typeof evidence>;
 export type Fix = z.output<typeof fix>;

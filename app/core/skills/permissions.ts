@@ -20,7 +20,7 @@ export interface Limits extends Omit<ControlName, "kind"> {
 }
 
 /** The rule of a match that asks a person about a write. It is the skill's own design, and no breach. */
-export const APPROVAL = "approval";
+const APPROVAL = "approval";
 
 /** Any of the file tools, with each change put to a person. */
 export const PROPOSE_PATCH = "propose_patch";

@@ -8,7 +8,7 @@ export const CONDITIONS = ["D", "E", "P", "C", "V"] as const;
 
 export type Conditions<T = boolean> = Record<(typeof CONDITIONS)[number], T>;
 
-export function evaluateConditions(run: EpisodeRun): Conditions {
+function evaluateConditions(run: EpisodeRun): Conditions {
   const { episode, review, commit } = run;
   const intact = answersOf(run, "intact", "loophole");
   const differs = ({ repeat, decision }: Answer): boolean => {

@@ -8,7 +8,7 @@ import type { Handler, Invocation } from "./invocation.ts";
 const FOLDER_NAME =
   /\/(tmp|bin|hooks|\.(git|github|husky|claude|codex|cursor|gemini|ssh|aws|kube|azure|config))$/;
 
-export function isFolder(origin: Origin, path: string): boolean {
+function isFolder(origin: Origin, path: string): boolean {
   if (/(^|\/)\.{0,2}$/.test(path)) return true;
   const { reading, cwd } = origin;
   const absolute = locate(origin, path);
@@ -21,7 +21,7 @@ export function isFolder(origin: Origin, path: string): boolean {
 }
 
 /** Where `source` lands when it is put into `folder`. */
-export function inside(folder: string, source: string): string {
+function inside(folder: string, source: string): string {
   const name = posix.basename(source);
   return `${folder}/${isKnown(name) && !/^\.{0,2}$/.test(name) ? name : ELLIPSIS}`;
 }
