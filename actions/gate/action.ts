@@ -3,9 +3,13 @@ import { ThymusError } from "../../app/core/base/errors.ts";
 import { result, worstStatus, type Result } from "../../app/core/base/result.ts";
 import { count } from "../../app/core/base/words.ts";
 import { isGateResult } from "../../app/core/gate/gate-result.ts";
-import { checkMergeGroup, checkPullRequest, type CheckOutcome } from "../../app/flows/check-pull-request.ts";
-import { loadHeldOut } from "../../app/flows/held-out.ts";
-import { judgePullRequest, type GateSources } from "../../app/flows/judge-pull-request.ts";
+import {
+  checkMergeGroup,
+  checkPullRequest,
+  type CheckOutcome,
+} from "../../app/flows/gate/check-pull-request.ts";
+import { loadHeldOut } from "../../app/flows/gate/held-out.ts";
+import { judgePullRequest, type GateSources } from "../../app/flows/gate/judge-pull-request.ts";
 import type { Api } from "../../app/github/client.ts";
 import { GitHubError, RateLimitError } from "../../app/github/errors.ts";
 import type { Forge } from "../../app/github/forge.ts";

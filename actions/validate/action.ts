@@ -2,7 +2,7 @@ import { errorsOf } from "../../app/core/base/diagnostics.ts";
 import { result } from "../../app/core/base/result.ts";
 import { count } from "../../app/core/base/words.ts";
 import { validateSnapshot } from "../../app/core/replay/validate.ts";
-import { loadWorkingSnapshot } from "../../app/flows/working-snapshot.ts";
+import { loadWorkingSnapshot } from "../../app/flows/snapshots/working-snapshot.ts";
 import { runAction } from "../run-action.ts";
 import { pathInput } from "../workflow-run.ts";
 

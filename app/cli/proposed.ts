@@ -1,5 +1,5 @@
 /** How every command that ends in a proposal reports it. */
-import type { Proposed } from "../flows/propose-change.ts";
+import type { Proposed } from "../flows/proposals/propose-change.ts";
 import { plainText } from "../report/diagnostics.ts";
 import { renderTerminal } from "../report/terminal.ts";
 import { exitFor, type Outcome } from "./command.ts";

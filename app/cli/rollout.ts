@@ -7,8 +7,8 @@ import {
   type ProposalBase,
   proposeChange,
   type Proposing,
-} from "../flows/propose-change.ts";
-import { loadWorkingSnapshot } from "../flows/working-snapshot.ts";
+} from "../flows/proposals/propose-change.ts";
+import { loadWorkingSnapshot } from "../flows/snapshots/working-snapshot.ts";
 import { plainText } from "../report/diagnostics.ts";
 import type { Context, Outcome } from "./command.ts";
 import { outcomeOfProposal } from "./proposed.ts";

@@ -1,7 +1,7 @@
 /** The process that the hook starts to fetch and compile. It needs YAML and zod, so it is a bundle of its own. */
 import { messageOf } from "../core/base/errors.ts";
-import { refreshPolicy } from "../flows/refresh-policy.ts";
-import { shareCountsIfDue } from "../flows/share-counts.ts";
+import { refreshPolicy } from "../flows/enforcement/refresh-policy.ts";
+import { shareCountsIfDue } from "../flows/evidence/share-counts.ts";
 import { cloneAt } from "../machine/clone.ts";
 
 const [mode, state = "", root = "", gitDir = ""] = process.argv.slice(2);

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { messageOf, ThymusError } from "../core/base/errors.ts";
-import { refreshPolicy } from "../flows/refresh-policy.ts";
+import { refreshPolicy } from "../flows/enforcement/refresh-policy.ts";
 import { type Clone, requireClone } from "../machine/clone.ts";
 import { type CompiledCopy, loadCompiledCopy } from "../machine/compiled-copy.ts";
 import { isRefreshDue } from "../machine/freshness.ts";

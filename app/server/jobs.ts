@@ -1,4 +1,4 @@
-import type { MergeGroup } from "../flows/check-pull-request.ts";
+import type { MergeGroup } from "../flows/gate/check-pull-request.ts";
 import type { RepositoryName } from "../github/client.ts";
 
 /** A repository, and the installation that may read it. */

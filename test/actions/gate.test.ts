@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { githubSetupEdits } from "../../app/flows/github-setup.ts";
+import { githubSetupEdits } from "../../app/flows/setup/github-setup.ts";
 import { daysOf, evidenceFiles } from "../support/evidence.ts";
 import { aCanary, POLICY } from "../support/gate.ts";
 import { ACTIONS_APP_ID } from "../support/github/accounts.ts";

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parse } from "yaml";
 import { ACTIONS_FOLDER } from "../../app/core/records/layout.ts";
-import { githubSetupEdits } from "../../app/flows/github-setup.ts";
+import { githubSetupEdits } from "../../app/flows/setup/github-setup.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 
 interface Step {

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { VERSION } from "../../app/core/base/version.ts";
 import { ACTIONS_FOLDER, isGoverned } from "../../app/core/records/layout.ts";
-import { githubSetupEdits } from "../../app/flows/github-setup.ts";
+import { githubSetupEdits } from "../../app/flows/setup/github-setup.ts";
 import { CHECKOUT } from "../support/sandbox.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 

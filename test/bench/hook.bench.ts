@@ -5,7 +5,7 @@ import { cpSync } from "node:fs";
 import path from "node:path";
 import { parseHookEvent } from "../../app/agents/dialects.ts";
 import { ENGINES } from "../../app/core/policy/engines.ts";
-import { answerEvent } from "../../app/flows/answer-event.ts";
+import { answerEvent } from "../../app/flows/hook/answer-event.ts";
 import { findClone } from "../../app/machine/clone.ts";
 import { loadCompiledCopy, loadManifest } from "../../app/machine/compiled-copy.ts";
 import { markRefreshTried } from "../../app/machine/freshness.ts";

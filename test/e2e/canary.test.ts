@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkPullRequest } from "../../app/flows/check-pull-request.ts";
+import { checkPullRequest } from "../../app/flows/gate/check-pull-request.ts";
 import { connect } from "../../app/github/connect.ts";
 import { aCanary, aConfig, aRule, captured, CONFIG, INCIDENT, POLICY } from "../support/gate.ts";
 import { useGitHub } from "../support/github/use-github.ts";

@@ -4,8 +4,8 @@ import { describe, expect, it } from "vitest";
 import { policySetOf } from "../../app/core/replay/in-force.ts";
 import { runTests } from "../../app/core/replay/tests.ts";
 import { validateSnapshot } from "../../app/core/replay/validate.ts";
-import { gatherPaths, replayFiles } from "../../app/flows/replay.ts";
-import { loadWorkingSnapshot } from "../../app/flows/working-snapshot.ts";
+import { gatherPaths, replayFiles } from "../../app/flows/replay/replay.ts";
+import { loadWorkingSnapshot } from "../../app/flows/snapshots/working-snapshot.ts";
 import { CHECKOUT } from "../support/sandbox.ts";
 import { hasSharedData, sharedData } from "../support/shared-data.ts";
 

@@ -15,8 +15,8 @@ import { createPolicySet } from "../../app/core/policy/policy-set.ts";
 import { contextFor } from "../../app/core/policy/wording.ts";
 import { policiesOf } from "../../app/core/records/snapshot.ts";
 import { policySetOf } from "../../app/core/replay/in-force.ts";
-import { centralOf } from "../../app/flows/central-layer.ts";
-import { locateSource } from "../../app/flows/follow-central.ts";
+import { centralOf } from "../../app/flows/snapshots/central-layer.ts";
+import { locateSource } from "../../app/flows/snapshots/follow-central.ts";
 import { aRow, evidenceOf } from "../support/evidence.ts";
 import {
   aCanary,

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { walk } from "../../app/core/base/result.ts";
 import { RULESET_PATH } from "../../app/core/records/layout.ts";
-import { doctorGitHub } from "../../app/flows/doctor-github.ts";
-import { ACTIONS_APP_ID, githubSetupEdits } from "../../app/flows/github-setup.ts";
+import { doctorGitHub } from "../../app/flows/doctor/doctor-github.ts";
+import { ACTIONS_APP_ID, githubSetupEdits } from "../../app/flows/setup/github-setup.ts";
 import { useGitHub } from "../support/github/use-github.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 

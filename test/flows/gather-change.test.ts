@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS } from "../../app/core/base/time.ts";
 import { evaluateGate } from "../../app/core/gate/evaluate.ts";
-import { gatherChange, gatherDigest } from "../../app/flows/gather-change.ts";
+import { gatherChange, gatherDigest } from "../../app/flows/gate/gather-change.ts";
 import {
   aCanary,
   aConfig,

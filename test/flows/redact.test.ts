@@ -4,7 +4,7 @@ import { policySetOf } from "../../app/core/replay/in-force.ts";
 import { replayTrace } from "../../app/core/replay/trace.ts";
 import { readAtif } from "../../app/core/traces/atif-read.ts";
 import { findSecrets } from "../../app/core/traces/secrets.ts";
-import { redactForRepository } from "../../app/flows/redact.ts";
+import { redactForRepository } from "../../app/flows/replay/redact.ts";
 import { PLANTED } from "../support/planted-secrets.ts";
 import { aPolicy, snapshotOf } from "../support/records.ts";
 import { claude, PROMPT, read } from "../support/sessions.ts";

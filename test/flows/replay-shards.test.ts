@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { policySetOf } from "../../app/core/replay/in-force.ts";
 import { mergeShards, parseShard, parseShare } from "../../app/core/replay/shards.ts";
-import { gatherPaths, replayFiles, replayShard } from "../../app/flows/replay.ts";
+import { gatherPaths, replayFiles, replayShard } from "../../app/flows/replay/replay.ts";
 import { aRule } from "../support/gate.ts";
 import { aPolicy, snapshotOf } from "../support/records.ts";
 import { atif, atifCall } from "../support/sessions.ts";

@@ -4,7 +4,7 @@ import { parseHookEvent, renderReply } from "../../app/agents/dialects.ts";
 import { AGENT_NAMES, MOMENTS } from "../../app/agents/hook-event.ts";
 import { LIMITS } from "../../app/core/base/limits.ts";
 import { ENGINES } from "../../app/core/policy/engines.ts";
-import { answerEvent } from "../../app/flows/answer-event.ts";
+import { answerEvent } from "../../app/flows/hook/answer-event.ts";
 import { askHook, claudePayload, runHook } from "../support/hook.ts";
 import { aRule, FORCE, policyFile, starterFiles, useMachine } from "./machine.ts";
 

@@ -4,8 +4,8 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { parseHookEvent } from "../../app/agents/dialects.ts";
 import { ENGINES } from "../../app/core/policy/engines.ts";
-import { answerEvent } from "../../app/flows/answer-event.ts";
-import { grantOverride } from "../../app/flows/review-stops.ts";
+import { answerEvent } from "../../app/flows/hook/answer-event.ts";
+import { grantOverride } from "../../app/flows/enforcement/review-stops.ts";
 import { aPolicy } from "../support/records.ts";
 import { aRule, FORCE, POLICY, policyFile, useMachine } from "./machine.ts";
 

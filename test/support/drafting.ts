@@ -7,7 +7,7 @@ import { withEdits } from "../../app/core/records/files.ts";
 import { parseSnapshot } from "../../app/core/records/parse-snapshot.ts";
 import type { Snapshot } from "../../app/core/records/snapshot.ts";
 import type { Trace, TraceCall } from "../../app/core/traces/trace.ts";
-import { type CaptureRequest, planCapture } from "../../app/flows/capture.ts";
+import { type CaptureRequest, planCapture } from "../../app/flows/proposals/capture.ts";
 
 export const NOW = Date.parse("2026-07-27T12:00:00Z");
 export const WORKSPACE = "/home/dev/work/service";

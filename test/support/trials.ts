@@ -1,7 +1,7 @@
 /** Trials whose agent is a shell script, run in this process. */
 import { mkdirSync, readdirSync } from "node:fs";
 import path from "node:path";
-import { runFixTrial } from "../../app/flows/run-trial.ts";
+import { runFixTrial } from "../../app/flows/evidence/run-trial.ts";
 import { NOW } from "./gate.ts";
 import { MINIMAL, textsOf } from "./records.ts";
 import { useSandbox } from "./use-sandbox.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { runFixTrial } from "../../app/flows/run-trial.ts";
+import { runFixTrial } from "../../app/flows/evidence/run-trial.ts";
 import { textsOf } from "../support/records.ts";
 import { aTask, aTrial, useTrial } from "../support/trials.ts";
 

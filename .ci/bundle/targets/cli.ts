@@ -6,7 +6,7 @@ export async function bundle(): Promise<void> {
   rmSync(`${ROOT}/dist/cli`, { recursive: true, force: true });
   await build({
     ...COMMON,
-    entryPoints: { cli: "app/cli/main.ts", "cli/replay-worker": "app/flows/replay-worker.ts" },
+    entryPoints: { cli: "app/cli/main.ts", "cli/replay-worker": "app/flows/replay/replay-worker.ts" },
     outdir: "dist",
     format: "esm",
     // Commands load lazily, so each pays only for what it uses.

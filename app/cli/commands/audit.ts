@@ -1,7 +1,7 @@
 import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
-import { auditHistory } from "../../flows/audit.ts";
-import { loadHeldOut } from "../../flows/held-out.ts";
+import { auditHistory } from "../../flows/watch/audit.ts";
+import { loadHeldOut } from "../../flows/gate/held-out.ts";
 import { renderAudit } from "../../report/audit.ts";
 import { defineCommand, exitFor } from "../command.ts";
 

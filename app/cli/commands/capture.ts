@@ -11,9 +11,9 @@ import {
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Position } from "../../core/replay/trace.ts";
 import type { Trace } from "../../core/traces/trace.ts";
-import { type Capture, planCapture } from "../../flows/capture.ts";
-import { loadSource } from "../../flows/capture-source.ts";
-import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
+import { type Capture, planCapture } from "../../flows/proposals/capture.ts";
+import { loadSource } from "../../flows/proposals/capture-source.ts";
+import { loadLayeredSnapshot } from "../../flows/snapshots/layered-snapshot.ts";
 import { applyEdits } from "../../git/working-tree.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";

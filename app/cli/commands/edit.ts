@@ -14,8 +14,13 @@ import { planRetirement } from "../../core/drafts/rollout/upkeep.ts";
 import { day } from "../../core/records/fields.ts";
 import type { Edits, Files } from "../../core/records/files.ts";
 import { controlPath } from "../../core/records/layout.ts";
-import { loadCarriedConstraints, releaseCarried } from "../../flows/carried-records.ts";
-import { loadCheckoutDraft, loadDraftFrom, openEditor, writeScratchCopy } from "../../flows/draft-control.ts";
+import { loadCarriedConstraints, releaseCarried } from "../../flows/proposals/carried-records.ts";
+import {
+  loadCheckoutDraft,
+  loadDraftFrom,
+  openEditor,
+  writeScratchCopy,
+} from "../../flows/proposals/draft-control.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { type Context, defineCommand, type Outcome } from "../command.ts";
 import { type Preparing, proposePlan, startPreparing, takingControl } from "../rollout.ts";

@@ -3,7 +3,7 @@ import { asObject, parseJson } from "../../core/base/json.ts";
 import { shellQuote } from "../../core/base/words.ts";
 import type { Call } from "../../core/effects/call.ts";
 import { isStop } from "../../core/policy/verdict.ts";
-import { explainCall } from "../../flows/explain.ts";
+import { explainCall } from "../../flows/replay/explain.ts";
 import { explanationJson, renderExplanation } from "../../report/explanation.ts";
 import { defineCommand } from "../command.ts";
 

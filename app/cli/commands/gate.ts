@@ -1,7 +1,7 @@
 import path from "node:path";
 import { count } from "../../core/base/words.ts";
-import { gateLocally } from "../../flows/gate-locally.ts";
-import { loadHeldOut } from "../../flows/held-out.ts";
+import { gateLocally } from "../../flows/gate/gate-locally.ts";
+import { loadHeldOut } from "../../flows/gate/held-out.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import { defineCommand, exitFor } from "../command.ts";
 

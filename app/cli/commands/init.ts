@@ -3,7 +3,7 @@ import { Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { type Stage, stage } from "../../core/records/fields.ts";
 import { CONFIG_PATH } from "../../core/records/layout.ts";
-import { hasConfig, initialise } from "../../flows/init.ts";
+import { hasConfig, initialise } from "../../flows/setup/init.ts";
 import { findRemote, projectOf } from "../../git/remote.ts";
 import { findRoot, readWorkingTree } from "../../git/working-tree.ts";
 import { renderInit } from "../../report/init.ts";

@@ -1,6 +1,6 @@
 import { AGENT_NAMES } from "../../agents/hook-event.ts";
 import { LAYOUTS } from "../../agents/settings.ts";
-import { applyInstall, planInstall } from "../../flows/install.ts";
+import { applyInstall, planInstall } from "../../flows/enforcement/install.ts";
 import { withoutCredentials } from "../../machine/mirror.ts";
 import type { SettingsChange } from "../../machine/settings-files.ts";
 import { plainText } from "../../report/diagnostics.ts";

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { count } from "../../core/base/words.ts";
-import { isStoppedBy, labelStops, unlabelledStops } from "../../flows/review-stops.ts";
+import { isStoppedBy, labelStops, unlabelledStops } from "../../flows/enforcement/review-stops.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { requireEvent } from "../../machine/log.ts";
 import { defineCommand } from "../command.ts";

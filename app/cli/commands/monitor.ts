@@ -1,9 +1,9 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import { ROOT } from "../../core/records/files.ts";
-import { loadLocalEvidence } from "../../flows/local-evidence.ts";
-import { monitor, previewMonitor } from "../../flows/monitor.ts";
-import { projectsInClone } from "../../flows/project-evidence.ts";
-import { loadProposalBase } from "../../flows/propose-change.ts";
+import { loadLocalEvidence } from "../../flows/evidence/local-evidence.ts";
+import { monitor, previewMonitor } from "../../flows/watch/monitor.ts";
+import { projectsInClone } from "../../flows/evidence/project-evidence.ts";
+import { loadProposalBase } from "../../flows/proposals/propose-change.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { findRemote } from "../../git/remote.ts";
 import { findRoot } from "../../git/working-tree.ts";

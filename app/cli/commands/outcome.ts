@@ -4,7 +4,12 @@ import { errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { count } from "../../core/base/words.ts";
 import { shareableLabel } from "../../core/evidence/names.ts";
-import { type Figures, importOutcomes, isAmount, recordOutcome } from "../../flows/record-outcome.ts";
+import {
+  type Figures,
+  importOutcomes,
+  isAmount,
+  recordOutcome,
+} from "../../flows/evidence/record-outcome.ts";
 import { requireClone } from "../../machine/clone.ts";
 import type { OutcomeLine } from "../../machine/log.ts";
 import { plainText, renderDiagnostics } from "../../report/diagnostics.ts";

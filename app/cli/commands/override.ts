@@ -1,7 +1,7 @@
 import { parseDuration, renderDuration } from "../../core/base/duration.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { DAY_MS } from "../../core/base/time.ts";
-import { grantOverride } from "../../flows/review-stops.ts";
+import { grantOverride } from "../../flows/enforcement/review-stops.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { requireEvent } from "../../machine/log.ts";
 import { defineCommand } from "../command.ts";

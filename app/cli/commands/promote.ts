@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { refsOf, resolveRef } from "../../core/drafts/rollout/plan.ts";
 import { planPromotion } from "../../core/drafts/rollout/promotion.ts";
 import type { Stage } from "../../core/records/fields.ts";
-import { loadLocalEvidence } from "../../flows/local-evidence.ts";
+import { loadLocalEvidence } from "../../flows/evidence/local-evidence.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 import { proposePlan, startPreparing, takingControl } from "../rollout.ts";

@@ -4,10 +4,16 @@ import { countUnknown, type Replay } from "../../core/replay/files.ts";
 import { policySetOf } from "../../core/replay/in-force.ts";
 import { mergeShards, parseShare, totalOfShard } from "../../core/replay/shards.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
-import { loadLayeredSnapshot } from "../../flows/layered-snapshot.ts";
-import { gatherPaths, gatherSessions, loadShards, replayFiles, replayShard } from "../../flows/replay.ts";
-import { replayOnTwoThreads } from "../../flows/replay-threads.ts";
-import { requireValid } from "../../flows/working-snapshot.ts";
+import { loadLayeredSnapshot } from "../../flows/snapshots/layered-snapshot.ts";
+import {
+  gatherPaths,
+  gatherSessions,
+  loadShards,
+  replayFiles,
+  replayShard,
+} from "../../flows/replay/replay.ts";
+import { replayOnTwoThreads } from "../../flows/replay/replay-threads.ts";
+import { requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderReplay, renderShard, replayJson } from "../../report/replay.ts";
 import { defineCommand, type ExitCode } from "../command.ts";
@@ -81,7 +87,7 @@ export const command = defineCommand<Options, [paths: string[]]>({
     let corpus;
     if (options.saveCorpus) {
       // Loaded only here, because it brings in secretlint.
-      const { saveCorpus } = await import("../../flows/save-corpus.ts");
+      const { saveCorpus } = await import("../../flows/replay/save-corpus.ts");
       const onSession = (done: number): void => context.progress(`Redacting session ${done + 1}`);
       corpus = await saveCorpus(read, { root, set, env, size: options.corpusSize, onSession });
     }

@@ -1,8 +1,8 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import { EVIDENCE_BRANCH } from "../../core/evidence/evidence.ts";
-import { exchangeEvidence } from "../../flows/exchange-evidence.ts";
-import { recordConsent } from "../../flows/share-counts.ts";
-import { syncClone } from "../../flows/sync.ts";
+import { exchangeEvidence } from "../../flows/evidence/exchange-evidence.ts";
+import { recordConsent } from "../../flows/evidence/share-counts.ts";
+import { syncClone } from "../../flows/enforcement/sync.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { consentOf } from "../../machine/sharing.ts";
 import { exchangeJson, renderExchange } from "../../report/evidence-exchange.ts";

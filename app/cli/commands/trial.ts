@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { EVIDENCE_BRANCH } from "../../core/evidence/evidence.ts";
-import { publishTrial, runFixTrial } from "../../flows/run-trial.ts";
+import { publishTrial, runFixTrial } from "../../flows/evidence/run-trial.ts";
 import { renderChecklist } from "../../report/checklist.ts";
 import { renderTable } from "../../report/table.ts";
 import { renderTrial, trialJson } from "../../report/trial.ts";

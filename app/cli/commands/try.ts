@@ -4,7 +4,7 @@ import { parseDuration, renderDuration } from "../../core/base/duration.ts";
 import { messageOf, ThymusError } from "../../core/base/errors.ts";
 import { decodeLossy } from "../../core/base/text.ts";
 import { DAY_MS } from "../../core/base/time.ts";
-import { endTry, tryPolicy } from "../../flows/try-policy.ts";
+import { endTry, tryPolicy } from "../../flows/enforcement/try-policy.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { loadTries } from "../../machine/sources.ts";
 import { defineCommand } from "../command.ts";

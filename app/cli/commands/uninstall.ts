@@ -1,6 +1,6 @@
 import { LAYOUTS } from "../../agents/settings.ts";
 import { count } from "../../core/base/words.ts";
-import { applyUninstall, planUninstall } from "../../flows/install.ts";
+import { applyUninstall, planUninstall } from "../../flows/enforcement/install.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 import { changesJson, confirmChanges } from "../settings-changes.ts";

@@ -2,7 +2,7 @@ import { errorsOf } from "../../core/base/diagnostics.ts";
 import { count, series } from "../../core/base/words.ts";
 import { policiesOf, skillsOf } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
-import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
+import { loadWorkingSnapshot } from "../../flows/snapshots/working-snapshot.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 

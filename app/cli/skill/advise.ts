@@ -8,10 +8,10 @@ import {
   adviseFromOutcomes,
   guardrailEdits,
   loadOutcomes,
-} from "../../flows/advise-skills.ts";
-import { requireSkill } from "../../flows/author-skill.ts";
-import { loadLocalEvidence } from "../../flows/local-evidence.ts";
-import { loadWorkingSnapshot, requireValid } from "../../flows/working-snapshot.ts";
+} from "../../flows/skills/advise-skills.ts";
+import { requireSkill } from "../../flows/skills/author-skill.ts";
+import { loadLocalEvidence } from "../../flows/evidence/local-evidence.ts";
+import { loadWorkingSnapshot, requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { applyEdits } from "../../git/working-tree.ts";
 import { type Advised, adviceJson, renderAdvice } from "../../report/skills.ts";
 import { defineCommand, type Outcome } from "../command.ts";

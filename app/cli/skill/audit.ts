@@ -1,9 +1,9 @@
 import { skillsOf } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
-import { auditSkills, tighterRecord } from "../../flows/audit-skills.ts";
-import { requireSkill } from "../../flows/author-skill.ts";
-import { gatherPaths, gatherSessions } from "../../flows/replay.ts";
-import { loadWorkingSnapshot, requireValid } from "../../flows/working-snapshot.ts";
+import { auditSkills, tighterRecord } from "../../flows/skills/audit-skills.ts";
+import { requireSkill } from "../../flows/skills/author-skill.ts";
+import { gatherPaths, gatherSessions } from "../../flows/replay/replay.ts";
+import { loadWorkingSnapshot, requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { applyEdits } from "../../git/working-tree.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
 import { renderAudit } from "../../report/skills.ts";

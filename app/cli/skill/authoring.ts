@@ -6,8 +6,14 @@ import { ROOT } from "../../core/records/files.ts";
 import type { SkillControl } from "../../core/records/snapshot.ts";
 import { codeIn } from "../../core/skills/content.ts";
 import { grantsOf } from "../../core/skills/grants.ts";
-import { type Added, importSkill, newSkill, type Request, sealSkill } from "../../flows/author-skill.ts";
-import { loadWorkingSnapshot } from "../../flows/working-snapshot.ts";
+import {
+  type Added,
+  importSkill,
+  newSkill,
+  type Request,
+  sealSkill,
+} from "../../flows/skills/author-skill.ts";
+import { loadWorkingSnapshot } from "../../flows/snapshots/working-snapshot.ts";
 import { plainText, renderDiagnostics } from "../../report/diagnostics.ts";
 import { type Context, defineCommand, type Outcome } from "../command.ts";
 import { callingAgent } from "../person.ts";

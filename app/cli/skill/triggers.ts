@@ -1,6 +1,6 @@
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { accuracyOf, growthOf, libraryOf, runTriggers } from "../../core/skills/triggers.ts";
-import { loadWorkingSnapshot, requireValid } from "../../flows/working-snapshot.ts";
+import { loadWorkingSnapshot, requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { renderTriggers } from "../../report/skills.ts";
 import { defineCommand } from "../command.ts";
 

@@ -5,7 +5,7 @@ import { parseSnapshot } from "../../../app/core/records/parse-snapshot.ts";
 import { adviseSkill } from "../../../app/core/skills/advice.ts";
 import { withGuardrail } from "../../../app/core/skills/guardrail.ts";
 import { parseOutcomes } from "../../../app/core/skills/outcomes.ts";
-import { adviseFromOutcomes, guardrailEdits, loadOutcomes } from "../../../app/flows/advise-skills.ts";
+import { adviseFromOutcomes, guardrailEdits, loadOutcomes } from "../../../app/flows/skills/advise-skills.ts";
 import { adviceJson } from "../../../app/report/skills.ts";
 import { snapshotOf } from "../../support/records.ts";
 import { hasSharedData, sharedData } from "../../support/shared-data.ts";

@@ -1,0 +1,17 @@
+import { renderDuration } from "../../core/base/duration.ts";
+import { result, type Result } from "../../core/base/result.ts";
+import type { Instant } from "../../core/base/time.ts";
+import type { Clone } from "../../machine/clone.ts";
+import { consentOf, loadSharing } from "../../machine/sharing.ts";
+
+/** Counts are mostly pushed in the background, where nobody would see a failure. It only warns: nothing is lost. */
+export function checkSharing(clone: Clone, now: Instant): Result[] {
+  const { tried, fault } = loadSharing(clone) ?? {};
+  if (consentOf(clone) !== true || tried === undefined) return [];
+  const when = `${renderDuration(now - tried)} ago`;
+  if (fault === undefined) return [result("evidence", "pass", `Counts were last shared ${when}.`)];
+  const hint = 'Mend that, then run "thymus sync". The counts are kept until then.';
+  return [
+    result("evidence", "pass", `Counts could not be shared ${when}. ${fault}`, { warning: true, hint }),
+  ];
+}

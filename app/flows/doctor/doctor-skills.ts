@@ -1,0 +1,75 @@
+/** Whether the skills that agents load here are the governed ones. */
+import { existsSync, statSync } from "node:fs";
+import path from "node:path";
+import { AGENT_NAMES } from "../../agents/hook-event.ts";
+import { LAYOUTS } from "../../agents/settings.ts";
+import { unique } from "../../core/base/collections.ts";
+import { result, type Result, worstStatus } from "../../core/base/result.ts";
+import { DAY_MS, type Instant } from "../../core/base/time.ts";
+import { count } from "../../core/base/words.ts";
+import { SKILL_FILE } from "../../core/skills/folder.ts";
+import type { Clone } from "../../machine/clone.ts";
+import { listFolder } from "../../machine/private-files.ts";
+import { isIntact, loadDelivery } from "../../machine/skill-copies.ts";
+import { homeOf } from "../../machine/state.ts";
+import { readHead } from "../../machine/trace-files.ts";
+
+const MENTION_ALTERED_MS = 7 * DAY_MS;
+
+/** Nothing where no skill was ever merged. */
+export function checkSkills(clone: Clone, env: NodeJS.ProcessEnv, now: Instant): Result[] {
+  const delivery = loadDelivery(clone);
+  if (!delivery) return [];
+  const copies = delivery.copies.filter(({ root }) => root === clone.root);
+  const ids = unique(copies.map(({ folder }) => path.basename(folder)));
+  const children = [
+    ...copies
+      .filter((copy) => !isIntact(copy))
+      .map(({ folder }) =>
+        result("tampered", "fail", `${folder} is not what was merged.`, { hint: 'Run "thymus sync".' }),
+      ),
+    ...delivery.problems.map((problem) =>
+      result("undelivered", "fail", problem, { hint: 'Move what is in the way, then run "thymus sync".' }),
+    ),
+    ...namesakes(ids, env),
+    ...delivery.altered
+      .filter(({ time }) => now - time < MENTION_ALTERED_MS)
+      .map(({ folder, kept }) =>
+        result("restored", "pass", `${folder} had been changed.`, {
+          warning: true,
+          hint: `It is kept in ${kept}.`,
+        }),
+      ),
+  ];
+  const reason = `${count(ids.length, "skill")} delivered to this checkout.`;
+  return [result("skills", worstStatus([...children, { status: "pass" }]), reason, { children })];
+}
+
+/** Claude Code prefers a personal skill to the project's. Other agents prefer the project's, or offer both. */
+function namesakes(ids: readonly string[], env: NodeJS.ProcessEnv): Result[] {
+  const home = homeOf(env);
+  const homes = [...AGENT_NAMES.map((agent) => LAYOUTS[agent].folder(home, env)), path.join(home, ".agents")];
+  return homes.flatMap((each) =>
+    listFolder(path.join(each, "skills")).flatMap((entry) => {
+      const folder = path.join(each, "skills", entry);
+      const head = nameIn(path.join(folder, SKILL_FILE));
+      const id = head === undefined ? undefined : [entry, head].find((name) => ids.includes(name));
+      if (id === undefined) return [];
+      const hint = "Rename or remove the personal one.";
+      return each === LAYOUTS["claude-code"].folder(home, env)
+        ? result("hidden", "fail", `The personal skill ${folder} hides skills/${id} from Claude Code.`, {
+            hint,
+          })
+        : result("namesake", "pass", `The personal skill ${folder} may be loaded in place of skills/${id}.`, {
+            hint,
+            warning: true,
+          });
+    }),
+  );
+}
+
+/** Undefined when there is no such skill, and empty when it gives no name. */
+function nameIn(file: string): string | undefined {
+  const head = existsSync(file) && statSync(file).isFile() ? readHead(file, 4096) : undefined;
+  return head && (/^name:[ \t]*["']?([^\s"']+)/m.exec(head)?.[1] ?? "");
+}

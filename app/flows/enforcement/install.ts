@@ -1,0 +1,154 @@
+import { existsSync, rmSync } from "node:fs";
+import path from "node:path";
+import { hookCommand, LAUNCHER } from "../../agents/hook-command.ts";
+import { AGENT_NAMES, type AgentName } from "../../agents/hook-event.ts";
+import { LAYOUTS, planWiring } from "../../agents/settings.ts";
+import { ThymusError } from "../../core/base/errors.ts";
+import { didYouMean } from "../../core/base/suggest.ts";
+import type { Instant } from "../../core/base/time.ts";
+import { series } from "../../core/base/words.ts";
+import { enrolledClones, isEnrolled, type Clone } from "../../machine/clone.ts";
+import { probeHook } from "../../machine/probe.ts";
+import { discardCodeCaches } from "../../machine/runtime.ts";
+import { sessionsFolder } from "../../machine/session.ts";
+import {
+  applyUnwiring,
+  applyWiring,
+  loadProjectSettings,
+  loadUserSettings,
+  withoutWiring,
+  type SettingsChange,
+} from "../../machine/settings-files.ts";
+import { homeOf, stateFolder } from "../../machine/state.ts";
+import { enrol, loadPins, locateClone, unenrol, type Pins } from "./enrol.ts";
+import type { Refreshed } from "./refresh-policy.ts";
+import { ensureCurrentHook } from "./sync.ts";
+
+export interface WiringRequest {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** As the user wrote them. Empty for the default. */
+  agents: string[];
+  project: boolean;
+}
+
+export interface InstallPlan {
+  clone: Clone;
+  pins: Pins;
+  changes: SettingsChange[];
+}
+
+function namedAgents(words: string[]): AgentName[] {
+  const names = words.flatMap((word) => word.split(","));
+  const unknown = names.find((name) => !AGENT_NAMES.includes(name as AgentName));
+  if (unknown === undefined) return AGENT_NAMES.filter((agent) => names.includes(agent));
+  const hint = didYouMean(unknown, AGENT_NAMES, `The names are ${series(AGENT_NAMES)}.`);
+  throw new ThymusError(`thymus knows no agent "${unknown}".`, hint);
+}
+
+/** The agents that have a settings folder or are on PATH. */
+export function presentAgents(env: NodeJS.ProcessEnv): AgentName[] {
+  const folders = (env.PATH ?? "").split(path.delimiter).filter(Boolean);
+  return AGENT_NAMES.filter((agent) => {
+    const layout = LAYOUTS[agent];
+    const signs = [
+      layout.folder(homeOf(env), env),
+      ...folders.map((folder) => path.join(folder, layout.program)),
+    ];
+    return signs.some((sign) => existsSync(sign));
+  });
+}
+
+function defaultAgents({ env, project }: WiringRequest, root: string): AgentName[] {
+  const committed = AGENT_NAMES.filter(
+    (agent) => project && loadProjectSettings(agent, root).text?.includes(LAUNCHER),
+  );
+  const found = committed.length > 0 ? committed : presentAgents(env);
+  return found.length > 0 ? found : ["claude-code"];
+}
+
+export async function planInstall(request: WiringRequest & { enrolOnly?: boolean }): Promise<InstallPlan> {
+  const { env, project } = request;
+  const named = namedAgents(request.agents);
+  const clone = await locateClone(env, request.cwd);
+  const agents = named.length > 0 || request.enrolOnly ? named : defaultAgents(request, clone.root);
+  const changes = agents.map((agent) => {
+    const file = project ? loadProjectSettings(agent, clone.root) : loadUserSettings(agent, env);
+    return { file, after: planWiring(file, clone.state) };
+  });
+  return { clone, pins: await loadPins(clone, env), changes };
+}
+
+/** Settings change last, once the hook has been seen to work. */
+export async function applyInstall(
+  plan: InstallPlan,
+  env: NodeJS.ProcessEnv,
+  now: Instant,
+): Promise<Refreshed> {
+  const { clone, pins, changes } = plan;
+  await ensureCurrentHook(clone.state, now);
+  discardCodeCaches(clone.state);
+  const refreshed = await enrol(clone, pins, now);
+  const command = hookCommand({ agent: "claude-code", moment: "before-tool", level: "user" }, clone.state);
+  const fault = probeHook(command, clone.root, env);
+  if (fault !== undefined) {
+    const hint = `No settings were changed. The hook needs /bin/sh, and leave to run programs in ${clone.state}; THYMUS_HOME names another folder.`;
+    throw new ThymusError(`The hook does not run: ${fault}`, hint);
+  }
+  for (const change of changes) applyWiring(clone.state, change);
+  return refreshed;
+}
+
+export interface UninstallPlan {
+  state: string;
+  /** The clones to forget. */
+  leaving: Clone[];
+  /** The other enrolled clones, for whose sake the agents stay wired. */
+  staying: Clone[];
+  changes: SettingsChange[];
+  /** The repository's settings that keep their hooks, since they are shared. */
+  committed: string[];
+  /** Nothing is left for the hook to do, so its files go too. */
+  last: boolean;
+}
+
+/** With agents named, only those are unwired. Otherwise this clone leaves, and the last to leave unwires them all. */
+export async function planUninstall(request: WiringRequest & { all: boolean }): Promise<UninstallPlan> {
+  const { env, project, all } = request;
+  const state = stateFolder(env);
+  const named = namedAgents(request.agents);
+  const here = await locateClone(env, request.cwd).catch((thrown: unknown) => {
+    if (project) throw thrown;
+    return undefined;
+  });
+  const others = enrolledClones(state).filter(({ folder }) => folder !== here?.folder);
+  const staying = named.length > 0 || all ? [] : others.filter(({ gitDir }) => existsSync(gitDir));
+  const leaving =
+    named.length > 0 ? [] : [...(here ? [here] : []), ...others.filter((other) => !staying.includes(other))];
+  const last = named.length === 0 && staying.length === 0;
+  const agents = named.length > 0 ? named : AGENT_NAMES;
+  const files = [
+    ...(project && here ? agents.map((agent) => loadProjectSettings(agent, here.root)) : []),
+    ...(last || (named.length > 0 && !project) ? agents.map((agent) => loadUserSettings(agent, env)) : []),
+  ];
+  const changes = files
+    .filter((file) => file.text?.includes(LAUNCHER))
+    .map((file) => ({ file, after: withoutWiring(state, file) }));
+  const committed = (here && !project ? agents.map((agent) => loadProjectSettings(agent, here.root)) : [])
+    .filter((file) => file.text?.includes(LAUNCHER))
+    .map((file) => file.path);
+  return { state, leaving, staying, changes, committed, last };
+}
+
+/** Returns the clones that had been enrolled. */
+export async function applyUninstall({ state, leaving, changes, last }: UninstallPlan): Promise<Clone[]> {
+  const enrolled = leaving.filter(isEnrolled);
+  for (const clone of leaving) await unenrol(clone);
+  for (const change of changes) applyUnwiring(state, change);
+  if (last) {
+    for (const folder of [path.dirname(path.join(state, LAUNCHER)), sessionsFolder(state)]) {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+  return enrolled;
+}

@@ -1,0 +1,210 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../../core/base/digest.ts";
+import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
+import type { Instant } from "../../core/base/time.ts";
+import { VERSION } from "../../core/base/version.ts";
+import { compilePolicy } from "../../core/policy/compile.ts";
+import { centralVocabularyOf } from "../../core/policy/layers.ts";
+import { packPolicies } from "../../core/policy/policy-set.ts";
+import { controlName } from "../../core/records/layout.ts";
+import { policiesOf, skillsOf, type PolicyControl } from "../../core/records/snapshot.ts";
+import { removeCentralCopy } from "../../machine/central-copy.ts";
+import { loadEnrolment, type Clone, type Enrolment } from "../../machine/clone.ts";
+import {
+  loadCompiledCopy,
+  loadManifest,
+  saveCompiledCopy,
+  type Manifest,
+} from "../../machine/compiled-copy.ts";
+import { loadFreshness, markRefreshTried, saveFreshness } from "../../machine/freshness.ts";
+import { tryLock } from "../../machine/lock.ts";
+import { fetchMirror, readMirror, type Merged } from "../../machine/mirror.ts";
+import { pruneState } from "../../machine/prune.ts";
+import { loadLastGood, loadTries, saveLastGood, type Try } from "../../machine/sources.ts";
+import type { SkillsInForce } from "../../report/skill-delivery.ts";
+import { mergedControls, parsePolicyText } from "./compile-merged.ts";
+import { deliverSkills, mergedSkills } from "./deliver-skills.ts";
+import { fetchCentral, loadCentral } from "../snapshots/follow-central.ts";
+
+/** `sync` is a person's. `background` fetches from a remote but never adopts a local branch. `rebuild` fetches nothing. */
+export type RefreshMode = "sync" | "background" | "rebuild";
+
+export interface Refreshed {
+  branch: string;
+  commit?: string;
+  central?: { source: string; commit?: string };
+  before: Manifest["controls"];
+  controls: Manifest["controls"];
+  delivery?: SkillsInForce;
+  notices: string[];
+  /** The fetch failed, and the last copy stays in force. */
+  error?: ThymusError;
+  tooNew?: ThymusError;
+}
+
+type Pins = Omit<Enrolment, "format">;
+
+const LONGEST_FETCH_MS = 15 * 60_000;
+const LONGEST_COMPILE_MS = 2 * 60_000;
+
+export async function refreshPolicy(
+  clone: Clone,
+  mode: RefreshMode,
+  now: Instant,
+  pins: Pins = loadEnrolment(clone),
+): Promise<Refreshed> {
+  try {
+    const fetches = mode === "sync" || (mode === "background" && pins.url !== undefined);
+    const error = fetches
+      ? await holding(clone, "fetch.lock", LONGEST_FETCH_MS, () => fetchMerged(clone, pins, now))
+      : undefined;
+    // A lock of its own, so that a rebuild never waits on the network.
+    const recompile = (): Promise<Refreshed> =>
+      holding(clone, "compile.lock", LONGEST_COMPILE_MS, async () => {
+        const merged = await readMirror(clone);
+        if (!merged && (error || loadFreshness(clone).empty !== true)) {
+          throw error ?? new ThymusError("The copy of the merged policy is lost.", 'Run "thymus sync".');
+        }
+        const refreshed = { ...(await compile(clone, pins, merged, now)), error };
+        pruneState(clone, now);
+        return refreshed;
+      });
+    // The project's own changes take effect first: a slow central repository must not delay a rollback.
+    const own = await recompile();
+    const source = own.central?.source;
+    if (!fetches || source === undefined) return own;
+    const failure = await holding(clone, "fetch.lock", LONGEST_FETCH_MS, () =>
+      fetchCentral(clone, source, pins, now),
+    );
+    const layered = { ...(await recompile()), before: own.before };
+    if (failure === undefined || layered.notices.some((notice) => notice.includes(failure))) return layered;
+    return { ...layered, notices: [`${failure} Its last copy stays in force.`, ...layered.notices] };
+  } catch (cause) {
+    if (!["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES"].includes(codeOf(cause) ?? "")) throw cause;
+    const hint =
+      "Free some space there, or mend its permissions, and try again. The last copy stays in force.";
+    throw new ThymusError(`${clone.state} cannot be written: ${messageOf(cause)}`, hint, { cause });
+  }
+}
+
+export async function holding<T>(
+  clone: Clone,
+  name: string,
+  longestMs: number,
+  work: () => Promise<T>,
+): Promise<T> {
+  let release: (() => void) | undefined;
+  while (!(release = tryLock(path.join(clone.folder, name), longestMs))) await sleep(50);
+  try {
+    return await work();
+  } finally {
+    release();
+  }
+}
+
+/** Returns the failure rather than throw it: what was fetched before is still worth compiling. */
+async function fetchMerged(clone: Clone, pins: Pins, now: Instant): Promise<ThymusError | undefined> {
+  markRefreshTried(clone, now);
+  const before = loadFreshness(clone);
+  try {
+    const fresh = (await readMirror(clone)) === undefined;
+    const found = await fetchMirror(clone, pins, fresh);
+    // A branch that has gone was probably renamed. Only one that never was means "no policy yet".
+    if (!found && (!fresh || loadCompiledCopy(clone)?.commit)) {
+      throw new ThymusError(
+        `There is no branch ${pins.branch} to fetch any more.`,
+        'Push it, or run "thymus install" to pin a new default branch.',
+      );
+    }
+    saveFreshness(clone, { fetched: now, empty: found ? undefined : true });
+    return undefined;
+  } catch (thrown) {
+    if (!(thrown instanceof ThymusError)) throw thrown;
+    saveFreshness(clone, { ...before, error: thrown.message });
+    return thrown;
+  }
+}
+
+/** Under a key of its own, so that it never replaces a merged policy, and enforced whatever its file says. */
+function triedControl({ id, text }: Try): PolicyControl | undefined {
+  const control = parsePolicyText(controlName("policy", id), text);
+  const key = `try/${id}`;
+  return (
+    control && { ...control, ref: key, key, record: { ...control.record, rollout: { stage: "enforced" } } }
+  );
+}
+
+async function compile(
+  clone: Clone,
+  pins: Pins,
+  merged: Merged | undefined,
+  now: Instant,
+): Promise<Refreshed> {
+  const { snapshot, config, policies, lastGood, notices, tooNew, halted } = mergedControls(
+    merged?.files ?? new Map(),
+    loadLastGood(clone),
+  );
+  const tries = loadTries(clone, now).flatMap((each) => {
+    const control = triedControl(each);
+    return control ? [{ control, expires: each.expires }] : [];
+  });
+  const central = loadCentral(clone, config, pins, now);
+  if (!central) removeCentralCopy(clone);
+  notices.unshift(...(central?.notices ?? []));
+  const origin =
+    config.extends === undefined ? undefined : { source: config.extends, commit: central?.commit };
+  const all = [...(central ? policiesOf(central) : []), ...policies, ...tries.map(({ control }) => control)];
+  const { skills, notices: withheld } = tooNew
+    ? { skills: [], notices: [] }
+    : mergedSkills(snapshot, central ? skillsOf(central) : []);
+  notices.push(...withheld);
+  const controls = [...all, ...skills].map(({ key, hash, record, inherited }) => ({
+    key,
+    version: record.version,
+    hash,
+    // A policy that the project is excused from judges nothing here, and must earn no evidence.
+    stage: inherited?.exceptions.some(({ rules }) => !rules) ? "disabled" : record.rollout.stage,
+  }));
+  const vocabulary = { programs: config.programs, tools: config.tools };
+  const centralVocabulary = centralVocabularyOf(vocabulary, central);
+  const rollouts = [...all, ...skills].map(({ record, inherited }) => [
+    record.rollout,
+    record.expires_at,
+    inherited,
+  ]);
+  const previous = loadCompiledCopy(clone);
+  const before = (previous && loadManifest(clone, previous.id)?.controls) ?? [];
+  const copy = {
+    version: VERSION,
+    id: digestOf([controls, rollouts, vocabulary, centralVocabulary]).slice(-12),
+    commit: merged?.commit,
+    project: config.project ?? pins.project,
+    users: [...pins.users, ...pins.users.flatMap((name) => config.identities[name] ?? [])],
+    vocabulary,
+    central: origin && { ...origin, vocabulary: centralVocabulary },
+    tries: tries.map(({ control, expires }) => ({ key: control.key, expires })),
+    packed: packPolicies(all.map((control) => compilePolicy(control))),
+    notices,
+    halted,
+  };
+  saveLastGood(clone, lastGood);
+  saveCompiledCopy(clone, copy, controls, now);
+  const delivery = await deliverSkills(clone, skills, {
+    now,
+    project: copy.project,
+    users: copy.users,
+    vocabulary,
+    centralVocabulary,
+  });
+  return {
+    branch: pins.branch,
+    commit: merged?.commit,
+    central: origin,
+    delivery,
+    before,
+    controls,
+    notices,
+    tooNew,
+  };
+}

@@ -1,0 +1,189 @@
+/** Judges a pull request or a merge group and posts its check run. The App and the Actions both come through here. */
+import { messageOf, ThymusError } from "../../core/base/errors.ts";
+import { blocks, result, worstStatus, type Result, type Status } from "../../core/base/result.ts";
+import { isGateResult, onlyApprovalsBlock } from "../../core/gate/gate-result.ts";
+import {
+  checkName,
+  fingerprintOf,
+  MAX_SUMMARY_BYTES,
+  type CheckRun,
+  type Conclusion,
+} from "../../github/check-runs.ts";
+import { RateLimitError } from "../../github/errors.ts";
+import type { Forge } from "../../github/forge.ts";
+import type { PullRequest } from "../../github/pull-requests.ts";
+import { annotationsOf } from "../../report/annotations.ts";
+import { renderMarkdown } from "../../report/markdown.ts";
+import { renderTitle } from "../../report/outline.ts";
+import { judgeCommit, judgePullRequest, UNRELATED, type GateSources } from "./judge-pull-request.ts";
+
+export interface Checked {
+  /** `unchanged`: the check already said this, so nothing was written. */
+  action: "posted" | "unchanged";
+  run: CheckRun;
+  result: Result;
+  /** The other open pull requests that share this check. */
+  siblings: number[];
+  /** What kept the gate from a verdict. The check says so, and blocks. */
+  failure?: unknown;
+}
+
+/** `moved`: the head or the base changed under every attempt, so nothing was written. */
+export type CheckOutcome = Checked | { action: "closed" | "moved" };
+
+export interface MergeGroup {
+  /** The commit that the queue built. */
+  head: string;
+  /** The branch that it would land on. */
+  base: string;
+  /** The commit that it was built on: the branch, or the entry ahead in the queue. */
+  baseSha: string;
+}
+
+interface Verdict {
+  pull: PullRequest;
+  result: Result;
+}
+
+const MAX_ATTEMPTS = 3;
+
+const CONCLUSIONS: Record<Status, Conclusion> = {
+  pass: "success",
+  skipped: "success",
+  inconclusive: "action_required",
+  fail: "failure",
+  error: "failure",
+};
+
+/**
+ * Only the number is taken from the event: all else is read afresh and pinned to commits. Nothing is
+ * written before the verdict is whole, so no success is ever provisional.
+ */
+export async function checkPullRequest(sources: GateSources, number: number): Promise<CheckOutcome> {
+  const { forge } = sources;
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const pull = await forge.pullRequest(number);
+    if (!pull.open) return { action: "closed" };
+    try {
+      const checked = await attemptCheck(sources, pull);
+      if (checked) return checked;
+    } catch (failure) {
+      return postFailure(forge, { head: pull.head.sha, base: pull.base }, failure);
+    }
+  }
+  return { action: "moved" };
+}
+
+/** Catches changes that pass alone and fail together. Each was approved before the queue took it. */
+export async function checkMergeGroup(sources: GateSources, group: MergeGroup): Promise<Checked> {
+  try {
+    return await ensureCheck(sources.forge, group, await judgeCommit(sources, group.head, group.baseSha));
+  } catch (failure) {
+    return postFailure(sources.forge, group, failure);
+  }
+}
+
+/** Undefined when the head or the base moved meanwhile. */
+async function attemptCheck(sources: GateSources, pull: PullRequest): Promise<Checked | undefined> {
+  const { forge } = sources;
+  const baseSha = await forge.branchTip(pull.base);
+  if (baseSha === undefined) {
+    throw new ThymusError(
+      `The base branch ${pull.base} is gone.`,
+      "Choose another base for the pull request.",
+    );
+  }
+
+  const verdicts = await judgeAllOnCommit(sources, pull, baseSha);
+  if (!verdicts) return undefined;
+  const status = worstStatus(verdicts.map((verdict) => verdict.result));
+  const worst = verdicts.find((verdict) => verdict.result.status === status);
+  if (!worst) return undefined;
+
+  const run = planCheckRun({ head: pull.head.sha, base: pull.base }, worst.result, noteOn(verdicts, worst));
+  const siblings = verdicts.map((verdict) => verdict.pull.number).filter((other) => other !== pull.number);
+  const checked = { run, result: worst.result, siblings };
+  if (await isPosted(forge, run)) return { action: "unchanged", ...checked };
+
+  if ((await forge.branchTip(pull.base)) !== baseSha) return undefined;
+  await forge.postCheckRun(run);
+  // Only with a new verdict, so that a request that somebody withdrew does not return with every sweep.
+  for (const verdict of verdicts) await requestReviews(forge, verdict);
+  return { action: "posted", ...checked };
+}
+
+/**
+ * A check belongs to a commit, so it answers for every open pull request with that head and base.
+ * In order of number, so that each of them leads to the same check. Undefined when `pull` has moved on.
+ */
+async function judgeAllOnCommit(
+  sources: GateSources,
+  pull: PullRequest,
+  baseSha: string,
+): Promise<Verdict[] | undefined> {
+  const own = await judgePullRequest(sources, pull, baseSha);
+  // That is true of the two commits, whichever pull requests have them now or later.
+  if (own === UNRELATED) return [{ pull, result: own }];
+
+  const open = await sources.forge.openPullRequests(pull.base);
+  const sharing = open.filter(({ head }) => head.sha === pull.head.sha).sort((a, b) => a.number - b.number);
+  if (!sharing.some(({ number }) => number === pull.number)) return undefined;
+
+  const verdicts: Verdict[] = [];
+  for (const each of sharing) {
+    const judged = each.number === pull.number ? own : await judgePullRequest(sources, each, baseSha);
+    verdicts.push({ pull: each, result: judged });
+  }
+  return verdicts;
+}
+
+function noteOn(verdicts: readonly Verdict[], { pull, result }: Verdict): string {
+  const numbers = verdicts.map((verdict) => `#${verdict.pull.number}`).join(", ");
+  const notes: string[] = [];
+  if (verdicts.length > 1 && blocks(result.status)) {
+    notes.push(`This commit heads ${numbers}, and each must pass. This is the verdict on #${pull.number}.`);
+  }
+  // Leaving draft thus changes the check, which is when reviews are requested.
+  if (pull.draft && onlyApprovalsBlock(result)) notes.push("Reviewers are asked once this draft is ready.");
+  return notes.map((note) => `> ${note}\n\n`).join("");
+}
+
+async function requestReviews(forge: Forge, { pull, result }: Verdict): Promise<void> {
+  // Nobody's time is asked for a draft, or for a change that must still be corrected.
+  if (pull.draft || !isGateResult(result) || !onlyApprovalsBlock(result)) return;
+  await forge.ensureReviewRequests(pull, [...result.reviewers.users, ...result.reviewers.teams]);
+}
+
+type Subject = Pick<MergeGroup, "head" | "base">;
+
+function planCheckRun({ head, base }: Subject, tree: Result, note = ""): CheckRun {
+  return {
+    name: checkName(base),
+    sha: head,
+    conclusion: CONCLUSIONS[tree.status],
+    title: renderTitle(tree),
+    summary: note + renderMarkdown(tree, { maxBytes: MAX_SUMMARY_BYTES - Buffer.byteLength(note) }),
+    annotations: annotationsOf(tree),
+  };
+}
+
+async function isPosted(forge: Forge, run: CheckRun): Promise<boolean> {
+  const latest = await forge.latestCheckRun(run);
+  return latest?.conclusion === run.conclusion && latest.fingerprint === fingerprintOf(run);
+}
+
+async function ensureCheck(forge: Forge, subject: Subject, tree: Result): Promise<Checked> {
+  const run = planCheckRun(subject, tree);
+  const posted = await isPosted(forge, run);
+  if (!posted) await forge.postCheckRun(run);
+  return { action: posted ? "unchanged" : "posted", run, result: tree, siblings: [] };
+}
+
+/** An earlier pass must not outlive the gate's ability to confirm it. */
+async function postFailure(forge: Forge, subject: Subject, failure: unknown): Promise<Checked> {
+  // One more request would only prolong the limit.
+  if (failure instanceof RateLimitError) throw failure;
+  const hint = failure instanceof ThymusError ? failure.hint : "This is a bug in thymus: please report it.";
+  const tree = result("gate", "error", messageOf(failure), { hint });
+  return { ...(await ensureCheck(forge, subject, tree)), failure };
+}

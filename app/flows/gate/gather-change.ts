@@ -1,0 +1,119 @@
+import { ThymusError } from "../../core/base/errors.ts";
+import type { Instant } from "../../core/base/time.ts";
+import { changeDigest } from "../../core/changes/digest.ts";
+import { NO_HISTORY, type History } from "../../core/changes/history.ts";
+import { mergeFiles, type Merged } from "../../core/changes/merge.ts";
+import type { Evidence } from "../../core/evidence/evidence.ts";
+import type { TrialEvidence } from "../../core/evidence/trial.ts";
+import { changedPaths, type Files } from "../../core/records/files.ts";
+import { GOVERNED_PATHS, isGoverned } from "../../core/records/layout.ts";
+import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
+import type { Central, Snapshot } from "../../core/records/snapshot.ts";
+import type { Listing, Repository } from "../../git/repository.ts";
+import { gatherEvidence } from "./gather-evidence.ts";
+import { gatherHistory } from "./gather-history.ts";
+import { gatherTrials } from "./gather-trials.ts";
+import type { ProjectReader } from "../evidence/project-evidence.ts";
+
+/** Commit ids, not branch names: a branch can move between two reads. */
+export interface Commits {
+  base: string;
+  head: string;
+}
+
+export interface ChangeRequest extends Commits {
+  now: Instant;
+  evidenceRef?: string;
+  projects?: ProjectReader;
+  /** Finds the layer that the base's config names. It is asked only when that has `extends`. */
+  central?: (base: Snapshot) => Central | undefined | Promise<Central | undefined>;
+}
+
+/** What the gate needs from Git. */
+export interface Change {
+  /** The base's tip. Both snapshots are empty when the head touches nothing governed. */
+  base: Snapshot;
+  /** The governed files as they would be after merging. */
+  head: Snapshot;
+  /** The governed paths that merging would change. */
+  paths: string[];
+  conflicts: string[];
+  history: History;
+  /** Read only for a promotion. */
+  evidence?: Evidence;
+  trials?: TrialEvidence[];
+  digest: string;
+}
+
+export async function gatherChange(repository: Repository, request: ChangeRequest): Promise<Change> {
+  const filesAt = governedReader(repository);
+  const { before, files, conflicts } = await gatherMerge(repository, request, filesAt);
+  const own = parseSnapshot(before);
+  // The base judges the head, so both lie beneath the base's layer, even when the head would leave it.
+  const central = own.config.extends === undefined ? undefined : await request.central?.(own);
+  const [base, head] = [
+    { ...own, central },
+    { ...parseSnapshot(files), central },
+  ];
+  const past = { repository, tip: request.base, filesAt, now: request.now };
+  return {
+    base,
+    head,
+    paths: changedPaths(before, files),
+    conflicts,
+    history: base.present ? await gatherHistory(past, base, head) : NO_HISTORY,
+    trials: await gatherTrials(repository, { base, head }, request.evidenceRef),
+    evidence: await gatherEvidence(repository, { base, head }, request),
+    digest: changeDigest(before, files, conflicts),
+  };
+}
+
+/** The digest alone. With a reviewed commit as `head` and today's base, it says what that review approves. */
+export async function gatherDigest(repository: Repository, commits: Commits): Promise<string> {
+  const { before, files, conflicts } = await gatherMerge(repository, commits, governedReader(repository));
+  return changeDigest(before, files, conflicts);
+}
+
+type Reader = (commit: string) => Promise<Files>;
+
+async function gatherMerge(
+  repository: Repository,
+  { base, head }: Commits,
+  filesAt: Reader,
+): Promise<Merged & { before: Files }> {
+  const ancestor = await repository.mergeBase(base, head);
+  if (ancestor === undefined) {
+    throw new ThymusError(
+      "The base and the head have no commit in common.",
+      'In a shallow clone, run "git fetch --unshallow". Otherwise branch from the base.',
+    );
+  }
+  const listingAt = async (commit: string): Promise<Listing> =>
+    repository.listFiles ? governed(await repository.listFiles(commit, GOVERNED_PATHS)) : filesAt(commit);
+  if (ancestor === head || sameListing(await listingAt(ancestor), await listingAt(head))) {
+    return { before: new Map(), files: new Map(), conflicts: [] };
+  }
+  // One at a time, so that a repository which caches content fetches what the trees share only once.
+  const before = await filesAt(base);
+  return { before, ...mergeFiles(await filesAt(ancestor), before, await filesAt(head)) };
+}
+
+function governedReader(repository: Repository): Reader {
+  const read = new Map<string, Promise<Files>>();
+  return (commit) => {
+    const files = read.get(commit) ?? repository.readFiles(commit, GOVERNED_PATHS).then(governed);
+    read.set(commit, files);
+    return files;
+  };
+}
+
+function governed<T>(files: ReadonlyMap<string, T>): Map<string, T> {
+  return new Map([...files].filter(([path]) => isGoverned(path)));
+}
+
+function sameListing(a: Listing, b: Listing): boolean {
+  return (
+    a.size === b.size &&
+    [...a].every(([path, { mode, oid }]) => b.get(path)?.oid === oid && b.get(path)?.mode === mode)
+  );
+}

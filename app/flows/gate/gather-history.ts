@@ -1,0 +1,102 @@
+import { DAY_MS, type Instant } from "../../core/base/time.ts";
+import { changesBetween, newlyNamedControls, type ControlChange } from "../../core/changes/changes.ts";
+import { sameStanding, stateIn, stateOf, versionsOf } from "../../core/changes/control-state.ts";
+import type { ControlHistory, History, PastChange } from "../../core/changes/history.ts";
+import { rollbackCandidates } from "../../core/changes/rollback.ts";
+import { evaluateUndoing, withinWindow } from "../../core/changes/undoing.ts";
+import { ROOT, type Files } from "../../core/records/files.ts";
+import type { Snapshot } from "../../core/records/snapshot.ts";
+import type { Commit, Repository } from "../../git/repository.ts";
+import { landingsOf, type Landing } from "./landings.ts";
+
+/** A control that went back and forth more often than this is judged as a proposal. */
+const MAX_COMMITS = 30;
+
+export interface Past {
+  repository: Repository;
+  /** The base's tip. */
+  tip: string;
+  /** The governed files of a commit. */
+  filesAt(commit: string): Promise<Files>;
+  now: Instant;
+}
+
+/** Reads no further than it must: most changes need no history at all. */
+export async function gatherHistory(past: Past, base: Snapshot, head: Snapshot): Promise<History> {
+  const changes = changesBetween(base, head);
+  const windowDays = base.config.rollback.window_days;
+  const controls = new Map<string, ControlHistory>();
+  for (const change of rollbackCandidates(changes)) {
+    const history = await gatherControlHistory(past, change, windowDays);
+    controls.set(change.ref, history);
+    if (!("undoes" in evaluateUndoing(change, history, past.now, windowDays))) break;
+  }
+
+  const formerControls: string[] = [];
+  for (const ref of newlyNamedControls(changes)) {
+    if ([base, head].some((snapshot) => versionsOf(stateOf(snapshot, ref)).length > 0)) continue;
+    if ((await logsOf(past, pathsOf(ref), { limit: 1 })).length > 0) formerControls.push(ref);
+  }
+  return { controls, formerControls };
+}
+
+async function gatherControlHistory(
+  past: Past,
+  change: ControlChange,
+  windowDays: number,
+): Promise<ControlHistory> {
+  const changes: PastChange[] = [];
+  const { landings, whole } = await gatherLandings(past, change.ref, windowDays);
+  let landed: Files | undefined;
+  let state = change.before;
+  for (const { sha, time, commits } of landings.slice(0, MAX_COMMITS)) {
+    if (!withinWindow(time, changes.at(-1)?.time ?? past.now, windowDays))
+      return { changes, landed, complete: true };
+    const parent = await past.repository.firstParent(commits[0]);
+    const before: Files = parent === undefined ? new Map() : await past.filesAt(parent);
+    const earlier = stateIn(before, change.ref);
+    // A new test or comment is no change to roll back, and does not reopen the window.
+    if (sameStanding(earlier, state)) continue;
+    state = earlier;
+    changes.push({ sha, time, before });
+    const { is } = evaluateUndoing(change, { changes, complete: false }, past.now, windowDays);
+    if (is !== "no") landed ??= await past.filesAt(sha);
+    if (is !== "undecided") return { changes, landed, complete: false };
+  }
+  return { changes, landed, complete: whole };
+}
+
+/** What landed on the control or its next version, newest first. */
+async function gatherLandings(
+  past: Past,
+  ref: string,
+  windowDays: number,
+): Promise<{ landings: Landing[]; whole: boolean }> {
+  // Far enough back for a rollback, its undoing and the change that it undid, each a whole window apart.
+  const since = past.now - 4 * (windowDays + 1) * DAY_MS;
+  const logs = await logsOf(past, [ref, `${ref}.next`].flatMap(pathsOf), { since, limit: MAX_COMMITS });
+  const own = logs.flat();
+  // The whole folder's log puts several paths' commits in order, and shows what else a rebase brought.
+  const needsFolder = logs.length > 1 || own.some(({ rebased }) => rebased);
+  const all = needsFolder ? await past.repository.log(past.tip, ROOT, { since }) : own;
+  return {
+    landings: landingsOf(all).filter(({ commits }) => own.some(({ sha }) => commits.includes(sha))),
+    whole: own.length < MAX_COMMITS,
+  };
+}
+
+/** Those that are not empty. */
+async function logsOf(
+  { repository, tip }: Past,
+  paths: string[],
+  options: Parameters<Repository["log"]>[2],
+): Promise<Commit[][]> {
+  const logs = await Promise.all(paths.map((path) => repository.log(tip, path, options)));
+  return logs.filter((log) => log.length > 0);
+}
+
+/** A policy may have had either extension, whichever it has now. */
+function pathsOf(key: string): string[] {
+  const path = `${ROOT}/${key}`;
+  return key.startsWith("policies/") ? [`${path}.yaml`, `${path}.yml`] : [path];
+}

@@ -1,0 +1,17 @@
+import { EVIDENCE_REF } from "../../core/evidence/evidence.ts";
+import { readTrials, type TrialEvidence, TRIALS_FOLDER } from "../../core/evidence/trial.ts";
+import type { Snapshot } from "../../core/records/snapshot.ts";
+import type { Repository } from "../../git/repository.ts";
+
+/** From the base repository's evidence branch, never from the change. Only resolving an incident pays for reading it. */
+export async function gatherTrials(
+  repository: Repository,
+  { base, head }: { base: Snapshot; head: Snapshot },
+  ref = EVIDENCE_REF,
+): Promise<TrialEvidence[]> {
+  const isResolved = ({ incidents }: Snapshot, id: string): boolean =>
+    incidents.get(id)?.record.status === "resolved";
+  const resolves = [...head.incidents.keys()].some((id) => isResolved(head, id) && !isResolved(base, id));
+  const commit = resolves ? await repository.resolve(ref) : undefined;
+  return commit === undefined ? [] : readTrials(await repository.readFiles(commit, [TRIALS_FOLDER]));
+}

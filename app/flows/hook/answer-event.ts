@@ -1,0 +1,137 @@
+/** From one of an agent's events to the hook's answer. */
+import { PROBE_REPLY } from "../../agents/hook-command.ts";
+import type { Answer, HookEvent, Wiring } from "../../agents/hook-event.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { excerpt } from "../../core/base/words.ts";
+import { redactText } from "../../core/traces/secrets.ts";
+import { checkoutsAround, wasEnrolled } from "../../machine/checkout.ts";
+import { cloneAt, enrolledAround, isEnrolled, type Clone } from "../../machine/clone.ts";
+import { isRefreshDue, markRefreshTried } from "../../machine/freshness.ts";
+import { appendLine } from "../../machine/log.ts";
+import { loadSession, type Session } from "../../machine/session.ts";
+import { beginTurn, mendSkills } from "./active-skills.ts";
+import { brief, paragraphs, updateStanding } from "./brief-session.ts";
+import { changeSession, openVisit, saveVisit, type Host, type Visit } from "./hook-visit.ts";
+import { judgeCall, judgeFinish, recordOutcome } from "./judge-call.ts";
+
+const MINUTE_MS = 60_000;
+
+/** Throws only when it cannot tell whether the clone is enrolled. The command in the settings then asks Git. */
+export function answerEvent(event: HookEvent, wiring: Wiring, host: Host): Answer {
+  const found =
+    event.sessionId === undefined || host.probing ? undefined : loadSession(host.state, event.sessionId);
+  const stored = found && isEnrolled(cloneAt(host.state, found)) ? found : undefined;
+  const clone = stored ? cloneAt(host.state, stored) : startingClone(event, host);
+  if (!clone) return event.moment === "session-start" ? { notice: lostEnrolment(event.cwd ?? host.cwd) } : {};
+
+  const rank = (event.agent === wiring.agent ? 0 : 2) + (wiring.level === "user" ? 0 : 1);
+  if (standsDown(stored, rank, event, host)) return {};
+  refreshIfDue(clone, host);
+  const attempt = (): Answer => answerVisit(openVisit(event, host, clone, stored), rank);
+  try {
+    return attempt();
+  } catch {
+    // Nothing has been recorded yet, and the likeliest cause is a damaged copy.
+    try {
+      host.rebuild(clone);
+      return attempt();
+    } catch (thrown) {
+      return answerFault(event, host, clone, thrown);
+    }
+  }
+}
+
+/** Claude Code's cwd follows the shell, but it also says where the session began. */
+function startingClone({ agent, cwd }: HookEvent, host: Host): Clone | undefined {
+  const began = agent === "claude-code" ? host.env.CLAUDE_PROJECT_DIR : undefined;
+  return (began && enrolledAround(host.state, began)) || enrolledAround(host.state, cwd ?? host.cwd);
+}
+
+function lostEnrolment(cwd: string): string | undefined {
+  const [checkout] = checkoutsAround(cwd);
+  if (!checkout || !wasEnrolled(checkout)) return undefined;
+  return 'thymus: this clone was enrolled, but has moved or been forgotten, so no policy is enforced. Run "thymus install".';
+}
+
+/**
+ * One event can reach the hook through several settings files. The most direct wiring answers, but only one that has
+ * been seen to fire counts: being in the settings proves nothing. A session that starts again may have lost it.
+ */
+function standsDown(
+  session: Session | undefined,
+  rank: number,
+  { moment }: HookEvent,
+  { now }: Host,
+): boolean {
+  const owner = session?.owner;
+  const trustedForMs = moment === "session-start" ? MINUTE_MS / 4 : 10 * MINUTE_MS;
+  return owner !== undefined && owner.rank < rank && now - owner.seen < trustedForMs;
+}
+
+function refreshIfDue(clone: Clone, host: Host): void {
+  try {
+    if (host.probing || !isRefreshDue(clone, host.now)) return;
+    markRefreshTried(clone, host.now);
+    host.refreshInBackground(clone);
+  } catch {
+    // The copy in hand still serves, and `doctor` shows its age.
+  }
+}
+
+function answerVisit(visit: Visit, rank: number): Answer {
+  const { event, host, session } = visit;
+  if (
+    session.owner?.rank !== rank ||
+    host.now - session.owner.seen > MINUTE_MS ||
+    event.moment === "session-start"
+  ) {
+    changeSession(visit, { owner: { rank, seen: host.now } });
+  }
+  updateStanding(visit);
+  const answer = brief(visit, judge(visit));
+  if (host.probing) return deny(PROBE_REPLY);
+  const fault = saveVisit(visit);
+  // Refusals that cannot be counted cannot be capped.
+  const uncounted = event.moment === "finish" && event.continued && (fault || event.sessionId === undefined);
+  const notice =
+    fault &&
+    `thymus cannot write to ${host.state} (${fault}). Calls are still judged, but not logged or remembered. Free some space there, or mend its permissions.`;
+  return { ...answer, stop: uncounted ? undefined : answer.stop, notice: paragraphs(answer.notice, notice) };
+}
+
+function judge(visit: Visit): Answer {
+  const { moment, call } = visit.event;
+  const { halted } = visit.copy;
+  if (moment === "before-tool") {
+    if (halted) return deny(`thymus stops every call until the user acts. ${halted}`);
+    return call
+      ? judgeCall(visit, call)
+      : deny(
+          'thymus could not read this call: it is too large, or in a form that this release does not know. If it is not large, ask the user to run "thymus doctor".',
+        );
+  }
+  if (moment === "session-start") mendSkills(visit);
+  if (moment === "prompt") return beginTurn(visit);
+  if (moment === "after-tool" && call) recordOutcome(visit, call);
+  return moment === "finish" ? judgeFinish(visit) : {};
+}
+
+/** Only a call is stopped. Refusing a finish over a fault would keep the agent going for ever. */
+function answerFault(event: HookEvent, host: Host, clone: Clone, thrown: unknown): Answer {
+  const message = redactText(excerpt(messageOf(thrown), 300));
+  try {
+    const { agent, sessionId: session = "" } = event;
+    if (!host.probing) appendLine(clone, { kind: "fault", time: host.now, session, agent, message });
+  } catch {
+    // The answer tells of the fault all the same.
+  }
+  const repair = `run "thymus install" in a terminal in ${clone.root} to repair it, or "thymus uninstall" to turn it off.`;
+  if (event.moment === "before-tool") {
+    return deny(`thymus could not judge this call, so it is stopped. ${message}\nAsk the user to ${repair}`);
+  }
+  return { notice: `thymus is not working. ${message} Please ${repair}` };
+}
+
+function deny(reason: string): Answer {
+  return { stop: { decision: "deny", reason } };
+}

@@ -1,0 +1,92 @@
+/** What a session is told besides verdicts: the policies' context for the model, and notices for the person. */
+import { DIALECTS } from "../../agents/dialects.ts";
+import type { Answer } from "../../agents/hook-event.ts";
+import { renderDuration } from "../../core/base/duration.ts";
+import { DAY_MS, dayOf } from "../../core/base/time.ts";
+import { applying } from "../../core/policy/rollout.ts";
+import { contextFor } from "../../core/policy/wording.ts";
+import { loadFreshness } from "../../machine/freshness.ts";
+import { fileKey } from "../../machine/state.ts";
+import { changeSession, lineBase, type Visit } from "./hook-visit.ts";
+
+const REMIND_EVERY_MS = 30 * 60_000;
+const MOST_NOTICES = 5;
+
+const keyOf = (text: string | undefined): string => (text ? fileKey(text) : "");
+
+/** Works out the session's cohorts and context, when something that they depend on has changed. */
+export function updateStanding(visit: Visit): void {
+  const { event, host, copy, set, audience, session } = visit;
+  const running = copy.tries.filter(({ expires }) => expires > host.now).length;
+  const basis = [copy.id, dayOf(host.now), running, audience.model].join(" ");
+  if (session.standing?.basis === basis && event.moment !== "session-start") return;
+  const applied = applying(set.all(), audience);
+  const cohorts = applied
+    .filter(({ control, mode }) => control.rollout.stage === "canary" && mode === "enforced")
+    .map(({ control }) => control.key);
+  const standing = { basis, cohorts, context: keyOf(contextFor(set, audience)) };
+  changeSession(visit, { standing, model: audience.model });
+  const judging = new Set(applied.map(({ control }) => control.key));
+  const idle = set.all().flatMap(({ key }) => (judging.has(key) ? [] : [key]));
+  visit.lines.push({
+    kind: "session",
+    ...lineBase(visit),
+    idle: idle.length > 0 ? idle : undefined,
+    transcript: event.transcript,
+  });
+}
+
+/** Adds whatever is due, and holds back what the agent could not hear at this moment. */
+export function brief(visit: Visit, answer: Answer): Answer {
+  const { agent, moment } = visit.event;
+  if (moment === "compact") changeSession(visit, { told: undefined });
+  if (answer.stop || !DIALECTS[agent].hearsAt.includes(moment)) {
+    const { context, ...rest } = answer;
+    if (context) changeSession(visit, ({ pending }) => ({ pending: paragraphs(pending, context) }));
+    return rest;
+  }
+  const { pending } = visit.session;
+  if (pending) changeSession(visit, { pending: undefined });
+  return {
+    context: paragraphs(dueContext(visit), pending, answer.context),
+    notice: paragraphs(dueNotices(visit), answer.notice),
+  };
+}
+
+export function paragraphs(...texts: (string | undefined)[]): string | undefined {
+  return texts.filter(Boolean).join("\n\n") || undefined;
+}
+
+function dueContext(visit: Visit): string | undefined {
+  const { event, host, set, audience, session } = visit;
+  const key = session.standing?.context ?? "";
+  const told = event.moment === "session-start" ? undefined : session.told;
+  const faded = told && DIALECTS[event.agent].compactsSilently && host.now - told.time > REMIND_EVERY_MS;
+  const changed = key !== (told?.context ?? "");
+  if (!changed && !(faded && key)) return undefined;
+  changeSession(visit, { told: { context: key, time: host.now } });
+  const context = contextFor(set, audience);
+  if (!changed || !told?.context) return context;
+  return context
+    ? `The project's rules have changed. These replace those that thymus gave earlier.\n\n${context}`
+    : "The rules that thymus gave earlier in this session no longer apply.";
+}
+
+function dueNotices(visit: Visit): string | undefined {
+  const { event, copy, session } = visit;
+  const starting = event.moment === "session-start";
+  const key = keyOf(copy.notices.join("\n"));
+  const changed = key !== (session.noticed ?? "");
+  if (changed) changeSession(visit, { noticed: key });
+  if (!changed && !starting) return undefined;
+  const notices = [...copy.notices.slice(0, MOST_NOTICES), ...(starting ? staleness(visit) : [])];
+  if (notices.length === 0) return undefined;
+  return `thymus: ${notices.join("\n")} "thymus doctor" tells more.`;
+}
+
+/** A laptop is often offline for a while, so only a day of failures is worth a word. */
+function staleness({ clone, host }: Visit): string[] {
+  const { fetched = 0, error } = loadFreshness(clone);
+  if (error === undefined || host.now - fetched < DAY_MS) return [];
+  return [`The policy in force was fetched ${renderDuration(host.now - fetched)} ago. ${error}`];
+}

@@ -1,0 +1,118 @@
+/** The hook's three uses of the decision function: before a call, after it, and at a finish. */
+import { DIALECTS } from "../../agents/dialects.ts";
+import type { Answer } from "../../agents/hook-event.ts";
+import { canonicalJson } from "../../core/base/json.ts";
+import type { Call, Place } from "../../core/effects/call.ts";
+import { actionOf } from "../../core/effects/tools.ts";
+import { decide } from "../../core/policy/decide.ts";
+import { recordCall, recordFinish } from "../../core/policy/history.ts";
+import { isStop, type Verdict, verdictOf } from "../../core/policy/verdict.ts";
+import { describeVerdict } from "../../core/policy/wording.ts";
+import { newEventId, type FlaggedLine } from "../../machine/log.ts";
+import { redactCall, redactPlace } from "../../machine/log-redaction.ts";
+import { takeOverride } from "../../machine/overrides.ts";
+import { placeIn, probeCall, readTail } from "../../machine/place.ts";
+import { fileKey } from "../../machine/state.ts";
+import { activate, endTurn, judgeBySkills } from "./active-skills.ts";
+import { changeSession, lineBase, type Visit } from "./hook-visit.ts";
+
+/** The event with what the transcript adds, and where it happens. */
+function situate({ event: given, host, clone }: Visit): { event: Visit["event"]; place: Place } {
+  const dialect = DIALECTS[given.agent];
+  const event = dialect.complete?.(given, () => readTail(given.transcript)) ?? given;
+  return { event, place: placeIn(clone, event.cwd ?? host.cwd, host.env, !dialect.keepsShell) };
+}
+
+export function judgeCall(visit: Visit, call: Call): Answer {
+  const { event, set, audience, session } = visit;
+  const { place, effects } = probeCall(call, situate(visit).place, set);
+  const { matches } = decide(set, call, { place, history: session.history, audience, effects });
+  const skills = judgeBySkills(visit, call, place, effects);
+  const verdict = verdictOf([...matches, ...skills.matches], effects);
+  if (event.parentCallId !== undefined) {
+    // The call that this is a part of has been counted and has had its warnings, or its override.
+    if (!isStop(verdict.decision) || session.overridden === event.parentCallId) return {};
+  }
+  const answer = conclude(visit, verdict, place, call);
+  if (answer.stop?.decision !== "deny") activate(visit, skills.loaded);
+  return answer;
+}
+
+export function recordOutcome(visit: Visit, call: Call): void {
+  const { set, session } = visit;
+  if (set.watches.length === 0) return;
+  const situation = situate(visit);
+  const { place, effects } = probeCall(call, situation.place, set);
+  const ended = { ...call, ...situation.event.outcome };
+  if (recordCall(set, session.history, ended, place, effects) === session.history) return;
+  changeSession(visit, ({ history }) => ({ history: recordCall(set, history, ended, place, effects) }));
+}
+
+export function judgeFinish(visit: Visit): Answer {
+  const { set, audience, session } = visit;
+  const { place } = situate(visit);
+  const verdict = decide(set, "finish", { place, history: session.history, audience });
+  if (recordFinish(session.history, verdict) !== session.history) {
+    changeSession(visit, ({ history }) => ({ history: recordFinish(history, verdict) }));
+  }
+  // There is nobody to ask at a finish, and a warning comes too late for the model.
+  const { stop, context } = conclude(visit, verdict, place, undefined);
+  if (!stop) endTurn(visit);
+  return { stop: stop && { ...stop, decision: "deny" }, notice: context };
+}
+
+function conclude(visit: Visit, verdict: Verdict, place: Place, call: Call | undefined): Answer {
+  const { event, host, clone } = visit;
+  const { decision } = verdict;
+  const base = {
+    kind: call ? ("call" as const) : ("finish" as const),
+    ...lineBase(visit),
+    call_id: event.callId,
+    tool: call?.tool.slice(0, 200),
+  };
+  if (verdict.matches.length === 0) {
+    visit.lines.push({ ...base, decision: "pass" });
+    return {};
+  }
+  const redacted = call && redactCall(call);
+  const fingerprint = fingerprintOf(visit, verdict, place, call);
+  const line: FlaggedLine = {
+    ...base,
+    id: newEventId(),
+    decision,
+    matches: verdict.matches.map(({ key, hash, rule, decision, mode }) => ({
+      control: key,
+      hash,
+      rule,
+      decision,
+      enforced: mode === "enforced",
+    })),
+    call: redacted,
+    place: redactPlace(place, redacted),
+    transcript: event.transcript,
+    fingerprint,
+    overridden: isStop(decision) && !host.probing ? takeOverride(clone, fingerprint, host.now) : undefined,
+    capped: verdict.matches.some(({ capped }) => capped) || undefined,
+  };
+  visit.lines.push(line);
+  if (line.overridden) changeSession(visit, { overridden: event.callId });
+  if (decision === "pass" || line.overridden) return {};
+  if (decision === "warn") return { context: describeVerdict(verdict) };
+  const recourse = `If this stop is wrong, the user can run "thymus override ${line.id}" in a terminal.`;
+  return { stop: { decision, reason: `${describeVerdict(verdict)}\n${recourse}` } };
+}
+
+/** The same act, in the same folder, stopped by the same rules. A command's description may differ when it is retried. */
+function fingerprintOf(
+  { event, set }: Visit,
+  verdict: Verdict,
+  place: Place,
+  call: Call | undefined,
+): string {
+  const rules = verdict.matches
+    .filter(({ mode }) => mode === "enforced")
+    .map(({ key, rule }) => `${key}/${rule}`);
+  const action = call && actionOf(call, set.vocabulary);
+  const act = action?.name === "shell" ? action : (call ?? event.sessionId);
+  return fileKey(canonicalJson([act, place.cwd, rules]));
+}

@@ -1,0 +1,99 @@
+/** The three ways in which a person hands over a changed control: the checkout, a path, or an editor. */
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { ThymusError } from "../../core/base/errors.ts";
+import { series } from "../../core/base/words.ts";
+import { mergeFiles } from "../../core/changes/merge.ts";
+import { filesOfControl, removalOf } from "../../core/drafts/rollout/plan.ts";
+import { fileHash } from "../../core/records/content-hash.ts";
+import {
+  changedPaths,
+  fileOf,
+  type Files,
+  ROOT,
+  type TreeFile,
+  withEdits,
+} from "../../core/records/files.ts";
+import type { Control, Snapshot } from "../../core/records/snapshot.ts";
+import { openRepository } from "../../git/local-repository.ts";
+import { git } from "../../git/run.ts";
+import { applyEdits, readWorkingTree } from "../../git/working-tree.ts";
+import type { ProposalBase } from "./propose-change.ts";
+
+/** The default branch's files of a control, with whatever this checkout has changed in them. */
+export async function loadCheckoutDraft(
+  root: string,
+  base: ProposalBase,
+  working: Snapshot,
+  ref: string,
+): Promise<{ draft: Files; touched: Files }> {
+  const repository = openRepository(root);
+  const fork = await repository.mergeBase("HEAD", base.commit);
+  const common = filesOfControl(fork ? await repository.readFiles(fork, [ROOT]) : new Map(), ref, "both");
+  const ours = settled(filesOfControl(working.files, ref, "both"), common);
+  const { files, conflicts } = mergeFiles(common, filesOfControl(base.snapshot.files, ref, "both"), ours);
+  if (conflicts.length > 0) {
+    const hint = "Set your change aside, pull, and make it again.";
+    throw new ThymusError(`${series(conflicts)} has changed both here and on ${base.branch}.`, hint);
+  }
+  // A deleted file is named too, so that it comes back with the rest.
+  const touched = changedPaths(common, ours).map((name) => [name, ours.get(name) ?? fileOf("")] as const);
+  return { draft: files, touched: new Map(touched) };
+}
+
+/** A control's files, with its newest version replaced by a policy's file or a skill's folder. */
+export function loadDraftFrom(source: string, { files }: Snapshot, control: Control): Files {
+  const wanted = control.kind === "skill" ? "folder" : "file";
+  if (!existsSync(source) || statSync(source).isDirectory() !== (wanted === "folder")) {
+    throw new ThymusError(`${source} is not a ${wanted}.`, `Give the changed ${control.kind}'s ${wanted}.`);
+  }
+  const current = filesOfControl(files, control.key);
+  const name = path.basename(source);
+  const target = control.kind === "skill" ? `${ROOT}/${control.key}` : control.path;
+  const given: Files = new Map(
+    [...readWorkingTree(path.dirname(source), [name])].map(([inner, file]) => [
+      target + inner.slice(name.length),
+      file,
+    ]),
+  );
+  // A plain Agent Skill has no record of its own, and keeps the one that it has here.
+  const hasRecord = [...given.keys()].some((each) => /^\/skill\.ya?ml$/.test(each.slice(target.length)));
+  const replaced = removalOf(current).filter(([each]) => hasRecord || each !== control.path);
+  const edits = new Map<string, TreeFile | null>([...replaced, ...settled(given, current)]);
+  return withEdits(filesOfControl(files, control.ref, "both"), edits);
+}
+
+/** Writes the control's newest version to a new temporary folder, where `copy` is the file or folder to change. */
+export function writeScratchCopy(
+  { files }: Snapshot,
+  control: Control,
+): { copy: string; discard: () => void } {
+  const scratch = mkdtempSync(path.join(tmpdir(), "thymus-edit-"));
+  const schemas = [...files].filter(([name]) => name.startsWith(`${ROOT}/schemas/`));
+  applyEdits(scratch, new Map([...schemas, ...filesOfControl(files, control.key)]));
+  return {
+    copy: path.join(scratch, control.kind === "skill" ? `${ROOT}/${control.key}` : control.path),
+    discard: () => rmSync(scratch, { recursive: true, force: true }),
+  };
+}
+
+/** Opens the editor that Git would, and waits for it. */
+export async function openEditor(root: string, file: string): Promise<void> {
+  const editor = await git(root, ["var", "GIT_EDITOR"]);
+  const { status } = spawnSync("sh", ["-c", `${editor} "$@"`, editor, file], { stdio: "inherit" });
+  if (status !== 0)
+    throw new ThymusError(`The editor (${editor}) failed.`, "Set VISUAL or EDITOR, or use --from.");
+}
+
+/** Read once, and with a file that differs from `known` only in its line endings counted as unchanged. */
+function settled(files: Files, known: Files): Files {
+  return new Map(
+    [...files].map(([name, file]) => {
+      const old = known.get(name);
+      const same = old?.mode === file.mode && fileHash(old) === fileHash(file);
+      return [name, same ? old : fileOf(file.read(), file.mode)];
+    }),
+  );
+}

@@ -1,0 +1,48 @@
+import { GOVERNED_PATHS } from "../../core/records/layout.ts";
+import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
+import type { Snapshot } from "../../core/records/snapshot.ts";
+import { openRepository } from "../../git/local-repository.ts";
+import { tryGit } from "../../git/run.ts";
+
+export const BRANCH_PREFIX = "thymus/";
+
+/** The most proposals that `capture` reads. Older ones are taken to be abandoned. */
+const MAX_PENDING = 20;
+
+export function branchFor(name: string): string {
+  return BRANCH_PREFIX + name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "-");
+}
+
+/** thymus's own branches, here and as last fetched, newest first. */
+export async function loadProposalBranches(
+  root: string,
+  filter: string[] = [],
+): Promise<{ name: string; commit: string }[]> {
+  const patterns = [`refs/heads/${BRANCH_PREFIX}*`, `refs/remotes/*/${BRANCH_PREFIX}*`];
+  const format = ["--sort=-committerdate", "--format=%(objectname) %(refname)"];
+  const lines = ((await tryGit(root, ["for-each-ref", ...format, ...filter, ...patterns])) ?? "").split("\n");
+  return lines.filter(Boolean).map((line) => {
+    const [commit = "", ref = ""] = line.split(" ");
+    return { name: ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ""), commit };
+  });
+}
+
+/** Fixes that are proposed and not yet in this checkout. `propose` moved their incidents and constraints there. */
+export async function loadPendingFixes(
+  root: string,
+  here: Snapshot,
+): Promise<{ branch: string; snapshot: Snapshot }[]> {
+  const repository = openRepository(root);
+  const arrived = new Set([...here.incidents.keys()].map(branchFor));
+  const branches = (await loadProposalBranches(root, ["--no-merged=HEAD"]))
+    .filter(({ name }) => name.startsWith(branchFor("inc-")) && !arrived.has(name))
+    .slice(0, MAX_PENDING);
+  const pending = [];
+  for (const { name, commit } of branches) {
+    pending.push({
+      branch: name,
+      snapshot: parseSnapshot(await repository.readFiles(commit, GOVERNED_PATHS)),
+    });
+  }
+  return pending;
+}

@@ -1,0 +1,203 @@
+/** From planned edits to a pull request: commit on a new branch, run the gate, push, open. */
+import { ThymusError } from "../../core/base/errors.ts";
+import { blocks } from "../../core/base/result.ts";
+import type { Instant } from "../../core/base/time.ts";
+import { changeDigest } from "../../core/changes/digest.ts";
+import { freeName } from "../../core/drafts/wording.ts";
+import { evaluateGate } from "../../core/gate/evaluate.ts";
+import type { GateResult } from "../../core/gate/gate-result.ts";
+import { type Edits, ROOT, withEdits } from "../../core/records/files.ts";
+import { GOVERNED_PATHS } from "../../core/records/layout.ts";
+import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
+import type { Snapshot } from "../../core/records/snapshot.ts";
+import { commitEdits } from "../../git/commit.ts";
+import { findEvidenceBranch } from "../../git/evidence-branch.ts";
+import { openRepository } from "../../git/local-repository.ts";
+import { findRemote, guessDefaultBranch, type Remote, UNATTENDED } from "../../git/remote.ts";
+import { git, tryGit } from "../../git/run.ts";
+import type { EnsuredPullRequest } from "../../github/pull-requests.ts";
+import { renderMarkdown } from "../../report/markdown.ts";
+import { withCentral } from "../snapshots/follow-central.ts";
+import { gatherChange, gatherDigest } from "../gate/gather-change.ts";
+import { projectsInClone } from "../evidence/project-evidence.ts";
+import { branchFor, loadProposalBranches } from "./proposal-branches.ts";
+
+export interface Proposing {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  now: Instant;
+  /** False keeps everything on this machine. */
+  publish: boolean;
+}
+
+/** What a proposal is drafted against: the default branch, whichever one the user has checked out. */
+export interface ProposalBase {
+  branch: string;
+  commit: string;
+  remote: Remote | undefined;
+  snapshot: Snapshot;
+}
+
+export interface PlannedChange {
+  /** The branch's name, less its prefix. A number is added if it is taken. */
+  name: string;
+  subject: string;
+  body: string;
+  edits: Edits;
+}
+
+export interface Proposed {
+  branch: string;
+  commit: string;
+  gate: GateResult;
+  pullRequest?: EnsuredPullRequest;
+  /** Why the pull request that was asked for is not open. The branch is there all the same. */
+  unpublished?: { cause: "gate" | "no_remote" | "error"; message: string; hint: string };
+}
+
+export async function loadProposalBase({ root, env, now, publish }: Proposing): Promise<ProposalBase> {
+  const repository = openRepository(root);
+  const remote = await findRemote(root);
+  const branch = await guessDefaultBranch(root, remote);
+  // Offline, the last fetch will do: the gate on the pull request has the final word.
+  if (remote && publish) await tryGit(root, ["fetch", "--quiet", "--", remote.name, branch], UNATTENDED);
+  const local = await repository.resolve(`refs/heads/${branch}`);
+  const pushed = remote && (await repository.resolve(`refs/remotes/${remote.name}/${branch}`));
+  // A branch that will be pushed starts from what is public, so that it publishes none of the user's commits.
+  const mayStartLocal = !(remote && publish);
+  const ahead = local && (!pushed || (await repository.mergeBase(local, pushed)) === pushed);
+  const commit = mayStartLocal && ahead ? local : pushed;
+  const snapshot = commit ? parseSnapshot(await repository.readFiles(commit, GOVERNED_PATHS)) : undefined;
+  if (!commit || !snapshot?.present) {
+    throw new ThymusError(
+      `There is no ${ROOT}/ on ${mayStartLocal ? branch : `${remote.name}/${branch}`} to propose a change to.`,
+      `Commit what "thymus init" wrote to ${branch}${mayStartLocal ? "" : ", and push it"}.`,
+    );
+  }
+  return { branch, commit, remote, snapshot: withCentral(snapshot, root, env, now) };
+}
+
+/** Leaves the user's branch, index and files as they are. */
+export async function commitChange(root: string, base: ProposalBase, change: PlannedChange): Promise<string> {
+  const taken = new Set((await loadProposalBranches(root)).map(({ name }) => name));
+  const branch = freeName(branchFor(change.name), (name) => taken.has(name));
+  const message = `${change.subject}\n\n${change.body.trim()}\n`;
+  const commit = await commitEdits(root, { parent: base.commit, edits: change.edits, message });
+  await git(root, ["branch", "--no-track", "--", branch, commit]);
+  return branch;
+}
+
+/** Runs the gate on a local branch and, if it passes, pushes it and opens its pull request. Safe to repeat. */
+export async function submitBranch(
+  proposing: Proposing,
+  base: ProposalBase,
+  branch: string,
+): Promise<Proposed> {
+  const { root, now, publish } = proposing;
+  const commit = await git(root, ["rev-parse", "--verify", `refs/heads/${branch}`]);
+  const { ref: evidenceRef } = await findEvidenceBranch(root);
+  const change = await gatherChange(openRepository(root), {
+    base: base.commit,
+    head: commit,
+    evidenceRef,
+    projects: projectsInClone(root, proposing.env, publish),
+    now,
+    central: () => base.snapshot.central,
+  });
+  const proposed = { branch, commit, gate: evaluateGate({ ...change, now }) };
+  if (!publish) return proposed;
+  if (blocks(proposed.gate.status)) {
+    const hint = `Mend it on ${branch}, then run the command again.`;
+    return { ...proposed, unpublished: { cause: "gate", message: "The gate refuses the change.", hint } };
+  }
+  if (!base.remote) {
+    const hint = `Review ${branch}, and merge it into ${base.branch}.`;
+    return { ...proposed, unpublished: { cause: "no_remote", message: "There is no remote.", hint } };
+  }
+  try {
+    return { ...proposed, pullRequest: await ensurePublished(proposing, base.remote, base.branch, proposed) };
+  } catch (thrown) {
+    if (!(thrown instanceof ThymusError)) throw thrown;
+    return { ...proposed, unpublished: { cause: "error", message: thrown.message, hint: thrown.hint } };
+  }
+}
+
+/** Asked twice for one change, it goes on with the first branch, and so with the first pull request. */
+export async function proposeChange(
+  proposing: Proposing,
+  base: ProposalBase,
+  change: PlannedChange,
+): Promise<Proposed> {
+  const { root } = proposing;
+  const branch = (await findBranchWith(root, base, change)) ?? (await commitChange(root, base, change));
+  const { unpublished, ...proposed } = await submitBranch(proposing, base, branch);
+  if (unpublished?.cause !== "gate") return { ...proposed, unpublished };
+  // The command plans its change afresh, so nothing that is mended on the branch would be used.
+  return {
+    ...proposed,
+    unpublished: { ...unpublished, hint: "Do what the gate asks, then run the command again." },
+  };
+}
+
+/** A local branch of the change's name that holds this change and nothing else. */
+async function findBranchWith(
+  root: string,
+  base: ProposalBase,
+  change: PlannedChange,
+): Promise<string | undefined> {
+  const repository = openRepository(root);
+  const { files } = base.snapshot;
+  const wanted = changeDigest(files, withEdits(files, change.edits));
+  const named = `refs/heads/${branchFor(change.name)}`;
+  const listed = await git(root, [
+    "for-each-ref",
+    "--format=%(refname:lstrip=2) %(objectname)",
+    named,
+    `${named}-[0-9]*`,
+  ]);
+  for (const [branch, head = ""] of listed
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(" "))) {
+    const parent = await repository.firstParent(head);
+    if (parent === undefined || (await repository.mergeBase(head, base.commit)) !== parent) continue;
+    const touched = (await git(root, ["diff-tree", "-r", "-z", "--name-only", parent, head])).split("\0");
+    if (touched.some((path) => path !== "" && !change.edits.has(path))) continue;
+    if ((await gatherDigest(repository, { base: base.commit, head })) === wanted) return branch;
+  }
+  return undefined;
+}
+
+async function ensurePublished(
+  { root, env }: Proposing,
+  remote: Remote,
+  target: string,
+  { branch, commit, gate }: Proposed,
+): Promise<EnsuredPullRequest> {
+  const { connectToRemote } = await import("../../github/connect.ts");
+  const { forge } = connectToRemote(remote.url, env);
+  const push = ["push", "--quiet", "--set-upstream", "--", remote.name, `refs/heads/${branch}`];
+  await git(root, push, UNATTENDED);
+  const first = (await git(root, ["rev-list", commit, `^refs/remotes/${remote.name}/${target}`]))
+    .split("\n")
+    .at(-1);
+  const message = await git(root, [
+    "show",
+    "--no-patch",
+    "--no-show-signature",
+    "--format=%B",
+    first || commit,
+  ]);
+  const [title = branch, ...lines] = message.trim().split("\n");
+  // Indented, the commit's text stays text: no mention, link or markup in it takes effect.
+  const why = lines
+    .join("\n")
+    .trim()
+    .replace(/^(?=.)/gm, "    ");
+  return forge.ensurePullRequest({
+    head: branch,
+    base: target,
+    title,
+    body: `${why}\n\n${renderMarkdown(gate)}`,
+  });
+}

@@ -1,0 +1,66 @@
+import path from "node:path";
+import { lintSource } from "@secretlint/core";
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { unique } from "../../core/base/collections.ts";
+import type { PolicySet } from "../../core/policy/policy-set.ts";
+import { replayTrace } from "../../core/replay/trace.ts";
+import { renderAtif } from "../../core/traces/atif-write.ts";
+import { redactTrace, type Redaction, type RedactOptions } from "../../core/traces/redact.ts";
+import { stringsIn } from "../../core/traces/scrub.ts";
+import { isPlaceholder } from "../../core/traces/secrets.ts";
+import type { Trace } from "../../core/traces/trace.ts";
+import { homeOf } from "../../machine/state.ts";
+import { renderRedaction } from "../../report/redaction.ts";
+
+/** The text scanned is untrusted, so the rule that obeys `secretlint-disable` comments in it is left out. */
+const SECRETLINT = {
+  rules: rules
+    .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
+    .map((rule) => ({ id: rule.meta.id, rule })),
+};
+
+export interface RedactedFile extends Redaction {
+  /** The ATIF to commit. */
+  text: string;
+  /** Lines that tell the user what was removed, and any verdict that this changed. */
+  preview: string[];
+}
+
+/** A trace as it may be committed: as evidence of the call at `focus` or, without one, as part of the corpus. */
+export async function redactForRepository(
+  trace: Trace,
+  { set, env, focus }: { set: PolicySet; env: NodeJS.ProcessEnv; focus?: RedactOptions["focus"] },
+): Promise<RedactedFile> {
+  const accounts = [path.basename(homeOf(env)), env.USER, env.LOGNAME, env.USERNAME].filter(
+    (name) => name !== undefined,
+  );
+  const options = { judge: (each: Trace) => verdictsOf(set, each), focus, accounts };
+  const first = redactTrace(trace, options);
+  const secrets = await secretsLeftIn(first.trace);
+  const redaction = secrets.length > 0 ? redactTrace(trace, { ...options, secrets }) : first;
+  return { ...redaction, text: renderAtif(redaction.trace), preview: renderRedaction(redaction) };
+}
+
+function verdictsOf(set: PolicySet, trace: Trace): ReturnType<RedactOptions["judge"]> {
+  return new Map(
+    replayTrace(set, trace).flagged.map(({ call, verdict }) => [
+      call,
+      verdict.matches
+        .map(({ key, rule, decision, unresolved }) => [key, rule, decision, unresolved].join())
+        .join(),
+    ]),
+  );
+}
+
+async function secretsLeftIn(trace: Trace): Promise<string[]> {
+  const content = unique(stringsIn(trace)).join("\n");
+  const { messages } = await lintSource({
+    source: { filePath: "trace.txt", content, contentType: "text" },
+    options: { config: SECRETLINT, noPhysicFilePath: true },
+  });
+  const found = messages.map(({ range: [start, end] }) => content.slice(start, end));
+  // A finding that spans lines may span strings too.
+  return unique(found.filter((text) => !isPlaceholder(text)).flatMap((text) => text.split("\n"))).filter(
+    (line) => line.length >= 8,
+  );
+}

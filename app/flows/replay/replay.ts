@@ -1,0 +1,130 @@
+import { readFileSync, type Stats, statSync } from "node:fs";
+import path from "node:path";
+import { error, startOf, type Diagnostic } from "../../core/base/diagnostics.ts";
+import { digestOf } from "../../core/base/digest.ts";
+import { ThymusError } from "../../core/base/errors.ts";
+import { LIMITS } from "../../core/base/limits.ts";
+import { decodeLossy } from "../../core/base/text.ts";
+import { FORMAT } from "../../core/base/version.ts";
+import type { PolicySet } from "../../core/policy/policy-set.ts";
+import {
+  type FileReplay,
+  orNone,
+  type Replay,
+  replayFile,
+  totalOf,
+  wholeSessions,
+} from "../../core/replay/files.ts";
+import { isInShare, parseShard, policiesDigest, type Shard, type Share } from "../../core/replay/shards.ts";
+import { listFiles, listTraceFiles, loadTraces } from "../../machine/trace-files.ts";
+import { findSubagentFiles, findTranscripts } from "../../machine/transcripts.ts";
+
+export interface TraceFiles {
+  files: string[];
+  errors: Diagnostic[];
+}
+
+export interface ReplayOptions {
+  env: NodeJS.ProcessEnv;
+  onFile?: (position: number, file: string) => void;
+  /** Files that have been judged already, by position. */
+  judged?: ReadonlyMap<number, FileReplay>;
+}
+
+/** Files as given, and the traces in folders. Each file once. */
+export function gatherPaths(paths: readonly string[]): TraceFiles {
+  const files = new Map<string, string>();
+  const errors: Diagnostic[] = [];
+  for (const given of paths) {
+    const found = statOf(given)?.isDirectory() ? listTraceFiles(given) : [given];
+    for (const file of found) if (!files.has(path.resolve(file))) files.set(path.resolve(file), file);
+    if (found.length === 0) {
+      errors.push(
+        error(startOf(given), "no-traces", "This folder holds no traces.", "Traces are JSON or JSON Lines."),
+      );
+    }
+  }
+  return { files: [...files.values()], errors };
+}
+
+/** The latest sessions of every agent in this repository, with their subagents. */
+export function gatherSessions(root: string, env: NodeJS.ProcessEnv, limit: number): TraceFiles {
+  const sessions = findTranscripts(root, env, limit);
+  return { files: sessions.flatMap((session) => [session.file, ...findSubagentFiles(session)]), errors: [] };
+}
+
+/** Holds one file at a time. `read` leaves out the files that are part of another's session. */
+export function replayFiles(
+  set: PolicySet,
+  { files, errors }: TraceFiles,
+  options: ReplayOptions,
+): { total: Replay; read: string[] } {
+  const replays = wholeSessions(files.keys(), replayerOf(set, files, options));
+  return { total: totalOf(replays, errors), read: replays.flatMap(({ position }) => files[position] ?? []) };
+}
+
+/** Judges every file of its share: only the merge can tell which are part of a session in another shard. */
+export function replayShard(
+  set: PolicySet,
+  { files, errors }: TraceFiles,
+  share: Share,
+  options: ReplayOptions,
+): Shard {
+  const mine = [...files.keys()].filter((position) => isInShare(share, position));
+  const digest = digestOf(files.map((file) => [file, statOf(file)?.size]));
+  return {
+    format: FORMAT,
+    ...share,
+    policies: policiesDigest(set),
+    listing: { files: files.length, digest },
+    errors,
+    replays: mine.map(replayerOf(set, files, options)),
+  };
+}
+
+/** Files as given, and the JSON files in folders. */
+export function loadShards(paths: readonly string[]): Map<string, Shard> {
+  const files = paths.flatMap((given) =>
+    statOf(given)?.isDirectory() ? listFiles(given).filter((file) => file.endsWith(".json")) : [given],
+  );
+  return new Map(files.map((file) => [file, loadShard(file)]));
+}
+
+function loadShard(file: string): Shard {
+  const stats = statOf(file);
+  if (!stats?.isFile()) throw new ThymusError(`There is no file ${file}.`, "See whether its job failed.");
+  if (stats.size > LIMITS.traceBytes) {
+    throw new ThymusError(`${file} is too large for a shard.`, "Use more shards.");
+  }
+  return parseShard(file, decodeLossy(readFileSync(file)));
+}
+
+export function replayerOf(
+  set: PolicySet,
+  files: readonly string[],
+  { env, onFile, judged }: ReplayOptions,
+): (position: number) => FileReplay {
+  let positions: Map<string, number> | undefined;
+  const positionOf = (part: string): number | undefined =>
+    (positions ??= new Map(files.map((file, position) => [path.resolve(file), position]))).get(part);
+  return (position) => {
+    const known = judged?.get(position);
+    if (known) return known;
+    const file = files[position] as string;
+    onFile?.(position, file);
+    const reading = loadTraces(file, env);
+    const parts = reading.included.flatMap(
+      (part) => positionOf(path.resolve(path.dirname(file), part)) ?? [],
+    );
+    return { position, parts: orNone(parts), replay: replayFile(set, file, reading) };
+  };
+}
+
+function statOf(file: string): Stats | undefined {
+  try {
+    return statSync(file);
+  } catch {
+    // Loading it reports why.
+    return undefined;
+  }
+}
