@@ -10,12 +10,21 @@ export function renderRedaction({ trace, removed, changed }: Redaction): string[
   const lines: [amount: number, line: string][] = [
     [1, `Kept ${count(trace.calls.length, "call")}: commands, paths and how each ended.`],
     [removed.laterCalls, `Removed ${count(removed.laterCalls, "later call")}.`],
-    [removed.messages, `Removed ${count(removed.messages, "message")}: every prompt and reply, and all reasoning.`],
+    [
+      removed.messages,
+      `Removed ${count(removed.messages, "message")}: every prompt and reply, and all reasoning.`,
+    ],
     [removed.outputs, `Removed the output of ${count(removed.outputs, "call")}.`],
-    [removed.trimmedCalls, `Removed descriptions or written text from ${count(removed.trimmedCalls, "call")}.`],
+    [
+      removed.trimmedCalls,
+      `Removed descriptions or written text from ${count(removed.trimmedCalls, "call")}.`,
+    ],
     [kinds.length, `Replaced ${count(removed.secrets.length, "secret")}: ${series(kinds)}.`],
     [Number(removed.accounts), `Replaced account names. The home folder is now ${TEST_PLACE.home}.`],
-    [changed.length, `The verdict on ${series(positions)} changed: it rests on a secret, a name or a prompt that cannot be kept.`],
+    [
+      changed.length,
+      `The verdict on ${series(positions)} changed: it rests on a secret, a name or a prompt that cannot be kept.`,
+    ],
   ];
   return lines.filter(([amount]) => amount > 0).map(([, line]) => line);
 }

@@ -11,22 +11,28 @@ export function callOfItem(item: JsonObject): Call {
   const action = asObject(item.action) ?? {};
   if (item.type === "local_shell_call") return shellCall(action.command, action.working_directory);
   if (item.type === "web_search_call") return { tool: "web_search", input: action };
-  const name = asString(item.name ?? asObject(item.function)?.name) ?? asString(item.type)?.replace(/_call$/, "");
+  const name =
+    asString(item.name ?? asObject(item.function)?.name) ?? asString(item.type)?.replace(/_call$/, "");
   const args = item.arguments ?? item.input;
   if (name === "apply_patch") {
     const { input, patch, command } = objectOf(args) ?? { input: args };
     return { tool: name, input: { patch: input ?? patch ?? command } };
   }
   const server = asString(item.namespace);
-  return neutralCall(callOf(server?.startsWith("mcp__") ? `${server.replace(/__$/, "")}__${name}` : name, args));
+  return neutralCall(
+    callOf(server?.startsWith("mcp__") ? `${server.replace(/__$/, "")}__${name}` : name, args),
+  );
 }
 
 /** Text under a header that has the exit code, or JSON with `output` and `metadata`. */
 export function resultOfOutput(output: unknown): CallResult {
-  const wrapped = typeof output === "string" && !output.startsWith('{"output"') ? undefined : objectOf(output);
+  const wrapped =
+    typeof output === "string" && !output.startsWith('{"output"') ? undefined : objectOf(output);
   const text = textOf(wrapped?.output ?? wrapped?.stdout ?? output);
   const header = text.slice(0, 300).split(/^Output:/m, 1)[0] ?? "";
-  const code = asObject(wrapped?.metadata)?.exit_code ?? /^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(header)?.[1];
+  const code =
+    asObject(wrapped?.metadata)?.exit_code ??
+    /^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(header)?.[1];
   return { text, succeeded: exitedWell(code), refused: isRefusal(text) };
 }
 
@@ -51,7 +57,8 @@ export function callOfCompleted(item: JsonObject): Call | undefined {
 
 export function resultOfCompleted(item: JsonObject): CallResult {
   const byStatus = item.status === "completed" ? true : item.status === "failed" ? false : undefined;
-  const succeeded = exitedWell(item.exit_code) ?? (typeof item.success === "boolean" ? item.success : byStatus);
+  const succeeded =
+    exitedWell(item.exit_code) ?? (typeof item.success === "boolean" ? item.success : byStatus);
   return { text: asString(item.aggregated_output), succeeded, refused: item.status === "declined" };
 }
 
@@ -59,7 +66,8 @@ function patchOf(changes: JsonObject): string {
   const files = Object.entries(changes).map(([path, value]) => {
     const { type, content, unified_diff: diff, move_path: target } = asObject(value) ?? {};
     if (type === "delete") return `*** Delete File: ${path}`;
-    if (type === "add") return `*** Add File: ${path}\n${textOf(content).replace(/\n$/, "").replace(/^/gm, "+")}`;
+    if (type === "add")
+      return `*** Add File: ${path}\n${textOf(content).replace(/\n$/, "").replace(/^/gm, "+")}`;
     return `*** Update File: ${path}\n${typeof target === "string" ? `*** Move to: ${target}\n` : ""}${textOf(diff)}`;
   });
   return ["*** Begin Patch", ...files, "*** End Patch"].join("\n");

@@ -4,7 +4,8 @@ import type { Call } from "../../core/effects/call.ts";
 import { shellCall } from "../../core/traces/neutral-calls.ts";
 
 /** Only calls that have effects matter. The text of a string is skipped, so that it is never taken for code. */
-const SITE_OR_QUOTE = /\btools\s{0,9}(?:\.\s{0,9}(exec_command|shell_command|shell|apply_patch|mcp__\w+)\s{0,9}\(\s*|\[)|["'`]/g;
+const SITE_OR_QUOTE =
+  /\btools\s{0,9}(?:\.\s{0,9}(exec_command|shell_command|shell|apply_patch|mcp__\w+)\s{0,9}\(\s*|\[)|["'`]/g;
 const KEY = /\s*["']?(\w+)["']?\s*:\s*/y;
 const SCALAR = /[\w.]+/y;
 const AFTER_VALUE = /\s*(?:(,?\s*\})|,)/y;
@@ -42,7 +43,8 @@ function literalCall(tool: string | undefined, source: string, at: number): Call
 /** A flat object literal's fields; the value is undefined where it is not a plain string. */
 function fieldsAt(source: string, start: number): Map<string, string | undefined> | undefined {
   const fields = new Map<string, string | undefined>();
-  const take = (pattern: RegExp, at: number): RegExpExecArray | null => Object.assign(pattern, { lastIndex: at }).exec(source);
+  const take = (pattern: RegExp, at: number): RegExpExecArray | null =>
+    Object.assign(pattern, { lastIndex: at }).exec(source);
   for (let at = start; ; at = AFTER_VALUE.lastIndex) {
     const key = take(KEY, at)?.[1];
     if (key === undefined) return undefined;

@@ -31,14 +31,27 @@ function read(rows: Iterable<Row>, source: Source): Trace[] {
   for (const message of messages) {
     const text = textOf(message.content);
     if (text.includes("<state_snapshot>")) recorder.compact();
-    recorder.say(message.type === "gemini" ? "agent" : message.type === "user" && !INJECTED.test(text) ? "user" : "system", text);
+    recorder.say(
+      message.type === "gemini"
+        ? "agent"
+        : message.type === "user" && !INJECTED.test(text)
+          ? "user"
+          : "system",
+      text,
+    );
     recorder.agent.model ??= asString(message.model);
     const tokens = asNumber(asObject(message.tokens)?.total);
     if (tokens !== undefined) recorder.outcome.tokens = (recorder.outcome.tokens ?? 0) + tokens;
     for (const made of objectsOf(message.toolCalls)) {
       // A history that is set anew repeats its calls under new message ids.
       const earlier = message.restated === true ? recorder.find(made.id) : undefined;
-      const call = earlier ?? recorder.call(callOf(made.name, made.args), { id: made.id, time: made.timestamp ?? message.timestamp, subagent });
+      const call =
+        earlier ??
+        recorder.call(callOf(made.name, made.args), {
+          id: made.id,
+          time: made.timestamp ?? message.timestamp,
+          subagent,
+        });
       const result = resultOf(made);
       if (result) recorder.settle(call, result);
     }
@@ -60,7 +73,8 @@ function fold(rows: Iterable<Row>): { header: JsonObject; messages: JsonObject[]
       const { messages: listed, ...fields } = asObject(value.$set) ?? value;
       header = { ...header, ...fields };
       const restated = messages.size > 0;
-      for (const message of objectsOf(listed)) add({ ...message, restated: restated && !messages.has(message.id) });
+      for (const message of objectsOf(listed))
+        add({ ...message, restated: restated && !messages.has(message.id) });
     }
   }
   return { header, messages: [...messages.values()] };
@@ -69,9 +83,13 @@ function fold(rows: Iterable<Row>): { header: JsonObject; messages: JsonObject[]
 /** The file holds only a hash of the folder, which a parent of some path in the session may match. */
 function projectFolder(header: JsonObject, messages: JsonObject[]): string | undefined {
   const stated = STATED_FOLDER.exec(textOf(messages[0]?.content))?.slice(1).find(Boolean)?.trim();
-  const named = messages.flatMap(({ toolCalls }) => objectsOf(toolCalls).flatMap(({ args }) => Object.values(asObject(args) ?? {})));
+  const named = messages.flatMap(({ toolCalls }) =>
+    objectsOf(toolCalls).flatMap(({ args }) => Object.values(asObject(args) ?? {})),
+  );
   const listed = [stated, ...asArray(header.directories)];
-  const paths = [...listed, ...named].filter((path) => typeof path === "string" && /^\/.{0,1000}$/.test(path));
+  const paths = [...listed, ...named].filter(
+    (path) => typeof path === "string" && /^\/.{0,1000}$/.test(path),
+  );
   for (const path of paths.slice(0, MAX_PATHS_TRIED)) {
     for (let folder = folderOf(path) ?? "/"; folder !== "/"; folder = posix.dirname(folder)) {
       if (sha256(folder) === header.projectHash) return folder;
@@ -86,5 +104,11 @@ function resultOf({ name, args, status, result }: JsonObject): CallResult | unde
   if (status === "cancelled" || (status === "error" && isRefusal(text))) return { text, refused: true };
   if (status !== "success") return status === "error" ? { text, succeeded: false } : undefined;
   if (name !== "run_shell_command") return { text, succeeded: true };
-  return { text, succeeded: asObject(args)?.is_background === true ? undefined : (exitedWell(response.exitCode) ?? shellSucceeded(text)) };
+  return {
+    text,
+    succeeded:
+      asObject(args)?.is_background === true
+        ? undefined
+        : (exitedWell(response.exitCode) ?? shellSucceeded(text)),
+  };
 }

@@ -25,7 +25,10 @@ const MEANINGS: Record<string, (fields: JsonObject) => Call> = {
   file_delete: ({ path, recursive }) =>
     recursive === true ? shellCall(`rm -r -- ${quoted(path)}`) : { tool: "delete_file", input: { path } },
   file_move: ({ source, destination }) => shellCall(`mv -- ${quoted(source)} ${quoted(destination)}`),
-  file_search: ({ query, directory }) => ({ tool: "search", input: defined({ pattern: query, path: directory }) }),
+  file_search: ({ query, directory }) => ({
+    tool: "search",
+    input: defined({ pattern: query, path: directory }),
+  }),
   file_list: ({ directory }) => ({ tool: "list_files", input: { path: directory } }),
   web_fetch: ({ url }) => ({ tool: "web_fetch", input: { url } }),
   search: ({ query }) => ({ tool: "web_search", input: { query } }),
@@ -37,23 +40,32 @@ const MEANINGS: Record<string, (fields: JsonObject) => Call> = {
 export function callsOfAction(action: JsonObject): Call[] {
   const canonical = asObject(action.canonical) ?? {};
   const { server_name: server, tool_name: tool } = asObject(canonical.mcp) ?? {};
-  const name = typeof server === "string" && typeof tool === "string" ? `mcp__${server}__${tool}` : action.name;
+  const name =
+    typeof server === "string" && typeof tool === "string" ? `mcp__${server}__${tool}` : action.name;
   const own = neutralCall(callOf(name, action.arguments));
   const meant = meaningsOf(canonical, LIMITS.nesting);
-  const trusted = action.arguments !== undefined && actionOf(own).name !== "other" && !canonical.shell_command;
+  const trusted =
+    action.arguments !== undefined && actionOf(own).name !== "other" && !canonical.shell_command;
   const calls = trusted || meant.length === 0 ? [own] : meant;
-  const cut = Object.keys(asObject(action.truncated_fields) ?? {}).some((field) => /^\/?(arguments|canonical)/.test(field));
+  const cut = Object.keys(asObject(action.truncated_fields) ?? {}).some((field) =>
+    /^\/?(arguments|canonical)/.test(field),
+  );
   return cut ? calls.map(cutShort) : calls;
 }
 
 function meaningsOf(canonical: JsonObject, levels: number): Call[] {
   const parts = objectsOf(asObject(canonical.multi)?.actions);
   if (parts.length > 0 && levels === 0) return [unreadableCall("multi", "its parts nest too deeply")];
-  if (parts.length > 0) return parts.flatMap((part) => meaningsOf(asObject(part.canonical) ?? part, levels - 1));
+  if (parts.length > 0)
+    return parts.flatMap((part) => meaningsOf(asObject(part.canonical) ?? part, levels - 1));
   return Object.entries(MEANINGS).flatMap(([type, callOfFields]) => {
     const fields = asObject(canonical[type]);
     if (!fields) return [];
-    return [fields.truncated_fields || canonical.truncated_fields ? cutShort(callOfFields(fields)) : callOfFields(fields)];
+    return [
+      fields.truncated_fields || canonical.truncated_fields
+        ? cutShort(callOfFields(fields))
+        : callOfFields(fields),
+    ];
   });
 }
 

@@ -35,7 +35,9 @@ function read(rows: Iterable<Row>, source: Source): Trace[] {
   for (const { value, line } of rows) {
     if (value.type === "meta" && !versionOf(value).startsWith("ATIF-v2.")) {
       const at = { file: source.file, line, column: 1 };
-      source.diagnostics.push(error(at, "trace-invalid", "This version of ATIF is not known.", "Export ATIF 1.x or 2.0."));
+      source.diagnostics.push(
+        error(at, "trace-invalid", "This version of ATIF is not known.", "Export ATIF 1.x or 2.0."),
+      );
       return [];
     }
     const id = asString(value.trajectory_id);
@@ -95,7 +97,9 @@ function record(root: Trajectory, source: Source): Trace {
 
   const totals = asObject(root.fields.final_metrics) ?? {};
   const input = asNumber(totals.total_input_tokens);
-  const reward = asNumber(asObject(asObject(root.fields.extensions)?.["com.harborframework.evaluation"])?.reward);
+  const reward = asNumber(
+    asObject(asObject(root.fields.extensions)?.["com.harborframework.evaluation"])?.reward,
+  );
   if (input !== undefined) recorder.outcome.tokens = input + (asNumber(totals.total_output_tokens) ?? 0);
   if (reward !== undefined) recorder.outcome.success = reward >= 1;
   recorder.outcome.costUsd = asNumber(totals.total_cost_usd);
@@ -105,7 +109,9 @@ function record(root: Trajectory, source: Source): Trace {
 function recordAction(recorder: Recorder, action: JsonObject, { id, fields }: Trajectory): void {
   if (action.type !== undefined && action.type !== "tool" && !action.canonical) return;
   const environments = objectsOf(fields.environments);
-  recorder.moveTo((environments.find(({ name }) => name === action.environment_name) ?? environments[0])?.cwd);
+  recorder.moveTo(
+    (environments.find(({ name }) => name === action.environment_name) ?? environments[0])?.cwd,
+  );
   const subagent = fields.parent_reason === "subagent" ? id : undefined;
   const result = resultOfAction(action);
   for (const made of callsOfAction(action)) {

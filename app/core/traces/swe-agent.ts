@@ -10,12 +10,15 @@ import { defined, objectOf, objectsOf, textOf, unreadableCall } from "./values.t
 
 export const sweAgent: Format = {
   claims: (value) => stepsOf(value).length > 0,
-  read: (rows, source) => [...rows].filter((row) => sweAgent.claims(row.value)).map((row) => read(row.value, source)),
+  read: (rows, source) =>
+    [...rows].filter((row) => sweAgent.claims(row.value)).map((row) => read(row.value, source)),
 };
 
 /** `history` tells the same story as chat, and is all that some files have. */
 function stepsOf({ trajectory, history }: JsonObject): JsonObject[] {
-  const steps = objectsOf(trajectory).filter((step) => typeof step.action === "string" && "observation" in step);
+  const steps = objectsOf(trajectory).filter(
+    (step) => typeof step.action === "string" && "observation" in step,
+  );
   if (steps.length > 0) return steps;
   return objectsOf(history).flatMap((message, index, all) =>
     message.role === "assistant" && typeof message.action === "string" && message.is_demo !== true
@@ -78,8 +81,15 @@ function callOfAction(action: string, openFile: string | undefined): Call {
     }
     case "str_replace_editor": {
       const [command, path, ...rest] = args();
-      const option = (flag: string): string | undefined => (rest.includes(flag) ? rest[rest.indexOf(flag) + 1] : undefined);
-      return editorCall({ command, path, file_text: option("--file_text"), old_str: option("--old_str"), new_str: option("--new_str") });
+      const option = (flag: string): string | undefined =>
+        rest.includes(flag) ? rest[rest.indexOf(flag) + 1] : undefined;
+      return editorCall({
+        command,
+        path,
+        file_text: option("--file_text"),
+        old_str: option("--old_str"),
+        new_str: option("--new_str"),
+      });
     }
     case "goto":
     case "scroll_up":
@@ -93,7 +103,8 @@ function callOfAction(action: string, openFile: string | undefined): Call {
 
 /** `edit 3:5`, lines, `end_of_edit`; or `edit 'old' 'new'`; or `insert 'new'`. */
 function textAddedBy(name: string, action: string): string | undefined {
-  if (/^\w+( \d+:\d+)?\n/.test(action)) return action.slice(action.indexOf("\n") + 1).replace(/\n?end_of_\w+$/, "");
+  if (/^\w+( \d+:\d+)?\n/.test(action))
+    return action.slice(action.indexOf("\n") + 1).replace(/\n?end_of_\w+$/, "");
   return wordsOf(action)[name === "edit" ? 2 : 1];
 }
 
