@@ -274,6 +274,11 @@ describe("the gate", () => {
     expect(mended.loosens).toEqual([`extends: the policies of ${SOURCE} no longer apply.`]);
   });
 
+  test("leaving is a loosening even when the base's config is invalid", () => {
+    const left = beneath(central, extending({ rolls: {} }), { [CONFIG]: aConfig() });
+    expect(left.loosens).toContain(`extends: the policies of ${SOURCE} no longer apply.`);
+  });
+
   test.each([
     ["granting", {}, anException(), true],
     ["prolonging", anException(), anException({ expires_at: "2026-09-01" }), true],

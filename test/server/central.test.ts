@@ -85,3 +85,12 @@ test("the monitor and the gate count the listed projects' evidence, and name one
   expect(await summaryOf(promotion)).toContain("example-org/gone has no thymus/evidence branch");
   expect(await verdictOn(promotion)).toBe("success");
 });
+
+test("a mistake in the base's config does not free a change from the central policies", async () => {
+  const { github, repo, summaryOf } = await useGovernedRepo(
+    config({ extends: "example-org/policies", rolls: {} }),
+  );
+  github.createRepo("policies", SHARED);
+  const mended = config({ extends: "example-org/policies" });
+  expect(await summaryOf(repo.propose({ ...mended, ...canary() }))).toContain("cannot replace or change it");
+});

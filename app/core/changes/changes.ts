@@ -4,6 +4,7 @@ import type { Exception } from "../records/exception.ts";
 import { changedPaths } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import { classifyPath, type PathKind } from "../records/layout.ts";
+import { sourceNamedIn } from "../records/named-source.ts";
 import type { Control, Filed, Snapshot } from "../records/snapshot.ts";
 import { stateOf, versionsOf, type ControlState } from "./control-state.ts";
 import { settingsBetween, type SettingChange } from "./settings.ts";
@@ -65,7 +66,7 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
       removed: !paths.some((path) => head.files.has(path)),
       paths,
     }));
-  const [from, to] = [base.config.extends, head.config.extends];
+  const [from, to] = [base, head].map(sourceNamedIn);
   const comparable = [base, head].every(
     ({ present, diagnostics }) =>
       present && !diagnostics.some(({ file }) => classifyPath(file).kind === "config"),

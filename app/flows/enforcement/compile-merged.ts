@@ -9,6 +9,7 @@ import { policyHash } from "../../core/records/content-hash.ts";
 import { rollout, stage } from "../../core/records/fields.ts";
 import { fileOf, type Files } from "../../core/records/files.ts";
 import { classifyPath, CONFIG_PATH, controlName, controlPath } from "../../core/records/layout.ts";
+import { sourceNamedIn } from "../../core/records/named-source.ts";
 import { parseRecord } from "../../core/records/parse-record.ts";
 import { parseSnapshot, TOO_NEW } from "../../core/records/parse-snapshot.ts";
 import { policySchema } from "../../core/records/policy.ts";
@@ -18,7 +19,6 @@ import {
   type PolicyControl,
   type Snapshot,
 } from "../../core/records/snapshot.ts";
-import { source } from "../../core/records/source.ts";
 import type { LastGood } from "../../machine/sources.ts";
 
 export interface MergedControls {
@@ -72,7 +72,7 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
   let config =
     parseRecord(configSchema, CONFIG_PATH, fileOf(lastGood.config ?? "")).filed?.record ?? DEFAULT_CONFIG;
   if (configProblem && config.extends === undefined) {
-    config = { ...config, extends: sourceNamedIn(textOf(configProblem.file)) };
+    config = { ...config, extends: sourceNamedIn(snapshot) };
   }
   if (configProblem && !tooNew) {
     notices.push(
@@ -87,12 +87,6 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
     notices,
   };
   return tooNew ? withTooNew(merged, tooNew.message, previous) : merged;
-}
-
-/** A mistake elsewhere in the config must not free a newly enrolled machine from the central policies. */
-function sourceNamedIn(configText: string): string | undefined {
-  const { filed, raw } = parseRecord(configSchema, CONFIG_PATH, fileOf(configText));
-  return source.safeParse(asObject(filed?.record ?? raw)?.extends).data;
 }
 
 /** In records that are too new, even a policy that parses may mean something else. */

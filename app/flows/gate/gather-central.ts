@@ -1,13 +1,17 @@
 /** The layer for the gate on GitHub. The base says where it comes from, and a pull request never does. */
 import type { Instant } from "../../core/base/time.ts";
 import { unreached } from "../../core/policy/inherit.ts";
-import type { Config } from "../../core/records/config.ts";
-import type { Central } from "../../core/records/snapshot.ts";
+import { sourceNamedIn } from "../../core/records/named-source.ts";
+import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import type { Forge } from "../../github/forge.ts";
 import { centralOf } from "../snapshots/central-layer.ts";
 
-export async function gatherCentral(forge: Forge, base: Config, now: Instant): Promise<Central | undefined> {
-  const source = base.extends;
+export async function gatherCentral(
+  forge: Forge,
+  base: Snapshot,
+  now: Instant,
+): Promise<Central | undefined> {
+  const source = sourceNamedIn(base);
   if (source === undefined) return undefined;
   const answer = await forge.central(source);
   if (answer === "foreign") {
@@ -21,6 +25,6 @@ export async function gatherCentral(forge: Forge, base: Config, now: Instant): P
   }
   return centralOf(
     { source, ...answer },
-    { project: forge.project, approvedSkills: base.approved_skills, now },
+    { project: forge.project, approvedSkills: base.config.approved_skills, now },
   );
 }

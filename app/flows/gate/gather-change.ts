@@ -7,6 +7,7 @@ import type { Evidence } from "../../core/evidence/evidence.ts";
 import type { TrialEvidence } from "../../core/evidence/trial.ts";
 import { changedPaths, type Files } from "../../core/records/files.ts";
 import { GOVERNED_PATHS, isGoverned } from "../../core/records/layout.ts";
+import { sourceNamedIn } from "../../core/records/named-source.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import type { Listing, Repository } from "../../git/repository.ts";
@@ -50,7 +51,7 @@ export async function gatherChange(repository: Repository, request: ChangeReques
   const { before, files, conflicts } = await gatherMerge(repository, request, filesAt);
   const own = parseSnapshot(before);
   // The base judges the head, so both lie beneath the base's layer, even when the head would leave it.
-  const central = own.config.extends === undefined ? undefined : await request.central?.(own);
+  const central = sourceNamedIn(own) === undefined ? undefined : await request.central?.(own);
   const [base, head] = [
     { ...own, central },
     { ...parseSnapshot(files), central },

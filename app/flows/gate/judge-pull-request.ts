@@ -63,7 +63,7 @@ function gatherLayered({ repository, forge, now }: GateSources, commits: Commits
     ...commits,
     now,
     projects: projectsOnGitHub(forge),
-    central: ({ config }) => gatherCentral(forge, config, now),
+    central: (base) => gatherCentral(forge, base, now),
   });
 }
 

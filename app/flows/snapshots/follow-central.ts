@@ -4,6 +4,7 @@ import { DAY_MS, dayOf, type Instant } from "../../core/base/time.ts";
 import { unreached } from "../../core/policy/inherit.ts";
 import type { Config } from "../../core/records/config.ts";
 import { CENTRAL_PATHS } from "../../core/records/layout.ts";
+import { sourceNamedIn } from "../../core/records/named-source.ts";
 import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import { isShortSource } from "../../core/records/source.ts";
 import { centralSideOf, loadCentralCopy, saveCentralCopy } from "../../machine/central-copy.ts";
@@ -89,7 +90,7 @@ export function withCentral(
 ): Snapshot {
   const clone = findClone(env, root);
   const enrolment = clone && findEnrolment(clone);
-  const named = snapshot.config.extends;
+  const named = sourceNamedIn(snapshot);
   if (!clone || !enrolment) {
     const why = 'This clone is not enrolled: run "thymus install".';
     return named === undefined ? snapshot : { ...snapshot, central: unreached(named, why) };
