@@ -19,7 +19,7 @@ import type * as Api from "./api.d.ts";
 
 export function startSession(clone: Clone, copy: CompiledCopy, options: Api.SessionOptions): Api.Session {
   const { id = randomUUID(), agent, model } = options;
-  const { project, users } = copy;
+  const { project, users, centralUsers } = copy;
   const set = policySetIn(copy, ENGINES, Date.now());
   const mainWorkspace = mainCheckoutOf(clone);
   let history = startHistory(set);
@@ -32,6 +32,7 @@ export function startSession(clone: Clone, copy: CompiledCopy, options: Api.Sess
     mainWorkspace,
     project,
     users,
+    centralUsers,
     agent,
     model,
     runtimeVersion: VERSION,

@@ -25,6 +25,7 @@ export interface CompiledCopy extends Stored {
   commit?: string;
   project?: string;
   users: string[];
+  centralUsers?: string[];
   vocabulary: Pick<Config, "programs" | "tools">;
   /** What `extends` names. `commit` is absent until it has been read, and `vocabulary` unless it differs. */
   central?: { source: string; commit?: string; vocabulary?: CompiledCopy["vocabulary"] };

@@ -172,3 +172,24 @@ test("the project's words do not widen a central skill's permissions", async () 
     reason: expect.stringContaining("may not use deploy"),
   });
 });
+
+test("only the central identities put a user in a central cohort", async () => {
+  const identities = { "dev@example.com": "pilot" };
+  const rollout = { stage: "enforced", scope: { users: ["pilot"] } };
+  const skill = aSkill({ reach: "global", expires_at: "2999-01-01", rollout });
+  const approved_skills = { migrate: skill[".thymus/skills/migrate/skill.yaml"].content_hash };
+  const { central, project, install, decision } = useOrganisation(
+    {
+      ...extending({ identities, approved_skills }),
+      ...policyFile("own", { rules: [aRule({ match: { run: "ls" } })], rollout }),
+    },
+    { [POLICY]: aPolicy({ reach: "global", rollout }), ...skill },
+  );
+  const delivered = () => existsSync(path.join(project.repo, ".claude/skills/migrate/SKILL.md"));
+  await install();
+  expect([await decision("ls"), await decision(), delivered()]).toEqual(["deny", "pass", false]);
+
+  central.commit("Name the pilot", textsOf({ [CONFIG]: { format: 1, identities } }));
+  await project.thymus(["sync"]);
+  expect([await decision(), delivered()]).toEqual(["deny", true]);
+});

@@ -3,6 +3,7 @@ import { hash32 } from "../base/random.ts";
 import { type Day, dayOf, hasLapsed, type Instant } from "../base/time.ts";
 import type { Stage } from "../records/fields.ts";
 import { matchesAny } from "./glob.ts";
+import { CENTRAL_PREFIX } from "./layers.ts";
 import { segmentsOf } from "./roots.ts";
 
 export interface Bound {
@@ -39,6 +40,8 @@ export interface Audience {
   project?: string;
   /** Every name that the user is known by: login, e-mail address, account. */
   users?: readonly string[];
+  /** The same by the central `identities`, so that a project cannot put anyone in a central cohort. */
+  centralUsers?: readonly string[];
   agent?: string;
   model?: string;
   /** The version of thymus. */
@@ -91,13 +94,14 @@ export function isExcepted({ exceptedUntil }: { exceptedUntil?: Day }, audience?
 
 function inScope(ref: string, scope: CompiledRollout, audience: Audience): boolean {
   const { now, session, workspace, mainWorkspace } = audience;
+  const users = (ref.startsWith(CENTRAL_PREFIX) ? audience.centralUsers : audience.users) ?? [];
   return (
     (scope.from === undefined || dayOf(now) >= scope.from) &&
     !hasLapsed(scope.until, now) &&
     inShare(ref, scope.percent ?? 100, session) &&
     (!scope.workspaces || [workspace, mainWorkspace].some((path) => isNamedPath(scope.workspaces, path))) &&
     (!scope.projects || isNamedProject(scope.projects, audience.project)) &&
-    (!scope.users || (audience.users ?? []).some((user) => isNamed(scope.users, user))) &&
+    (!scope.users || users.some((user) => isNamed(scope.users, user))) &&
     (!scope.agents || isNamed(scope.agents, audience.agent)) &&
     (!scope.models || isNamed(scope.models, audience.model)) &&
     (!scope.versions || inRange(scope.versions, audience.runtimeVersion))

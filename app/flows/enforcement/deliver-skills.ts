@@ -40,7 +40,7 @@ import {
 } from "../../machine/skill-folders.ts";
 import type { SkillsInForce } from "../../report/skill-delivery.ts";
 
-export interface Recipient extends Pick<Audience, "now" | "project" | "users"> {
+export interface Recipient extends Pick<Audience, "now" | "project" | "users" | "centralUsers"> {
   vocabulary?: Vocabulary;
   /** For inherited skills, where that is not `vocabulary`. */
   centralVocabulary?: Vocabulary;

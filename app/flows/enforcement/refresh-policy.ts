@@ -7,6 +7,7 @@ import { VERSION } from "../../core/base/version.ts";
 import { compilePolicy } from "../../core/policy/compile.ts";
 import { centralVocabularyOf } from "../../core/policy/layers.ts";
 import { packPolicies } from "../../core/policy/policy-set.ts";
+import type { Config } from "../../core/records/config.ts";
 import { controlName } from "../../core/records/layout.ts";
 import { policiesOf, skillsOf, type PolicyControl } from "../../core/records/snapshot.ts";
 import { removeCentralCopy } from "../../machine/central-copy.ts";
@@ -135,6 +136,10 @@ function triedControl({ id, text }: Try): PolicyControl | undefined {
   );
 }
 
+function namesOf({ users }: Pins, { identities }: Config): string[] {
+  return [...users, ...users.flatMap((name) => identities[name] ?? [])];
+}
+
 async function compile(
   clone: Clone,
   pins: Pins,
@@ -180,7 +185,8 @@ async function compile(
     id: digestOf([controls, rollouts, vocabulary, centralVocabulary]).slice(-12),
     commit: merged?.commit,
     project: config.project ?? pins.project,
-    users: [...pins.users, ...pins.users.flatMap((name) => config.identities[name] ?? [])],
+    users: namesOf(pins, config),
+    centralUsers: central && namesOf(pins, central.config),
     vocabulary,
     central: origin && { ...origin, vocabulary: centralVocabulary },
     tries: tries.map(({ control, expires }) => ({ key: control.key, expires })),
@@ -194,6 +200,7 @@ async function compile(
     now,
     project: copy.project,
     users: copy.users,
+    centralUsers: copy.centralUsers,
     vocabulary,
     centralVocabulary,
   });

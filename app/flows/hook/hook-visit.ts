@@ -59,6 +59,7 @@ export function openVisit(event: HookEvent, host: Host, clone: Clone, stored: Se
     mainWorkspace: mainCheckoutOf(clone),
     project: copy.project,
     users: copy.users,
+    centralUsers: copy.centralUsers,
     agent: event.agent,
     model: event.model ?? session.model,
     runtimeVersion: VERSION,
