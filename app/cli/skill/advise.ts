@@ -16,7 +16,7 @@ import { applyEdits } from "../../git/working-tree.ts";
 import { type Advised, adviceJson, renderAdvice } from "../../report/skills.ts";
 import { defineCommand, type Outcome } from "../command.ts";
 
-interface Options extends AdviceOptions {
+interface Options extends Omit<AdviceOptions, "now"> {
   outcomes?: string;
   by?: string;
   write?: boolean;
@@ -36,7 +36,7 @@ export const advise = defineCommand<Options, [id: string | undefined]>({
     "thymus skill advise --outcomes runs.jsonl --by run,context --method bayesian-agent",
   ],
   async run(context, options, id) {
-    const { cwd, env } = context;
+    const { cwd, env, now } = context;
     const rows =
       options.outcomes === undefined ? undefined : loadOutcomes(path.resolve(cwd, options.outcomes));
     const by = options.by?.split(",") ?? [];
@@ -56,8 +56,8 @@ export const advise = defineCommand<Options, [id: string | undefined]>({
     const evidence = rows ? undefined : await loadLocalEvidence(root, env);
     const advice = skills.flatMap((skill) =>
       rows
-        ? adviseFromOutcomes(skill, rows, by, options)
-        : adviseFromEvidence(skill, evidence?.rows ?? [], options),
+        ? adviseFromOutcomes(skill, rows, by, { ...options, now })
+        : adviseFromEvidence(skill, evidence?.rows ?? [], { ...options, now }),
     );
     const [[skill], mode] = [skills, advice[0]?.mode];
     const edits =

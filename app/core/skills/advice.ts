@@ -1,6 +1,7 @@
 /** From how a skill version's tasks ended to what to do about it. The numbers are for people, never for a model. */
 import { type Beta, beliefAbove, beliefBelow, credibleInterval, meanOf, posterior } from "../base/beta.ts";
 import { sum } from "../base/collections.ts";
+import { hasLapsed, type Instant } from "../base/time.ts";
 import { count, series } from "../base/words.ts";
 import type { SkillControl } from "../records/snapshot.ts";
 import { hasGuardrail } from "./guardrail.ts";
@@ -35,6 +36,8 @@ export interface AdviceOptions {
   method?: (typeof METHODS)[number];
   /** A person accepts more use of a skill that has the network or unapproved writes. */
   allowExplore?: boolean;
+  /** Left out by a caller that deals with expiry itself. */
+  now?: Instant;
 }
 
 const CONFIDENCE = 0.95;
@@ -50,6 +53,11 @@ export function adviseSkill(
   use: SkillUse,
   options: AdviceOptions = {},
 ): Advice {
+  const expiry = skill?.record.expires_at;
+  if (options.now !== undefined && hasLapsed(expiry, options.now)) {
+    const reason = `It expired on ${expiry}, so no session gets it. To keep it, give it a later expires_at.`;
+    return { action: "retire", reason };
+  }
   const advice = options.method === "bayesian-agent" ? byThresholds(use.tallies) : byBelief(skill, use);
   const risks = skill ? risksOf(skill) : [];
   if (advice.action !== "explore" || risks.length === 0 || options.allowExplore) return advice;
