@@ -8,7 +8,7 @@ import {
   checkPullRequest,
   type CheckOutcome,
 } from "../../app/flows/gate/check-pull-request.ts";
-import { loadHeldOut } from "../../app/flows/gate/held-out.ts";
+import { loadHeldOutFolder } from "../../app/flows/gate/held-out.ts";
 import { judgePullRequest, type GateSources } from "../../app/flows/gate/judge-pull-request.ts";
 import type { Api } from "../../app/github/client.ts";
 import { GitHubError, RateLimitError } from "../../app/github/errors.ts";
@@ -48,7 +48,7 @@ function openSources(): GateSources {
     repository,
     forge: teamsToken ? withTeamsFrom(connectWith(teamsToken), forge) : forge,
     now: Date.now(),
-    heldOut: () => (getInput("held-out") ? loadHeldOut(pathInput("held-out")) : undefined),
+    heldOut: () => (getInput("held-out") ? loadHeldOutFolder(pathInput("held-out")) : undefined),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Logger } from "pino";
 import { ThymusError } from "../core/base/errors.ts";
 import type { Case } from "../core/replay/cases.ts";
 import { checkMergeGroup, checkPullRequest, type Checked } from "../flows/gate/check-pull-request.ts";
-import { loadHeldOut } from "../flows/gate/held-out.ts";
+import { loadHeldOutFolder } from "../flows/gate/held-out.ts";
 import type { GateSources } from "../flows/gate/judge-pull-request.ts";
 import { monitor } from "../flows/watch/monitor.ts";
 import { GitHubError } from "../github/errors.ts";
@@ -84,7 +84,8 @@ function pullRequestJob({ installation, owner, repo }: Target, number: number): 
 async function sourcesFor(target: Target, { installations, heldOutFolder }: Workplace): Promise<GateSources> {
   const { repository, forge } = await installations.connect(target);
   const folder = heldOutFolder && path.join(heldOutFolder, `${target.owner}/${target.repo}`.toLowerCase());
-  const heldOut = (): Case[] | undefined => (folder && existsSync(folder) ? loadHeldOut(folder) : undefined);
+  const heldOut = (): Case[] | undefined =>
+    folder && existsSync(folder) ? loadHeldOutFolder(folder) : undefined;
   return { repository, forge, heldOut, now: Date.now() };
 }
 

@@ -1,4 +1,3 @@
-import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
 import { auditHistory } from "../../flows/watch/audit.ts";
 import { loadHeldOut } from "../../flows/gate/held-out.ts";
@@ -14,7 +13,10 @@ interface Options {
 export const command = defineCommand<Options>({
   configure: (audit) =>
     audit
-      .option("--held-out <dir>", "a folder of held-out cases, of which only counts are shown")
+      .option(
+        "--held-out <source>",
+        "a folder, bare repository or Git URL of held-out cases, of which only counts are shown",
+      )
       .option("--revisions <n>", "how many of the latest revisions of .thymus/ to replay", "500")
       .option("--offline", "fetch nothing, and do not ask GitHub about approvals"),
   examples: ["thymus audit", "thymus audit --held-out ../cases --json"],
@@ -24,7 +26,7 @@ export const command = defineCommand<Options>({
         `"${revisions}" is not a number of revisions.`,
         "Write a whole number, as in --revisions 100.",
       );
-    const cases = heldOut === undefined ? undefined : loadHeldOut(path.resolve(context.cwd, heldOut));
+    const cases = heldOut === undefined ? undefined : await loadHeldOut(heldOut, { ...context, offline });
     context.progress("Replaying past revisions…");
     const audit = await auditHistory({ ...context, offline, heldOut: cases, limit: Number(revisions) });
     return { exit: exitFor(audit.status), json: audit, text: renderAudit(audit, context) };

@@ -1,4 +1,3 @@
-import path from "node:path";
 import { count } from "../../core/base/words.ts";
 import { gateLocally } from "../../flows/gate/gate-locally.ts";
 import { loadHeldOut } from "../../flows/gate/held-out.ts";
@@ -16,10 +15,13 @@ export const command = defineCommand<Options>({
     gate
       .requiredOption("--base <ref>", "the branch that the change would merge into")
       .option("--head <ref>", "the change (default: HEAD)")
-      .option("--held-out <dir>", "a folder of held-out cases, of which only counts are shown"),
+      .option(
+        "--held-out <source>",
+        "a folder, bare repository or Git URL of held-out cases, of which only counts are shown",
+      ),
   examples: ["thymus gate --base origin/main", "thymus gate --base main --head thymus/no-force-push --json"],
   async run(context, { base, head, heldOut }) {
-    const cases = heldOut === undefined ? undefined : loadHeldOut(path.resolve(context.cwd, heldOut));
+    const cases = heldOut === undefined ? undefined : await loadHeldOut(heldOut, context);
     const { result, uncommitted } = await gateLocally(context.cwd, {
       env: context.env,
       base,

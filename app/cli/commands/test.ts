@@ -1,13 +1,11 @@
-import path from "node:path";
 import { measureQuality } from "../../core/drafts/metrics.ts";
-import { parseCases } from "../../core/replay/cases.ts";
 import { runSuite } from "../../core/replay/suite.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { result } from "../../core/base/result.ts";
 import { count } from "../../core/base/words.ts";
-import { readCaseFolder } from "../../flows/gate/held-out.ts";
+import { readHeldOut } from "../../flows/gate/held-out.ts";
 import { loadLayeredSnapshot } from "../../flows/snapshots/layered-snapshot.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
 import { renderMetrics } from "../../report/metrics.ts";
@@ -18,16 +16,16 @@ export const command = defineCommand<{ metrics?: boolean; heldOut?: string }>({
   configure(command) {
     command
       .option("--metrics", "add precision, recall and error rates, by kind of case")
-      .option("--held-out <dir>", "also judge the cases in this folder, and show only their counts");
+      .option(
+        "--held-out <source>",
+        "also judge the cases in this folder, bare repository or Git URL, and show only their counts",
+      );
   },
   examples: ["thymus test", "thymus test --metrics --held-out ../held-out-cases"],
-  run(context, options) {
-    const { cwd, color } = context;
+  async run(context, options) {
+    const { color } = context;
     const { snapshot } = loadLayeredSnapshot(context);
-    const heldOut =
-      options.heldOut === undefined
-        ? undefined
-        : parseCases(readCaseFolder(path.resolve(cwd, options.heldOut)));
+    const heldOut = options.heldOut === undefined ? undefined : await readHeldOut(options.heldOut, context);
     // An invalid record's tests would be left out unseen.
     const diagnostics = errorsOf([...validateSnapshot(snapshot), ...(heldOut?.diagnostics ?? [])]);
     if (diagnostics.length > 0) {
