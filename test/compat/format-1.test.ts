@@ -4,6 +4,7 @@
  */
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { parseCounts, renderCounts } from "../../app/core/evidence/format.ts";
@@ -17,7 +18,8 @@ import { readLog } from "../../app/machine/log.ts";
 import { fileKey } from "../../app/machine/state.ts";
 import { askHook } from "../support/hook.ts";
 import { filesOf } from "../support/records.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { CHECKOUT, Sandbox } from "../support/sandbox.ts";
+import { useSandbox } from "../support/use-sandbox.ts";
 import { breaches, freeze } from "./answers.ts";
 import { restore, textsIn } from "./restore.ts";
 
@@ -106,6 +108,39 @@ describe("the repository", () => {
   answers("skill-audit", ["skill", "audit"]);
 });
 
+describe("trials", () => {
+  answers("trial-calibrate", ["trial", "calibrate"]);
+});
+
+// The stored exception excuses example-org/api until the end of September.
+describe("a project that extends the repository, through the CLI and the library", () => {
+  it.each([
+    ["extends", "web"],
+    ["extends-excused", "api"],
+  ])("%s", async (name, projectName) => {
+    const config = readFileSync(path.join(FIXTURE, "inputs/extending-config.yaml"), "utf8");
+    const project = useSandbox();
+    project.setTime("2026-08-01T12:00Z");
+    project.env.GIT_DEFAULT_HASH = "sha1";
+    project.initRepo({ ".thymus/config.yaml": config });
+    const remote = path.join(project.root, "example-org", `${projectName}.git`);
+    project.git("clone", "--bare", ".", remote);
+    project.git("remote", "add", "origin", remote);
+    project.git("config", "--global", `url.${box.root}/remote.git.insteadOf`, parse(config).extends);
+    expect(await project.thymus(["install", "--no-agent"])).toMatchObject({ exit: 0 });
+
+    const { exit, json } = await project.json(["explain", "git push -f origin main"]);
+    const entry = pathToFileURL(path.join(CHECKOUT, "dist/library.js")).href;
+    const { stdout } = await project.run([
+      process.execPath,
+      path.join(FIXTURE, "inputs/consumer.mjs"),
+      entry,
+    ]);
+    const answer = JSON.stringify({ exit, json, library: JSON.parse(stdout) });
+    expectFrozen(name, JSON.parse(answer.replaceAll(project.root, "{sandbox}")));
+  });
+});
+
 // From here on, each step finds the machine as the one before left it.
 describe("the state folder and the evidence", () => {
   answers("try", ["try"]);
@@ -159,6 +194,18 @@ describe("drafts", () => {
     ["propose", "inc-20260801-001", "--no-pr"],
     [...proposed, "gate", "fixes", "files", "notes", "moved"],
   );
+
+  it("thymus skill import", async () => {
+    const folder = path.join(FIXTURE, "inputs/release-notes");
+    const { exit, json } = await box.json([
+      "skill",
+      "import",
+      folder,
+      "--source",
+      "https://example.com/skills",
+    ]);
+    expectFrozen("skill-import", { exit, json });
+  });
 });
 
 describe("leaving", () => {
