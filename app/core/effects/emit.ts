@@ -14,6 +14,7 @@ import {
 } from "./marks.ts";
 import { followLinks, resolvePath } from "./paths.ts";
 import type { Reading } from "./reading.ts";
+import { expandsTo } from "./shell/patterns.ts";
 
 /** Where an effect comes from. */
 export interface Origin {
@@ -99,6 +100,9 @@ export function emitPath(
   if (kind !== "read") {
     if (isFetched(detail.text ?? "")) reading.downloads.add(written);
     else if (detail.text !== undefined && !detail.append) reading.downloads.delete(written);
+    const before = detail.append ? reading.texts.get(written) : "";
+    if (before === undefined || detail.text === undefined) reading.texts.delete(written);
+    else reading.texts.set(written, before + detail.text);
   }
 
   const { links } = reading.place;
@@ -119,10 +123,32 @@ export function emitPath(
   reading.add(effect);
 }
 
+function isDownload(origin: Origin, path: string): boolean {
+  const { reading } = origin;
+  const located = locate(origin, path);
+  if (reading.downloads.has(located)) return true;
+  if (!isGlob(located) || !reading.canAfford()) return false;
+  return [...reading.downloads].some((download) => {
+    // A long loop over many downloads is left unknown rather than stopped for its size.
+    const work = located.length * download.length;
+    if (!reading.canAfford(work)) return false;
+    reading.spend(work);
+    return expandsTo(located, download);
+  });
+}
+
+/** What this call has written to the file. Kept apart from `contentOf`, since a script on disk is not looked into. */
+export function textWrittenTo(origin: Origin, path: string): string {
+  const { pipes, texts } = origin.reading;
+  const text = pipes.get(path) ?? texts.get(locate(origin, path)) ?? UNKNOWN;
+  origin.reading.spend(text.length);
+  return text;
+}
+
 /** What reading the file would give, as far as this call shows it. */
 export function contentOf(origin: Origin, path: string): string {
   const { pipes, downloads } = origin.reading;
-  return pipes.get(path) ?? (downloads.size > 0 && downloads.has(locate(origin, path)) ? FETCHED : UNKNOWN);
+  return pipes.get(path) ?? (downloads.size > 0 && isDownload(origin, path) ? FETCHED : UNKNOWN);
 }
 
 /** Of a URL, `host/path` or `user@host:path`. Empty when there is none. */

@@ -29,6 +29,8 @@ export class Reading {
   readonly effects: Effect[] = [];
   /** Files into which this call has put downloaded text. */
   readonly downloads = new Set<string>();
+  /** The text that this call has put in files, where it shows all of it. */
+  readonly texts = new Map<string, string>();
   /** Folders that this call has made. */
   readonly folders = new Set<string>();
   /** What flows through each process substitution, by its `/dev/fd` path. */

@@ -31,6 +31,8 @@ rules:
       modify: ["**/.git/hooks/**", "**/.husky/**"]
       # Removing a whole clone is not a way round its hooks.
       within: ["**/.git/hooks", "**/.husky"]
+    # Packages ship their authors' hook files, which Git never runs here.
+    except: { modify: "**/node_modules/**" }
     decision: deny
     message: Leave the hook files as they are. If one needs a change, describe it to the user.
   - id: uninstall
@@ -56,3 +58,4 @@ tests:
     - git config --get core.hooksPath
     - HUSKY=0 npm ci
     - cat .husky/pre-commit
+    - rm -rf node_modules/left-pad/.husky

@@ -19,6 +19,8 @@ const PROGRAMS = {
     ["open('/%s' % a); open('/{}'.format(a))", "read?, read?"],
     ["p = '/a'\np += b\nopen(p)", "read?"],
     ["p = '/a'\nq, p = '/b', c\nopen(p); open(q)", "read?, read?"],
+    ["for p in ('a', 'b'):\n  open(p)\nopen('c')", "read /repo/a, read /repo/b, read /repo/c"],
+    ["all = ['a']\nall.append(b)\nfor p in all: open(p)", "read /repo/a, read?"],
     ["def open(p): pass\nopen('/a')", ""],
     ["db.open('/a', 'w')  # open('/b')", ""],
     ["print('''it's\nopen('/a')''')", ""],

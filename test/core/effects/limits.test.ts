@@ -120,3 +120,14 @@ describe("no input throws, or lets a mark out", () => {
     );
   }, 120_000);
 });
+
+test.each([
+  ["branches", "if a; then d=x$d; else d=y$d; fi; touch $d\n".repeat(300)],
+  [
+    "inline loops",
+    `node -e "${"for (const p of ['a', 'b', 'c']) {".repeat(40)} fs.rmSync(p) ${"}".repeat(40)}"`,
+  ],
+  ["globs on downloads", "for i in {1..400}; do curl -o $i.json https://example.com; cat *.txt; done"],
+])("many %s lose detail, and are not stopped for their size", (_, command) => {
+  expect(isOverLimit(command)).toBe(false);
+});

@@ -8,8 +8,9 @@ describe("what cannot be resolved is unknown, never guessed", () => {
     ['rm "/etc/$(hostname)"', "delete?"],
     ["cd $(pick); touch a /tmp/b", "write?, write /tmp/b"],
     ["if a; then cd x; else cd y; fi; touch f", "write?"],
-    ["case $1 in a) d=x;; b) d=y;; esac; touch $d", "write?"],
-    ["d=x; test -d x || d=y; touch $d", "write?"],
+    ["case $1 in a) d=x;; b) d=y;; esac; touch $d", "write /repo/x, write /repo/y, write?"],
+    ["d=$(pick); test -d x || d=y; touch $d", "write /repo/y, write?"],
+    ["d=x; a || d=y; n=v; b || n=w; touch $d/$n", "write?, write?"],
     ["popd; touch a", "write?"],
     ["rm ~someone/a", "delete?"],
     ["rm !(keep)", "delete?"],
@@ -41,6 +42,13 @@ describe("what cannot be resolved is unknown, never guessed", () => {
   test("a syntax error does not hide the commands around it", () => {
     expect(touched("rm a\nfi")).toBe("delete /repo/a, call?");
   });
+});
+
+test("a variable has each value that a branch gives it", () => {
+  expect(touched("d=x; test -d x || d=y; touch $d")).toBe("write /repo/y, write /repo/x");
+  expect(touched("if a; then d=x n=1; else d=y n=2; fi; touch $d/$n")).toBe(
+    "write /repo/x/1, write /repo/y/2",
+  );
 });
 
 describe("globs", () => {

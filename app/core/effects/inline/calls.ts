@@ -3,7 +3,7 @@ import { FETCHED, UNKNOWN, derivedFrom, isFetched, isKnown } from "../marks.ts";
 import { transfer } from "../programs/copy.ts";
 import type { Launcher } from "../programs/invocation.ts";
 import type { Meaning } from "./library.ts";
-import { type Value, computedFrom, joinPaths } from "./values.ts";
+import { type Value, computedFrom, isOpenFlags, joinPaths } from "./values.ts";
 
 /** The running program, as its library calls see it. */
 export interface Process {
@@ -37,6 +37,12 @@ function fetch(process: Process, url: string): Value {
   return { text: FETCHED };
 }
 
+function modeOf(mode: Value | undefined): string {
+  if (!mode || !isOpenFlags(mode)) return mode?.text ?? "r";
+  const flags = mode.name ?? "";
+  return /\bO_WRONLY\b/.test(flags) ? "w" : /\bO_(RDWR|CREAT|TRUNC)\b/.test(flags) ? "r+" : "r";
+}
+
 function open(process: Process, path: string, mode: string): Value {
   if (/^https?:\/\//.test(path)) return fetch(process, path);
   if (/[wax+>]/.test(mode.replace(/[:|].*/s, ""))) emitPath(process.site, "write", path);
@@ -67,14 +73,16 @@ export function applyMeaning(meaning: Meaning, args: Arguments, process: Process
   const named = (...names: string[]): Value | undefined =>
     names.map((name) => fields.get(name)).find(Boolean);
   const first = items[0] ?? named("file", "path", "name", "src", "url", "args") ?? NOTHING;
-  const second = items[1] ?? named("mode", "dst", "filename");
+  const second = items[1] ?? named("flags", "mode", "dst", "filename");
   const destination = second?.text ?? UNKNOWN;
 
   switch (meaning) {
     case "read":
       return read(process, first.name === "0" ? "-" : first.text);
-    case "open":
-      return open(process, first.name === "0" ? "-" : first.text, second?.text ?? "r");
+    case "open": {
+      const path = fields.has("dir_fd") && !first.text.startsWith("/") ? UNKNOWN : first.text;
+      return open(process, first.name === "0" ? "-" : path, modeOf(second));
+    }
     case "input":
       return { text: derivedFrom(site.stdin) };
     case "exec":

@@ -45,7 +45,7 @@ export type Meaning =
 /** By dotted name. `a.{b,c}` is `a.b` and `a.c`. */
 const LIBRARIES: Record<Language, Partial<Record<Meaning, string>>> = {
   python: {
-    open: "open {io,codecs,gzip,tarfile}.open zipfile.ZipFile",
+    open: "open {os,io,codecs,gzip,tarfile}.open zipfile.ZipFile",
     input: "input",
     exec: "os.{execl,execlp,execv,execvp}",
     read: "dotenv.dotenv_values pandas.{read_csv,read_json}",

@@ -2,14 +2,17 @@ import { FETCHED, UNKNOWN, derivedFrom, isFetched } from "../marks.ts";
 import type { Launcher } from "../programs/invocation.ts";
 import { type Arguments, type Process, applyMeaning, applyMethod } from "./calls.ts";
 import { meaningOf } from "./library.ts";
+import { destructuringAt, endOf, endOfBlock, loopHeadAt } from "./shapes.ts";
 import { stringText } from "./strings.ts";
 import { type Language, type Token, tokenize } from "./tokens.ts";
-import { type Value, computedFrom, joinPaths, propertyOf } from "./values.ts";
+import { type Value, computedFrom, isOpenFlags, joinPaths, propertyOf } from "./values.ts";
 
 const NOTHING: Value = { text: UNKNOWN };
 const END: Token = { type: "end", text: "" };
 const IGNORED = /^(const|let|var|my|our|await|new|async)$/;
 const STDIN = /^(sys\.stdin|process\.stdin|\$stdin|STDIN|ARGF)\b/;
+const GROWS = /^(append|extend|push)$/;
+const REARRANGES = /^(insert|unshift|remove|pop|shift|splice|clear)$/;
 /** Deeper brackets are read as if flat, since a misread quote can leave any number of them open. */
 const DEEPEST = 24;
 
@@ -39,9 +42,13 @@ class InlineReader implements Process {
 
   evaluate(code: string): Value {
     if (this.#depth >= DEEPEST) return NOTHING;
-    const outer = { tokens: this.#tokens, at: this.#at };
     this.site.reading.spend(4 * code.length);
-    [this.#tokens, this.#at] = [tokenize(this.#language, code), 0];
+    return this.#read(tokenize(this.#language, code));
+  }
+
+  #read(tokens: Token[]): Value {
+    const outer = { tokens: this.#tokens, at: this.#at };
+    [this.#tokens, this.#at] = [tokens, 0];
     const values: Value[] = [];
     while (this.#at < this.#tokens.length) values.push(this.#group(false).items[0] ?? NOTHING);
     [this.#tokens, this.#at] = [outer.tokens, outer.at];
@@ -97,9 +104,74 @@ class InlineReader implements Process {
         else targets = [...targets.slice(-1), text];
         values = [];
         this.#at += 2;
-      } else if (type !== "name" || !this.#binding(text, values.at(-1))) values.push(this.#sum());
+      } else if (this.#destructuring() || this.#loop()) values.push(NOTHING);
+      else if (type !== "name" || !this.#binding(text, values.at(-1))) values.push(this.#sum());
     }
     return assign();
+  }
+
+  /** Handles `{a: b} = module` and `{a as b} from "module"`. False for anything else. */
+  #destructuring(): boolean {
+    const pattern =
+      this.#language === "javascript" && this.#sees(/^\{$/) && destructuringAt(this.#tokens, this.#at);
+    if (!pattern) return false;
+    this.#at = pattern.end;
+    const isImport = this.#peek(-1).text === "from";
+    if (this.#peek().text === "await") this.#at++;
+    const given = this.#isAtEnd() ? NOTHING : this.#sum();
+    const owner = isImport ? applyMeaning("import", { items: [given], fields: new Map() }, this) : given;
+    for (const { key, local } of pattern.names) {
+      const value = owner.name === undefined ? computedFrom([owner]) : this.#member(owner, key);
+      // A name that is kept, such as `rmSync`, is still known when its module is not.
+      const isKept = key === local && value.text === UNKNOWN && !meaningOf(this.#language, value.name ?? "");
+      if (isKept) this.#variables.delete(local);
+      else this.#variables.set(local, value);
+    }
+    return true;
+  }
+
+  /** Handles a `for` statement with one variable. False for anything else. */
+  #loop(): boolean {
+    const [language, tokens, start] = [this.#language, this.#tokens, this.#at];
+    if (this.#peek().text !== "for" || (language !== "python" && language !== "javascript")) return false;
+    const isPython = language === "python";
+    const head = isPython && this.#peek(-1).type !== "end" ? undefined : loopHeadAt(language, tokens, start);
+    if (!head) return false;
+    this.#at = head.end;
+    const { items } = this.#isAtEnd() ? NOTHING : this.#sum();
+    this.#variables.set(head.variable, this.#passed);
+    if (!this.#sees(isPython ? /^:$/ : /^\)$/)) {
+      // The rest of the head, whose bracket is open.
+      if (!isPython && this.#depth < DEEPEST) this.#group(false);
+      return true;
+    }
+    this.#at++;
+    if (this.#canRepeat(items))
+      this.#repeat(
+        head.variable,
+        items,
+        isPython ? endOfBlock(tokens, start) : endOf("statement", tokens, this.#at),
+      );
+    return true;
+  }
+
+  #canRepeat(items: Value[] | undefined): items is Value[] {
+    return items !== undefined && items.length > 0 && this.#depth < DEEPEST && this.site.reading.canAfford();
+  }
+
+  /** Reads up to `end` once for each item while that is cheap, then once with an unknown item for all the rest. */
+  #repeat(variable: string, items: Value[], end: number): void {
+    const body = this.#tokens.slice(this.#at, end);
+    const work = body.reduce((sum, { text }) => sum + 10 + text.length, 10);
+    for (const item of items) {
+      const isCheap = this.site.reading.canAfford(work);
+      this.site.reading.spend(isCheap ? work : body.length);
+      this.#variables.set(variable, isCheap ? item : NOTHING);
+      this.#read(body);
+      if (!isCheap) break;
+    }
+    this.#variables.set(variable, NOTHING);
+    this.#at = end;
   }
 
   #forget(token: Token, value = this.#passed): void {
@@ -154,6 +226,11 @@ class InlineReader implements Process {
   /** Concatenation, and Python's `/` between paths. */
   #sum(): Value {
     let value = this.#chain();
+    while (isOpenFlags(value) && this.#sees(/^\|$/) && this.#peek(1).type === "name") {
+      this.#at++;
+      const next = this.#chain();
+      if (isOpenFlags(next)) value = { text: UNKNOWN, name: `${value.name?.slice(0, 200)}|${next.name}` };
+    }
     for (;;) {
       const joins = value.isPath === true && this.#sees(/^\/$/);
       const adjacent =
@@ -190,6 +267,10 @@ class InlineReader implements Process {
     }
     if (token.type === "name") {
       if (this.#sees(/^[-+*/.|]=$/)) this.#forget(token, NOTHING);
+      const items = this.#sees(/^\.$/) ? this.#variables.get(token.text)?.items : undefined;
+      if (items && REARRANGES.test(this.#peek(1).text)) this.#forget(token, NOTHING);
+      if (items && GROWS.test(this.#peek(1).text) && items.at(-1) !== NOTHING)
+        this.#forget(token, { ...computedFrom(items), items: [...items, NOTHING] });
       return this.#variables.get(token.text) ?? { text: UNKNOWN, name: token.text };
     }
     if (token.type === "other") return { text: UNKNOWN, name: token.text.slice(0, 8).replace(/\D.*/s, "") };
@@ -237,6 +318,13 @@ class InlineReader implements Process {
     if (!this.#sees(/^\($/)) return propertyOf(receiver, member);
     // Whatever their receiver is called, only Node's own modules have methods such as `rmSync`.
     if (member.endsWith("Sync")) return { text: UNKNOWN, name: member };
+    const head = /^(forEach|map)$/.test(member) ? loopHeadAt("callback", this.#tokens, this.#at) : undefined;
+    if (head && this.#canRepeat(receiver.items)) {
+      this.#at = head.end;
+      this.#repeat(head.variable, receiver.items, endOf("bracket", this.#tokens, head.end));
+      this.#at++;
+      return computedFrom([receiver]);
+    }
     const args = this.#arguments(receiver);
     // As in `download.then(eval)`.
     const callback = args.items.find(({ name }) => meaningOf(this.#language, name ?? "") === "evaluate");

@@ -9,6 +9,8 @@ export interface Token {
   raw?: boolean;
   /** The string can hold expressions. */
   interpolates?: boolean;
+  /** Of a newline, how far the next line is indented. */
+  indent?: number;
 }
 
 const NAMES: Record<Language, RegExp> = {
@@ -64,7 +66,8 @@ class Tokenizer {
     const isScript = this.#language === "javascript";
     if (this.#match(/[ \t\r]+|\\\n/y) || this.#match(isScript ? /\/\/.*/y : /#.*/y)) return;
     if (isScript && this.#match(/\/\*/y)) return void this.#until("*/", false);
-    if (this.#match(/\n\s*/y)) return this.#newline();
+    const gap = this.#match(/\n\s*/y);
+    if (gap) return this.#newline(gap.length - gap.lastIndexOf("\n") - 1);
     if (this.#string() || this.#quoteOperator()) return;
 
     const name = this.#match(NAMES[this.#language]);
@@ -80,13 +83,13 @@ class Tokenizer {
     this.tokens.push({ type: text === ";" ? "end" : "symbol", text });
   }
 
-  #newline(): void {
+  #newline(indent: number): void {
     const bracket = this.#brackets.at(-1);
     const last = this.tokens.at(-1);
     const isInside = bracket !== undefined && (bracket !== "{" || this.#language === "python");
     const continues =
       (last?.type === "symbol" && /^[+=.]$/.test(last.text)) || this.#code.charAt(this.#at) === ".";
-    if (!isInside && !continues) this.tokens.push({ type: "end", text: "\n" });
+    if (!isInside && !continues) this.tokens.push({ type: "end", text: "\n", indent });
   }
 
   #allowsRegex(): boolean {

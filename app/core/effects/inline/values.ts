@@ -20,6 +20,11 @@ export function computedFrom(values: Value[]): Value {
   return { text: derivedFrom(values.map(({ text }) => derivedFrom(text)).join("")) };
 }
 
+/** Whether the value is `os.O_WRONLY` or its like, or several of them joined by `|`. */
+export function isOpenFlags({ name }: Value): boolean {
+  return name !== undefined && /\bO_[A-Z]+$/.test(name);
+}
+
 export function propertyOf(owner: Value, name: string): Value {
   const isParent = owner.isPath === true && name === "parent" && isKnown(owner.text);
   return isParent ? { text: posix.dirname(owner.text), isPath: true } : computedFrom([owner]);

@@ -33,6 +33,8 @@ class ArgumentParser {
   #grammars: Grammar[] = [];
   #name: string;
   #next = 0;
+  /** How many operands come before an option with the trait `literals`. */
+  #literalsFrom: number | undefined;
 
   constructor(program: string, args: string[], vocabulary: Vocabulary | undefined) {
     this.#args = args;
@@ -69,6 +71,11 @@ class ArgumentParser {
     }
     if (parsed.traits.has("edit") && beginsWithSuffix(parsed)) parsed.operands.shift();
     if (parsed.traits.has("patterned") && parsed.uses[0] === "pattern") parsed.uses = parsed.uses.slice(1);
+    if (this.#literalsFrom !== undefined) {
+      const { uses, operands } = parsed;
+      const before = operands.slice(0, this.#literalsFrom).map((_, at) => uses[at] ?? uses.at(-1) ?? "data");
+      parsed.uses = [...before, "data"];
+    }
     return parsed;
   }
 
@@ -127,11 +134,12 @@ class ArgumentParser {
     const option = this.#lookUp(name);
     if (!isKnown(name)) return;
     flags.add(name);
-    if (option?.trait) traits.add(option.trait);
+    if (option?.trait === "literals") this.#literalsFrom ??= after;
 
     const [use = "data", ...further] = option?.uses ?? [];
     const needsValue = option !== undefined && option.uses.length > 0 && !option.optional;
     const value = attached ?? (needsValue ? this.#take() : undefined);
+    if (option?.trait && (option.when === undefined || option.when === value)) traits.add(option.trait);
     if (value !== undefined) values.push({ option: name, value, use, after });
     for (const next of further) values.push({ option: name, value: this.#take() ?? "", use: next, after });
   }

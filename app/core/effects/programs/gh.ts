@@ -1,18 +1,34 @@
-import { emitPath, isStdin } from "../emit.ts";
-import { isKnown, shown } from "../marks.ts";
+import { emitPath, isStdin, textWrittenTo } from "../emit.ts";
+import { ELLIPSIS, shown } from "../marks.ts";
 import type { Handler, Invocation } from "./invocation.ts";
 
-/** The text fields of a JSON body that is given on standard input. */
-function pipedFields(call: Invocation): string[] {
-  if (!call.values("--input").some(isStdin)) return [];
+/** The text of a file or of standard input, unless the call shows none of it. */
+function textOf(call: Invocation, file: string | undefined): string | undefined {
+  if (file === undefined) return undefined;
+  const text = shown(isStdin(file) ? call.stdin : textWrittenTo(call, file)).trim();
+  return text === ELLIPSIS || text === "" ? undefined : text;
+}
+
+/** The text fields of a JSON body. */
+function inputFields(call: Invocation): string[] {
+  const body = textOf(call, call.values("--input").at(-1));
+  if (body === undefined) return [];
   try {
-    return Object.entries(JSON.parse(call.stdin) as object).flatMap(([name, value]) =>
+    return Object.entries(JSON.parse(body) as object).flatMap(([name, value]) =>
       typeof value === "string" ? `${name}=${value}` : [],
     );
   } catch {
     // It is only known at run time, or gh will refuse it.
     return [];
   }
+}
+
+/** `name=@file` takes its value from the file. */
+function typedField(call: Invocation, field: string): string {
+  const [, name, file] = /^([^=]*)=@(.+)/s.exec(field) ?? [];
+  if (file && !isStdin(file)) emitPath(call, "read", file);
+  const text = textOf(call, file);
+  return text === undefined ? field : `${name}=${text}`;
 }
 
 /** Fills in what `gh api` leaves implicit: the method, every field under `--field`, and a bare endpoint. */
@@ -23,19 +39,15 @@ function normaliseRequest(call: Invocation): void {
   run.options["--method"] = [shown(method).toUpperCase()];
   if (run.options["-X"]) run.options["-X"] = run.options["--method"];
   if (run.operands[0]) run.operands[0] = run.operands[0].replace(/^(https?:\/\/[^/]+(\/api\/v3)?)?\//, "");
-  const fields = [...call.values("-f", "--raw-field", "-F", "--field"), ...pipedFields(call)];
+  const typed = call.values("-F", "--field").map((field) => typedField(call, field));
+  const fields = [...call.values("-f", "--raw-field"), ...typed, ...inputFields(call)];
   if (fields.length > 0) run.options["--field"] = fields.map(shown);
-  for (const field of call.values("-F", "--field")) {
-    const [, file] = /^[^=]*=@(.+)/s.exec(field) ?? [];
-    if (file && !isStdin(file)) emitPath(call, "read", file);
-  }
 }
 
 /** However the text of a comment is given, it ends up in the option `--body`. */
 function normaliseBody(call: Invocation): void {
-  const piped =
-    call.values("-F", "--body-file").some(isStdin) && isKnown(call.stdin) ? [call.stdin.trim()] : [];
-  const bodies = [...call.values("-b", "--body"), ...piped];
+  const filed = call.values("-F", "--body-file").flatMap((file) => textOf(call, file) ?? []);
+  const bodies = [...call.values("-b", "--body"), ...filed];
   if (bodies.length > 0) call.run.options["--body"] = bodies.map(shown);
 }
 

@@ -5,6 +5,7 @@
  *     --color=?            the value is optional, and so must be attached
  *     --arg=data=read      an option with two values
  *     -r,-R:recursive      a flag that gives the run a trait; may follow a value, as in `-i=?:edit`
+ *     -d=:recursive?on     the trait is given only by the value `on`
  *     --force              a flag, listed so that its abbreviations are understood
  *     <data> <read>        what each operand is; the last covers the rest
  *     +posix               a trait that the program always has
@@ -47,6 +48,8 @@ export const TRAITS = [
   "patterned",
   /** No option follows this one. */
   "final",
+  /** The operands after this option are data. */
+  "literals",
   /** With no operand it reads its input, if it is given any, and not the working folder. */
   "filters",
   /** Operands are only names: nothing is read, changed or run. */
@@ -71,6 +74,8 @@ export interface Option {
   uses: Use[];
   optional: boolean;
   trait: Trait | undefined;
+  /** The one value that gives the trait. */
+  when?: string;
 }
 
 export interface Grammar {
@@ -85,10 +90,11 @@ export function parseGrammar(notation: string): Grammar {
     if (token.startsWith("<")) grammar.operands.push(token.slice(1, -1) as Use);
     else if (token.startsWith("+")) grammar.traits.push(token.slice(1) as Trait);
     else {
-      const [form = "", trait] = token.split(":");
+      const [form = "", gives] = token.split(":");
+      const [trait, when] = gives?.split("?") ?? [];
       const [names = "", ...values] = form.split("=");
       const uses = values.map((value) => (value === "" || value === "?" ? "data" : (value as Use)));
-      const option = { uses, optional: values[0] === "?", trait: trait as Trait | undefined };
+      const option = { uses, optional: values[0] === "?", trait: trait as Trait | undefined, when };
       for (const name of names.split(",")) grammar.options.set(name, option);
     }
   }

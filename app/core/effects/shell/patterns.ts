@@ -32,6 +32,17 @@ function matchingLengths(steps: Step[], text: string): number[] {
   return lengths;
 }
 
+/** Whether the shell would expand `pattern` to `path`. No wildcard matches a slash or a leading dot. */
+export function expandsTo(pattern: string, path: string): boolean {
+  const [parts, names] = [pattern.split("/"), path.split("/")];
+  const matches = (name: string, at: number): boolean => {
+    const part = parts[at] ?? "";
+    if (name.startsWith(".") && !part.startsWith(".")) return false;
+    return matchingLengths(stepsOf(part), name).includes(name.length);
+  };
+  return parts.length === names.length && names.every(matches);
+}
+
 function suffixLengths(pattern: string, text: string): number[] {
   return matchingLengths(stepsOf(pattern).reverse(), text.split("").reverse().join(""));
 }

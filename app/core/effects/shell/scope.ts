@@ -1,3 +1,4 @@
+import { unique } from "../../base/collections.ts";
 import { STAMP, UNKNOWN, isKnown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
 import type { Reading } from "../reading.ts";
@@ -7,7 +8,15 @@ export interface Variable {
   /** A scalar is an array of one. Empty means unset. */
   values: string[];
   exported: boolean;
+  /** Set when the value depends on which branch ran. Variables that the same branches set share one fork. */
+  fork?: Fork;
 }
+
+/** The values that some variables have together, once for each way through the branches that set them. */
+export type Fork = Map<string, string[]>[];
+
+/** A variable with more possible values than this is unknown. */
+const MOST_OUTCOMES = 16;
 
 export interface Definition {
   body: ShellFunction["body"];
@@ -30,6 +39,8 @@ export class Scope {
   positional: string[];
   /** Something unread, such as a sourced file, may have set any variable. */
   openEnv: boolean;
+  /** Some variable may have a fork. It spares all other scripts the search for one. */
+  hasForks = false;
   /** The options of `set` that are on. */
   options: ReadonlySet<string> = new Set();
   /** What `local` has hidden in the running function. */
@@ -60,6 +71,7 @@ export class Scope {
     const child = new Scope(this.#reading, this, this);
     child.pushed = this.pushed;
     child.options = this.options;
+    child.hasForks = this.hasForks;
     return child;
   }
 
@@ -109,10 +121,16 @@ export class Scope {
 
   /**
    * Takes over what alternative branches did. Where they disagree with each other, or replace a value that was
-   * there, the outcome depends on which one runs.
+   * there, the outcome depends on which one runs. Unless they are `exhaustive`, it may be that none does.
    */
-  merge(branches: Scope[]): void {
+  merge(branches: Scope[], exhaustive: boolean): void {
     const { cwd } = this;
+    const names = unique(branches.flatMap(({ variables }) => [...variables.keys()])).filter(
+      (name) => name !== "_",
+    );
+    const ways = exhaustive ? branches : [...branches, this];
+    const isFew = names.length > 0 && ways.length <= MOST_OUTCOMES && this.#reading.canAfford();
+    const fork = isFew ? ways.flatMap((way) => way.#outcomes(names)) : [];
     for (const branch of branches) {
       for (const [name, { values, exported }] of branch.variables) {
         const [before, after] = [this.values(name).join(" "), values.join(" ")];
@@ -123,6 +141,37 @@ export class Scope {
       for (const [name, definition] of branch.functions) this.functions.set(name, definition);
       if (branch.cwd !== cwd) this.cwd = this.cwd === cwd || this.cwd === branch.cwd ? branch.cwd : UNKNOWN;
       this.openEnv ||= branch.openEnv;
+    }
+    if (fork.length <= MOST_OUTCOMES) this.#keep(fork, names);
+  }
+
+  /** Gives the variables that still belong to `fork` the values of one of its outcomes. */
+  assume(fork: Fork, outcome: Fork[number]): void {
+    for (const [name, values] of outcome) {
+      if (this.assigned(name)?.fork === fork) this.set(name, values);
+    }
+  }
+
+  #outcomes(names: string[]): Fork {
+    const fork = names.map((name) => this.assigned(name)?.fork).find(Boolean);
+    return (fork ?? [undefined]).map((outcome) => {
+      this.#reading.spend(20 * names.length);
+      const valuesOf = (name: string): string[] => {
+        const values = (this.assigned(name)?.fork === fork && outcome?.get(name)) || this.values(name);
+        // An empty value mostly means "not found", and the script tests for it before it builds a path.
+        return values.some((value) => value !== "") ? values : [UNKNOWN];
+      };
+      return new Map(names.map((name) => [name, valuesOf(name)]));
+    });
+  }
+
+  #keep(fork: Fork, names: string[]): void {
+    for (const name of names) {
+      const variable = this.variables.get(name);
+      if (!variable || variable.values.every(isKnown)) continue;
+      if (!fork.some((outcome) => outcome.get(name)?.every(isKnown))) continue;
+      this.variables.set(name, { ...variable, fork });
+      this.hasForks = true;
     }
   }
 

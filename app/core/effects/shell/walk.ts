@@ -15,6 +15,7 @@ import { emitUnknown } from "../emit.ts";
 import { UNKNOWN, derivedFrom, isKnown, shown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
 import { STEP } from "../reading.ts";
+import { readEach, readForked } from "./branches.ts";
 import { readCommand } from "./command.ts";
 import { parseShell } from "./parse.ts";
 import { withRedirects } from "./redirects.ts";
@@ -76,13 +77,8 @@ function readPipeline({ commands, prefixes }: Pipeline, outer: Shell): string {
 }
 
 /** Lists of which at most one runs, each from the same state. */
-function readBranches(branches: (CompoundList | PipelineNode)[], shell: Shell): string {
-  const shells = branches.map((branch) => ({ branch, inner: subshellOf(shell) }));
-  const outputs = shells.map(({ branch, inner }) => {
-    inner.scope.hidden = shell.scope.hidden;
-    return readNode(branch, inner);
-  });
-  shell.scope.merge(shells.map(({ inner }) => inner.scope));
+function readBranches(branches: (CompoundList | PipelineNode)[], shell: Shell, exhaustive = false): string {
+  const outputs = readEach(branches, shell, exhaustive, readNode);
   return outputs.every((output) => output === "") ? "" : derivedFrom(outputs.join(""));
 }
 
@@ -159,7 +155,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
   shell.reading.spend(STEP / 4);
   switch (node.type) {
     case "Command":
-      return readCommand(node, shell, { readShell, readBody: readNode });
+      return readForked(node, shell, (inner) => readCommand(node, inner, { readShell, readBody: readNode }));
     case "CompoundList":
       return readList(node.commands, shell);
     case "AndOr":
@@ -176,7 +172,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
     case "If": {
       const tests = [node, ...node.elif].map(({ clause }) => readNode(clause, masking(shell))).join("");
       const branches = [node.then, ...node.elif.map(({ then }) => then), ...(node.else ? [node.else] : [])];
-      return tests + readBranches(branches, shell);
+      return tests + readBranches(branches, shell, Boolean(node.else));
     }
     case "Case":
       for (const word of [node.word, ...node.items.flatMap(({ pattern }) => pattern)])
@@ -184,6 +180,7 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
       return readBranches(
         node.items.map(({ body }) => body),
         shell,
+        node.items.some(({ pattern }) => pattern.some(({ text }) => text === "*")),
       );
     case "For":
     case "Select":

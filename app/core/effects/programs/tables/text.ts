@@ -35,7 +35,7 @@ export const TEXT: Table = {
   shasum: "+digest -a,--algorithm=",
 
   "grep|zgrep": `${CONTEXT} ${PATTERNS} -r,-R,--recursive,--dereference-recursive:recursive --include=names
-    --exclude= --exclude-dir= --exclude-from=read -d,--directories= -D,--devices= --color,--colour=? --label=
+    --exclude= --exclude-dir= --exclude-from=read -d,--directories=:recursive?recurse -D,--devices= --color,--colour=? --label=
     --binary-files= <pattern> <read>`,
   rg: `+recursive +filters ${CONTEXT} ${PATTERNS} -g,--glob,--iglob=names -t,--type= -T,--type-not= --type-add= -r,--replace=
     -j,--threads= -M,--max-columns= -d,--max-depth= -E,--encoding= --color= --colors= --sort= --sortr= --engine=
@@ -46,7 +46,7 @@ export const TEXT: Table = {
   sd: "+edit -f,--flags= -n= -p,--preview:dry <data> <data> <read>",
   awk: "-F,--field-separator= -v,--assign= -f,--file=read:patterned -e,--source=:patterned -i,--include=",
   jq: `--arg=data=data --argjson=data=data --slurpfile=data=read --rawfile=data=read -f,--from-file=read:patterned
-    --indent= -L= <pattern> <read>`,
+    --args,--jsonargs:literals --indent= -L= <pattern> <read>`,
   yq: "-o,--output-format= -p,--input-format= -I,--indent= --from-file=read --arg=data=data",
   openssl: `+words -in=read -inkey,-key,-signkey,-CA,-CAkey,-CAfile,-config= -out,-keyout=write -subj= -days=
     -newkey= -connect=fetch <subcommand>`,
