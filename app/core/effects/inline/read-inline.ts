@@ -1,88 +1,92 @@
 import { FETCHED, UNKNOWN, derivedFrom, isFetched } from "../marks.ts";
 import type { Launcher } from "../programs/invocation.ts";
-import { type Arguments, type Process, applyMeaning, applyMethod } from "./calls.ts";
+import {
+  canRepeat,
+  forget,
+  forgetBehind,
+  readBinding,
+  readDestructuring,
+  readLoop,
+  repeat,
+} from "./bindings.ts";
+import { type Arguments, applyMeaning, applyMethod } from "./calls.ts";
 import { meaningOf } from "./library.ts";
-import { destructuringAt, endOf, endOfBlock, loopHeadAt } from "./shapes.ts";
+import { DEEPEST, IGNORED, NOTHING, type Reader } from "./reader.ts";
+import { endOf, loopHeadAt } from "./shapes.ts";
 import { stringText } from "./strings.ts";
 import { type Language, type Token, tokenize } from "./tokens.ts";
 import { type Value, computedFrom, isOpenFlags, joinPaths, propertyOf } from "./values.ts";
 
-const NOTHING: Value = { text: UNKNOWN };
 const END: Token = { type: "end", text: "" };
-const IGNORED = /^(const|let|var|my|our|await|new|async)$/;
 const STDIN = /^(sys\.stdin|process\.stdin|\$stdin|STDIN|ARGF)\b/;
 const GROWS = /^(append|extend|push)$/;
 const REARRANGES = /^(insert|unshift|remove|pop|shift|splice|clear)$/;
-/** Deeper brackets are read as if flat, since a misread quote can leave any number of them open. */
-const DEEPEST = 24;
 
 /**
  * Finds the library calls in a program and works out their arguments from literals, variables and path helpers.
  * It is no parser of any of the four languages: whatever it does not recognise is a value that is unknown.
  */
-class InlineReader implements Process {
+class InlineReader implements Reader {
   site: Launcher;
   hasFetched = false;
-  readonly #language: Language;
-  readonly #variables = new Map<string, Value>();
+  readonly language: Language;
+  readonly variables = new Map<string, Value>();
   readonly #args: string[];
-  /** The modules of `from os import *`, each with its dot. */
-  readonly #opened: string[] = [];
-  #tokens: Token[] = [];
-  #at = 0;
-  #depth = 0;
-  /** What the parameters of a callback receive: downloaded text, inside a call on a download. */
-  #passed = NOTHING;
+  readonly opened: string[] = [];
+  tokens: Token[] = [];
+  at = 0;
+  depth = 0;
+  passed = NOTHING;
 
   constructor(language: Language, site: Launcher, args: string[]) {
-    this.#language = language;
+    this.language = language;
     this.site = site;
     this.#args = args;
   }
 
   evaluate(code: string): Value {
-    if (this.#depth >= DEEPEST) return NOTHING;
+    if (this.depth >= DEEPEST) return NOTHING;
     this.site.reading.spend(4 * code.length);
-    return this.#read(tokenize(this.#language, code));
+    return this.read(tokenize(this.language, code));
   }
 
-  #read(tokens: Token[]): Value {
-    const outer = { tokens: this.#tokens, at: this.#at };
-    [this.#tokens, this.#at] = [tokens, 0];
+  read(tokens: Token[]): Value {
+    const outer = { tokens: this.tokens, at: this.at };
+    [this.tokens, this.at] = [tokens, 0];
     const values: Value[] = [];
-    while (this.#at < this.#tokens.length) values.push(this.#group(false).items[0] ?? NOTHING);
-    [this.#tokens, this.#at] = [outer.tokens, outer.at];
+    while (this.at < this.tokens.length) values.push(this.group(false).items[0] ?? NOTHING);
+    [this.tokens, this.at] = [outer.tokens, outer.at];
     return values[0] ?? NOTHING;
   }
 
-  #peek(offset = 0): Token {
-    return this.#tokens[this.#at + offset] ?? END;
+  peek(offset = 0): Token {
+    return this.tokens[this.at + offset] ?? END;
   }
 
-  #sees(symbols: RegExp, offset = 0): boolean {
-    const { type, text } = this.#peek(offset);
+  sees(symbols: RegExp, offset = 0): boolean {
+    const { type, text } = this.peek(offset);
     return type === "symbol" && symbols.test(text);
   }
 
-  #isAtEnd(): boolean {
-    return this.#peek().type === "end" || this.#sees(/^[,)\]}]$/);
+  isAtEnd(): boolean {
+    return this.peek().type === "end" || this.sees(/^[,)\]}]$/);
   }
 
   /** The items up to the closing bracket. */
-  #group(isCall: boolean): Arguments {
+  group(isCall: boolean): Arguments {
     const group: Arguments = { items: [], fields: new Map() };
-    this.#depth++;
-    while (this.#at < this.#tokens.length && !this.#sees(/^[)\]}]$/)) {
-      const { type, text } = this.#peek();
-      const keyword = this.#language === "python" ? isCall && this.#sees(/^=$/, 1) : this.#sees(/^:$/, 1);
-      if (this.#isAtEnd()) this.#at++;
-      else if ((type === "name" && keyword) || (type === "string" && this.#sees(/^:$/, 1))) {
-        this.#at += 2;
+    this.depth++;
+    while (this.at < this.tokens.length && !this.sees(/^[)\]}]$/)) {
+      const { type, text } = this.peek();
+      const keyword = this.language === "python" ? isCall && this.sees(/^=$/, 1) : this.sees(/^:$/, 1);
+      if (this.isAtEnd()) this.at++;
+      else if ((type === "name" && keyword) || (type === "string" && this.sees(/^:$/, 1))) {
+        this.at += 2;
         group.fields.set(text, this.#item());
       } else group.items.push(this.#item());
     }
-    this.#at++;
-    this.#depth--;
+    this.at++;
+    this.depth--;
     return group;
   }
 
@@ -92,152 +96,39 @@ class InlineReader implements Process {
     let targets: string[] = [];
     const assign = (): Value => {
       const value = values.length === 1 ? (values[0] ?? NOTHING) : computedFrom(values);
-      for (const name of targets) this.#variables.set(name, value);
+      for (const name of targets) this.variables.set(name, value);
       return value;
     };
-    while (!this.#isAtEnd()) {
-      const { type, text } = this.#peek();
-      if (type === "name" && IGNORED.test(text)) this.#at++;
-      else if (type === "name" && this.#sees(/^=$/, 1)) {
+    while (!this.isAtEnd()) {
+      const { type, text } = this.peek();
+      if (type === "name" && IGNORED.test(text)) this.at++;
+      else if (type === "name" && this.sees(/^=$/, 1)) {
         // In `a, b = …` each name gets only a part.
-        if (this.#language === "python" && this.#sees(/^,$/, -1)) this.#forgetBehind(1);
+        if (this.language === "python" && this.sees(/^,$/, -1)) forgetBehind(this, 1);
         else targets = [...targets.slice(-1), text];
         values = [];
-        this.#at += 2;
-      } else if (this.#destructuring() || this.#loop()) values.push(NOTHING);
-      else if (type !== "name" || !this.#binding(text, values.at(-1))) values.push(this.#sum());
+        this.at += 2;
+      } else if (readDestructuring(this) || readLoop(this)) values.push(NOTHING);
+      else if (type !== "name" || !readBinding(this, text, values.at(-1))) values.push(this.sum());
     }
     return assign();
   }
 
-  /** Handles `{a: b} = module` and `{a as b} from "module"`. False for anything else. */
-  #destructuring(): boolean {
-    const pattern =
-      this.#language === "javascript" && this.#sees(/^\{$/) && destructuringAt(this.#tokens, this.#at);
-    if (!pattern) return false;
-    this.#at = pattern.end;
-    const isImport = this.#peek(-1).text === "from";
-    if (this.#peek().text === "await") this.#at++;
-    const given = this.#isAtEnd() ? NOTHING : this.#sum();
-    const owner = isImport ? applyMeaning("import", { items: [given], fields: new Map() }, this) : given;
-    for (const { key, local } of pattern.names) {
-      const value = owner.name === undefined ? computedFrom([owner]) : this.#member(owner, key);
-      // A name that is kept, such as `rmSync`, is still known when its module is not.
-      const isKept = key === local && value.text === UNKNOWN && !meaningOf(this.#language, value.name ?? "");
-      if (isKept) this.#variables.delete(local);
-      else this.#variables.set(local, value);
-    }
-    return true;
-  }
-
-  /** Handles a `for` statement with one variable. False for anything else. */
-  #loop(): boolean {
-    const [language, tokens, start] = [this.#language, this.#tokens, this.#at];
-    if (this.#peek().text !== "for" || (language !== "python" && language !== "javascript")) return false;
-    const isPython = language === "python";
-    const head = isPython && this.#peek(-1).type !== "end" ? undefined : loopHeadAt(language, tokens, start);
-    if (!head) return false;
-    this.#at = head.end;
-    const { items } = this.#isAtEnd() ? NOTHING : this.#sum();
-    this.#variables.set(head.variable, this.#passed);
-    if (!this.#sees(isPython ? /^:$/ : /^\)$/)) {
-      // The rest of the head, whose bracket is open.
-      if (!isPython && this.#depth < DEEPEST) this.#group(false);
-      return true;
-    }
-    this.#at++;
-    if (this.#canRepeat(items))
-      this.#repeat(
-        head.variable,
-        items,
-        isPython ? endOfBlock(tokens, start) : endOf("statement", tokens, this.#at),
-      );
-    return true;
-  }
-
-  #canRepeat(items: Value[] | undefined): items is Value[] {
-    return items !== undefined && items.length > 0 && this.#depth < DEEPEST && this.site.reading.canAfford();
-  }
-
-  /** Reads up to `end` once for each item while that is cheap, then once with an unknown item for all the rest. */
-  #repeat(variable: string, items: Value[], end: number): void {
-    const body = this.#tokens.slice(this.#at, end);
-    const work = body.reduce((sum, { text }) => sum + 10 + text.length, 10);
-    for (const item of items) {
-      const isCheap = this.site.reading.canAfford(work);
-      this.site.reading.spend(isCheap ? work : body.length);
-      this.#variables.set(variable, isCheap ? item : NOTHING);
-      this.#read(body);
-      if (!isCheap) break;
-    }
-    this.#variables.set(variable, NOTHING);
-    this.#at = end;
-  }
-
-  #forget(token: Token, value = this.#passed): void {
-    if (token.type === "name") this.#variables.set(token.text, value);
-  }
-
-  /** Forgets the names in a list such as `(a, b)` that ends just before `offset`. */
-  #forgetBehind(offset: number): void {
-    for (let back = offset - 1; back > offset - 16; back--) {
-      if (this.#peek(back).type !== "name" && !this.#sees(/^[,)]$/, back)) return;
-      this.#forget(this.#peek(back));
-    }
-  }
-
-  /** Handles a keyword that binds names. False for any other name. */
-  #binding(word: string, previous: Value | undefined): boolean {
-    const isPython = this.#language === "python";
-    if (isPython && (word === "import" || (word === "from" && this.#peek(-1).type !== "name")))
-      this.#pythonImport();
-    else if (word === "from" && this.#peek(1).type === "string") {
-      const imported = { items: [{ text: this.#peek(1).text }], fields: new Map<string, Value>() };
-      this.#forget(this.#peek(-1), applyMeaning("import", imported, this));
-      this.#at += 2;
-    } else if (isPython && word === "as") {
-      this.#forget(this.#peek(1), previous ?? NOTHING);
-      this.#at += 2;
-    } else if (/^(def|function|sub|lambda|for|foreach)$/.test(word)) {
-      const isList = (): boolean => this.#peek().type === "name" || this.#sees(/^[,*]$/);
-      const inList = (): boolean => isList() && !/^(in|of)$/.test(this.#peek().text);
-      for (this.#at++; inList(); this.#at++) this.#forget(this.#peek());
-      for (let ahead = 1; this.#sees(/^\($/) && ahead < 32 && !this.#sees(/^\)$/, ahead); ahead++) {
-        if (this.#sees(/^[,(]$/, ahead - 1) || IGNORED.test(this.#peek(ahead - 1).text))
-          this.#forget(this.#peek(ahead));
-      }
-    } else return false;
-    return true;
-  }
-
-  #pythonImport(): void {
-    const words: string[] = [];
-    while (this.#peek().type !== "end") words.push(this.#tokens[this.#at++]?.text ?? "");
-    const start = words.indexOf("import");
-    const module = start > 0 ? `${words.slice(1, start).join("")}.` : "";
-    const imported = words.slice(start + 1).filter((word) => !/^[()]$/.test(word));
-    for (const entry of imported.join(" ").split(" , ")) {
-      if (entry === "*") this.#opened.push(module);
-      const [name = "", alias] = entry.replaceAll(" . ", ".").split(" as ");
-      this.#variables.set(alias ?? name, { text: UNKNOWN, name: module + name });
-    }
-  }
-
   /** Concatenation, and Python's `/` between paths. */
-  #sum(): Value {
+  sum(): Value {
     let value = this.#chain();
-    while (isOpenFlags(value) && this.#sees(/^\|$/) && this.#peek(1).type === "name") {
-      this.#at++;
+    while (isOpenFlags(value) && this.sees(/^\|$/) && this.peek(1).type === "name") {
+      this.at++;
       const next = this.#chain();
       if (isOpenFlags(next)) value = { text: UNKNOWN, name: `${value.name?.slice(0, 200)}|${next.name}` };
     }
     for (;;) {
-      const joins = value.isPath === true && this.#sees(/^\/$/);
+      const joins = value.isPath === true && this.sees(/^\/$/);
       const adjacent =
-        this.#language === "python" && this.#peek().type === "string" && this.#peek(-1).type === "string";
-      if (!joins && !adjacent && !this.#sees(this.#language === "perl" ? /^\.$/ : /^\+$/)) return value;
-      if (!adjacent) this.#at++;
-      const next = this.#isAtEnd() ? NOTHING : this.#chain();
+        this.language === "python" && this.peek().type === "string" && this.peek(-1).type === "string";
+      if (!joins && !adjacent && !this.sees(this.language === "perl" ? /^\.$/ : /^\+$/)) return value;
+      if (!adjacent) this.at++;
+      const next = this.isAtEnd() ? NOTHING : this.#chain();
       this.site.reading.spend(
         next.text.length + (joins || value.items ? value.text.length + (value.items?.length ?? 0) : 0),
       );
@@ -250,11 +141,11 @@ class InlineReader implements Process {
   }
 
   #primary(): Value {
-    const token = this.#peek();
-    this.#at++;
+    const token = this.peek();
+    this.at++;
     if (token.type === "string" || token.type === "command") {
       const text = stringText(
-        this.#language,
+        this.language,
         token,
         (expression) => this.#spent(this.evaluate(expression)).text,
       );
@@ -266,19 +157,19 @@ class InlineReader implements Process {
       };
     }
     if (token.type === "name") {
-      if (this.#sees(/^[-+*/.|]=$/)) this.#forget(token, NOTHING);
-      const items = this.#sees(/^\.$/) ? this.#variables.get(token.text)?.items : undefined;
-      if (items && REARRANGES.test(this.#peek(1).text)) this.#forget(token, NOTHING);
-      if (items && GROWS.test(this.#peek(1).text) && items.at(-1) !== NOTHING)
-        this.#forget(token, { ...computedFrom(items), items: [...items, NOTHING] });
-      return this.#variables.get(token.text) ?? { text: UNKNOWN, name: token.text };
+      if (this.sees(/^[-+*/.|]=$/)) forget(this, token, NOTHING);
+      const items = this.sees(/^\.$/) ? this.variables.get(token.text)?.items : undefined;
+      if (items && REARRANGES.test(this.peek(1).text)) forget(this, token, NOTHING);
+      if (items && GROWS.test(this.peek(1).text) && items.at(-1) !== NOTHING)
+        forget(this, token, { ...computedFrom(items), items: [...items, NOTHING] });
+      return this.variables.get(token.text) ?? { text: UNKNOWN, name: token.text };
     }
     if (token.type === "other") return { text: UNKNOWN, name: token.text.slice(0, 8).replace(/\D.*/s, "") };
-    if (token.text === "=>") this.#forgetBehind(-1);
-    if (token.text === "|" && this.#language === "ruby") this.#forget(this.#peek());
-    if (!"([{".includes(token.text) || this.#depth >= DEEPEST) return NOTHING;
+    if (token.text === "=>") forgetBehind(this, -1);
+    if (token.text === "|" && this.language === "ruby") forget(this, this.peek());
+    if (!"([{".includes(token.text) || this.depth >= DEEPEST) return NOTHING;
 
-    const { items, fields } = this.#group(false);
+    const { items, fields } = this.group(false);
     if (token.text === "(" && items.length === 1) return items[0] ?? NOTHING;
     return { ...computedFrom(items), ...(token.text === "{" ? { fields } : { items }) };
   }
@@ -290,89 +181,89 @@ class InlineReader implements Process {
 
   /** A value with the members, calls and subscripts that follow it. */
   #chain(): Value {
-    const member = this.#language === "perl" ? /^(->|::)$/ : /^(\??\.|::)$/;
-    const subscript = this.#language === "perl" ? /^[[{]$/ : /^\[$/;
-    let value = this.#peek().type === "symbol" && !this.#sees(/^[([{]$/) ? undefined : this.#primary();
+    const member = this.language === "perl" ? /^(->|::)$/ : /^(\??\.|::)$/;
+    const subscript = this.language === "perl" ? /^[[{]$/ : /^\[$/;
+    let value = this.peek().type === "symbol" && !this.sees(/^[([{]$/) ? undefined : this.#primary();
     if (!value) return this.#primary();
-    while (this.#depth < DEEPEST) {
+    while (this.depth < DEEPEST) {
       this.#spent(value);
       if (value.name !== undefined && STDIN.test(value.name)) value = { text: derivedFrom(this.site.stdin) };
-      if (this.#sees(member) && this.#peek(1).type === "name") {
-        this.#at += 2;
-        value = this.#member(value, this.#peek(-1).text);
-      } else if (this.#sees(/^\($/)) value = this.#call(value.name, this.#arguments(value));
-      else if (this.#sees(subscript)) value = this.#subscript(value, this.#arguments(value));
+      if (this.sees(member) && this.peek(1).type === "name") {
+        this.at += 2;
+        value = this.member(value, this.peek(-1).text);
+      } else if (this.sees(/^\($/)) value = this.#call(value.name, this.#arguments(value));
+      else if (this.sees(subscript)) value = this.#subscript(value, this.#arguments(value));
       else if (this.#takesBareArguments(value.name)) value = this.#call(value.name, this.#bareArguments());
       else break;
     }
     return value;
   }
 
-  #member(receiver: Value, member: string): Value {
+  member(receiver: Value, member: string): Value {
     if (receiver.name !== undefined && !/^(read|write)_(text|bytes)$/.test(member)) {
       const isVariable =
-        member !== "get" && member !== "fetch" && meaningOf(this.#language, receiver.name) === "variable";
+        member !== "get" && member !== "fetch" && meaningOf(this.language, receiver.name) === "variable";
       if (isVariable) return this.#call(receiver.name, { items: [{ text: member }], fields: new Map() });
       return { text: UNKNOWN, name: `${receiver.name.slice(0, 100)}.${member}` };
     }
-    if (!this.#sees(/^\($/)) return propertyOf(receiver, member);
+    if (!this.sees(/^\($/)) return propertyOf(receiver, member);
     // Whatever their receiver is called, only Node's own modules have methods such as `rmSync`.
     if (member.endsWith("Sync")) return { text: UNKNOWN, name: member };
-    const head = /^(forEach|map)$/.test(member) ? loopHeadAt("callback", this.#tokens, this.#at) : undefined;
-    if (head && this.#canRepeat(receiver.items)) {
-      this.#at = head.end;
-      this.#repeat(head.variable, receiver.items, endOf("bracket", this.#tokens, head.end));
-      this.#at++;
+    const head = /^(forEach|map)$/.test(member) ? loopHeadAt("callback", this.tokens, this.at) : undefined;
+    if (head && canRepeat(this, receiver.items)) {
+      this.at = head.end;
+      repeat(this, head.variable, receiver.items, endOf("bracket", this.tokens, head.end));
+      this.at++;
       return computedFrom([receiver]);
     }
     const args = this.#arguments(receiver);
     // As in `download.then(eval)`.
-    const callback = args.items.find(({ name }) => meaningOf(this.#language, name ?? "") === "evaluate");
+    const callback = args.items.find(({ name }) => meaningOf(this.language, name ?? "") === "evaluate");
     if (callback) return this.#call(callback.name, { ...args, items: [computedFrom([receiver])] });
     return applyMethod(receiver, member, args, this);
   }
 
   #subscript(receiver: Value, args: Arguments): Value {
-    if (meaningOf(this.#language, receiver.name ?? "") === "variable") return this.#call(receiver.name, args);
+    if (meaningOf(this.language, receiver.name ?? "") === "variable") return this.#call(receiver.name, args);
     const isArgument = receiver.name === "sys.argv" || receiver.name === "process.argv";
     const argument = isArgument ? this.#args[Number(args.items[0]?.name) - 1] : undefined;
     return argument === undefined ? computedFrom([receiver]) : { text: argument };
   }
 
   #arguments(receiver: Value): Arguments {
-    const passed = this.#passed;
-    const downloads = isFetched(receiver.text) || meaningOf(this.#language, receiver.name ?? "") === "fetch";
-    if (downloads) this.#passed = { text: FETCHED };
-    this.#at++;
-    const args = this.#group(true);
-    this.#passed = passed;
+    const passed = this.passed;
+    const downloads = isFetched(receiver.text) || meaningOf(this.language, receiver.name ?? "") === "fetch";
+    if (downloads) this.passed = { text: FETCHED };
+    this.at++;
+    const args = this.group(true);
+    this.passed = passed;
     return args;
   }
 
   /** Ruby and Perl need no parentheses around arguments. */
   #takesBareArguments(name: string | undefined): boolean {
-    if (name === undefined || this.#language === "python" || this.#language === "javascript") return false;
-    const meaning = meaningOf(this.#language, name);
+    if (name === undefined || this.language === "python" || this.language === "javascript") return false;
+    const meaning = meaningOf(this.language, name);
     if (meaning === "home" || meaning === "cwd") return true;
-    return meaning !== undefined && /^(string|name|command|other)$/.test(this.#peek().type);
+    return meaning !== undefined && /^(string|name|command|other)$/.test(this.peek().type);
   }
 
   #bareArguments(): Arguments {
     const items: Value[] = [];
-    this.#depth++;
-    for (let more = !this.#isAtEnd() && this.#peek().type !== "symbol"; more;) {
-      if (IGNORED.test(this.#peek().text)) this.#at++;
-      items.push(this.#sum());
-      more = this.#sees(/^,$/) && ++this.#at < this.#tokens.length;
+    this.depth++;
+    for (let more = !this.isAtEnd() && this.peek().type !== "symbol"; more;) {
+      if (IGNORED.test(this.peek().text)) this.at++;
+      items.push(this.sum());
+      more = this.sees(/^,$/) && ++this.at < this.tokens.length;
     }
-    this.#depth--;
+    this.depth--;
     return { items, fields: new Map() };
   }
 
   #call(name: string | undefined, args: Arguments): Value {
-    this.site.reading.spend(this.#opened.length);
+    this.site.reading.spend(this.opened.length);
     const meaning =
-      name && ["", ...this.#opened].map((module) => meaningOf(this.#language, module + name)).find(Boolean);
+      name && ["", ...this.opened].map((module) => meaningOf(this.language, module + name)).find(Boolean);
     if (!meaning) return computedFrom(args.items);
     for (const value of [...args.items, ...args.fields.values()]) this.#spent(value);
     return applyMeaning(meaning, args, this);
