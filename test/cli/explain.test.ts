@@ -6,7 +6,7 @@ import { MINIMAL, textsOf } from "../support/records.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const governed = () =>
-  useSandbox().initRepo({ ...textsOf(MINIMAL), ...recordsIn("app/starter"), "api/main": "" });
+  useSandbox().initRepo({ ...textsOf(MINIMAL), ...recordsIn("app/starter"), "api/notes": "" });
 
 it("shows the effects and the deciding rule, and runs nothing", async () => {
   const sandbox = governed();
@@ -31,7 +31,7 @@ it("shows the effects and the deciding rule, and runs nothing", async () => {
 
 it("looks at the disk as the hook does", async () => {
   const sandbox = governed();
-  const checkout = (cwd: string) => sandbox.json(["explain", "--", "git", "checkout", "main"], { cwd });
+  const checkout = (cwd: string) => sandbox.json(["explain", "--", "git", "checkout", "notes"], { cwd });
   expect(await checkout(".")).toMatchObject({ exit: 0, json: { decision: "pass", matches: [] } });
   expect(await checkout("api")).toMatchObject({ exit: 1, json: { matches: [{ rule: "discard-changes" }] } });
 });
