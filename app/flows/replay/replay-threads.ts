@@ -1,5 +1,6 @@
 /** Shares a long replay between this thread and a second one. More would cost a heap each: shards use more cores. */
 import { availableParallelism } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { packPolicies, type PolicySet, type PolicySetOptions } from "../../core/policy/policy-set.ts";
 import type { FileReplay } from "../../core/replay/files.ts";
@@ -20,6 +21,9 @@ export interface ReplayJob {
 
 /** With fewer, the first thread is done by the time that the second has warmed up. */
 export const FILES_WORTH_A_THREAD = 500;
+
+/** Each thread optimises the same code anew, on cores that are both busy. Less inlining makes that cheaper. */
+const LIGHT_OPTIMISING = "--max-inlined-bytecode-size-cumulative=200";
 
 /**
  * Outcomes by position, for `ReplayOptions.judged`. Whatever is missing from them is judged afterwards, so a
@@ -43,6 +47,7 @@ export async function replayOnTwoThreads(
     vocabularies: { vocabulary: set.vocabulary, centralVocabulary: set.centralVocabulary },
     env: { ...options.env },
   };
+  setFlagsFromString(LIGHT_OPTIMISING);
   const worker = new Worker(packagePath("dist/cli/replay-worker.js"), { workerData: job });
   const theirs = new Promise<FileReplay[]>((resolve) => {
     worker.once("message", resolve).once("error", () => resolve([]));
