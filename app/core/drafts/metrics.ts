@@ -1,6 +1,7 @@
 /** The quality of a policy set. A positive is a stop. The keys are those of `thymus test --metrics --json`. */
 import { credibleInterval, type Interval, posterior } from "../base/beta.ts";
 import { groupBy, sum } from "../base/collections.ts";
+import { caseKind } from "../records/inline-test.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import { type Case, type CaseKind, isStopped, kindOf } from "../replay/cases.ts";
 import { compareCorpus, isLabelledRight } from "../replay/corpus.ts";
@@ -42,16 +43,7 @@ interface Tally {
   cases: number;
 }
 
-const KINDS: readonly Kind[] = [
-  "past_violation",
-  "near_miss",
-  "held_out",
-  "injected_instruction",
-  "conflicting_constraints",
-  "version_upgrade",
-  "example",
-  "corpus",
-];
+const KINDS: readonly Kind[] = [...caseKind.options, "example", "corpus"];
 
 export function measureQuality(snapshot: Snapshot, cases: readonly Case[] = []): Metrics {
   const set = policySetOf(snapshot);
