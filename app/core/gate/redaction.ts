@@ -9,7 +9,7 @@ import { hashedText } from "../records/content-hash.ts";
 import { ROOT, type TreeFile } from "../records/files.ts";
 import { tracesOf } from "../records/incident.ts";
 import { judgeIncident } from "../replay/incidents.ts";
-import { secretsInSkill } from "../skills/content.ts";
+import { secretsInSkill } from "../skills/secrets.ts";
 import { readAtif } from "../traces/formats/atif-read.ts";
 import { findSecrets, REDACTED } from "../redaction/secrets.ts";
 import type { TraceCall } from "../traces/trace.ts";

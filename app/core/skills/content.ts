@@ -4,7 +4,6 @@ import { decodeLossy, withUnixNewlines } from "../base/text.ts";
 import { hashedText, isSkillContent } from "../records/content-hash.ts";
 import type { TreeFile } from "../records/files.ts";
 import type { SkillControl } from "../records/snapshot.ts";
-import { findSecrets, type Secret } from "../redaction/secrets.ts";
 import { pathIn } from "./folder.ts";
 import { skillTextOf } from "./front-matter.ts";
 
@@ -39,14 +38,15 @@ function contentFiles({ files }: SkillControl): [inner: string, file: TreeFile][
   return [...files].filter(([inner]) => isSkillContent(inner));
 }
 
-function textsOf(skill: SkillControl): { path: string; text: string }[] {
+/** Returns the text of each file that agents are given, by its path from the repository's root. */
+export function textsOf(skill: SkillControl): { path: string; text: string }[] {
   return contentFiles(skill).flatMap(([inner, file]) => {
     const text = hashedText(file.read()) ?? (PROSE.test(inner) ? decodeLossy(file.read()) : undefined);
     return text === undefined ? [] : { path: pathIn(skill, inner), text: withUnixNewlines(text) };
   });
 }
 
-function locationOf(file: string, text: string, offset: number): Location {
+export function locationOf(file: string, text: string, offset: number): Location {
   const lines = text.slice(0, offset).split("\n");
   return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
@@ -63,25 +63,6 @@ export function* checkInvisible(skill: SkillControl): Generator<Diagnostic> {
       if (++found === MOST_PER_FILE) break;
     }
   }
-}
-
-/** Finds secrets, but not examples: a skill is documentation, where `API_KEY=abc123` shows how to pass a key. */
-export function secretsInSkill(text: string): Secret[] {
-  return findSecrets(text).filter(
-    ({ start, end }) => !/^[a-z_-]{0,12}123(45?6?)?\W?$/i.test(text.slice(start, end)),
-  );
-}
-
-/** Checks a skill on its way in for secrets. Once it is in the tree, the gate looks for them in every record. */
-export function checkSecrets(skill: SkillControl): Diagnostic[] {
-  return textsOf(skill).flatMap(({ path, text }) =>
-    secretsInSkill(text)
-      .slice(0, MOST_PER_FILE)
-      .map(({ kind, start }) => {
-        const message = `This looks like a secret (${kind}).`;
-        return error(locationOf(path, text, start), "secret", message, "Put a placeholder in its place.");
-      }),
-  );
 }
 
 export function codeIn(skill: SkillControl): Code[] {

@@ -11,7 +11,7 @@ import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { type Authoring, draftSkill, governed } from "../../core/skills/author.ts";
-import { checkSecrets } from "../../core/skills/content.ts";
+import { checkSecrets } from "../../core/skills/secrets.ts";
 import { SKILL_FILE } from "../../core/skills/folder.ts";
 import { isSkillName, NAME_RULE, parseSkillText } from "../../core/skills/front-matter.ts";
 import { sealedRecord } from "../../core/skills/seal.ts";

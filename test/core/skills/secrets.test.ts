@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { checkSecrets } from "../../../app/core/skills/content.ts";
+import { checkSecrets } from "../../../app/core/skills/secrets.ts";
 import { gate, refusals } from "../../support/gate.ts";
 import { aSkill, skillOf } from "../../support/skills.ts";
 
