@@ -3,6 +3,7 @@ export interface Bundles {
   main: typeof import("./main.ts");
   regex: typeof import("../core/policy/regex-engine.ts");
   schema: typeof import("../core/policy/schema-engine.ts");
+  sql: typeof import("../core/policy/sql-engine.ts");
   yaml: typeof import("../core/policy/yaml-engine.ts");
 }
 

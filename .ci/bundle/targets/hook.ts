@@ -46,6 +46,7 @@ async function bundleLoadables(): Promise<void> {
       main: "app/hook/main.ts",
       regex: "app/core/policy/regex-engine.ts",
       schema: "app/core/policy/schema-engine.ts",
+      sql: "app/core/policy/sql-engine.ts",
       yaml: "app/core/policy/yaml-engine.ts",
     },
     banner: { js: "(function (module, require) {" },

@@ -27,6 +27,10 @@ export interface RunEffect extends Shown, Source {
   /** The values of the options that take one, by name with dashes. */
   options: Record<string, string[]>;
   operands: string[];
+  /** What may be the values of options that the tables lack. */
+  unlisted?: UnlistedOption[];
+  /** Its own options end at its first operand, and `operands` holds others, for a script or a program that it starts. */
+  passesOptions?: true;
   /** Variables that this call sets for the program: by prefix, `env` or an earlier `export`. */
   env: Record<string, string>;
   /** Downloaded text becomes the program that this runs. */
@@ -35,8 +39,17 @@ export interface RunEffect extends Shown, Source {
   partial?: true;
   /** The call can succeed although this program fails, as before `;`, `||` or `|`. */
   masked?: true;
+  /** The SQL that a database's client is given, with `…` for what is not known. */
+  sql?: string;
   /** What a Git or gh command would throw away. */
   discards?: GitDiscard[];
+}
+
+export interface UnlistedOption {
+  option: string;
+  value: string;
+  /** Where the value stands among the subcommand and operands, if it may hide a word of the command. */
+  at?: number;
 }
 
 export interface PathEffect extends Shown, Source {

@@ -130,6 +130,7 @@ function commandOf(run: RunEffect, place: Place): unknown {
       options.flatMap(([name, values]) => values.map((value) => `${shortened(name)} ${value}`)),
     ).sort(),
     env,
+    sql: run.sql,
     folder,
     as: partial || folder === undefined ? fragment : undefined,
   };

@@ -1,9 +1,10 @@
 import type { RunEffect } from "../effects/effect.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
+import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import type { CompiledMatcher, ProgramConditions } from "./compiled.ts";
 import { allOf, type Tests } from "./conditions.ts";
 import { globsOf, matchesAny, matchesGlob } from "./glob/glob.ts";
-import { MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
+import { and, MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
 
 const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
   // First, as it is the quickest to rule a program out.
@@ -15,14 +16,24 @@ const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
   allFlags: (flags, run) => (flags.every((flag) => run.flags.includes(flag)) ? YES : missingFrom(run)),
   args: (globs, run) => (run.operands.some((operand) => matchesAny(globs, operand)) ? YES : missingFrom(run)),
   options: (options, run) =>
-    options.every(([name, globs]) => own(run.options, name)?.some((value) => matchesAny(globs, value)))
-      ? YES
-      : missingFrom(run),
+    options.every(([name, globs]) => hasOption(run, name, globs)) ? YES : missingFrom(run),
 };
 const FIELDS = Object.keys(TESTS) as (keyof ProgramConditions)[];
 
+const meets = allOf(TESTS);
+
 /** Says whether a program meets all that a matcher asks of programs. */
-export const matchRun = allOf(TESTS);
+export function matchRun(matcher: ProgramConditions, run: RunEffect): Truth {
+  if (!run.passesOptions || !matcher.run) return meets(matcher, run);
+  const wide = withPassedOptions(run);
+  // A rule that names what the program starts, as `python manage.py` does, means the flags of that too.
+  const namesStarted = (command: string[]): boolean =>
+    (!matchesAny(command.slice(0, 1), run.program) || (command[run.subcommand.length + 1] ?? "*") !== "*") &&
+    matchCommand(command, wide) !== NO;
+  if (!matcher.run.some(namesStarted)) return meets(matcher, run);
+  const { args, ...others } = matcher;
+  return and(meets({ args }, run), meets(others, wide));
+}
 
 /** Says whether a matcher asks anything of a program. */
 export function isAboutProgram(matcher: CompiledMatcher): boolean {
@@ -49,19 +60,26 @@ const own = <T>(values: Record<string, T>, name: string): T | undefined =>
 const isSet = (value: string | undefined, globs: readonly string[]): boolean =>
   value !== undefined && matchesAny(globs, value);
 
-/** The words after the program are matched against its subcommand, then its leading operands. */
+function hasOption(run: RunEffect, name: string, globs: readonly string[]): boolean {
+  const unlisted = run.unlisted?.filter(({ option }) => option === name).map(({ value }) => value) ?? [];
+  return [...(own(run.options, name) ?? []), ...unlisted].some((value) => matchesAny(globs, value));
+}
+
 function matchCommand(command: readonly string[], run: RunEffect): Truth {
-  const globs = globsOf(command);
-  const { subcommand, operands } = run;
-  for (const [index, glob] of globs.entries()) {
-    const word =
-      index === 0 ? run.program : (subcommand[index - 1] ?? operands[index - 1 - subcommand.length]);
+  let truth: Truth = NO;
+  for (const words of wordingsOf(run)) truth = or(truth, matchWords(command, words, run.partial));
+  return truth;
+}
+
+function matchWords(command: readonly string[], words: readonly string[], isPartial = false): Truth {
+  for (const [index, glob] of globsOf(command).entries()) {
+    const word = words[index];
     if (word === undefined) {
-      if (!run.partial) return NO;
+      if (!isPartial) return NO;
       // A last `*` asks only that there be one more word, and the unknown argument is one.
-      return index === globs.length - 1 && command[index] === "*" ? YES : MAYBE;
+      return index === command.length - 1 && command[index] === "*" ? YES : MAYBE;
     }
-    if (!matchesGlob(glob, word)) return run.partial && word.includes(ELLIPSIS) ? MAYBE : NO;
+    if (!matchesGlob(glob, word)) return isPartial && word.includes(ELLIPSIS) ? MAYBE : NO;
   }
   return YES;
 }

@@ -1,6 +1,7 @@
 /** Every key of a matcher: what it is about, what it compiles to, and how its value is checked. */
 import type { Diagnostic } from "../base/diagnostics.ts";
 import { canonicalProgram } from "../effects/programs/catalog.ts";
+import { usualWords } from "../effects/programs/wordings.ts";
 import type { Matcher } from "../records/rule.ts";
 import {
   checkGlobs,
@@ -142,5 +143,5 @@ function mapKeys<T>(matcher: Partial<Values>, visit: <K extends Key>(key: K, val
 
 function wordsOf(command: string): string[] {
   const [program = "", ...words] = command.trim().split(/\s+/);
-  return [/[*?[]/.test(program) ? program : canonicalProgram(program), ...words];
+  return usualWords([/[*?[]/.test(program) ? program : canonicalProgram(program), ...words]);
 }

@@ -11,6 +11,7 @@
  */
 import type { Call, Place } from "../effects/call.ts";
 import type { Effect, PathEffect, RunEffect } from "../effects/effect.ts";
+import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import { toolOfUnnamedServer } from "../effects/tools.ts";
 import { type CompiledMatcher, type CompiledPolicy, watchesOf } from "./compiled.ts";
 import { parseGlob, plainEndsOf } from "./glob/glob.ts";
@@ -91,10 +92,11 @@ function triggersOfPathGlob(kind: string, source: string): string[] {
 export function triggersOfCall(call: Call, effects: readonly Effect[], place: Place): string[] {
   const keys = [`tool:${serverOf(call.tool)}`];
   if (toolOfUnnamedServer(call.tool) !== undefined) keys.push(ON_ANY_SERVER);
+  const runs = new Set<RunEffect>();
   for (const effect of effects) {
     keys.push(effect.kind);
-    if ("by" in effect && effect.by) addRun(keys, effect.by);
-    if (effect.kind === "run") addRun(keys, effect);
+    if ("by" in effect && effect.by) runs.add(effect.by);
+    if (effect.kind === "run") runs.add(effect);
     else if (effect.kind === "tool") {
       keys.push(`tool:${serverOf(effect.name)}`);
       if (`${call.tool}${effect.name}`.includes("/")) keys.push(ON_SOME_SERVER);
@@ -104,13 +106,14 @@ export function triggersOfCall(call: Call, effects: readonly Effect[], place: Pl
       if (effect.via !== undefined) addPath(keys, effect.via, effect, place);
     }
   }
+  for (const run of runs) addRun(keys, run);
   return keys;
 }
 
 function addRun(keys: string[], run: RunEffect): void {
-  const word = run.subcommand[0] ?? run.operands[0];
-  keys.push("run", `run:${run.program}`);
-  if (word !== undefined) keys.push(`run:${run.program} ${word}`);
+  const wordings = [run, ...(run.passesOptions ? [withPassedOptions(run)] : [])].flatMap(wordingsOf);
+  const names = wordings.flatMap(([program, word = ""]) => [`run:${program}`, `run:${program} ${word}`]);
+  keys.push("run", ...new Set(names));
   if (run.partial) keys.push(ON_UNKNOWN);
 }
 

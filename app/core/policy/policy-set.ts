@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
 import { type CompiledPolicy, watchesOf } from "./compiled.ts";
 import { triggersOfPolicy } from "./policy-index.ts";
+import type { readSql } from "./sql-engine.ts";
 
 /** The heavy libraries. Each is called only when a rule needs it, so the hook can load it then. */
 export interface Engines {
@@ -14,6 +15,8 @@ export interface Engines {
   validate(schema: JsonObject, value: unknown): string | undefined;
   /** The value of each document. Throws a `SyntaxError` when the text is not YAML. */
   parseYaml(text: string): unknown[];
+  /** What SQL would do. */
+  readSql: typeof readSql;
 }
 
 export interface PolicySetOptions {

@@ -35,7 +35,6 @@ it.each([
   [{ match: { run: "make" }, schema: {} }, "error", "never-matches", /tool or write/],
   [{ match: { run: "rm" }, except: { delete: "/tmp/**" } }, "warning", "never-matches", /only the effect/],
   [{ match: { run: "rm", flags: ["-rf"] } }, "warning", "never-matches", /all_flags: \[-r, -f\]/],
-  [{ match: { run: "npm i" } }, "warning", "never-matches", /npm install/],
   [{ match: { tool: "Bash" } }, "warning", "vendor-tool-name", /shell/],
   [{ event: "finish" }, "warning", "unsatisfiable", /requires/],
 ])("reports %j", (rule, severity, code, hint) => {

@@ -1,6 +1,7 @@
 import type { ProgramConfig } from "../../records/program.ts";
 import type { Vocabulary } from "../reading.ts";
 import { type Grammar, parseGrammar } from "./grammar.ts";
+import { ALIASES } from "./tables/aliases.ts";
 import { FILES } from "./tables/files.ts";
 import { GIT } from "./tables/git.ts";
 import { NETWORK } from "./tables/network.ts";
@@ -57,9 +58,17 @@ export function grammarOf(name: string, vocabulary?: Vocabulary): Grammar | unde
   return { options, operands, traits: base?.traits ?? [] };
 }
 
-/** Returns the usual spelling of a program, or of the last word of `program subcommand`. */
-export function usualSpelling(name: string): string | undefined {
-  return Object.hasOwn(SPELLINGS, name) ? SPELLINGS[name] : undefined;
+let aliases: Map<string, string> | undefined;
+
+/** Returns the usual words for `program subcommand`, if these are other words for it. */
+export function usualCommand(command: string): string | undefined {
+  aliases ??= new Map(
+    Object.entries(ALIASES).flatMap(([usual, others]) => {
+      const group = usual.slice(0, usual.lastIndexOf(" ") + 1);
+      return others.split(",").map((other) => [other.includes(" ") ? other : group + other, usual] as const);
+    }),
+  );
+  return aliases.get(command);
 }
 
 /** Returns a program's usual name: `/usr/bin/python3.11` is `python`, and `pip3` is `pip`. In zsh, `=git` is git. */
@@ -67,5 +76,5 @@ export function canonicalProgram(name: string, vocabulary?: Vocabulary): string 
   const file = name.slice(name.lastIndexOf("/") + 1).replace(/^=(?=\w)|\.(exe|cmd)$/gi, "");
   const plain = configured(file, vocabulary)?.same_as ?? file;
   const unversioned = /^(python|pypy|pip|ruby|perl|php|node)[\d.]+$/.exec(plain)?.[1] ?? plain;
-  return usualSpelling(unversioned) ?? unversioned;
+  return (Object.hasOwn(SPELLINGS, unversioned) ? SPELLINGS[unversioned] : undefined) ?? unversioned;
 }

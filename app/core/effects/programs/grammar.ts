@@ -64,6 +64,10 @@ export const TRAITS = [
   "abbreviates",
   /** Subcommands do not take the program's own options. */
   "strict",
+  /** A word that the tables lack is never an option's value. */
+  "complete",
+  /** Its subcommand may be the name of any script or program. */
+  "scripts",
   /** Prints nothing. */
   "quiet",
   /** Its output holds none of its input. */

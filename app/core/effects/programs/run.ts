@@ -1,5 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
-import type { RunEffect } from "../effect.ts";
+import type { RunEffect, UnlistedOption } from "../effect.ts";
 import {
   contentOf,
   emitFetch,
@@ -27,6 +27,7 @@ import type { Use } from "./grammar.ts";
 import { handlerFor } from "./handlers.ts";
 import type { Invocation, Launcher, Site } from "./invocation.ts";
 import { unlistedRunner } from "./runners.ts";
+import { noteSql } from "./sql-clients.ts";
 
 /** Builds a launcher key by key: every program passes here, and V8 is far slower at adding keys to a spread. */
 export function launcherAt(site: Site, { cwd, fragment, run }: Origin = site): Launcher {
@@ -55,6 +56,17 @@ export function launcherAt(site: Site, { cwd, fragment, run }: Origin = site): L
   };
 }
 
+/** An operand of which nothing is known is left out of a run, which moves those after it. */
+function shownUnlisted({ unlisted, subcommand, operands }: Arguments): UnlistedOption[] {
+  let next = 0;
+  const places = [...subcommand, ...operands].map((word) => (shown(word) === ELLIPSIS ? undefined : next++));
+  return unlisted.map(({ option, value, at = -1 }) => ({
+    option: shown(option),
+    value: shown(value),
+    at: places[at],
+  }));
+}
+
 function runEffect(program: string, args: string[], parsed: Arguments, site: Site): RunEffect {
   const visible = (values: string[]): string[] => values.map(shown).filter((value) => value !== ELLIPSIS);
   const options = [...groupBy(parsed.values, ({ option }) => shown(option))];
@@ -67,6 +79,8 @@ function runEffect(program: string, args: string[], parsed: Arguments, site: Sit
       options.map(([name, given]) => [name, visible(given.map(({ value }) => value))]),
     ),
     operands: visible(parsed.operands),
+    ...(parsed.unlisted.length > 0 && { unlisted: shownUnlisted(parsed) }),
+    ...(parsed.passesOptions && { passesOptions: true }),
     env: Object.fromEntries(Object.entries(site.env).map(([name, value]) => [name, shown(value)])),
     fragment: shown(site.fragment),
     ...(args.every(isKnown) ? {} : { partial: true }),
@@ -174,6 +188,7 @@ export function runProgram(argv: string[], site: Site): string {
     emitUnknown(call, "run", "The subcommand is only known at run time.");
   }
   if (parsed.traits.has("inert")) return UNKNOWN;
+  noteSql(call, parsed);
   const handler = handlerFor(call.run);
   const fallback = grammarOf(call.run.program, site.reading.vocabulary) ? undefined : unlistedRunner;
   return disclosing(call, parsed.traits, () => {

@@ -4,6 +4,7 @@ import { UNKNOWN, derivedFrom } from "../marks.ts";
 import { parseArguments } from "./arguments.ts";
 import { canonicalProgram, grammarOf } from "./catalog.ts";
 import type { Handler, Invocation } from "./invocation.ts";
+import { namesSqlClient } from "./sql-clients.ts";
 
 /** Starts the words after the first of these arguments. */
 function after(...markers: string[]): Handler {
@@ -85,6 +86,16 @@ const exec: Handler = (call) =>
   inContainer(call, call.operands.slice(call.operands[1] === "--" ? 2 : 1), UNKNOWN);
 const podExec: Handler = (call) => inContainer(call, call.separated ?? call.operands.slice(1), UNKNOWN);
 
+/** A command for another machine or a new container is read only if it names a database's client, for its SQL. */
+const runImage: Handler = (call) =>
+  namesSqlClient(call.operands.slice(1).join(" ")) ? exec(call) : undefined;
+
+const ssh: Handler = (call) => {
+  const command = call.operands.slice(1).join(" ");
+  if (!namesSqlClient(command || call.stdin)) return undefined;
+  return inContainer(call, command ? ["sh", "-c", command] : ["sh"], UNKNOWN);
+};
+
 export const RUNNER_HANDLERS: Record<string, Handler> = {
   rtk,
   tmux,
@@ -109,6 +120,10 @@ export const RUNNER_HANDLERS: Record<string, Handler> = {
   "podman exec": exec,
   "kubectl exec": podExec,
   "oc exec": podExec,
+  "docker run": runImage,
+  "podman run": runImage,
+  "kubectl run": (call) => (namesSqlClient(call.separated?.join(" ") ?? "") ? podExec(call) : undefined),
+  ssh,
   "devcontainer exec": (call) =>
     inContainer(call, call.operands, locate(call, call.values("--workspace-folder").at(-1) ?? ".")),
 };

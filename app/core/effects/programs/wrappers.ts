@@ -51,18 +51,24 @@ const uvRun: Handler = (call) => {
   return call.has("-m", "--module") ? call.start(["python", "-m", ...call.operands]) : runPackage(call);
 };
 
-/** pnpm's and yarn's own subcommands, and the usual names of scripts. Any other word may be an installed program. */
+/** The subcommands of pnpm, yarn and bun. Any other word names a script or an installed program. */
 const OWN_WORDS = new Set(
-  `add audit bin build cache check clean config create dedupe deploy dev dlx env exec fetch format global help import
-  info init install licenses link lint list login logout ls node outdated pack patch prune publish rebuild remove root
-  run set setup start store test typecheck unlink up update upgrade version view why workspace workspaces`.split(
-    /\s+/,
-  ),
+  `add audit bin cache config create dedupe dlx env exec fetch global help import info init install licenses link list
+  login logout ls node npm outdated pack patch pm prune publish rebuild remove root run set setup store unlink unpublish up
+  update upgrade version view why workspace workspaces x`.split(/\s+/),
 );
+const ALSO_OWN: Record<string, string[]> = { pnpm: ["deploy"], bun: ["build", "test"] };
+const USUAL_SCRIPTS = /^(build|check|clean|deploy|dev|format|lint|start|test|typecheck)$|:/;
+
+/** Tells whether pnpm, yarn or bun takes a word as it would after `run`. */
+export function isScriptName(program: string, word: string): boolean {
+  return !OWN_WORDS.has(word) && !ALSO_OWN[program]?.includes(word);
+}
 
 const runInstalled: Handler = (call) => {
   const [word] = call.run.subcommand;
-  if (word === undefined || OWN_WORDS.has(word) || word.includes(":") || !isLiteral(word)) return undefined;
+  if (word === undefined || USUAL_SCRIPTS.test(word) || !isLiteral(word)) return undefined;
+  if (OWN_WORDS.has(word) && word !== "npm") return undefined;
   return call.start(call.args.slice(call.args.indexOf(word)));
 };
 

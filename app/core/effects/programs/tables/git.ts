@@ -24,7 +24,7 @@ export const GIT_COMMANDS = new Set(
 
 /** git accepts any unique beginning of a long option, so its risky subcommands list all their long flags. */
 export const GIT: Table = {
-  git: `+strict +abbreviates -C=cwd -c= --config-env= --git-dir= --work-tree= --namespace= --exec-path=?
+  git: `+complete +strict +abbreviates -C=cwd -c= --config-env= --git-dir= --work-tree= --namespace= --exec-path=?
     --attr-source= <subcommand>`,
   "git add": `${PATHSPECS} --chmod= --all --force --update --patch --dry-run --intent-to-add`,
   "git am": `${VERIFY} -S,--gpg-sign=? -C= -p= --directory= --exclude= --include= --abort --continue --skip`,

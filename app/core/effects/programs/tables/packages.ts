@@ -10,14 +10,15 @@ const PIP_INSTALL = `-r,--requirement=read -c,--constraint=read -e,--editable= -
 /** Package managers and build tools. What they keep in their own caches is not an effect. */
 export const PACKAGES: Table = {
   npm: `--prefix,-C= -w,--workspace= --registry= --cache= --userconfig= --loglevel= --tag= --otp= --access=
-    --omit= --include= <subcommand>`,
+    --omit= --include= -g -s -D -E -f -y --workspaces,-ws --if-present --ignore-scripts <subcommand>`,
   "npm exec": NPX,
   "npx|pnpx|bunx": NPX,
-  pnpm: "-C,--dir=cwd -F,--filter= --registry= --reporter= --loglevel= --package= <subcommand>",
+  pnpm: `+scripts -C,--dir=cwd -F,--filter= --filter-prod= --registry= --reporter= --loglevel= --package=
+    --workspace-concurrency= --store-dir= -r -w -s -g -D --workspace-root --parallel --stream --if-present <subcommand>`,
   "pnpm exec|dlx": "<command>",
-  yarn: "--cwd=cwd --registry= <subcommand>",
+  yarn: "+scripts -s -D -T --cwd=cwd --registry= --network-timeout= --cache-folder= --mutex= <subcommand>",
   "yarn exec|dlx": "-p,--package= <command>",
-  bun: "--cwd=cwd -F,--filter= -e,--eval= -p,--print= <subcommand>",
+  bun: "+scripts -b,--bun --hot --watch --cwd=cwd -F,--filter= -e,--eval= -p,--print= <subcommand>",
   "bun x": NPX,
   corepack: "<command>",
 
@@ -48,7 +49,8 @@ export const PACKAGES: Table = {
   "micromamba run": "--cwd=cwd <command>",
 
   cargo:
-    "-C=cwd --manifest-path= -p,--package= -F,--features= --target= --target-dir=fill -j= -Z= <subcommand>",
+    "-C=cwd --manifest-path= -p,--package= -F,--features= --target= --target-dir=fill -j= -Z= --config= --color= -q -v <subcommand>",
+  "rustup run": "<data> <command>",
   go: "+words -C=cwd -o=write -run= -tags= -ldflags= -count= -timeout= <subcommand>",
   "go mod": "<subcommand>",
   "apt|apt-get": "-o,--option= -t,--target-release= -c= <subcommand>",

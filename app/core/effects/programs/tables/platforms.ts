@@ -19,11 +19,13 @@ export const PLATFORMS: Table = {
   "docker compose": COMPOSE,
   "docker compose run|exec": CONTAINER,
   "docker-compose run|exec": CONTAINER,
-  "docker container exec": CONTAINER,
+  "docker container exec|run|create": CONTAINER,
   "docker-compose": COMPOSE,
   "kubectl|oc": `-n,--namespace= --context= --cluster= --kubeconfig= --user= --as= -s,--server= -o,--output=
-    -l,--selector= -c,--container= --dry-run=? --from-literal= --from-env-file=read <subcommand>`,
+    -l,--selector= -c,--container= --dry-run=? --from-literal= --from-env-file=read --request-timeout= --token= -v=
+    -A,--all-namespaces <subcommand>`,
   "kubectl apply|create|delete|replace|diff": "-f,--filename=read -k,--kustomize=",
+  "kubectl exec": "-i -t --stdin --tty",
   "kubectl config|rollout": "<subcommand>",
   helm: "-n,--namespace= --kube-context= --kubeconfig= -f,--values=read --set= --version= <subcommand>",
   "terraform|tofu": "+words -chdir=cwd -var= -var-file= -target= -out=write <subcommand>",
@@ -40,7 +42,7 @@ export const PLATFORMS: Table = {
   "mysql|mariadb": "-e,--execute= -h,--host= -u,--user= -P,--port= -D,--database= -p,--password=?",
   pg_dump: "-f,--file=write -d,--dbname= -h,--host= -p,--port= -U,--username= -F,--format= -t,--table=",
   "redis-cli": "+posix -h= -p= -a= -n= -u=",
-  sqlite3: "+words -cmd= -init=read -separator=",
+  sqlite3: "+words -cmd= -nullvalue= -newline= -init=read -separator=",
   prisma: "--schema= --name= <subcommand>",
   "prisma migrate|db": "<subcommand>",
 };

@@ -70,7 +70,7 @@ export const RUNNERS: Table = {
   python: "+posix -c,-m=:final -W= -X=",
   "node|tsx|ts-node": `+posix -e,--eval= -p,--print= -pe= -r,--require= --import= --loader= --input-type=
     --env-file= -C,--conditions= --test-reporter= --test-name-pattern=`,
-  deno: "+posix -c,--config= <subcommand>",
+  deno: "+posix +scripts -c,--config= <subcommand>",
   ruby: "+posix -e= -r= -I= -C=cwd -E= -i=? -F=? -0=?",
   perl: "+posix -e,-E= -I= -M,-m=? -i=? -F=? -C=? -x=?",
   "lua|luajit|Rscript|julia|osascript|elixir|tclsh|swift": "+posix -e= -l=",

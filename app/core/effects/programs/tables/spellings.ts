@@ -1,4 +1,4 @@
-/** Other names for a program, or for the last word of `program subcommand`, and the usual one. */
+/** Other names for a program, and the usual one. */
 export const SPELLINGS: Record<string, string> = {
   ".": "source",
   "[": "test",
@@ -25,25 +25,4 @@ export const SPELLINGS: Record<string, string> = {
   applypatch: "apply_patch",
   "py.test": "pytest",
   yarnpkg: "yarn",
-  "mise x": "exec",
-  "npm i": "install",
-  "npm add": "install",
-  "npm rm": "uninstall",
-  "npm remove": "uninstall",
-  "npm un": "uninstall",
-  "npm t": "test",
-  "npm x": "exec",
-  "npm run-script": "run",
-  "pnpm i": "install",
-  "pnpm t": "test",
-  "pnpm rm": "remove",
-  "pnpm uninstall": "remove",
-  "bun i": "install",
-  "bun a": "add",
-  "bun rm": "remove",
-  "git stage": "add",
-  "git remote rm": "remove",
-  "cargo b": "build",
-  "cargo t": "test",
-  "cargo r": "run",
 };
