@@ -48,13 +48,14 @@ it("is safe to repeat, and does not bring back a deleted starter", async () => {
   expect((await box.json(["init", "--upgrade"])).json).toEqual({ written: [], flips: [] });
 });
 
-it("gives a canary an end, and says when nobody can approve", async () => {
+it("gives a canary a day for review, and says when nobody can approve", async () => {
   const box = useSandbox().initRepo();
   box.setTime("2027-01-01");
   const { stdout } = await box.thymus(["init", "--stage", "canary"]);
   expect(parse(box.read(STARTER)).rollout).toEqual({
     stage: "canary",
-    scope: { percent: 20, until: "2027-01-15" },
+    review_by: "2027-01-15",
+    scope: { percent: 20 },
   });
   expect(stdout).toContain("Nobody can approve");
 });

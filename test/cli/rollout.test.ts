@@ -169,7 +169,7 @@ test("thymus monitor needs GitHub, except for a dry run", async () => {
   });
   expect(await box.json(["monitor", "--dry-run"])).toMatchObject({
     exit: 0,
-    json: { dry_run: true, items: [{ action: "extend", outcome: "planned" }, { action: "wait" }] },
+    json: { dry_run: true, items: [{ action: "review" }] },
   });
   expect(box.git("branch", "--format=%(refname:short)")).toBe("main");
 });

@@ -247,6 +247,15 @@ describe("drafts", () => {
       "incident_id files diagnosis recurrence_reason",
       { outcome: "new", call: 3 },
     );
+    // A drafted canary has `review_by`, which the machines that this repository still admits could not read.
+    expect(await box.thymus(["propose", incident_id, "--no-pr"])).toMatchObject({
+      exit: 2,
+      stderr: expect.stringContaining('"min_version: 0.2.0"'),
+    });
+    const config = ".thymus/config.yaml";
+    box.write({ [config]: box.read(config).replace("min_version: 0.1.0", "min_version: 0.2.0") });
+    box.git("commit", "--message", "Require thymus 0.2", config);
+    box.git("push", "origin", "main");
     await expectAnswer(
       ["propose", incident_id, "--no-pr"],
       0,

@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { shellQuote } from "../../core/base/words.ts";
 import { nextKeyOf } from "../../core/records/control-key.ts";
-import { type Cohort, planEdit, planScaffold } from "../../core/rollout/edit.ts";
+import { type Cohort, planEdit, planScaffold, setsCohort } from "../../core/rollout/edit.ts";
 import { nextNamed, refsOf, requireControl, resolveRef, type RolloutPlan } from "../../core/rollout/plan.ts";
 import { planRetirement } from "../../core/rollout/upkeep.ts";
 import { day } from "../../core/records/fields.ts";
@@ -37,15 +37,22 @@ export const command = defineCommand<Options, [control: string]>({
     takingControl(command)
       .option("--from <path>", "the changed policy's file or skill's folder (default: this checkout's)")
       .option("--percent <n>", "the canary's share of sessions, or for a skill of machines", parsePercent)
-      .option("--until <date>", "the canary's last day", parseDay)
-      .addOption(new Option("--retire", "remove the control").conflicts(["from", "percent", "until"]));
+      .option(
+        "--review-by <date>",
+        "when the canary is due for a decision, in place of any last day",
+        parseDay,
+      )
+      .option("--until <date>", "a last day, after which the canary only logs", parseDay)
+      .addOption(
+        new Option("--retire", "remove the control").conflicts(["from", "percent", "reviewBy", "until"]),
+      );
   },
   examples: [
     "thymus edit no-force-push",
     "thymus edit skills/migrate --from ../migrate --no-pr",
-    "thymus edit no-force-push --percent 50 --until 2026-09-01",
+    "thymus edit no-force-push --percent 50 --review-by 2026-09-01",
   ],
-  async run(context, { pr, from, retire, percent, until }, name) {
+  async run(context, { pr, from, retire, ...cohort }, name) {
     const preparing = await startPreparing(context, pr);
     const { proposing, base, working } = preparing;
     const { snapshot } = base;
@@ -56,8 +63,7 @@ export const command = defineCommand<Options, [control: string]>({
       return proposePlan(context, preparing, ref, planRetirement(snapshot, control));
     }
 
-    const planFor: Planner = (draft) =>
-      planEdit(snapshot, { ref, draft, cohort: { percent, until }, now: context.now });
+    const planFor: Planner = (draft) => planEdit(snapshot, { ref, draft, cohort, now: context.now });
     if (from !== undefined) {
       const plan = planFor(
         await loadDraftFrom(proposing.root, path.resolve(context.cwd, from), snapshot, newest),
@@ -67,7 +73,7 @@ export const command = defineCommand<Options, [control: string]>({
     }
 
     const { draft, touched } = await loadCheckoutDraft(proposing.root, base, working, ref);
-    const unfinished = (percent ?? until) === undefined ? await findMove(proposing.root, ref) : undefined;
+    const unfinished = setsCohort(cohort) ? undefined : await findMove(proposing.root, ref);
     if (unfinished?.branch && (await canFinish(preparing, unfinished, touched))) {
       const outcome = outcomeOfProposal(
         await submitBranch(proposing, base, unfinished.branch),
@@ -78,7 +84,7 @@ export const command = defineCommand<Options, [control: string]>({
       return finishMove(preparing, ref, unfinished, { ...outcome, json, text });
     }
     const plan = planFor(draft);
-    if (!plan && (percent ?? until) !== undefined) throw unchanged(ref, "That is its cohort already.");
+    if (!plan && setsCohort(cohort)) throw unchanged(ref, "That is its cohort already.");
     if (!plan)
       return context.interactive
         ? inEditor(context, preparing, ref, planFor)

@@ -67,13 +67,16 @@ export function describeShare(percent: number, kind: Control["kind"]): string {
   return `${percent}% of ${kind === "skill" ? "machines" : "sessions"}`;
 }
 
-export function describeRollout({ stage, scope = {} }: Rollout, kind: Control["kind"]): string {
+export function describeRollout(rollout: Rollout, kind: Control["kind"]): string {
+  const { stage, scope = {}, review_by: reviewBy, waive_canary: waiver } = rollout;
   const { percent, from, until, ...lists } = scope;
   const limits = [
     percent === undefined ? "" : `for ${describeShare(percent, kind)}`,
     ...Object.entries(lists).map(([key, value]) => `in ${key} ${[value].flat().join(", ")}`),
     from ? `from ${from}` : "",
     until ? `until ${until}` : "",
+    stage === "canary" && reviewBy ? `(review by ${reviewBy})` : "",
+    stage === "enforced" && waiver ? `(canary waived: "${excerpt(waiver, 80)}")` : "",
   ];
   return [stage, ...limits].filter(Boolean).join(" ");
 }

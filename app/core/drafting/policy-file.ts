@@ -1,7 +1,7 @@
 /** Where a drafted rule or context goes: a new policy, or the next version of the constraint's own. */
 import inc from "semver/functions/inc.js";
 import { isObject } from "../base/json.ts";
-import { addDays, dayOf, type Instant } from "../base/time.ts";
+import type { Instant } from "../base/time.ts";
 import { type Constraint, parseConstraintRef } from "../records/constraint.ts";
 import { controlName, nextKeyOf } from "../records/control-key.ts";
 import type { Rollout } from "../records/fields.ts";
@@ -15,6 +15,7 @@ import { appendTo, editRecord, renderRecord } from "../records/render.ts";
 import type { RuleInput } from "../records/rule.ts";
 import type { ControlName, PolicyControl, Snapshot } from "../records/snapshot.ts";
 import { controlsInForce } from "../replay/in-force.ts";
+import { planCanary } from "../rollout/fresh-canary.ts";
 import { freeName } from "../incidents/wording.ts";
 
 export interface Addition {
@@ -55,9 +56,11 @@ export function renderPolicyFile(snapshot: Snapshot, addition: Addition): Policy
   return former ? nextVersion(snapshot, former, addition) : newPolicy(snapshot, addition);
 }
 
-function canary({ config }: Snapshot, { incident, now }: Addition): Rollout {
-  const percent = incident.severity === "critical" ? 100 : config.canary.percent;
-  return { stage: "canary", scope: { percent, until: addDays(dayOf(now), config.canary.days) } };
+/** A running canary keeps its cohort, unless the incident is critical: that fix is for everyone. */
+function canary({ config }: Snapshot, { incident, now }: Addition, was?: Rollout): Rollout {
+  if (incident.severity === "critical")
+    return { ...planCanary(undefined, config, now), scope: { percent: 100 } };
+  return planCanary(was?.stage === "canary" ? was : undefined, config, now);
 }
 
 function newPolicy(snapshot: Snapshot, addition: Addition): PolicyFile {
@@ -99,11 +102,7 @@ function nextVersion(snapshot: Snapshot, former: PolicyControl, addition: Additi
         const id = freeName(rule.id, (wanted) => record.rules.some((other) => other.id === wanted));
         appendTo(document, ["rules"], terse({ ...rule, id }));
       }
-      const rollout = canary(snapshot, addition);
-      // A running canary keeps its cohort: to narrow it would take protection from those who have it.
-      const running = record.rollout.stage === "canary" && incident.severity !== "critical";
-      const scope = running ? { ...record.rollout.scope, until: rollout.scope?.until } : rollout.scope;
-      document.set("rollout", document.createNode({ ...rollout, scope }));
+      document.set("rollout", document.createNode(canary(snapshot, addition, record.rollout)));
       for (const [key, list] of Object.entries(tests)) {
         if (list.length > 0) appendTo(document, ["tests", key], ...list);
       }

@@ -13,5 +13,10 @@ export function checkRollout(control: Control): Diagnostic[] {
     const message = `The stage is enforced, but only for ${scope.percent}% of sessions.`;
     found.push(warning(at("percent"), "partly-enforced", message, "Remove percent, or use stage: canary."));
   }
+  if (stage !== "enforced" && control.record.rollout.waive_canary !== undefined) {
+    const message = `The stage is ${stage}, so there is no canary to waive.`;
+    const hint = 'Write "waive_canary" in the change that makes it enforced: it covers no later one.';
+    found.push(warning(control.locate("rollout", "waive_canary"), "idle-waiver", message, hint));
+  }
   return found;
 }

@@ -47,7 +47,7 @@ export const configSchema = z
         confidence: z.number().min(0.5).lt(1).default(0.95),
         max_false_block_rate: z.number().gt(0).lt(1).default(0.002),
         percent: z.number().min(0).max(100).default(20).describe("The cohort of a drafted canary."),
-        days: whole(14).describe("How long a drafted canary lasts."),
+        days: whole(14).describe("How soon a drafted canary is due for review."),
       })
       .prefault({}),
     replay: z

@@ -63,7 +63,12 @@ export const scope = z.strictObject({
   runtime_version: text.optional().describe("A range of thymus versions, such as >=0.2.0."),
 });
 
-export const rollout = z.strictObject({ stage, scope: scope.optional() });
+export const rollout = z.strictObject({
+  stage,
+  review_by: day.optional().describe("When a canary is due for a decision. It stays in force afterwards."),
+  waive_canary: text.optional().describe("Why the change that writes this is enforced at once, untried."),
+  scope: scope.optional(),
+});
 
 export const proposedBy = z.strictObject({
   kind: z.enum(["agent", "human", "thymus"]),

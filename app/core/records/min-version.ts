@@ -12,11 +12,16 @@ export interface NewerRecord {
   again: string;
 }
 
+/** Tells whether the repository's `min_version` admits a thymus older than `release`. */
+export function admitsOlder({ min_version: oldest }: Config, release: string): boolean {
+  return oldest !== undefined && lt(oldest, release);
+}
+
 /** Throws if the repository's `min_version` admits a thymus that could not read what is about to be written. */
-export function requireReadable({ min_version: oldest }: Config, { what, since, again }: NewerRecord): void {
-  if (oldest === undefined || !lt(oldest, since)) return;
+export function requireReadable(config: Config, { what, since, again }: NewerRecord): void {
+  if (!admitsOlder(config, since)) return;
   throw new ThymusError(
-    `This repository still admits thymus ${oldest}, which cannot read ${what}.`,
+    `This repository still admits thymus ${config.min_version}, which cannot read ${what}.`,
     `Upgrade thymus on its machines, and merge "min_version: ${since}" in ${CONFIG_PATH}. Then ${again}.`,
   );
 }

@@ -1,5 +1,5 @@
 /** What the evidence and the calendar call for, control by control. */
-import { addDays, type Day, dayOf, daysBetween, hasLapsed } from "../base/time.ts";
+import { addDays, dayOf, daysBetween, hasLapsed } from "../base/time.ts";
 import { series, shellQuote } from "../base/words.ts";
 import { nextKeyOf } from "../records/control-key.ts";
 import { isEnabled, stateOf, versionsOf } from "../records/control-state.ts";
@@ -32,6 +32,8 @@ export interface RolloutChange {
   action: (typeof CHANGES)[number];
   /** A control's ref, or an incident's id. */
   subject: string;
+  /** Of a control, the version that is meant. */
+  key?: string;
   reason: string;
   /** What a person says no to by closing the pull request. It is asked again only when this differs. */
   occasion: unknown;
@@ -44,6 +46,7 @@ export interface RolloutChange {
 export interface Remark {
   action: "review" | "wait";
   subject: string;
+  key?: string;
   reason: string;
   /** The flag of decay that it repeats. */
   flag?: DecayFlag["id"];
@@ -51,7 +54,7 @@ export interface Remark {
 
 export type RolloutAction = RolloutChange | Remark;
 
-/** How long before a lapse its extension is proposed, so that there is time for the review. */
+/** How long before a last day a person hears of it, so that there is time for the review. */
 const NOTICE_DAYS = { canary: 3, expiry: 14 };
 const RENEWAL_DAYS = 90;
 
@@ -77,7 +80,9 @@ function judgeControls(observed: Observed): RolloutAction[] {
   return [...snapshot.controls.values()].flatMap(({ ref, next }) => {
     const state = stateOf(snapshot, ref);
     if (next || state.unreadable.length > 0) return [];
-    const decisions = versionsOf(state).flatMap((control) => actionsFor(control, observed));
+    const decisions = versionsOf(state).flatMap((control) =>
+      actionsFor(control, observed).map((action) => ({ ...action, key: control.key })),
+    );
     // Two changes to one control would conflict, so the lesser waits for its turn.
     const [change] = CHANGES.flatMap((action) => decisions.filter((each) => each.action === action));
     return decisions.filter((each) => each === change || !("plan" in each));
@@ -120,7 +125,7 @@ function judgeUse(control: Control, observed: Observed): RolloutAction[] {
 
 function judgeCanary(control: Control, observed: Observed): RolloutAction[] {
   const { snapshot, evidence, now } = observed;
-  const { stage, scope } = control.record.rollout;
+  const { stage, scope: { until } = {}, review_by: reviewBy } = control.record.rollout;
   const { verdict, reason } = analyseCanary(control, snapshot, evidence);
   const remark = (action: Remark["action"], more = ""): Remark => ({
     action,
@@ -140,14 +145,18 @@ function judgeCanary(control: Control, observed: Observed): RolloutAction[] {
   if (move?.kind === "rolled_back" || move?.lowers) {
     return [remark("review", ` It was rolled back, so only a person promotes it again. ${wayOut}`)];
   }
-  // The monitor's history ends somewhere, and a rollback beyond that end must still stand.
-  if (
-    scope?.until !== undefined &&
-    daysBetween(scope.until, dayOf(now)) > snapshot.config.rollback.window_days
-  ) {
+  const today = dayOf(now);
+  const later = commandFor("edit", control, `--review-by ${addDays(today, snapshot.config.canary.days)}`);
+  if (hasLapsed(until, now)) {
     return [
-      remark("review", ` It ended on ${scope.until}, so only a person promotes or extends it. ${wayOut}`),
+      remark("review", ` It ended on ${until}, and only logs. "${later}" puts it back in force. ${wayOut}`),
     ];
+  }
+  // The monitor's history ends somewhere, and a rollback beyond that end must still stand.
+  const overdueDays = reviewBy === undefined ? 0 : daysBetween(reviewBy, today);
+  const overdue = ` Its review is overdue since ${reviewBy}, and it stays in force in its cohort.`;
+  if (verdict === "promote" && overdueDays > snapshot.config.rollback.window_days) {
+    return [remark("review", `${overdue} "${commandFor("promote", control)}" enforces it. ${wayOut}`)];
   }
   if (verdict === "promote") {
     if (hasSuccessor(control, observed)) return [];
@@ -155,10 +164,11 @@ function judgeCanary(control: Control, observed: Observed): RolloutAction[] {
     const command = commandFor("promote", control);
     return [{ action: "promote", subject: control.ref, reason, occasion: control.hash, plan, command }];
   }
-  return [
-    remark(verdict === "hold" ? "review" : "wait"),
-    ...extend(control, observed, { what: "canary", lastDay: scope?.until, reason }),
-  ];
+  if (until !== undefined && daysBetween(today, until) <= NOTICE_DAYS.canary) {
+    return [remark("review", ` After ${until} it will only log. "${later}" keeps it in force.`)];
+  }
+  if (overdueDays > 0) return [remark("review", `${overdue} "${later}" gives it longer. ${wayOut}`)];
+  return [remark(verdict === "hold" ? "review" : "wait")];
 }
 
 /** A proven control stops real mistakes that nobody labels, so only stops that people objected to count against it. */
@@ -180,10 +190,20 @@ function judgeEnforced(control: Control, observed: Observed): RolloutAction[] {
 }
 
 /** A task's control is meant to end with its task. */
-function judgeExpiry(control: Control, observed: Observed): RolloutChange[] {
+function judgeExpiry(control: Control, { snapshot, now }: Observed): RolloutChange[] {
   const { reach, expires_at: lastDay } = control.record;
-  const reason = "Merge this if it is still wanted. Close it to let it expire.";
-  return reach === "task" ? [] : extend(control, observed, { what: "expiry", lastDay, reason });
+  if (reach === "task" || lastDay === undefined || daysBetween(dayOf(now), lastDay) > NOTICE_DAYS.expiry)
+    return [];
+  return [
+    {
+      action: "extend",
+      subject: control.ref,
+      reason: "Merge this if it is still wanted. Close it to let it expire.",
+      occasion: [control.hash, "expiry", lastDay],
+      // From the old last day: a date that moved with every run would void each approval.
+      plan: planExtension(snapshot, control, addDays(lastDay, RENEWAL_DAYS)),
+    },
+  ];
 }
 
 /** A disabled next version is left for as long as somebody may be mending it. */
@@ -210,7 +230,7 @@ function withdraw(control: Control, observed: Observed, reason: string): Rollout
   const { stage } = control.record.rollout;
   const occasion = [control.hash, stage];
   const latest = changesTo(observed.events, control.ref).findLast(({ kind }) => kind !== "amended");
-  // A plain rollback undoes the latest change, which may only have extended or widened it.
+  // A plain rollback undoes the latest change, which may only have widened it.
   const undoes =
     latest?.kind === (stage === "enforced" ? "promoted" : "proposed") &&
     latest.version?.hash === control.hash &&
@@ -237,33 +257,6 @@ function retire(control: Control, { snapshot }: Observed, reason: string): Rollo
     plan: planRetirement(snapshot, control),
     command: commandFor("edit", control, "--retire"),
   };
-}
-
-function extend(
-  control: Control,
-  observed: Observed,
-  { what, lastDay, reason }: { what: "canary" | "expiry"; lastDay: Day | undefined; reason: string },
-): RolloutChange[] {
-  const { snapshot, now } = observed;
-  if (lastDay === undefined) return [];
-  const overdue = NOTICE_DAYS[what] - daysBetween(dayOf(now), lastDay);
-  if (overdue < 0) return [];
-  // Whole periods from the old last day: a date that moved with every run would void each approval.
-  const period = what === "canary" ? Math.max(snapshot.config.canary.days, 1) : RENEWAL_DAYS;
-  const until = addDays(lastDay, period * (Math.floor(overdue / period) + 1));
-  const plan = planExtension(snapshot, control, what, until);
-  const byHand = what === "canary" && !hasSuccessor(control, observed);
-  const command = byHand ? commandFor("edit", control, `--until ${until}`) : undefined;
-  return [
-    {
-      action: "extend",
-      subject: control.ref,
-      reason,
-      occasion: [control.hash, what, lastDay],
-      plan,
-      command,
-    },
-  ];
 }
 
 function commandFor(verb: string, { key }: Control, options = ""): string {

@@ -10,25 +10,25 @@ import { nextKeyOf } from "../records/control-key.ts";
 import { callKey, isEnabled, stateOf, testsOf, versionsOf } from "../records/control-state.ts";
 import { describeChanges } from "../changes/describe.ts";
 import { onlySoftens } from "../changes/softening.ts";
+import { canaryWaiverOf } from "../changes/waiver.ts";
 import type { Rollout } from "../records/fields.ts";
 import { changedPaths, type Edits, type Files, type TreeFile, withEdits } from "../records/files.ts";
 import { filesOfControl } from "../records/layout.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import { runPolicyTests } from "../replay/tests.ts";
-import {
-  freshCanary,
-  placedAt,
-  removalOf,
-  requireControl,
-  rewritten,
-  type RolloutPlan,
-  setRollout,
-} from "./plan.ts";
+import { planCanary, requireReviewable } from "./fresh-canary.ts";
+import { placedAt, removalOf, requireControl, rewritten, type RolloutPlan, setRollout } from "./plan.ts";
 
 export interface Cohort {
   percent?: number;
+  reviewBy?: Day;
   until?: Day;
+}
+
+/** Tells whether a person asked for anything about the cohort. */
+export function setsCohort({ percent, reviewBy, until }: Cohort): boolean {
+  return (percent ?? reviewBy ?? until) !== undefined;
 }
 
 export interface EditRequest {
@@ -42,6 +42,7 @@ export interface EditRequest {
 /** Plans a change to a control, or returns undefined when the draft and the cohort change nothing. */
 export function planEdit(snapshot: Snapshot, request: EditRequest): RolloutPlan | undefined {
   const { ref, draft, cohort } = request;
+  if (cohort.reviewBy !== undefined) requireReviewable(snapshot.config);
   const before = requireControl(snapshot, ref);
   const asDrafted: Edits = new Map<string, TreeFile | null>([
     ...removalOf(filesOfControl(snapshot.files, ref, "both")),
@@ -67,6 +68,10 @@ export function planEdit(snapshot: Snapshot, request: EditRequest): RolloutPlan 
 
   if (isInPlace)
     return planOf(snapshot, ref, new Map([...asDrafted, patched(drafted, changed, before.live)]));
+  if (changed && !changed.next && !setsCohort(cohort) && canaryWaiverOf({ before, after }) !== undefined) {
+    const record = rewritten(drafted.files, changed, (document) => setVersion(document, changed, before));
+    return planOf(snapshot, ref, new Map([...asDrafted, [changed.path, record]]));
+  }
   const edits = changed
     ? newVersion(snapshot, drafted, changed, request)
     : new Map([...asDrafted, ...newCohort(drafted, after.newest, cohort)]);
@@ -80,9 +85,9 @@ export function planScaffold(snapshot: Snapshot, ref: string, now: Instant): Rol
   return planOf(snapshot, ref, newVersion(snapshot, snapshot, newest, { cohort: {}, now }));
 }
 
-function landsInPlace(live: Control | undefined, control: Control, { percent, until }: Cohort): boolean {
+function landsInPlace(live: Control | undefined, control: Control, cohort: Cohort): boolean {
   if (control.next || live?.record.rollout.stage !== "enforced") return false;
-  return percent === undefined && until === undefined && onlySoftens(live, control);
+  return !setsCohort(cohort) && onlySoftens(live, control);
 }
 
 function patched({ files }: Snapshot, control: Control, live = control): [string, string] {
@@ -111,19 +116,19 @@ function newVersion(
   control: Control,
   { cohort, now }: Pick<EditRequest, "cohort" | "now">,
 ): Edits {
-  const { live, newest } = requireControl(snapshot, control.ref);
+  const before = requireControl(snapshot, control.ref);
+  const { live } = before;
   const beside = control.next || live?.record.rollout.stage === "enforced";
   const key = beside ? nextKeyOf(control.ref) : control.ref;
-  const { rollout: was, version } = control.record;
+  const was = control.record.rollout;
   const staged =
-    was.stage === "enforced" || was.stage === "canary" ? freshCanary(was, snapshot.config, now) : was;
+    was.stage === "enforced" || was.stage === "canary" ? planCanary(was, snapshot.config, now) : was;
+  // An end that came with this very change is meant. An older one belonged to the older version's trial.
+  const isEndNew = was.stage === "canary" && was.scope?.until !== before.newest.record.rollout.scope?.until;
+  const until = cohort.until ?? (isEndNew ? was.scope?.until : undefined);
   const record = rewritten(drafted.files, control, (document) => {
-    const highest = newest.record.version;
-    if (!gt(version, highest)) document.set("version", inc(highest, "minor"));
-    setRollout(document, was, withCohort(control, staged, cohort));
-    if (control.kind !== "skill") return;
-    document.set("content_hash", control.hash);
-    document.set("rollback_to", live?.record.version);
+    setVersion(document, control, before);
+    setRollout(document, was, withCohort(control, staged, { ...cohort, until }));
   });
   return new Map([
     ...removalOf(filesOfControl(snapshot.files, key)),
@@ -133,6 +138,19 @@ function newVersion(
   ]);
 }
 
+/** Numbers new behaviour above what there is, and seals a skill again. */
+function setVersion(
+  document: Document,
+  control: Control,
+  { live, newest }: ReturnType<typeof requireControl>,
+): void {
+  const highest = newest.record.version;
+  if (!gt(control.record.version, highest)) document.set("version", inc(highest, "minor"));
+  if (control.kind !== "skill") return;
+  document.set("content_hash", control.hash);
+  document.set("rollback_to", live?.record.version);
+}
+
 function newCohort({ files }: Snapshot, control: Control, cohort: Cohort): [string, string][] {
   const was = control.record.rollout;
   const rollout = withCohort(control, was, cohort);
@@ -140,8 +158,8 @@ function newCohort({ files }: Snapshot, control: Control, cohort: Cohort): [stri
   return [[control.path, rewritten(files, control, (document) => setRollout(document, was, rollout))]];
 }
 
-function withCohort({ ref }: Control, rollout: Rollout, { percent, until }: Cohort): Rollout {
-  if (percent === undefined && until === undefined) return rollout;
+function withCohort({ ref }: Control, rollout: Rollout, cohort: Cohort): Rollout {
+  if (!setsCohort(cohort)) return rollout;
   if (rollout.stage !== "canary") {
     throw new ThymusError(
       `${ref} is ${rollout.stage}, and only a canary has a cohort.`,
@@ -149,7 +167,10 @@ function withCohort({ ref }: Control, rollout: Rollout, { percent, until }: Coho
     );
   }
   const { scope = {} } = rollout;
-  return { ...rollout, scope: { ...scope, percent: percent ?? scope.percent, until: until ?? scope.until } };
+  const { percent = scope.percent, reviewBy } = cohort;
+  // A day for review takes the place of an end.
+  const until = cohort.until ?? (reviewBy === undefined ? scope.until : undefined);
+  return { ...rollout, review_by: reviewBy ?? rollout.review_by, scope: { ...scope, percent, until } };
 }
 
 /** The live version's tests also bind its successor, so one that the person deleted with its rule goes from both. */

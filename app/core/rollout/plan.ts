@@ -4,11 +4,9 @@ import { unique } from "../base/collections.ts";
 import { ThymusError } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { didYouMean } from "../base/suggest.ts";
-import { addDays, dayOf, type Instant } from "../base/time.ts";
 import { series } from "../base/words.ts";
 import { isInherited, isNext, keyIn, refOf, stemOf } from "../records/control-key.ts";
 import { type ControlState, stateOf } from "../records/control-state.ts";
-import type { Config } from "../records/config.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import { type Edits, type Files, ROOT, type TreeFile } from "../records/files.ts";
 import { controlPath } from "../records/layout.ts";
@@ -91,9 +89,14 @@ export function rewritten(
 }
 
 /** Changes only the keys that differ, so that the comments on the others stay. */
-export function setRollout(document: Document, was: Rollout, { stage, scope = {} }: Rollout): void {
+export function setRollout(document: Document, was: Rollout, rollout: Rollout): void {
+  const { stage, scope = {} } = rollout;
   if (!isMap(document.get("rollout", true))) document.set("rollout", document.createNode({}));
   document.setIn(["rollout", "stage"], stage);
+  for (const key of ["review_by", "waive_canary"] as const) {
+    if (rollout[key] === undefined) document.deleteIn(["rollout", key]);
+    else if (rollout[key] !== was[key]) document.setIn(["rollout", key], rollout[key]);
+  }
   const wanted = Object.entries(scope).filter(([, value]) => value !== undefined);
   if (wanted.length === 0) return void document.deleteIn(["rollout", "scope"]);
   if (!isMap(document.getIn(["rollout", "scope"], true))) {
@@ -105,19 +108,6 @@ export function setRollout(document: Document, was: Rollout, { stage, scope = {}
   for (const [key, value] of wanted) {
     if (!sameJson(was.scope?.[key as keyof Scope], value)) document.setIn(["rollout", "scope", key], value);
   }
-}
-
-/** Returns whom a scope names, without the share and the dates, which only make sense for a trial. */
-export function audienceOf({ percent: _percent, from: _from, until: _until, ...named }: Scope = {}): Scope {
-  return named;
-}
-
-/** Returns a canary that starts today. A running one keeps its cohort, as a narrower one would lose protection. */
-export function freshCanary({ stage, scope }: Rollout, { canary }: Config, now: Instant): Rollout {
-  const until = addDays(dayOf(now), canary.days);
-  if (stage !== "canary")
-    return { stage: "canary", scope: { percent: canary.percent, until, ...audienceOf(scope) } };
-  return { stage, scope: { ...scope, until: scope?.until && scope.until > until ? scope.until : until } };
 }
 
 export function titleOf({ key, record }: Control): string {

@@ -12,8 +12,6 @@ import { filesOfControl } from "../records/layout.ts";
 import { appendTo } from "../records/render.ts";
 import type { Control, PolicyControl, Snapshot } from "../records/snapshot.ts";
 import {
-  audienceOf,
-  freshCanary,
   placedAt,
   removalOf,
   requireControl,
@@ -22,6 +20,7 @@ import {
   setRollout,
   titleOf,
 } from "./plan.ts";
+import { audienceOf, planCanary } from "./fresh-canary.ts";
 import { planResolving } from "./incident-status.ts";
 
 /** Moves a control's newest version up a stage, or up to `to`. */
@@ -79,9 +78,9 @@ function rolloutAt(
   { config }: Snapshot,
   now: Instant,
 ): Rollout {
-  if (stage === "canary") return freshCanary(rollout, config, now);
+  if (stage === "canary") return planCanary(rollout, config, now);
   // Whoever had the live version must get its successor, however few tried it.
-  if (replaced?.record.rollout.stage === "enforced") return replaced.record.rollout;
+  if (replaced?.record.rollout.stage === "enforced") return { stage, scope: replaced.record.rollout.scope };
   return { stage, scope: audienceOf(rollout.scope) };
 }
 

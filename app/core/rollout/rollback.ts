@@ -13,16 +13,8 @@ import { type Edits, type Files, type TreeFile, withEdits } from "../records/fil
 import { filesOfControl } from "../records/layout.ts";
 import { isLinked } from "../records/links.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
-import {
-  audienceOf,
-  freshCanary,
-  removalOf,
-  requireControl,
-  rewritten,
-  type RolloutPlan,
-  setRollout,
-  titleOf,
-} from "./plan.ts";
+import { removalOf, requireControl, rewritten, type RolloutPlan, setRollout, titleOf } from "./plan.ts";
+import { audienceOf, planCanary } from "./fresh-canary.ts";
 import { planReopening } from "./incident-status.ts";
 
 export interface Present {
@@ -68,13 +60,13 @@ export function planLowering(
   }
   const was = control.record.rollout;
   const rollout =
-    to === "canary" ? freshCanary(was, snapshot.config, now) : { stage: to, scope: audienceOf(was.scope) };
+    to === "canary" ? planCanary(was, snapshot.config, now) : { stage: to, scope: audienceOf(was.scope) };
   const record = rewritten(snapshot.files, control, (document) => setRollout(document, was, rollout));
   const sentence = `${titleOf(control)} goes from ${describeRollout(was, control.kind)} to ${describeRollout(rollout, control.kind)}.`;
   return finish(snapshot, ref, new Map([[control.path, record]]), sentence);
 }
 
-/** Takes one version out of force everywhere. Undoing the latest change may not: it may only have extended a canary. */
+/** Takes one version out of force everywhere. Undoing the latest change may not: it may only have widened a canary. */
 export function planWithdrawal(present: Present, control: Control): RolloutPlan {
   const { snapshot } = present;
   const undoing = undoingOf(present, control.ref);

@@ -6,23 +6,14 @@ import type { Control, Snapshot } from "../records/snapshot.ts";
 import { removalOf, rewritten, type RolloutPlan, titleOf } from "./plan.ts";
 import { planReopening } from "./incident-status.ts";
 
-/** Moves the last day of a canary, or of the control itself. */
-export function planExtension(
-  { files }: Snapshot,
-  control: Control,
-  what: "canary" | "expiry",
-  lastDay: Day,
-): RolloutPlan {
-  const { rollout, expires_at: expiry } = control.record;
-  const field = what === "canary" ? ["rollout", "scope", "until"] : ["expires_at"];
+/** Moves the control's `expires_at`. */
+export function planExtension({ files }: Snapshot, control: Control, lastDay: Day): RolloutPlan {
+  const record = rewritten(files, control, (document) => document.set("expires_at", lastDay));
   return {
     name: `extend-${control.id}`,
-    subject: `Extend ${what === "canary" ? "the canary of " : ""}${titleOf(control)} to ${lastDay}`,
-    body:
-      what === "canary"
-        ? `After ${rollout.scope?.until} the canary would only log.`
-        : `After ${expiry} it would no longer apply.`,
-    edits: new Map([[control.path, rewritten(files, control, (document) => document.setIn(field, lastDay))]]),
+    subject: `Extend ${titleOf(control)} to ${lastDay}`,
+    body: `After ${control.record.expires_at} it would no longer apply.`,
+    edits: new Map([[control.path, record]]),
   };
 }
 

@@ -9,7 +9,7 @@ import { hashedRef } from "../evidence/inherited-names.ts";
 import { measure } from "../evidence/metrics.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
 import { stopsIn } from "../evidence/totals.ts";
-import type { Scope } from "../records/fields.ts";
+import type { Rollout, Scope } from "../records/fields.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import { adviseSkill } from "../skills/advice.ts";
 import { listMetrics } from "./metrics.ts";
@@ -121,6 +121,7 @@ function describeWhere(control: Control, now: Instant): string {
     ...describeLists(lists),
     ...(from && from > dayOf(now) ? [`from ${from}`] : []),
     ...(last ? [`until ${last}`] : []),
+    ...describeReview(rollout, now),
     ...(control.inherited?.exceptions ?? []).map(
       ({ rules, expires_at: day }) => `but excused here${rules ? ` from ${series(rules)}` : ""} until ${day}`,
     ),
@@ -129,6 +130,11 @@ function describeWhere(control: Control, now: Instant): string {
     percent === undefined || percent === 100 ? "All sessions" : describeShare(percent, control.kind),
     ...limits,
   ].join(", ");
+}
+
+function describeReview({ stage, review_by: due }: Rollout, now: Instant): string[] {
+  if (stage !== "canary" || due === undefined) return [];
+  return [hasLapsed(due, now) ? `review overdue since ${due}` : `review by ${due}`];
 }
 
 function describeLists({

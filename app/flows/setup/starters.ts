@@ -1,6 +1,6 @@
 /** The starter policies that ship with thymus, and how they enter a repository. */
 import gt from "semver/functions/gt.js";
-import { addDays, dayOf, type Instant } from "../../core/base/time.ts";
+import type { Instant } from "../../core/base/time.ts";
 import type { Config } from "../../core/records/config.ts";
 import { parseConstraintRef } from "../../core/records/constraint.ts";
 import { controlName, nextKeyOf } from "../../core/records/control-key.ts";
@@ -10,6 +10,7 @@ import { constraintPath, controlPath } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { editRecord } from "../../core/records/render.ts";
 import { policiesOf, type PolicyControl, type Snapshot } from "../../core/records/snapshot.ts";
+import { freshCanary } from "../../core/rollout/fresh-canary.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
 import { packagePath } from "../../machine/package-root.ts";
 
@@ -48,9 +49,8 @@ export function planStarterUpgrades(starters: Snapshot, current: Snapshot, now: 
   return edits;
 }
 
-function rolloutAt(stage: Stage, { canary }: Config, now: Instant): Rollout {
-  if (stage !== "canary") return { stage };
-  return { stage, scope: { percent: canary.percent, until: addDays(dayOf(now), canary.days) } };
+function rolloutAt(stage: Stage, config: Config, now: Instant): Rollout {
+  return stage === "canary" ? freshCanary(undefined, config, now) : { stage };
 }
 
 function withRollout(starters: Snapshot, starter: PolicyControl, rollout: Rollout): string {

@@ -32,7 +32,11 @@ const decision = (snapshot, test) => judgeTest(policySetOf(snapshot), test).deci
 describe("a drafted fix", () => {
   it("is a canary, recorded in its incident with what was rejected", async () => {
     const { policy, incident } = await captureAndFix(snapshotOf(), pip, { expected });
-    expect(policy.record.rollout).toEqual({ stage: "canary", scope: { percent: 20, until: "2026-08-10" } });
+    expect(policy.record.rollout).toEqual({
+      stage: "canary",
+      review_by: "2026-08-10",
+      scope: { percent: 20 },
+    });
     expect(incident).toMatchObject({
       status: "mitigated",
       fixes: [{ type: "policy_patch", control: policy.ref }],

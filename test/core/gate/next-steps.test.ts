@@ -343,10 +343,10 @@ test.each([
   ],
   [
     "canary/endless",
-    "until: ",
+    "review_by: ",
     {},
     fix({ rollout: { stage: "canary" } }),
-    (hint) => fix({ rollout: { stage: "canary", scope: asWritten(hint) } }),
+    (hint) => fix({ rollout: { stage: "canary", ...asWritten(hint) } }),
   ],
   ["canary/in-place", NEXT, LIVE, { [POLICY]: aPolicy(v2) }, { [NEXT]: aCanary(v2) }],
   ["canary/next-enforced", "Enter as a canary", LIVE, { [NEXT]: aPolicy(v2) }, { [NEXT]: aCanary(v2) }],

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS } from "../../../app/core/base/time.ts";
+import { compileRollout } from "../../../app/core/policy/compile-rollout.ts";
+import { modeOf } from "../../../app/core/policy/rollout.ts";
 import { evaluateRollouts } from "../../../app/core/rollout/decisions.ts";
 import { planEdit, planScaffold } from "../../../app/core/rollout/edit.ts";
 import { filesOfControl } from "../../../app/core/records/layout.ts";
@@ -11,6 +13,8 @@ import { withEdits } from "../../../app/core/records/files.ts";
 import { daysOf, evidenceOf } from "../../support/evidence.ts";
 import {
   aCanary,
+  aConfig,
+  CONFIG,
   aRule,
   CANARY,
   INCIDENT,
@@ -89,7 +93,7 @@ describe("an edit", () => {
     expect(main.text(NEXT)).toBe(
       WIDER.replace("1.0.0", "1.1.0").replace(
         "enforced # For everyone.",
-        "canary # For everyone.\n  scope: {percent: 20, until: 2026-08-15}",
+        "canary # For everyone.\n  review_by: 2026-08-15\n  scope: {percent: 20}",
       ),
     );
   });
@@ -120,8 +124,27 @@ describe("an edit", () => {
     await merge(main, edit(main, { [POLICY]: main.text(POLICY).replace("Push without", "Leave out") }));
     expect(control(main).record).toMatchObject({
       version: "1.1.0",
-      rollout: { stage: "canary", scope: { percent: 60, until: "2026-08-15" } },
+      rollout: { stage: "canary", review_by: "2026-08-15", scope: { percent: 60 } },
     });
+    expect(control(main).record.rollout.scope.until).toBeUndefined();
+  });
+
+  test("that waives the canary lands in place, and the next one does not", async () => {
+    const main = await mainOf({ [POLICY]: LIVE });
+    const waived = WIDER.replace("# For everyone.", "\n  waive_canary: It is being exploited.");
+    await merge(main, edit(main, { [POLICY]: waived }));
+    expect([...main.snapshot.controls.keys()]).toEqual([REF]);
+    expect(control(main).record).toMatchObject({ version: "1.1.0", rollout: { stage: "enforced" } });
+    await merge(main, edit(main, { [POLICY]: `${main.text(POLICY)}context: Never force.\n` }));
+    expect(control(main, `${REF}.next`).record.rollout.waive_canary).toBeUndefined();
+  });
+
+  test("in solo mode takes every session, and waits for an upgrade where 0.1 is still admitted", async () => {
+    const solo = await mainOf({ [POLICY]: LIVE, [CONFIG]: aConfig({ approvals: { solo: true } }) });
+    await merge(solo, edit(solo, { [POLICY]: WIDER }));
+    expect(control(solo, `${REF}.next`).record.rollout.scope).toEqual({ percent: 100 });
+    const old = await mainOf({ [POLICY]: LIVE, [CONFIG]: aConfig({ min_version: "0.1.0" }) });
+    expect(() => edit(old, { [POLICY]: WIDER })).toThrow("still admits thymus 0.1.0");
   });
 
   test("may drop a rule with its test, which counts as loosening", async () => {
@@ -298,22 +321,41 @@ describe("the monitor's decisions", () => {
   const planOf = (main) => evaluateRollouts(main).find(({ plan }) => plan).plan;
   const on = (main, day) => void (main.now = Date.parse(`${day}T12:00:00Z`));
 
-  test("wait, then extend to a date that holds still from day to day", async () => {
+  test("warn of a canary's written end, and name the command that keeps it in force", async () => {
     const main = await mainOf({}, FIX);
     on(main, "2026-08-06");
     expect(actions(main)).toEqual(["wait"]);
-    for (const day of ["2026-08-07", "2026-08-12"]) {
-      on(main, day);
-      expect(planOf(main).subject).toBe(`Extend the canary of ${REF} 1.0.0 to 2026-08-24`);
-    }
-    await merge(main, planOf(main));
-    expect(actions(main)).toEqual(["wait"]);
+    on(main, "2026-08-07");
+    expect(evaluateRollouts(main)).toMatchObject([
+      { action: "review", reason: expect.stringContaining(`thymus edit ${REF} --review-by 2026-08-21`) },
+    ]);
+    on(main, "2026-08-12");
+    prove(main);
+    expect(evaluateRollouts(main)).toMatchObject([
+      { action: "review", reason: expect.stringContaining("only logs") },
+    ]);
+    await merge(main, edit(main, {}, { reviewBy: "2026-08-26" }));
+    expect(actions(main)).toEqual(["promote"]);
   });
 
-  test("take an over-broad canary out of force, though its latest change only extended it", async () => {
+  test("call a canary overdue after its day for review, while it stays in force", async () => {
     const main = await mainOf({}, FIX);
-    on(main, "2026-08-09");
-    await merge(main, planOf(main));
+    await merge(main, edit(main, {}, { reviewBy: "2026-08-10", percent: 100 }));
+    on(main, "2026-08-10");
+    expect(actions(main)).toEqual(["wait"]);
+    on(main, "2026-08-11");
+    expect(evaluateRollouts(main)).toMatchObject([
+      { action: "review", reason: expect.stringContaining("overdue") },
+    ]);
+    const staged = { ref: REF, rollout: compileRollout(control(main).record) };
+    expect(modeOf(staged, { now: main.now + 400 * DAY_MS })).toBe("enforced");
+    prove(main);
+    expect(actions(main)).toEqual(["promote"]);
+  });
+
+  test("take an over-broad canary out of force, though its latest change only widened it", async () => {
+    const main = await mainOf({}, FIX);
+    await merge(main, edit(main, {}, { percent: 50 }));
     prove(main, REF, { unlabelled: 30 });
     await merge(main, planOf(main), "rollback");
     expect([control(main).record.rollout.stage, main.statusOf("inc-1")]).toEqual(["disabled", "reopened"]);
@@ -337,6 +379,7 @@ describe("the monitor's decisions", () => {
 
   test("nor what was rolled back before the history that they are given", async () => {
     const main = await mainOf({}, FIX);
+    await merge(main, edit(main, {}, { reviewBy: "2026-08-10" }));
     prove(main);
     await merge(main, planOf(main));
     await merge(main, planRollback(main, REF), "rollback");
@@ -346,12 +389,9 @@ describe("the monitor's decisions", () => {
   test("name a command that does the same by hand", async () => {
     const main = await mainOf({}, FIX);
     const commandOf = () => evaluateRollouts(main).find(({ plan }) => plan).command;
-    on(main, "2026-08-09");
-    expect(commandOf()).toBe(`thymus edit ${REF} --until 2026-08-24`);
-    const extension = planOf(main);
     prove(main, REF, { unlabelled: 30 });
     expect(commandOf()).toBe(`thymus rollback ${REF}`);
-    await merge(main, extension);
+    await merge(main, edit(main, {}, { percent: 50 }));
     expect(commandOf()).toBe(`thymus rollback ${REF} --to disabled`);
   });
 

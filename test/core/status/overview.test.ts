@@ -124,7 +124,7 @@ describe("what needs a person", () => {
     const rollout = { stage: "canary", scope: { until: "2026-08-02" } };
     expect(
       needs(merged({ [POLICY]: aCanary({ rollout }), ".thymus/policies/bad.yaml": "rules: [" })),
-    ).toEqual(["today invalid .thymus/policies/bad.yaml", `today extend ${REF}`]);
+    ).toEqual(["today invalid .thymus/policies/bad.yaml", `today review ${REF}`]);
   });
 
   it("includes a control that people always override", () => {

@@ -6,6 +6,7 @@ import { newBehaviour, type Changes, type ControlChange } from "../../changes/ch
 import { sameStanding, versionsOf } from "../../records/control-state.ts";
 import { endsSooner, reachRank } from "../../changes/coverage.ts";
 import { droppedTests, onlyShortens } from "../../changes/loosening.ts";
+import { canaryWaiverOf } from "../../changes/waiver.ts";
 import { reach, type Reach } from "../../records/fields.ts";
 import type { Snapshot } from "../../records/snapshot.ts";
 import { codeownersOf, ownersOf } from "../codeowners.ts";
@@ -80,6 +81,9 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
       }
     }
     if (tiering.rollback) continue;
+    const { live } = change.after;
+    if (live && canaryWaiverOf(change) !== undefined)
+      require(`the waived canary of ${change.ref}`, seats.maintainer(live.path), seats.security);
     for (const name of namedReviewers(change, base)) {
       require(`reviewed_by in ${change.ref}`, { role: "named reviewer", names: [name] });
     }

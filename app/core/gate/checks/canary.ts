@@ -9,16 +9,18 @@ import { nextKeyOf } from "../../records/control-key.ts";
 import { isEnabled, testsOf, versionsOf } from "../../records/control-state.ts";
 import { describeRollout } from "../../changes/describe.ts";
 import { onlySoftens } from "../../changes/softening.ts";
+import { canaryWaiverOf } from "../../changes/waiver.ts";
 import { analyseCanary } from "../../evidence/canary.ts";
 import { NO_EVIDENCE } from "../../evidence/evidence.ts";
 import { checkPolicy } from "../../policy/check.ts";
 import { isStop } from "../../policy/verdict.ts";
 import { stage as stageSchema } from "../../records/fields.ts";
-import { controlPath } from "../../records/layout.ts";
+import { CONFIG_PATH, controlPath } from "../../records/layout.ts";
+import { admitsOlder } from "../../records/min-version.ts";
 import type { Control } from "../../records/snapshot.ts";
 import { policySetFor } from "../../replay/in-force.ts";
 import { judgeTest } from "../../replay/tests.ts";
-import { freshCanary } from "../../rollout/plan.ts";
+import { freshCanary, REVIEWS_SINCE } from "../../rollout/fresh-canary.ts";
 import { check, held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { asPolicy, isRepaired } from "../proof/revisions.ts";
@@ -29,6 +31,7 @@ export function checkCanary(proposal: Proposal): Result {
       .filter((control) => hasMoved(change, control))
       .flatMap((control) => [
         judgeStage(change, control, proposal),
+        ...judgeReadable(control, proposal),
         ...judgeEnd(control, proposal),
         ...judgeBreadth(control, proposal),
       ]),
@@ -88,13 +91,15 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
       "Change the next version instead, or remove it in this change.",
     );
   }
+  const waiver = control.next ? undefined : canaryWaiverOf(change);
+  if (waiver !== undefined) return judgeWaiver(control, waiver, proposal);
   if (replacesLive && before.live?.record.rollout.stage === "enforced" && !(tried && enforced)) {
     const lifted = falseBlockLiftedBy(control, proposal);
     if (lifted) return held("false-block", `${key} changes in place, to end the false block ${lifted}.`);
     return refuse(
       "in-place",
       `${key} is enforced, and changing it in place would skip the canary or leave other sessions unprotected.`,
-      `Keep it as it is, and put the new version in ${controlPath({ ...control, key: nextKeyOf(key) })} as a canary. "thymus edit ${key}" does that.`,
+      `Keep it as it is, and put the new version in ${controlPath({ ...control, key: nextKeyOf(key) })} as a canary. "thymus edit ${key}" does that. ${waiverHint(control)}`,
     );
   }
   if (enforced && !tried) {
@@ -103,12 +108,47 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
     return refuse(
       "enters-enforced",
       `${key} would be enforced everywhere at once, untried.`,
-      `Write "rollout: ${written}".`,
+      `Write "rollout: ${written}". ${waiverHint(control)}`,
     );
   }
   if (isPromoted(change, control)) return judgePromotion(control, proposal);
   const verb = predecessorOf(change, control)?.hash === control.hash ? "is now" : "enters as";
   return held("staged", `${key} ${verb} ${describeRollout(record.rollout, control.kind)}.`);
+}
+
+function waiverHint({ record }: Control): string {
+  return record.rollout.waive_canary === undefined
+    ? 'If it cannot wait, write "waive_canary: REASON" under rollout, for a maintainer and a security owner to approve.'
+    : 'Its "waive_canary" covered an earlier change. To waive this one too, write the reason for it there.';
+}
+
+/** It passes, but its approvers must see that it is untried, or worse. */
+function judgeWaiver(control: Control, waiver: string, { base, evidence = NO_EVIDENCE }: Proposal): Result {
+  const { verdict, reason } = analyseCanary(control, base, evidence);
+  const against =
+    verdict === "roll_back" || verdict === "hold" ? ` The evidence is against it: ${reason}` : "";
+  const caveat = noted({
+    code: "waived",
+    at: control.locate("rollout", "waive_canary"),
+    reason: `${control.key} is enforced at once, with its canary waived.${against}`,
+    hint: "A maintainer and a security owner must agree with the reason.",
+    quote: waiver,
+  });
+  return { ...caveat, status: "pass" };
+}
+
+/** A machine that cannot read a record does not enforce it. */
+function judgeReadable(control: Control, { head }: Proposal): Result[] {
+  const key = (["review_by", "waive_canary"] as const).find((each) => each in control.record.rollout);
+  if (key === undefined || !admitsOlder(head.config, REVIEWS_SINCE)) return [];
+  return [
+    refused({
+      code: "upgrade-first",
+      at: control.locate("rollout", key),
+      reason: `This repository still admits thymus ${head.config.min_version}, which cannot read "${key}".`,
+      hint: `Upgrade thymus on its machines, and write "min_version: ${REVIEWS_SINCE}" in ${CONFIG_PATH}.`,
+    }),
+  ];
 }
 
 /** Machines enforce an invalid control's last good version, so a repair that entered as a canary would switch it off. */
@@ -161,13 +201,17 @@ function judgePromotion(control: Control, { base, evidence = NO_EVIDENCE }: Prop
   const { verdict, reason, calls } = analyseCanary(control, base, evidence);
   const name = `${control.key} ${control.record.version}`;
   if (verdict === "promote") return held("promotion", `${name} has earned promotion. ${reason}`);
-  const problem = { code: "promotion", at: control.locate("rollout", "stage"), hint: REFUSALS[verdict] };
+  const problem = {
+    code: "promotion",
+    at: control.locate("rollout", "stage"),
+    hint: `${REFUSALS[verdict]} ${waiverHint(control)}`,
+  };
   if (calls === 0) {
     const { min_sessions: sessions, min_days: days } = base.config.canary;
     return unproven({
       ...problem,
       reason: `There is no evidence yet for promoting ${name} to enforced.`,
-      hint: `Let it run as a canary for at least ${count(sessions, "session")} and ${count(days, "day")}, and share the counts with "thymus sync --share".`,
+      hint: `Let it run as a canary for at least ${count(sessions, "session")} and ${count(days, "day")}, and share the counts with "thymus sync --share". ${waiverHint(control)}`,
     });
   }
   return verdict === "roll_back"
@@ -176,35 +220,42 @@ function judgePromotion(control: Control, { base, evidence = NO_EVIDENCE }: Prop
 }
 
 function judgeEnd(control: Control, { base, now }: Proposal): Result[] {
-  const { stage, scope } = control.record.rollout;
-  if (stage !== "canary" || (scope?.until !== undefined && !hasLapsed(scope.until, now))) return [];
-  const at = control.locate("rollout", "scope", "until");
-  const hint = `Write "until: ${addDays(dayOf(now), base.config.canary.days)}" under rollout.scope.`;
-  return scope?.until === undefined
-    ? [refused({ code: "endless", at, reason: `The canary of ${control.key} has no end.`, hint })]
-    : [
-        noted({
-          code: "lapsed",
-          at,
-          reason: `The canary of ${control.key} ended on ${scope.until}, so it will only log.`,
-          hint,
-        }),
-      ];
+  const { stage, review_by: reviewBy, scope: { until } = {} } = control.record.rollout;
+  if (stage !== "canary") return [];
+  const review = `"review_by: ${addDays(dayOf(now), base.config.canary.days)}" under rollout`;
+  if (hasLapsed(until, now)) {
+    const reason = `The canary of ${control.key} ended on ${until}, so it will only log.`;
+    const at = control.locate("rollout", "scope", "until");
+    return [noted({ code: "lapsed", at, reason, hint: `Remove "until", and write ${review}.` })];
+  }
+  const problem = { at: control.locate("rollout", "review_by"), hint: `Write ${review}.` };
+  if ((reviewBy ?? until) === undefined) {
+    return [
+      refused({
+        ...problem,
+        code: "endless",
+        reason: `The canary of ${control.key} has no day for its review.`,
+      }),
+    ];
+  }
+  const reason = `The review of ${control.key} is already overdue: it was due by ${reviewBy}.`;
+  return hasLapsed(reviewBy, now) ? [noted({ ...problem, code: "overdue", reason })] : [];
 }
 
 /** A canary for everyone and for long is enforcement without evidence, under another name. */
 function judgeBreadth(control: Control, { base, now }: Proposal): Result[] {
-  const { stage, scope: { percent = 100, until = "", from: _from, ...audience } = {} } =
-    control.record.rollout;
+  const { stage, review_by: reviewBy, scope = {} } = control.record.rollout;
+  const { percent = 100, until, from: _from, ...audience } = scope;
+  const due = reviewBy ?? until ?? "";
   const { days } = base.config.canary;
   const isWhole = percent === 100 && Object.keys(audience).length === 0;
-  if (stage !== "canary" || !isWhole || until <= addDays(dayOf(now), days)) return [];
+  if (stage !== "canary" || !isWhole || due <= addDays(dayOf(now), days)) return [];
   return [
     noted({
       code: "whole-canary",
       at: control.locate("rollout", "scope"),
-      reason: `The canary of ${control.key} covers every session until ${until}, so it acts as if enforced, with no evidence.`,
-      hint: `Lower "percent", or end it within ${count(days, "day")}.`,
+      reason: `The canary of ${control.key} covers every session, with no review before ${due}, so it acts as if enforced, with no evidence.`,
+      hint: `Lower "percent", or set "review_by" within ${count(days, "day")}.`,
     }),
   ];
 }

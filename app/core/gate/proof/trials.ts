@@ -30,7 +30,7 @@ export function judgeByTrials(incident: Filed<Incident>, proposal: Proposal): Re
       code: "resolved-by-canary",
       at: incident.locate("status"),
       reason: `${reason} ${control.key} is still a canary, so only its cohort has the fix.`,
-      hint: `Promote it before it lapses: "thymus promote ${control.ref}".`,
+      hint: `Promote it: "thymus promote ${control.ref}".`,
     });
     return { ...caveat, status: "pass" };
   }
