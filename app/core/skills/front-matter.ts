@@ -1,13 +1,13 @@
-/** SKILL.md, by the Agent Skills specification. */
+/** SKILL.md, as agents load it. They are more lenient than the Agent Skills specification, each in its own way. */
 import { type Diagnostic, error, type Location, startOf, warning } from "../base/diagnostics.ts";
 import { asString, isObject, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { didYouMean } from "../base/suggest.ts";
+import { closest } from "../base/suggest.ts";
 import { decodeText, withUnixNewlines } from "../base/text.ts";
 import { count } from "../base/words.ts";
 import type { TreeFile } from "../records/files.ts";
 import type { SkillControl } from "../records/snapshot.ts";
-import { parseYaml } from "../records/yaml-source.ts";
+import { parseYaml, type YamlSource } from "../records/yaml-source.ts";
 import { pathIn, SKILL_FILE } from "./folder.ts";
 
 export interface SkillText {
@@ -19,6 +19,8 @@ export interface SkillText {
   /** The whole file, and what follows the front matter. */
   text: string;
   body: string;
+  /** The keys whose values are YAML only once they are quoted. */
+  unquoted: string[];
   locate(key: string): Location;
 }
 
@@ -28,7 +30,9 @@ const CLAUDE_CODE_KEYS = (
   "context agent background hooks paths shell"
 ).split(" ");
 
-const LONGEST = { description: 1024, compatibility: 500 };
+const LONGEST_DESCRIPTION = 1024;
+/** Characters of front matter. Mending parses each line apart. */
+const LONGEST_MENDED = 20_000;
 const ADVISED = { lines: 500, tokens: 5_000 };
 const START = 'Begin the file with "---", the lines "name: …" and "description: …", and "---".';
 
@@ -55,7 +59,7 @@ export function parseSkillText(path: string, file: TreeFile | undefined): SkillT
   const text = withUnixNewlines(decoded);
   const [head, yaml] = /^---[ \t]*(\n.*?)\n---[ \t]*(?:\n|$)/s.exec(text) ?? [];
   if (head === undefined || yaml === undefined) return refuse("The file has no front matter.");
-  const source = parseYaml(path, yaml);
+  const { source, unquoted } = parseLeniently(path, yaml);
   if (Array.isArray(source)) return source;
   const fields = source.value;
   if (!isObject(fields)) return refuse("The front matter is not a map of keys.");
@@ -66,8 +70,26 @@ export function parseSkillText(path: string, file: TreeFile | undefined): SkillT
     fields,
     text,
     body: text.slice(head.length),
+    unquoted,
     locate: (key) => source.locate([key]),
   };
+}
+
+/** Most agents take a one-line value that is not YAML, such as `Use when: asked`, for text. */
+function parseLeniently(
+  path: string,
+  yaml: string,
+): { source: YamlSource | Diagnostic[]; unquoted: string[] } {
+  const strict = parseYaml(path, yaml);
+  if (!Array.isArray(strict) || yaml.length > LONGEST_MENDED) return { source: strict, unquoted: [] };
+  const unquoted: string[] = [];
+  const quoted = yaml.replace(/^([\w-]+): (.+)$(?!\n[ \t])/gm, (line, key: string, value: string) => {
+    if (!Array.isArray(parseYaml(path, line))) return line;
+    unquoted.push(key);
+    return `${key}: ${JSON.stringify(value.trim())}`;
+  });
+  const lenient = parseYaml(path, quoted);
+  return { source: Array.isArray(lenient) ? strict : lenient, unquoted };
 }
 
 /** Parses a skill's SKILL.md, or returns undefined when it cannot be read, which `checkSkill` reports. */
@@ -88,22 +110,16 @@ export function* checkSkillText(skill: SkillText, id: string): Generator<Diagnos
   if (description === "") {
     yield invalid("description", '"description" is missing.', "Say what the skill does and when to use it.");
   }
-  for (const [key, most] of Object.entries(LONGEST)) {
-    const value = fields[key] ?? "";
-    if (typeof value === "string" && [...value].length <= most) continue;
-    yield invalid(key, `"${key}" must be text of at most ${count(most, "character")}.`, "Shorten it.");
-  }
-  const metadata = fields.metadata ?? {};
-  if (!isObject(metadata) || Object.values(metadata).some((value) => typeof value === "object")) {
-    yield invalid("metadata", '"metadata" must map names to text.', "Flatten it.");
-  }
-  for (const key of Object.keys(fields).filter((each) => !STANDARD_KEYS.includes(each))) {
+  yield* checkLoaders(skill);
+  const others = Object.keys(fields).filter((key) => !STANDARD_KEYS.includes(key));
+  for (const key of others) {
     if (CLAUDE_CODE_KEYS.includes(key)) {
       const message = `"${key}" is Claude Code's, not the standard's.`;
       yield warning(skill.locate(key), "vendor-key", message, "Other agents ignore it.");
     } else {
-      const hint = didYouMean(key, STANDARD_KEYS, 'Move it under "metadata", or to skill.yaml.');
-      yield invalid(key, `"${key}" is not a key of an Agent Skill.`, hint);
+      const meant = key === "tools" ? "allowed-tools" : closest(key, [...STANDARD_KEYS, ...CLAUDE_CODE_KEYS]);
+      const hint = meant ? `Did you mean "${meant}"?` : 'Its place is under "metadata".';
+      yield warning(skill.locate(key), "unknown-key", `Agents ignore the key "${key}".`, hint);
     }
   }
   const [lines, tokens] = [body.split("\n").length, tokensIn(body)];
@@ -112,4 +128,23 @@ export function* checkSkillText(skill: SkillText, id: string): Generator<Diagnos
     const hint = `Keep to ${ADVISED.lines} lines and ${count(ADVISED.tokens, "token")}, and move detail to references/.`;
     yield warning(startOf(skill.path), "long-skill", message, hint);
   }
+}
+
+/** Warns of the forms for which one agent drops the skill without a word, while the others load it. */
+function* checkLoaders(skill: SkillText): Generator<Diagnostic> {
+  const { fields, description, unquoted } = skill;
+  const dropped = (agent: string, key: string, why: string, hint: string): Diagnostic =>
+    warning(skill.locate(key), "not-loaded", `${agent} will not load this skill: "${key}" ${why}.`, hint);
+  const quote = "Put the value in quotes.";
+  for (const key of unquoted) yield dropped("Copilot CLI", key, "is not valid YAML", quote);
+  if (typeof (fields["argument-hint"] ?? "") === "object")
+    yield dropped("Copilot CLI", "argument-hint", "is a list or a map, and not text", quote);
+  if (typeof (fields["user-invocable"] ?? true) !== "boolean")
+    yield dropped("Copilot CLI", "user-invocable", "is not true or false", "Write one, without quotes.");
+  if ([...description].length > LONGEST_DESCRIPTION) {
+    const why = `has more than ${count(LONGEST_DESCRIPTION, "character")}`;
+    yield dropped("Copilot CLI", "description", why, "Shorten it.");
+  }
+  if (!isObject(fields.metadata ?? {}))
+    yield dropped("Codex", "metadata", "is not a map", 'Write lines of "name: text" under it.');
 }

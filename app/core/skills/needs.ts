@@ -51,8 +51,13 @@ export function needsOf(effects: readonly Effect[]): Needs {
   };
 }
 
+/** Tells whether a tool needs no permission, as it touches nothing but the conversation. */
+export function isBookkeeping(tool: string): boolean {
+  return BOOKKEEPING.has(tool.toLowerCase());
+}
+
 function toolsOf(name: string, effects: readonly Effect[]): string[] {
-  if (BOOKKEEPING.has(name.toLowerCase())) return [];
+  if (isBookkeeping(name)) return [];
   if (name === "apply_patch" && effects.some(({ kind }) => kind === "delete")) return [name, "delete_file"];
   return (name === "shell" && lookingTools(effects)) || [name];
 }
