@@ -18,6 +18,8 @@ export interface SkillCopy {
   agents: AgentName[];
   key: string;
   fingerprint: string;
+  /** What installing the skill's dependencies adds to the folder, by path from it. The fingerprint leaves it out. */
+  installs?: string[];
 }
 
 export interface Delivery extends Stored {
@@ -69,20 +71,20 @@ export function entryAt(file: string): Stats | undefined {
 }
 
 /** A link or a device counts as an empty file, and is never opened. */
-function filesIn(folder: string, name = ""): CopiedFile[] {
+function filesIn(folder: string, installs: readonly string[], name = ""): CopiedFile[] {
   const file = path.join(folder, name);
   const stats = entryAt(file);
-  if (!stats || LITTER.test(name)) return [];
+  if (!stats || LITTER.test(name) || installs.includes(name)) return [];
   if (stats.isDirectory())
-    return listFolder(file).flatMap((child) => filesIn(folder, path.posix.join(name, child)));
+    return listFolder(file).flatMap((child) => filesIn(folder, installs, path.posix.join(name, child)));
   const bytes = stats.isFile() ? readFileSync(file) : new Uint8Array();
   return [{ name, executable: (stats.mode & 0o100) !== 0, bytes }];
 }
 
-export function fingerprintAt(folder: string): string {
-  return fingerprintOf(filesIn(folder));
+export function fingerprintAt(folder: string, installs: readonly string[] = []): string {
+  return fingerprintOf(filesIn(folder, installs));
 }
 
-export function isIntact({ folder, fingerprint }: SkillCopy): boolean {
-  return fingerprintAt(folder) === fingerprint;
+export function isIntact({ folder, fingerprint, installs }: SkillCopy): boolean {
+  return fingerprintAt(folder, installs) === fingerprint;
 }

@@ -5,9 +5,12 @@ import path from "node:path";
 import { AGENTS } from "../agents/agents.ts";
 import { AGENT_NAMES } from "../agents/hook-event.ts";
 import { unique } from "../core/base/collections.ts";
+import { decodeText } from "../core/base/text.ts";
 import type { Instant } from "../core/base/time.ts";
 import { isSkillContent } from "../core/records/content-hash.ts";
+import type { TreeFile } from "../core/records/files.ts";
 import type { SkillControl } from "../core/records/snapshot.ts";
+import { SKILL_FILE } from "../core/skills/folder.ts";
 import { git } from "../git/run.ts";
 import { realPathOf, worktreesOf } from "./checkout.ts";
 import type { Clone } from "./clone.ts";
@@ -38,8 +41,29 @@ export function checkoutsOf({ root, gitDir }: Clone): string[] {
 export function filesToCopy({ id, files }: SkillControl): CopiedFile[] {
   const content = [...files]
     .filter(([name]) => isSkillContent(name) && name !== MARK_FILE)
-    .map(([name, file]) => ({ name, executable: file.mode === "executable", bytes: file.read() }));
+    .map(([name, file]) => ({ name, executable: file.mode === "executable", bytes: loadable(name, file) }));
   return [{ name: MARK_FILE, executable: false, bytes: Buffer.from(markFor(id)) }, ...content];
+}
+
+/** Some agents drop a SKILL.md that has a byte-order mark or is in UTF-16. The hash is of its text either way. */
+function loadable(name: string, file: TreeFile): Uint8Array {
+  const text = name === SKILL_FILE ? decodeText(file.read()) : undefined;
+  return text === undefined ? file.read() : Buffer.from(text);
+}
+
+/** For each file that lists dependencies, what installing them puts beside it. */
+const INSTALLED_BESIDE = new Map([
+  ["package.json", ["node_modules", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]],
+  ["pyproject.toml", [".venv", "venv", "uv.lock", "poetry.lock"]],
+  ["requirements.txt", [".venv", "venv"]],
+]);
+
+/** Lists what installing a skill's dependencies may add to its folder. Nothing that the skill ships is among it. */
+export function installsOf(files: readonly CopiedFile[]): string[] {
+  const beside = files.flatMap(({ name }) =>
+    (INSTALLED_BESIDE.get(path.posix.basename(name)) ?? []).map((each) => path.posix.join(name, "..", each)),
+  );
+  return unique(beside).filter((each) => !files.some(({ name }) => `${name}/`.startsWith(`${each}/`)));
 }
 
 function skillFoldersIn(root: string): string[] {

@@ -1,6 +1,7 @@
 /** What `sync` and `install` say about skills. */
-import { hasLapsed, type Instant } from "../core/base/time.ts";
-import { count } from "../core/base/words.ts";
+import { hasLapsed } from "../core/base/time.ts";
+import { count, series } from "../core/base/words.ts";
+import { type Audience, modeOf } from "../core/policy/rollout.ts";
 import { nextKeyOf } from "../core/records/control-key.ts";
 import type { CompiledSkill } from "../core/skills/reach.ts";
 
@@ -9,15 +10,38 @@ export interface SkillsInForce {
   copies: { key: string; folder: string }[];
   problems: string[];
   altered: { folder: string; kept: string }[];
-  now: Instant;
+  /** This checkout and machine. */
+  audience: Audience;
 }
 
-function whyWithheld({ rollout, next, ref }: CompiledSkill, { copies, now }: SkillsInForce): string {
+/** Names the key of a scope that leaves this checkout out, with what it asks for and what is here. */
+function whyOutside({ ref, scope, rollout }: CompiledSkill, audience: Audience): string | undefined {
+  const here = {
+    workspaces: `this checkout is ${audience.mainWorkspace ?? audience.workspace}`,
+    projects: audience.project ? `this one is ${audience.project}` : "this clone has no remote to name one",
+    users: "you are none of them",
+  };
+  for (const limits of [scope, rollout]) {
+    for (const key of ["workspaces", "projects", "users"] as const) {
+      const globs = limits[key];
+      if (!globs || modeOf({ ref, next: false, rollout: { stage: "enforced", [key]: globs } }, audience))
+        continue;
+      return `its scope names the ${key} ${series(globs, "or")}, and ${here[key]}`;
+    }
+  }
+  return undefined;
+}
+
+function whyWithheld(skill: CompiledSkill, { copies, audience }: SkillsInForce): string {
+  const { rollout, next, ref } = skill;
+  const { now } = audience;
   if (rollout.stage === "shadow") return "its stage is shadow";
   if (hasLapsed(rollout.expiresAt, now)) return `it expired on ${rollout.expiresAt}`;
   if (hasLapsed(rollout.until, now)) return `its rollout ended on ${rollout.until}`;
   if (!next && copies.some(({ key }) => key === nextKeyOf(ref))) return "its next version is here instead";
-  return `this checkout is outside its scope${rollout.stage === "canary" ? ", or this machine outside its cohort" : ""}`;
+  const otherwise =
+    rollout.stage === "canary" ? "this machine is outside its cohort" : "this machine is outside its scope";
+  return whyOutside(skill, audience) ?? otherwise;
 }
 
 export function deliveryJson(delivery: SkillsInForce): object {

@@ -10,6 +10,7 @@ import { checkSkills } from "../../app/flows/doctor/doctor-skills.ts";
 import { refreshPolicy } from "../../app/flows/enforcement/refresh-policy.ts";
 import { cloneAt, saveEnrolment } from "../../app/machine/clone.ts";
 import { readLog } from "../../app/machine/log.ts";
+import { deliveryLines } from "../../app/report/skill-delivery.ts";
 import { NOW } from "../support/gate.ts";
 import { MINIMAL, textsOf } from "../support/records.ts";
 import { aSkill } from "../support/skills.ts";
@@ -252,4 +253,37 @@ it("goes back to the live version when a canary ends during a session", async ()
   await box.sync("background", now);
   expect(box.read(`${CLAUDE}/SKILL.md`)).not.toContain("Newer.");
   expect(box.ask(LOAD, { now })).toBeUndefined();
+});
+
+it("lets a skill's dependencies be installed in its folder, and nothing else", async () => {
+  const box = useClone(
+    enforced({ files: { "package.json": "{}", "py/requirements.txt": "", "yarn.lock": "" } }),
+  );
+  await box.sync();
+  const installed = ["node_modules/dep/index.js", "package-lock.json", "py/.venv/pyvenv.cfg"];
+  box.write(Object.fromEntries(installed.map((name) => [`${CLAUDE}/${name}`, "x"])));
+  expect(box.ask(LOAD)).toBeUndefined();
+  await box.sync();
+  expect(box.read(`${CLAUDE}/${installed[0]}`)).toBe("x");
+  for (const name of ["yarn.lock", "py/node_modules/dep/index.js"]) {
+    box.write({ [`${CLAUDE}/${name}`]: "x" });
+    expect(box.ask(LOAD, { sessionId: name }), name).toMatchObject({ decision: "deny" });
+    await box.sync();
+  }
+});
+
+it("delivers SKILL.md as plain UTF-8, also where Git left litter behind", async () => {
+  const text = "---\nname: migrate\ndescription: Migrates.\n---\n";
+  const box = useClone(enforced({ files: { "SKILL.md": `\ufeff${text}` } }));
+  box.write({ [`${SHARED}/scripts/__pycache__/a.pyc`]: "x" });
+  await box.sync();
+  expect(box.read(`${SHARED}/SKILL.md`)).toBe(text);
+});
+
+it.each([
+  [{ workspaces: ["shop"] }, /names the workspaces shop, and this checkout is .*repo\.$/],
+  [{ projects: ["shop"] }, /names the projects shop, and this clone has no remote/],
+])("says why the scope %j leaves a checkout out", async (scope, why) => {
+  const { delivery } = await useClone(enforced({ scope })).sync();
+  expect(deliveryLines(delivery).at(-1)).toMatch(why);
 });

@@ -21,6 +21,7 @@ import {
   type CopiedFile,
   type Delivery,
   entryAt,
+  fingerprintAt,
   fingerprintOf,
   isIntact,
   loadDelivery,
@@ -32,6 +33,7 @@ import {
   checkoutsOf,
   ensureMachineId,
   filesToCopy,
+  installsOf,
   isTracked,
   keepForGood,
   markedFolders,
@@ -88,15 +90,15 @@ export async function deliverSkills(
     compileSkill(control, control.inherited ? centralVocabulary : vocabulary),
   );
   const progress: Progress = { copies: [], problems: [], altered: [] };
+  const audienceAt = (root: string): Audience => ({
+    ...recipient,
+    session: machine,
+    workspace: root,
+    mainWorkspace: mainCheckoutOf(clone),
+    runtimeVersion: VERSION,
+  });
   for (const root of roots) {
-    const audience = {
-      ...recipient,
-      session: machine,
-      workspace: root,
-      mainWorkspace: mainCheckoutOf(clone),
-      runtimeVersion: VERSION,
-    };
-    const due = dueIn(root, controls, skills, audience);
+    const due = dueIn(root, controls, skills, audienceAt(root));
     const known = previous?.copies.filter((copy) => copy.root === root) ?? [];
     const ours = [...known.map(({ folder }) => folder), ...markedFolders(root)];
     for (const folder of unique([...ours, ...due.map((copy) => copy.folder)])) {
@@ -122,7 +124,7 @@ export async function deliverSkills(
       progress.copies.some((copy) => copy.key === key) && skills.every((skill) => skill.key !== key),
   );
   saveDelivery(clone, { machine, skills: [...skills, ...(stranded ?? [])], roots, ...progress, altered });
-  return { skills, ...progress, now };
+  return { skills, ...progress, audience: audienceAt(clone.root) };
 }
 
 /** Keeps what people changed in a leaving clone's skills, now or earlier, and returns the folders that hold it. */
@@ -164,7 +166,8 @@ function dueIn(
         .map((control) => {
           const files = filesToCopy(control);
           const folder = path.join(parent, id);
-          return { folder, root, agents, key: control.key, fingerprint: fingerprintOf(files), files };
+          const [fingerprint, installs] = [fingerprintOf(files), installsOf(files)];
+          return { folder, root, agents, key: control.key, fingerprint, installs, files };
         });
     });
   });
@@ -202,6 +205,8 @@ async function settle(site: Site, { copies, problems, altered }: Progress): Prom
 async function obstacleAt({ root, folder, isOurs }: Site, exists: boolean): Promise<string | undefined> {
   const parent = realPathOf(path.dirname(folder));
   if (!parent.startsWith(root + path.sep)) return "that is outside the checkout, behind a link";
-  if (exists && !isOurs) return "a skill that thymus did not install is there";
+  // Git leaves a folder's litter behind when a pull takes its skill away.
+  const isVacant = entryAt(folder)?.isDirectory() && fingerprintAt(folder) === fingerprintOf([]);
+  if (exists && !isOurs && !isVacant) return "a skill that thymus did not install is there";
   return (await isTracked(root, folder)) ? "the repository tracks that folder" : undefined;
 }
