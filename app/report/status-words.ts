@@ -2,16 +2,28 @@
 import { count, percent } from "../core/base/words.ts";
 import type { CanaryVerdict } from "../core/evidence/canary.ts";
 import type { Rate } from "../core/evidence/totals.ts";
-import type { ControlStatus, Metric, Overview, PathStep } from "../core/status/overview.ts";
+import type { CanaryStatus, ControlStatus, Metric, Overview, PathStep } from "../core/status/overview.ts";
 
 export const UNKNOWN = "unknown";
 
-export const VERDICTS: Record<CanaryVerdict, string> = {
+const VERDICTS: Record<CanaryVerdict, string> = {
   promote: "Ready to promote",
   hold: "On hold",
   roll_back: "Roll back",
   not_enough_evidence: "Gathering evidence",
 };
+
+const SHADOW_VERDICTS: typeof VERDICTS = {
+  ...VERDICTS,
+  promote: "Ready for a canary",
+  roll_back: "Would misfire",
+};
+
+/** Says how a trial stands. Only a canary that runs today can be ready to promote, or be rolled back. */
+export function standingOf({ stage, state }: ControlStatus, { verdict }: CanaryStatus): string {
+  if (stage !== state) return "Outside its dates: stops nothing";
+  return (stage === "shadow" ? SHADOW_VERDICTS : VERDICTS)[verdict];
+}
 
 export const STEPS: Record<PathStep["step"], string> = {
   recorded: "Recorded",
@@ -60,8 +72,9 @@ export function wordsFor(metric: Metric): { value: string; interval?: string; ba
   };
 }
 
-export function headlineOf({ attention }: Overview): string {
+export function headlineOf({ attention, controls }: Overview): string {
   const today = attention.filter(({ urgency }) => urgency === "today").length;
+  if (today + controls.length === 0) return "No control is merged yet";
   return `${today === 0 ? "Nothing needs" : count(today, "thing needs", "things need")} a person today`;
 }
 

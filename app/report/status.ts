@@ -1,6 +1,8 @@
 /** The overview, and one record's story, for a terminal. */
 import { renderDuration } from "../core/base/duration.ts";
 import { count, excerpt } from "../core/base/words.ts";
+import { ruleInWords, sentenceOf } from "../core/policy/rule-words.ts";
+import type { Rule } from "../core/records/rule.ts";
 import { isOpen } from "../core/status/incidents.ts";
 import type {
   Attention,
@@ -18,10 +20,10 @@ import {
   headlineOf,
   intervalOf,
   spaced,
+  standingOf,
   STEPS,
   tallyOf,
   UNKNOWN,
-  VERDICTS,
   wordsFor,
 } from "./status-words.ts";
 import { renderTable } from "./table.ts";
@@ -38,8 +40,8 @@ export function renderStatus(
   const { project, branch, commit, notices, attention, controls, incidents, metrics } = overview;
   const today = attention.filter(({ urgency }) => urgency === "today");
   const soon = attention.filter(({ urgency }) => urgency === "soon");
-  const canaries = controls.flatMap(({ control, canary }) =>
-    canary ? [[`  ${line(control)}`, ...renderCanary(canary, "    ")]] : [],
+  const canaries = controls.flatMap((each) =>
+    each.canary ? [[`  ${line(each.control)}`, ...renderCanary(each, each.canary, "    ")]] : [],
   );
   const open = incidents
     .filter(isOpen)
@@ -63,6 +65,7 @@ export function renderRecordStatus(
   record: RecordStatus,
   notices: readonly string[],
   { color }: { color: boolean },
+  rulesOf: (key: string) => readonly Rule[] = () => [],
 ): string {
   const paint = painter(color);
   const { id, controls, incident, attention, story } = record;
@@ -72,14 +75,14 @@ export function renderRecordStatus(
   return paragraphs([
     renderNotices(notices, paint),
     controls.length === 0 && !incident ? [`${paint("bold", line(id))}: removed, or unreadable`] : [],
-    ...controls.flatMap((control) => renderControl(control, paint)),
+    ...controls.flatMap((control) => renderControl(control, rulesOf(control.control), paint)),
     incident ? renderIncident(incident, paint) : [],
     renderAttention(attention, paint),
     events.length > 0 ? [paint("bold", "Story"), ...events] : [],
   ]);
 }
 
-function renderControl(status: ControlStatus, paint: Paint): string[][] {
+function renderControl(status: ControlStatus, rules: readonly Rule[], paint: Paint): string[][] {
   const { control, state, purpose, canary, metrics } = status;
   return [
     [
@@ -87,7 +90,13 @@ function renderControl(status: ControlStatus, paint: Paint): string[][] {
       ...(purpose ? [`  ${line(purpose)}`] : []),
       ...table(factsOfControl(status)),
     ],
-    canary ? renderCanary(canary, "  ") : [],
+    ...rules.map((rule) => [
+      `  Rule ${paint("bold", line(rule.id))}`,
+      ...[...ruleInWords(rule).map(sentenceOf), `The agent is told: ${rule.message}`].map(
+        (text) => `    ${line(text)}`,
+      ),
+    ]),
+    canary ? renderCanary(status, canary, "  ") : [],
     renderMetrics(metrics),
   ];
 }
@@ -106,16 +115,17 @@ function renderIncident(status: IncidentStatus, paint: Paint): string[] {
   ];
 }
 
-function renderCanary({ verdict, reason, false_blocks: rate }: CanaryStatus, indent: string): string[] {
-  return [`${VERDICTS[verdict]}. False blocks: ${rate ? intervalOf(rate) : UNKNOWN}.`, reason].map(
+function renderCanary(status: ControlStatus, canary: CanaryStatus, indent: string): string[] {
+  const { reason, false_blocks: rate } = canary;
+  return [`${standingOf(status, canary)}. False blocks: ${rate ? intervalOf(rate) : UNKNOWN}.`, reason].map(
     (text) => indent + line(text),
   );
 }
 
 function renderAttention(items: readonly Attention[], paint: Paint): string[] {
   return some(
-    items.map(({ urgency, title, subject, reason, command }) => [
-      `  ${urgency === "today" ? paint("yellow", "!") : "•"} ${line(subject === null ? title : `${title}: ${subject}`)}`,
+    items.map(({ urgency, title, subject, control = subject, reason, command }) => [
+      `  ${urgency === "today" ? paint("yellow", "!") : "•"} ${line(control === null ? title : `${title}: ${control}`)}`,
       `    ${line(reason)}`,
       ...(command === null ? [] : [`    → ${line(command)}`]),
     ]),

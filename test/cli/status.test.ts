@@ -42,6 +42,7 @@ describe("thymus status", () => {
     sandbox.write({ [remote]: null });
     const { stdout } = await sandbox.thymus(["status", "no-force-push"]);
     expect(stdout).toContain("origin/main could not be fetched");
+    expect(stdout).toContain("Denies a call that runs `git push`, and has the flag `--force` or `-f`.");
     expect(stdout).toMatch(/Ready to promote.*Story\n {2}2026-07-27 .* is new/s);
   });
 
@@ -68,6 +69,27 @@ describe("thymus status", () => {
     await sandbox.thymus(["status", "--html", "site"]);
     expect(sandbox.read("site/index.html")).toContain("No machine has shared counts yet");
     expect(sandbox.read("site/index.html")).not.toContain("only-here");
+  });
+
+  it("links the dashboard to the remote without its password, and wants a folder for it", async () => {
+    const { sandbox } = published({ [POLICY]: aPolicy() });
+    sandbox.git("fetch", "--quiet", "origin");
+    sandbox.git(
+      "remote",
+      "set-url",
+      "origin",
+      "https://me:hunter2@git.example.com:8443/example-org/service.git",
+    );
+    await sandbox.thymus(["status", "--offline", "--html", "site"]);
+    const page = sandbox.read("site/policies-no-force-push.html");
+    expect(page).toContain(
+      `"https://git.example.com:8443/example-org/service/commit/${sandbox.git("rev-parse", "HEAD")}"`,
+    );
+    expect(page).not.toContain("hunter2");
+    expect(await sandbox.thymus(["status", "--offline", "--html", ""])).toMatchObject({
+      exit: 2,
+      stderr: expect.stringContaining("--html needs a folder"),
+    });
   });
 
   it("says so when nothing is merged", async () => {

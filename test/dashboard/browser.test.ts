@@ -13,7 +13,9 @@ const hostileFiles = {
   [`.thymus/policies/${LONG_ID}.yaml`]: aCanary({
     policy_id: LONG_ID,
     description: HOSTILE,
-    rules: [aRule("forced", { run: "git push" }, { message: HOSTILE })],
+    context: HOSTILE,
+    tests: { pass: [{ run: HOSTILE, cwd: HOSTILE }] },
+    rules: [aRule("forced", { run: "git push", args: [HOSTILE] }, { message: HOSTILE })],
     rollout: { stage: "canary", scope: { users: [HOSTILE], until: "2026-08-10" } },
   }),
   [INCIDENT]: anIncident({
@@ -25,14 +27,14 @@ const hostileFiles = {
 };
 
 const sites = {
-  team: renderSite(overviewOf(MERGES, { rows: simulatedRows }).overview),
-  empty: renderSite(overviewOf([["2026-07-30", "Adopt", {}]]).overview),
+  team: renderSite(overviewOf(MERGES, { rows: simulatedRows }).site),
+  empty: renderSite(overviewOf([["2026-07-30", "Adopt", {}]]).site),
   hostile: renderSite(
     overviewOf([["2026-07-30", HOSTILE, hostileFiles]], {
       project: HOSTILE,
       branch: HOSTILE,
       notices: [HOSTILE],
-    }).overview,
+    }).site,
   ),
 };
 
@@ -65,7 +67,7 @@ describe.skipIf(!CHROMIUM)("the dashboard in Chromium", { timeout: 120_000 }, ()
   }
 
   it.each(Object.keys(sites))(
-    "every %s page fits a phone, loads nothing, runs nothing and links only to the others",
+    "every %s page fits a phone, loads nothing, runs no record's text and links only to the others and the repository",
     async (site) => {
       const page = await open(site, { viewport: { width: 375, height: 700 } });
       const [requests, complaints] = [[], []];
@@ -81,11 +83,13 @@ describe.skipIf(!CHROMIUM)("the dashboard in Chromium", { timeout: 120_000 }, ()
             width: document.documentElement.scrollWidth,
             // A card clips what overflows it, so the page's own width would not show that.
             clipped: all(".card").filter((card) => card.scrollWidth > card.clientWidth + 1).length,
-            injected: all("script, img, [onerror]").length,
+            injected: all("script:not(#controls > script), img, [onerror]").length,
             ran: "ran" in window,
             links: all("a")
               .map((link) => link.getAttribute("href"))
-              .filter((href) => !document.getElementById(href.slice(1))),
+              .filter((href) => !href.startsWith("https://github.com/example-org/service"))
+              .filter((href) => !document.getElementById(href.slice(1)))
+              .map((href) => href.split("#")[0]),
           };
         });
         expect(seen, file).toMatchObject({ width: 375, clipped: 0, injected: 0, ran: false });
@@ -129,9 +133,8 @@ describe.skipIf(!CHROMIUM)("the dashboard in Chromium", { timeout: 120_000 }, ()
 
   it("leads from an incident to its fix's story with scripts off", async () => {
     const page = await open("team", { javaScriptEnabled: false });
-    expect(await page.locator(".metrics div", { hasText: "Cost per success" }).innerText()).toContain(
-      "unknown",
-    );
+    expect(await page.locator(".metrics p").innerText()).toMatch(/^Unknown so far: .*cost per success/);
+    expect(await page.locator("#search").isVisible()).toBe(false);
     await page.getByRole("link", { name: "inc-20260602-001" }).click();
     await page.getByRole("link", { name: "policies/no-db-reset" }).click();
     expect(await page.locator(".story").innerText()).toMatch(

@@ -9,7 +9,7 @@ import { launchBrowser } from "./browser.ts";
 const site = path.join(CHECKOUT, ".cache/dashboard");
 writeDashboard(
   site,
-  overviewOf(MERGES, { rows: simulatedRows, project: "example-org/service (simulated)" }).overview,
+  overviewOf(MERGES, { rows: simulatedRows, project: "example-org/service (simulated)" }).site,
 );
 
 const browser = await launchBrowser();

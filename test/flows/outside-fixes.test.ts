@@ -176,7 +176,7 @@ describe("when the file goes", () => {
     expect((await watch(incident("resolved", [test]))).decisions).toEqual([]);
     const { decisions, overview, rehearse } = await watch(incident("resolved", [test]), { [TEST]: null });
     const reason = `inc-1 is resolved, but its fix in ${TEST} is gone.`;
-    expect(overview.attention).toMatchObject([{ kind: "reopen", reason }]);
+    expect(overview.attention).toMatchObject([{ kind: "reopen", reason: expect.stringContaining(reason) }]);
     expect(overview.incidents[0].path).toContainEqual({ step: "fix_merged", reached: false, day: null });
     expect(decisions).toMatchObject([{ action: "reopen", reason }]);
     expect(decisions[0].plan.edits.get(INCIDENT)).toContain("status: reopened");

@@ -4,6 +4,7 @@ import { addDays, dayOf } from "../../app/core/base/time.ts";
 import { eventsOf } from "../../app/core/changes/story.ts";
 import { addStops } from "../../app/core/evidence/totals.ts";
 import { parseSnapshot } from "../../app/core/records/parse-snapshot.ts";
+import { evaluateDashboard } from "../../app/core/status/detail.ts";
 import { evaluateOverview } from "../../app/core/status/evaluate.ts";
 import { aRow } from "./evidence.ts";
 import { aRule, NOW } from "./gate.ts";
@@ -176,14 +177,13 @@ export function overviewOf(
     now: NOW,
   };
   const commit = revisions.at(-1).sha;
+  const about = { project: "example-org/service", branch: "main", commit, notices: [], ...source };
+  const overview = evaluateOverview(input, about);
   return {
     events,
-    overview: evaluateOverview(input, {
-      project: "example-org/service",
-      branch: "main",
-      commit,
-      notices: [],
-      ...source,
-    }),
+    overview,
+    get site() {
+      return evaluateDashboard(input, overview, "https://github.com/example-org/service");
+    },
   };
 }

@@ -17,7 +17,7 @@ import {
   promotesNext,
   type RecordChange,
 } from "./changes.ts";
-import { sameStanding, SLOTS, versionsOf } from "../records/control-state.ts";
+import { type ControlState, sameStanding, SLOTS, versionsOf } from "../records/control-state.ts";
 import { stageRank } from "./coverage.ts";
 import { describeChanges } from "./describe.ts";
 import type { PastChange } from "./history.ts";
@@ -40,8 +40,8 @@ interface Happening {
 
 /**
  * `proposed`: behaviour that the control did not have. `promoted`: a higher stage, or next over live.
- * `changed`: another scope, expiry or reach, or a lower stage long after the last change.
- * `amended`: tests and comments alone. `rolled_back`: what the gate proves to be a rollback.
+ * `changed`: another scope, expiry or reach, a lower stage long after the last change, or a slip that is put right.
+ * `amended`: tests and comments alone. `rolled_back`: what the gate proves to be a rollback, unless it mends a slip.
  */
 export type ControlEventKind = "proposed" | "promoted" | "changed" | "amended" | "rolled_back" | "retired";
 
@@ -53,7 +53,7 @@ export interface ControlEvent extends Happening {
   version?: { key: string; version: string; hash: string; stage: Stage };
   /** The incidents that the control's `origin` names. */
   incidents: string[];
-  /** For a rollback, the commit that it undoes. */
+  /** For a rollback, or a slip that is put right, the commit that it undoes. */
   undoes?: string;
   /** It lowered a version's stage, whether or not in time to be a rollback. */
   lowers: boolean;
@@ -79,7 +79,7 @@ export function eventsOf(revisions: readonly Revision[], windowDays: number): St
     const controls = changes.controls.map((change) => {
       const earlier = past.get(change.ref) ?? [];
       if (!sameStanding(change.before, change.after)) past.set(change.ref, [revision, ...earlier]);
-      return { commit, time, subject, ...controlEvent(change, earlier, time, windowDays) };
+      return { commit, time, subject, ...controlEvent(change, changes, earlier, time, windowDays) };
     });
     const incidents = changes.incidents
       .flatMap(incidentEvents)
@@ -130,6 +130,7 @@ function recordAt(path: string): string | undefined {
 
 function controlEvent(
   change: ControlChange,
+  all: Changes,
   earlier: readonly PastChange[],
   time: Instant,
   windowDays: number,
@@ -139,7 +140,8 @@ function controlEvent(
     ? undefined
     : evaluateUndoing(change, { changes: earlier, complete: true }, time, windowDays);
   const undoes = undoing && "undoes" in undoing ? undoing.undoes.sha : undefined;
-  const kind = undoes === undefined ? controlEventKind(change) : "rolled_back";
+  const correction = undoes === undefined ? undefined : correctionIn(change, all);
+  const kind = correction?.kind ?? (undoes === undefined ? controlEventKind(change) : "rolled_back");
   const control = subjectOf(change, kind);
   const text = describeChanges({
     controls: [change],
@@ -163,8 +165,36 @@ function controlEvent(
     ),
     undoes,
     lowers: loweredVersions(before, after).length > 0,
-    text: undoes === undefined ? text : `Rolled back: ${text}`,
+    text: correction?.text ?? (undoes === undefined ? text : `Rolled back: ${text}`),
   };
+}
+
+/** An undoing that takes no decision back: it mends a file that could not be read, a name, or a rule's message. */
+function correctionIn(
+  { ref, before, after }: ControlChange,
+  { controls }: Changes,
+): Pick<ControlEvent, "kind" | "text"> | undefined {
+  if (before.unreadable.length > 0 && versionsOf(after).length > versionsOf(before).length)
+    return { kind: "changed", text: `${ref} can be read again.` };
+  const isAlike = (one: ControlState, other: ControlState): boolean =>
+    SLOTS.every((slot) => sameJson(decisionsOf(one[slot]), decisionsOf(other[slot])));
+  if (versionsOf(after).length > 0 && isAlike(before, after))
+    return { kind: "changed", text: `A message of ${ref} is corrected.` };
+  const renamed = controls.find(
+    (each) => each.ref !== ref && isAlike(each.before, after) && isAlike(each.after, before),
+  );
+  return renamed && versionsOf(after).length === 0
+    ? { kind: "retired", text: `${ref} is renamed to ${renamed.ref}.` }
+    : undefined;
+}
+
+/** What a version decides, and for whom. */
+function decisionsOf(control: Control | undefined): unknown {
+  if (!control) return null;
+  const { rollout, reach, expires_at: expiry } = control.record;
+  if (control.kind === "skill") return { rollout, reach, expiry, hash: control.hash };
+  const { rules, context } = control.record;
+  return { rollout, reach, expiry, context, rules: rules.map((rule) => ({ ...rule, message: null })) };
 }
 
 function controlEventKind(change: ControlChange): ControlEventKind {

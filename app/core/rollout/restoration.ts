@@ -10,7 +10,9 @@ import { rewritten, type RolloutPlan } from "./plan.ts";
 
 /** Returns the incidents that went with a rollback and never came back. One removed by itself was meant to go. */
 export function revertedIncidents(events: readonly StoryEvent[], snapshot: Snapshot): IncidentEvent[] {
-  const rollbacks = new Set(events.flatMap(({ kind, commit }) => (kind === "rolled_back" ? commit : [])));
+  const rollbacks = new Set(
+    events.flatMap((event) => (event.about === "control" && event.undoes ? event.commit : [])),
+  );
   const latest = new Map(events.flatMap((event) => (event.about === "incident" ? [[event.id, event]] : [])));
   return [...latest.values()].filter(
     ({ kind, commit, id, status }) =>

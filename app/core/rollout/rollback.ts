@@ -94,7 +94,7 @@ function undoingOf(
   if (!latest || !revision || !withinWindow(latest.time, now, windowDays)) {
     return { obstacle: `${ref} has not changed in the last ${count(windowDays, "day")}.` };
   }
-  if (latest.kind === "rolled_back") return { obstacle: `The latest change to ${ref} was a rollback.` };
+  if (latest.undoes !== undefined) return { obstacle: `The latest change to ${ref} was a rollback.` };
   const before: Files = filesOfControl(revision.before, ref, "both");
   return {
     edits: new Map<string, TreeFile | null>([

@@ -1,7 +1,10 @@
 /** What needs a person. Rollout decisions are the monitor's own, so the two never disagree. */
 import { groupBy } from "../base/collections.ts";
 import { errorsOf } from "../base/diagnostics.ts";
-import { excerpt, shellQuote } from "../base/words.ts";
+import { count, excerpt, shellQuote } from "../base/words.ts";
+import { isDeclined } from "../drafting/answer.ts";
+import { planFix } from "../drafting/fix.ts";
+import { countsByRule, misfiringRule } from "../evidence/by-rule.ts";
 import { refOf } from "../records/control-key.ts";
 import { claimsRuleFix } from "../records/links.ts";
 import { type RolloutChange, type RolloutAction, evaluateRollouts } from "../rollout/decisions.ts";
@@ -10,15 +13,16 @@ import { findClusters } from "../evidence/clusters.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import type { DecayFlag } from "../evidence/decay.ts";
 import type { Snapshot } from "../records/snapshot.ts";
-import { policySetOf } from "../replay/in-force.ts";
+import { policySetOf, withEnforcedCentral } from "../replay/in-force.ts";
 import { judgeIncident } from "../replay/incidents.ts";
 import { validateSnapshot } from "../replay/validate.ts";
 import type { StatusInput } from "./controls.ts";
 import { isOpen } from "./incidents.ts";
-import type { Attention, ControlStatus, IncidentStatus } from "./overview.ts";
+import type { Attention, ControlStatus, IncidentStatus, PathStep } from "./overview.ts";
 
 const ORDER: Attention["kind"][] = [
   "invalid",
+  "failing_tests",
   "regressed",
   "roll_back",
   "incident",
@@ -35,31 +39,27 @@ const ORDER: Attention["kind"][] = [
   "retire",
 ];
 
+const MOST_PROBLEMS = 2;
+/** A draft replays the corpus, so only the gravest incidents' drafts are rehearsed. */
+const MOST_REHEARSED = 10;
+const BY_THE_MONITOR =
+  'The monitor\'s next run opens that pull request. With a GitHub token, "thymus monitor" does so now.';
+
 export function listAttention(
   input: StatusInput,
   controls: readonly ControlStatus[],
   incidents: readonly IncidentStatus[],
 ): Attention[] {
   const { snapshot, now } = input;
-  const invalid = [...groupBy(errorsOf(validateSnapshot(snapshot)), ({ file }) => file)].map(
-    ([file, problems]): Attention => ({
-      kind: "invalid",
-      urgency: "today",
-      subject: file,
-      title: "Mend a merged record",
-      reason: problems
-        .slice(0, 2)
-        .map(({ message }) => message)
-        .join(" "),
-      command: "thymus validate",
-    }),
-  );
   const reverted = revertedIncidents(input.events, snapshot).flatMap(({ id, commit }) =>
-    forDecision({
-      action: "restore",
-      subject: id,
-      reason: `The revert in ${commit.slice(0, 8)} removed it together with its fix.`,
-    }),
+    forDecision(
+      {
+        action: "restore",
+        subject: id,
+        reason: `The revert in ${commit.slice(0, 8)} removed it together with its fix.`,
+      },
+      input,
+    ),
   );
   const suggested = findClusters(input, now).map(({ kind, ref, reason, hint }): Attention => ({
     kind: "suggested_incident",
@@ -82,15 +82,49 @@ export function listAttention(
   const decisions = evaluateRollouts(input).filter((decision) => !("flag" in decision));
   const reopening = decisions.flatMap(({ action, subject }) => (action === "reopen" ? subject : []));
   return [
-    ...invalid,
+    ...invalidRecords(snapshot),
+    ...controls.flatMap(forFailingTests),
     ...regressions(snapshot),
     ...reverted,
-    ...decisions.flatMap(forDecision),
-    ...incidents.filter(({ incident }) => !reopening.includes(incident)).flatMap(forIncident),
+    ...decisions.flatMap((decision) => forDecision(decision, input)),
+    ...incidents
+      .filter((each) => needsFix(each) && !reopening.includes(each.incident))
+      .map((each, index) =>
+        forIncident(each, index < MOST_REHEARSED ? obstacleToFix(each.incident, input) : undefined),
+      ),
     ...controls.flatMap(forDecay),
     ...suggested,
     ...offered,
   ].sort((a, b) => rank(a) - rank(b));
+}
+
+function invalidRecords(snapshot: Snapshot): Attention[] {
+  return [...groupBy(errorsOf(validateSnapshot(snapshot)), ({ file }) => file)].map(([file, problems]) => ({
+    kind: "invalid",
+    urgency: "today",
+    subject: file,
+    title: "Mend a merged record",
+    reason: problems
+      .slice(0, MOST_PROBLEMS)
+      .map(({ line, message, hint }) => `Line ${line}: ${message} ${hint}`)
+      .join(" "),
+    command: problems.length > MOST_PROBLEMS ? "thymus validate" : null,
+  }));
+}
+
+function forFailingTests({ control, failing_tests: failing }: ControlStatus): Attention[] {
+  if (failing === 0) return [];
+  return [
+    {
+      kind: "failing_tests",
+      urgency: "today",
+      subject: refOf(control),
+      control,
+      title: "Mend a policy that fails its tests",
+      reason: `${count(failing, "of its tests fails", "of its tests fail")}, so it does not do what its author meant.`,
+      command: "thymus test",
+    },
+  ];
 }
 
 /** Incidents that claim a fix which replay no longer bears out. */
@@ -122,47 +156,73 @@ const TITLES = {
 };
 
 function forDecision(
-  decision: Pick<RolloutAction, "action" | "subject" | "reason"> &
+  decision: Pick<RolloutAction, "action" | "subject" | "key" | "reason"> &
     Partial<Pick<RolloutChange, "plan" | "command">>,
+  input: StatusInput,
 ): Attention[] {
-  const { action: kind, subject, reason } = decision;
+  const { action: kind, subject, key, reason, command = null } = decision;
   if (kind === "wait") return [];
-  const command =
-    kind === "review" ? `thymus status ${shellQuote(subject)}` : (decision.command ?? "thymus monitor");
-  const extension = kind === "extend" ? decision.plan?.body : undefined;
+  const sentences = [
+    (kind === "extend" ? decision.plan?.body : undefined) ?? reason,
+    kind === "roll_back" || kind === "review" ? blameOf(key, input) : undefined,
+    kind === "review" || command !== null ? undefined : BY_THE_MONITOR,
+  ];
   return [
     {
       kind,
       urgency: kind === "retire" ? "soon" : "today",
       subject,
+      control: key,
       title: TITLES[kind],
-      reason: extension ?? reason,
+      reason: sentences.filter(Boolean).join(" "),
       command,
     },
   ];
 }
 
+/** Names the rule behind most of a version's contested stops. */
+function blameOf(key: string | undefined, { snapshot, evidence }: StatusInput): string | undefined {
+  const control = snapshot.controls.get(key ?? "");
+  const worst = control && misfiringRule(countsByRule(evidence.rows, control));
+  return worst && `Rule ${worst.rule} made ${worst.contested} of the ${count(worst.of, "contested stop")}.`;
+}
+
 /** One whose fix is on its way needs nobody: its canary speaks for it. */
-function forIncident(incident: IncidentStatus): Attention[] {
-  const { incident: id, status, severity, observed, path } = incident;
-  const underWay = path.some(({ step, reached }) => step === "fix_merged" && reached);
-  const enforced = path.some(({ step, reached }) => step === "enforced" && reached);
-  if (!isOpen(incident) || (underWay && !(status === "reopened" && enforced))) return [];
+function needsFix(incident: IncidentStatus): boolean {
+  const hasReached = (name: PathStep["step"]): boolean =>
+    incident.path.some(({ step, reached }) => step === name && reached);
+  return (
+    isOpen(incident) &&
+    (!hasReached("fix_merged") || (incident.status === "reopened" && hasReached("enforced")))
+  );
+}
+
+function forIncident(incident: IncidentStatus, obstacle: string | undefined): Attention {
+  const { incident: id, status, severity, observed } = incident;
   const urgent =
     status === "reopened" ||
     incident.kind === "false_block" ||
     severity === "critical" ||
     severity === "high";
-  return [
-    {
-      kind: "incident",
-      urgency: urgent ? "today" : "soon",
-      subject: id,
-      title: `Fix a ${status === "reopened" ? "reopened" : `${severity}${severity === "critical" ? "" : "-severity"}`} incident`,
-      reason: excerpt(observed, 160),
-      command: `thymus propose ${shellQuote(id)}`,
-    },
-  ];
+  const seen = excerpt(observed, 160);
+  return {
+    kind: "incident",
+    urgency: urgent ? "today" : "soon",
+    subject: id,
+    title: `Fix a ${status === "reopened" ? "reopened" : `${severity}${severity === "critical" ? "" : "-severity"}`} incident`,
+    reason: obstacle === undefined ? seen : `${seen.replace(/(?<![.!?…])$/, ".")} ${obstacle}`,
+    command: obstacle === undefined ? `thymus propose ${shellQuote(id)}` : null,
+  };
+}
+
+/** Says why `propose` would draft nothing. Only its hint is passed on, since its reason may quote a trace. */
+function obstacleToFix(id: string, { snapshot, now }: StatusInput): string | undefined {
+  const filed = snapshot.incidents.get(id);
+  const plan = filed && planFix(withEnforcedCentral(snapshot), filed, now);
+  if (!plan || !isDeclined(plan)) return undefined;
+  return plan.answer === "no_control_needed"
+    ? `The merged policies get its call right already. ${plan.hint}`
+    : `"thymus propose" cannot draft its fix unaided. ${plan.hint}`;
 }
 
 const DECAY: Record<DecayFlag["id"], Pick<Attention, "title" | "urgency">> = {
@@ -178,7 +238,8 @@ function forDecay({ control, flags, inherited_from: source }: ControlStatus): At
     kind: id,
     ...DECAY[id],
     subject,
+    control,
     reason: id === "stale" ? `${reason} A stop labelled right, or a trial, verifies it.` : reason,
-    command: id === "always_overridden" ? `thymus edit ${shellQuote(subject)}` : null,
+    command: id === "always_overridden" ? `thymus edit ${shellQuote(control)}` : null,
   }));
 }

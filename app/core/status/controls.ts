@@ -11,6 +11,7 @@ import { skillUseOf } from "../evidence/skill-use.ts";
 import { stopsIn } from "../evidence/totals.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
+import { runPolicyTests } from "../replay/tests.ts";
 import { adviseSkill } from "../skills/advice.ts";
 import { listMetrics } from "./metrics.ts";
 import type { CanaryStatus, ControlStatus, Happening } from "./overview.ts";
@@ -50,9 +51,12 @@ function statusOf(control: Control, input: StatusInput): ControlStatus {
   const state = actingState(control, now);
   const metrics = measure(input, control);
   const { calls, stops } = metrics.totals;
+  const tests = control.kind === "policy" && !inherited ? runPolicyTests(control, snapshot.config) : [];
+  const failing = tests.filter(({ right }) => !right).length;
+  // A commit may have gone round the gate, so a merge verifies only a policy that passes its tests.
   const { lastMatched, lastVerified, changed, flags } = evaluateDecay(
     control,
-    input,
+    failing > 0 ? { ...input, events: [] } : input,
     now,
     trialDays.get(hash),
   );
@@ -74,6 +78,7 @@ function statusOf(control: Control, input: StatusInput): ControlStatus {
     stops: calls > 0 ? stopsIn(stops) : null,
     last_matched: lastMatched ?? null,
     last_verified: lastVerified ?? null,
+    failing_tests: failing,
     new_since_verified: {
       models: changed.models,
       agent_versions: changed.agentVersions,

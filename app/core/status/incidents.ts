@@ -38,8 +38,8 @@ export function listIncidents({ snapshot, events, now, goneFiles }: StatusInput)
     .sort((a, b) => weight(b) - weight(a) || (recordedOn(b) ?? "").localeCompare(recordedOn(a) ?? ""));
 }
 
-/** The versions that carry its fix today. After a rollback `fixes` still names a control, which alone proves nothing. */
-function carriersOf(incident: Incident, snapshot: Snapshot, now: Instant): Control[] {
+/** Lists the versions that carry its fix today. After a rollback `fixes` still names a control, which alone proves nothing. */
+export function carriersOf(incident: Incident, snapshot: Snapshot, now: Instant): Control[] {
   const acting = fixersOf(snapshot, incident).filter(
     (control) => !["disabled", "expired"].includes(actingState(control, now)),
   );

@@ -33,6 +33,7 @@ export interface Overview {
 export interface Attention {
   kind:
     | "invalid"
+    | "failing_tests"
     | "regressed"
     | RolloutChange["action"]
     | "review"
@@ -43,6 +44,8 @@ export interface Attention {
   urgency: "today" | "soon";
   /** A control's name, an incident's id or a file's path. Null for what concerns no one record. */
   subject: string | null;
+  /** The key of the version that is meant, where the subject is a control. */
+  control?: string;
   title: string;
   reason: string;
   command: string | null;
@@ -71,6 +74,8 @@ export interface ControlStatus {
   stops: number | null;
   last_matched: Day | null;
   last_verified: Day | null;
+  /** How many of a policy's inline tests it gets wrong. */
+  failing_tests: number;
   /** What it has met since it was verified, and never before. */
   new_since_verified: { models: string[]; agent_versions: string[]; tools: number };
   flags: DecayFlag[];

@@ -1,13 +1,15 @@
 import path from "node:path";
 import type { Day, Instant } from "../../core/base/time.ts";
-import { eventsOf, type StoryEvent } from "../../core/changes/story.ts";
+import { eventsOf } from "../../core/changes/story.ts";
 import type { Evidence } from "../../core/evidence/evidence.ts";
 import { evaluateTrial, readTrials, TRIALS_FOLDER } from "../../core/evidence/trial.ts";
 import { changedPaths, type Files } from "../../core/records/files.ts";
 import { CENTRAL_PATHS } from "../../core/records/layout.ts";
+import type { StatusInput } from "../../core/status/controls.ts";
 import { evaluateOverview } from "../../core/status/evaluate.ts";
 import type { MachineStatus, Overview } from "../../core/status/overview.ts";
 import { projectOf } from "../../git/remote.ts";
+import { loadPageUrl } from "../../github/remote-url.ts";
 import { findClone } from "../../machine/clone.ts";
 import { loadCompiledCopy } from "../../machine/compiled-copy.ts";
 import { loadFreshness } from "../../machine/freshness.ts";
@@ -31,7 +33,10 @@ export interface StatusRequest extends BranchQuery {
 
 export interface RepositoryStatus {
   overview: Overview;
-  events: StoryEvent[];
+  /** What the overview was made from. */
+  input: StatusInput;
+  /** The repository's page. Only a status to publish has it. */
+  url: string | undefined;
   /** Null when the clone is not enrolled. */
   machine: MachineStatus | null;
 }
@@ -50,11 +55,24 @@ export async function loadStatus(request: StatusRequest): Promise<RepositoryStat
   const trialDays = await loadTrialDays(merged, evidence);
   const goneFiles = await loadGoneFixFiles(repository, commit, snapshot);
   const project = snapshot.config.project ?? (remote ? projectOf(remote.url) : path.basename(root));
-  const overview = evaluateOverview(
-    { snapshot, revisions, events, evidence, trialDays, goneFiles, now, publish: request.publish },
-    { project, branch, commit, notices: [...merged.notices, ...notices] },
-  );
-  return { overview, events, machine: await loadMachine(request, merged) };
+  const input = {
+    snapshot,
+    revisions,
+    events,
+    evidence,
+    trialDays,
+    goneFiles,
+    now,
+    publish: request.publish,
+  };
+  const overview = evaluateOverview(input, {
+    project,
+    branch,
+    commit,
+    notices: [...merged.notices, ...notices],
+  });
+  const url = request.publish && remote ? await loadPageUrl(root, remote.url, env) : undefined;
+  return { overview, input, url, machine: await loadMachine(request, merged) };
 }
 
 /** What the gate would see. Only where nobody has shared anything do this machine's own counts stand in. */

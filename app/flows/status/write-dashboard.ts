@@ -1,14 +1,14 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
-import type { Overview } from "../../core/status/overview.ts";
+import type { Dashboard } from "../../core/status/detail.ts";
 import { replaceFile } from "../../disk/replace-file.ts";
 import { GENERATOR } from "../../report/dashboard/page.ts";
 import { renderSite } from "../../report/dashboard/site.ts";
 
 /** Replaces the pages of an earlier run, those of removed records included, and touches no other file. Returns the names written. */
-export function writeDashboard(dir: string, overview: Overview): string[] {
-  const pages = renderSite(overview);
+export function writeDashboard(dir: string, site: Dashboard): string[] {
+  const pages = renderSite(site);
   try {
     mkdirSync(dir, { recursive: true });
     const entries = readdirSync(dir, { withFileTypes: true }).filter(({ name }) => name.endsWith(".html"));

@@ -1,70 +1,72 @@
 import { count, excerpt } from "../../core/base/words.ts";
 import { isOpen } from "../../core/status/incidents.ts";
-import type { ControlStatus, IncidentStatus, Overview } from "../../core/status/overview.ts";
+import type { Dashboard } from "../../core/status/detail.ts";
+import type { ControlStatus, IncidentStatus } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";
 import { describeEvidence, figure, headlineOf, lastMatchOf, tallyOf } from "../status-words.ts";
-import { badge, linkTo, nothing, renderMetrics, renderPage, section } from "./page.ts";
-import { incidentBadges, renderAttention, renderCanary, renderPath, stateBadge } from "./parts.ts";
+import { linkTo } from "./links.ts";
+import { renderNextSteps } from "./next-steps.ts";
+import { badge, folded, renderMetrics, renderPage, section } from "./page.ts";
+import {
+  incidentBadges,
+  renderAttention,
+  renderCanary,
+  renderFixes,
+  renderPath,
+  stateBadge,
+} from "./parts.ts";
 import { renderWeeks } from "./plots.ts";
+import { renderFindings, renderSearch } from "./search.ts";
 
 const MOST_INCIDENTS = 8;
 
-export function renderFrontPage(overview: Overview): string {
-  const { attention, controls, incidents, metrics, weeks } = overview;
+export function renderFrontPage(site: Dashboard): string {
+  const { attention, controls, incidents, metrics, weeks } = site;
   const today = attention.filter(({ urgency }) => urgency === "today");
   const soon = attention.filter(({ urgency }) => urgency === "soon");
-  const canaries = controls.flatMap(({ control, canary }) =>
-    canary ? renderCanary(linkTo(overview, control), canary) : [],
+  const canaries = controls.flatMap((each) =>
+    each.canary ? renderCanary(linkTo(site, each.control), each, each.canary) : [],
   );
   const open = incidents.filter(isOpen).length;
-  return renderPage(overview, "Status", [
+  return renderPage(site, "Status", [
     html`<section id="attention">
-      <h1>${headlineOf(overview)}</h1>
+      <h1>${headlineOf(site)}</h1>
       <p class="lead">
-        <a href="#controls">${count(controls.length, "control")}</a>: ${tallyOf(overview)}.
-        <a href="#incidents">${count(open, "open incident")}</a>.
+        ${controls.length > 0 && html`<a href="#controls">${count(controls.length, "control")}</a>: ${tallyOf(site)}.`}
+        ${incidents.length > 0 && html`<a href="#incidents">${count(open, "open incident")}</a>.`}
       </p>
-      ${today.length > 0 && renderAttention(overview, today)}
-      ${soon.length > 0 && folded(`${count(soon.length, "thing")} that can wait`, renderAttention(overview, soon))}
+      ${today.length > 0 && renderAttention(site, today)}
+      ${soon.length > 0 && folded(`${count(soon.length, "thing")} that can wait`, renderAttention(site, soon))}
     </section>`,
-    section(
-      "canaries",
-      "Canaries",
-      "False blocks per call, against the limit",
-      canaries.length > 0
-        ? html`<ul class="card">
-            ${canaries}
-          </ul>`
-        : nothing("No control is on trial."),
-    ),
-    html`<div class="pair">
-      ${section("metrics", "Outcomes", describeEvidence(overview), renderMetrics(metrics))}
-      ${section("recurrence", "Recurrence", "By week", renderWeeks(weeks))}
-    </div>`,
-    section(
-      "controls",
-      "What is live, and where",
-      "",
-      controls.length > 0 ? renderControls(overview) : nothing("No control is merged."),
-    ),
-    section("incidents", "From incident to fix", "", renderIncidents(overview)),
+    renderNextSteps(site),
+    canaries.length > 0 &&
+      section(
+        "canaries",
+        "Canaries",
+        "False blocks per call, against the limit",
+        html`<ul class="card">
+          ${canaries}
+        </ul>`,
+      ),
+    (site.evidence !== null || incidents.length > 0) &&
+      html`<div class="pair">
+        ${section("metrics", "Outcomes", describeEvidence(site), renderMetrics(metrics))}
+        ${incidents.length > 0 && section("recurrence", "Recurrence", "By week", renderWeeks(weeks))}
+      </div>`,
+    controls.length > 0 &&
+      section("controls", "What is live, and where", "", renderSearch(renderControls(site))),
+    incidents.length > 0 && section("incidents", "From incident to fix", "", renderIncidents(site)),
   ]);
 }
 
-function folded(summary: string, body: Content): Markup {
-  return html`<details>
-    <summary>${summary}</summary>
-    ${body}
-  </details>`;
-}
-
-function renderControls(overview: Overview): Markup {
+function renderControls(site: Dashboard): Markup {
   const row = (each: ControlStatus): Markup =>
     html`<tr>
       <th scope="row">
-        ${linkTo(overview, each.control)}
+        ${linkTo(site, each.control)}
         <small>${each.version}</small> ${each.flags.map(({ id }) => html` ${badge(id, "warn")}`)}
         ${each.inherited_from !== null && html`<p>From ${each.inherited_from}</p>`}
+        ${each.purpose !== null && html`<p>${excerpt(each.purpose, 200)}</p>`} ${renderFindings(site, each)}
       </th>
       <td>${stateBadge(each)}</td>
       <td class="where">${each.where}</td>
@@ -72,7 +74,7 @@ function renderControls(overview: Overview): Markup {
       <td class="number" data-label="Last matched">${lastMatchOf(each)}</td>
     </tr>`;
   return html`<div class="card">
-    <table>
+    <table class="controls">
       <thead>
         <tr>
           <th scope="col">Control</th>
@@ -83,21 +85,20 @@ function renderControls(overview: Overview): Markup {
         </tr>
       </thead>
       <tbody>
-        ${overview.controls.map(row)}
+        ${site.controls.map(row)}
       </tbody>
     </table>
   </div>`;
 }
 
-function renderIncidents(overview: Overview): Content {
-  const { incidents } = overview;
-  if (incidents.length === 0) return nothing("No incident is recorded.");
+function renderIncidents(site: Dashboard): Content {
+  const { incidents } = site;
   const item = (each: IncidentStatus): Markup =>
     html`<li class="incident">
       <div>
-        <h3>${linkTo(overview, each.incident)} ${incidentBadges(each)}</h3>
+        <h3>${linkTo(site, each.incident)} ${incidentBadges(each)}</h3>
         <p>${excerpt(each.observed, 160)}</p>
-        ${each.fixes.map((fix) => html`<p>Fix: ${linkTo(overview, fix)}</p>`)}
+        ${renderFixes(site, each.incident).map((fix) => html`<p>Fix: ${fix}</p>`)}
       </div>
       ${renderPath(each)}
     </li>`;

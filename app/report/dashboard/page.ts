@@ -1,40 +1,19 @@
-/** What every page shares: the frame, file names and small parts. */
+/** What every page shares: the frame and small parts. */
 import { createHash } from "node:crypto";
-import { sha256 } from "../../core/base/digest.ts";
-import type { Metric, Overview } from "../../core/status/overview.ts";
+import { series } from "../../core/base/words.ts";
+import type { Dashboard } from "../../core/status/detail.ts";
+import type { Metric } from "../../core/status/overview.ts";
 import { type Content, html, Markup } from "../html.ts";
 import { spaced, wordsFor } from "../status-words.ts";
+import { linkToCommit, linkToRepository } from "./links.ts";
+import { SEARCH_SCRIPT } from "./search.ts";
 import { STYLE } from "./style.ts";
 
 /** Marks a file as ours to replace. */
 export const GENERATOR = '<meta name="generator" content="thymus" />';
 
-const STYLE_HASH = createHash("sha256").update(STYLE).digest("base64");
-const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; img-src data:; base-uri 'none'; form-action 'none'`;
-
-/** Safe in a URL and on a disk that ignores case. A name that had to change gets a digest, so no two collide. */
-function fileName(kind: string, name: string): string {
-  const plain = name
-    .toLowerCase()
-    .replace(/[^a-z0-9.-]+/g, "_")
-    .slice(0, 80);
-  return `${kind}-${plain}${plain === name ? "" : `_${sha256(name).slice(0, 8)}`}.html`;
-}
-
-export function controlFile(key: string): string {
-  const at = key.lastIndexOf("/");
-  return fileName(key.slice(0, at).replace(/\W+/g, "_"), key.slice(at + 1));
-}
-
-export const incidentFile = (id: string): string => fileName("incident", id);
-
-/** Links a name to its page, if it has one. A fix's URL is never linked: a record's author chose it. */
-export function linkTo({ controls, incidents }: Overview, name: string): Markup {
-  const file = controls.some(({ control }) => control === name)
-    ? controlFile(name)
-    : incidents.some(({ incident }) => incident === name) && incidentFile(name);
-  return file ? html`<a href="${file}">${name}</a>` : html`${name}`;
-}
+const sourceOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+const POLICY = `default-src 'none'; style-src ${sourceOf(STYLE)}; script-src ${sourceOf(SEARCH_SCRIPT)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -54,20 +33,44 @@ export function section(id: string, title: string, note: Content, body: Content)
 
 export const nothing = (text: string): Markup => html`<p class="card empty">${text}</p>`;
 
-export function renderMetrics(metrics: readonly Metric[]): Markup {
-  const tiles = metrics.map((metric) => {
-    const { value, interval, basis } = wordsFor(metric);
-    return html`<div>
-      <dt>${metric.label}</dt>
-      <dd class="${metric.value ? "value" : "value unknown"}">${value}</dd>
-      ${[interval, basis].map((text) => text && html`<dd>${text}</dd>`)}
-    </div>`;
-  });
-  return html`<dl class="card metrics">${tiles}</dl>`;
+export function folded(summary: string, body: Content): Markup {
+  return html`<details>
+    <summary>${summary}</summary>
+    ${body}
+  </details>`;
 }
 
-export function renderPage(overview: Overview, title: string, body: Content): string {
-  const { project, branch, commit, as_of: time, notices } = overview;
+export function renderFacts(facts: readonly (readonly [string, Content])[]): Markup {
+  return html`<dl class="card facts">
+    ${facts.map(
+      ([name, value]) =>
+        html`<dt>${name}</dt>
+          <dd>${value}</dd>`,
+    )}
+  </dl>`;
+}
+
+/** Renders a tile for each figure that is known, and names the rest in one line. */
+export function renderMetrics(metrics: readonly Metric[]): Markup {
+  const unknown = metrics.filter(({ value }) => !value).map(({ label }) => label.toLowerCase());
+  const tiles = metrics
+    .filter(({ value }) => value)
+    .map((metric) => {
+      const { value, interval, basis } = wordsFor(metric);
+      return html`<div>
+        <dt>${metric.label}</dt>
+        <dd class="value">${value}</dd>
+        ${[interval, basis].map((text) => text && html`<dd>${text}</dd>`)}
+      </div>`;
+    });
+  return html`<div class="card metrics">
+    <dl>${tiles}</dl>
+    ${unknown.length > 0 && html`<p>Unknown so far: ${series(unknown)}.</p>`}
+  </div>`;
+}
+
+export function renderPage(site: Dashboard, title: string, body: Content): string {
+  const { project, branch, commit, as_of: time, notices } = site;
   const style = new Markup(`<style>${STYLE}</style>`);
   return html`<!doctype html>
     <html lang="en">
@@ -85,15 +88,15 @@ export function renderPage(overview: Overview, title: string, body: Content): st
         <header class="masthead">
           <a href="index.html"><b>thymus</b> <span>${project}</span></a>
           <p>
-            ${branch} at <code>${commit.slice(0, 8)}</code> ·
+            ${site.controls.length > 0 && html`<a href="index.html#search">Find a rule</a> ·`}
+            ${linkToRepository(site, branch)} at ${linkToCommit(site, commit)} ·
             <time datetime="${time}">${time.slice(0, 16).replace("T", " ")} UTC</time>
           </p>
         </header>
         <main>${notices.map((notice) => html`<p class="notice">${notice}</p>`)} ${body}</main>
         <footer>
           Made by <code>thymus status --html</code> from the merged records and the counts that machines
-          shared. Ranges are 95% credible intervals. A stop counts as a false block until someone labels it
-          right.
+          shared. Ranges are 95% credible intervals. A false block is a stop that a person contested.
         </footer>
       </body>
     </html>`.source;

@@ -1,17 +1,13 @@
 /** How a control or an incident looks, on the front page and on its own. */
 import { count } from "../../core/base/words.ts";
 import type { CanaryVerdict } from "../../core/evidence/canary.ts";
-import type {
-  Attention,
-  CanaryStatus,
-  ControlStatus,
-  IncidentStatus,
-  Overview,
-} from "../../core/status/overview.ts";
+import type { Dashboard } from "../../core/status/detail.ts";
+import type { Attention, CanaryStatus, ControlStatus, IncidentStatus } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";
-import { figure, intervalOf, STEPS, VERDICTS } from "../status-words.ts";
-import { badge, linkTo, type Tone } from "./page.ts";
-import { renderInterval, shortDay } from "./plots.ts";
+import { figure, intervalOf, standingOf, STEPS } from "../status-words.ts";
+import { linkTo, linkToFile } from "./links.ts";
+import { badge, type Tone } from "./page.ts";
+import { dayInWords, renderInterval } from "./plots.ts";
 
 const VERDICT_TONES: Record<CanaryVerdict, Tone> = {
   promote: "good",
@@ -42,16 +38,18 @@ export function incidentBadges({ status, severity, kind, recurrences }: Incident
 
 function toneOf({ kind, urgency }: Attention): Tone {
   if (kind === "promote") return "good";
-  if (kind === "roll_back" || kind === "invalid") return "bad";
+  if (kind === "roll_back" || kind === "invalid" || kind === "failing_tests") return "bad";
   return urgency === "today" ? "warn" : "plain";
 }
 
-export function renderAttention(overview: Overview, items: readonly Attention[]): Markup {
+export function renderAttention(site: Dashboard, items: readonly Attention[]): Markup {
   const rows = items.map(
     (item) =>
       html`<li class="${toneOf(item)}">
         <div>
-          <h3>${item.title}${item.subject !== null && html`: ${linkTo(overview, item.subject)}`}</h3>
+          <h3>
+            ${item.title}${item.subject !== null && html`: ${linkTo(site, item.control ?? item.subject)}`}
+          </h3>
           <p>${item.reason}</p>
         </div>
         ${item.command !== null && html`<code>${item.command}</code>`}
@@ -62,7 +60,8 @@ export function renderAttention(overview: Overview, items: readonly Attention[])
   </ul>`;
 }
 
-export function renderCanary(heading: Content, canary: CanaryStatus): Markup {
+export function renderCanary(heading: Content, status: ControlStatus, canary: CanaryStatus): Markup {
+  const tone = status.state === status.stage ? VERDICT_TONES[canary.verdict] : "warn";
   const { verdict, false_blocks: rate, sessions, days, more_calls: moreCalls } = canary;
   const seen = rate
     ? `${figure(rate.count)} in ${count(rate.of, "call")}, so ${intervalOf(rate)}.`
@@ -71,9 +70,9 @@ export function renderCanary(heading: Content, canary: CanaryStatus): Markup {
     verdict === "not_enough_evidence" &&
     moreCalls > 0 &&
     ` About ${figure(Number(moreCalls.toPrecision(2)))} more clean calls are needed.`;
-  return html`<li class="canary ${VERDICT_TONES[verdict]}">
+  return html`<li class="canary ${tone}">
     <div>
-      <h3>${heading} ${badge(VERDICTS[verdict], VERDICT_TONES[verdict])}</h3>
+      <h3>${heading} ${badge(standingOf(status, canary), tone)}</h3>
       <p>${seen}${more}</p>
       <p>${count(sessions, "session")} over ${count(days, "day")}.</p>
     </div>
@@ -84,7 +83,7 @@ export function renderCanary(heading: Content, canary: CanaryStatus): Markup {
 export function renderPath({ path }: IncidentStatus): Markup {
   const steps = path.map(({ step, reached, day }) => {
     const undated = reached ? "done" : "not yet";
-    const when = day ? html`<time datetime="${day}" title="${day}">${shortDay(day)}</time>` : undated;
+    const when = day ? html`<time datetime="${day}">${dayInWords(day)}</time>` : undated;
     return html`<li class="${reached ? "reached" : "ahead"}">
       ${STEPS[step]}
       <small>${when}</small>
@@ -93,4 +92,11 @@ export function renderPath({ path }: IncidentStatus): Markup {
   return html`<ol class="path">
     ${steps}
   </ol>`;
+}
+
+export function renderFixes(site: Dashboard, incident: string): Markup[] {
+  const fixes = site.incidentDetails.get(incident)?.fixes ?? [];
+  return fixes.map(({ name, file }) =>
+    file === undefined ? linkTo(site, name) : linkToFile(site, file, name),
+  );
 }

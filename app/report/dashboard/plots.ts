@@ -30,8 +30,8 @@ export function renderInterval({ false_blocks: rate, limit }: CanaryStatus): Mar
 
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-export const shortDay = (day: string): string =>
-  `${Number(day.slice(8))} ${MONTHS[Number(day.slice(5, 7)) - 1]}`;
+export const dayInWords = (day: string): string =>
+  `${Number(day.slice(8))} ${MONTHS[Number(day.slice(5, 7)) - 1]} ${day.slice(0, 4)}`;
 
 const BASELINE = 140;
 const TALLEST = 120;
@@ -58,7 +58,7 @@ export function renderWeeks(weeks: readonly Week[]): Markup {
       <title>${describe(week)}</title>
       ${bar("recurred", week.recurrences, week.recurrences)} ${bar("new", week.incidents, total)}
       ${total > 0 && html`<text x="${at(0.5)}" y="${yOf(total)}" dy="-5" text-anchor="middle">${total}</text>`}
-      ${index % 3 === 1 && html`<text x="${at(0.5)}" y="${BASELINE + 17}" text-anchor="middle">${shortDay(week.from)}</text>`}
+      ${index % 4 === 1 && html`<text x="${at(0.5)}" y="${BASELINE + 17}" text-anchor="middle">${dayInWords(week.from)}</text>`}
     </g>`;
   });
   return html`<figure class="card">

@@ -35,7 +35,7 @@ summary { margin-top: 12px; width: fit-content; cursor: pointer }
 
 .masthead, section > header { display: flex; flex-wrap: wrap; gap: 0 16px; align-items: baseline; justify-content: space-between }
 .masthead { padding: 18px 0; border-bottom: 1px solid var(--line) }
-.masthead a { font-size: 15px; text-decoration: none }
+.masthead > a { font-size: 15px; text-decoration: none }
 .masthead b { margin-right: 8px; color: var(--good) }
 .masthead p, section > header p { color: var(--soft); font-size: 13px }
 section { margin-top: 32px }
@@ -58,6 +58,26 @@ h3 a, th a { display: inline-block; margin-right: 4px }
 .attention div { flex: 1 1 420px }
 .attention code { padding: 4px 9px; border-radius: 6px; background: var(--page); user-select: all }
 
+.rule { display: grid; grid-template-columns: 3fr 2fr; gap: 8px 32px; align-content: start }
+.rule:target { box-shadow: inset 3px 0 var(--info) }
+.rule h3 { grid-column: 1 / -1 }
+.rule h3 small { float: right; font-size: 12px }
+.rule h4 { color: var(--soft); font-size: 12px; font-weight: 400 }
+.rule > div > * + h4, .clause + .clause { margin-top: 8px }
+.clause p { color: var(--ink) }
+.clause ul { margin-left: 18px; list-style: disc }
+.clause code, .examples code { display: inline-block; max-width: 100%; padding: 0 4px; border-radius: 4px; background: var(--page); white-space: pre-wrap }
+.examples li { margin-top: 3px }
+.examples small { display: inline-block; font-size: 12px }
+blockquote { margin-top: 3px; padding-left: 10px; border-left: 2px solid var(--line); white-space: pre-line }
+.columns { columns: 2; column-gap: 32px }
+.columns li { break-inside: avoid; margin: 0; padding: 2px 0 }
+
+input { width: 100%; margin-top: 10px; padding: 9px 17px; border: 1px solid var(--soft); border-radius: 10px; background: var(--card); color: inherit; font: inherit }
+output { display: block; color: var(--soft); font-size: 13px }
+output:not(:empty) { margin-top: 8px }
+.findings li { margin-top: 6px; font-weight: 400 }
+[hidden] { display: none !important }
 
 .canary, .incident { display: grid; grid-template-columns: 1fr 1fr; gap: 10px 32px; align-items: center }
 svg { display: block; width: 100%; overflow: visible }
@@ -73,15 +93,16 @@ figcaption { margin-top: 10px; font-size: 12px }
 .key { margin-right: 14px }
 .key::before { content: ""; display: inline-block; width: 9px; height: 9px; margin-right: 6px; border-radius: 2px; background: var(--tone) }
 
-.pair { display: grid; grid-template-columns: 7fr 3fr; gap: 0 20px }
+.pair:has(section + section) { display: grid; grid-template-columns: 7fr 3fr; gap: 0 20px }
 .pair section { display: flex; flex-direction: column }
 .pair .card { flex: 1 }
 figure { display: flex; flex-direction: column; justify-content: center }
-.metrics { display: grid; grid-template-columns: repeat(5, 1fr) }
+.metrics { display: flex; flex-direction: column }
+.metrics dl { flex: 1; display: grid; grid-template-columns: repeat(auto-fit, minmax(max(140px, 22%), 1fr)) }
+.metrics p { padding: 10px 16px; border-top: 1px solid var(--line); color: var(--soft); font-size: 12px }
 .metrics div { padding: 16px 8px 16px 16px; box-shadow: 1px 0 var(--line), 0 1px var(--line) }
 .metrics dt, .metrics dd { color: var(--soft); font-size: 12px }
 .metrics .value { color: var(--ink); font-size: 22px; font-weight: 600; letter-spacing: -0.02em }
-.metrics .unknown { color: var(--soft); font-weight: 300 }
 
 table { width: 100%; border-collapse: collapse }
 th, td { padding: 10px 18px; text-align: left; font-weight: 400 }
@@ -89,7 +110,14 @@ thead th { color: var(--soft); font-size: 12px }
 tbody tr { border-top: 1px solid var(--line) }
 tbody th { font-weight: 600 }
 td .badge, .number { white-space: nowrap }
+.controls tbody th { width: 48% }
+.controls td { vertical-align: top }
 .where { color: var(--soft) }
+.zero { color: var(--soft) }
+.counts { table-layout: fixed }
+.counts thead th:first-child { width: 34% }
+.counts time { margin-right: 8px; color: var(--soft); font-weight: 400 }
+.counts th, .counts td { padding-block: 7px }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 
 .path { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr; font-size: 12px; text-align: center }
@@ -107,22 +135,24 @@ td .badge, .number { white-space: nowrap }
 .story time { color: var(--soft) }
 
 @media (max-width: 1080px) {
-  .pair { grid-template-columns: 1fr }
+  .pair:has(section + section) { grid-template-columns: 1fr }
 }
 @media (max-width: 720px) {
   body { padding: 0 14px }
   h1 { font-size: 22px }
-  .canary, .incident, .story li { grid-template-columns: 1fr }
-  .metrics { grid-template-columns: 1fr 1fr }
+  .canary, .incident, .rule, .story li { grid-template-columns: 1fr }
+  .facts { grid-template-columns: 84px 1fr }
+  .columns { columns: 1 }
   .path { margin: 0 -12px; font-size: 11px }
   thead { display: none }
   table, tbody { display: block }
   tbody tr { display: flex; flex-wrap: wrap; gap: 4px 10px; padding: 13px 18px }
   tbody tr:first-child { border: 0 }
-  th, td { padding: 0 }
+  th, td, .counts th, .counts td { padding: 0 }
   tbody th { flex: 1 1 100% }
   .where { flex: 1 1 65% }
   .number { font-size: 12px }
+  .counts .zero { display: none }
   .number::before { content: attr(data-label) " "; color: var(--soft) }
 }
 `;
