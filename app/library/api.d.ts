@@ -54,6 +54,8 @@ export interface Facts {
   default_branch?: string;
   /** The remote branches that a push with no refspec updates. */
   pushes?: string[];
+  /** The files that a commit would add or change, from the clone's root. */
+  commits?: string[];
   /** Whether every path exists, or the only ones that do: absolute, or from the clone's root. */
   exists?: boolean | string[];
   /** The same, for being in the merged default branch. */

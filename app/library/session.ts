@@ -10,7 +10,7 @@ import { factsFrom } from "../core/facts/stated.ts";
 import { decide } from "../core/policy/decide.ts";
 import { ENGINES } from "../core/policy/engines.ts";
 import { decideGathering } from "../core/policy/gather.ts";
-import { recordCall, recordFinish, startHistory } from "../core/policy/history.ts";
+import { recordCall, recordFinish, recordStart, startHistory } from "../core/policy/history.ts";
 import type { Audience } from "../core/policy/rollout.ts";
 import type { Verdict } from "../core/policy/verdict.ts";
 import { contextFor, describeVerdict } from "../core/policy/wording.ts";
@@ -61,7 +61,9 @@ export function startSession(clone: Clone, copy: CompiledCopy, options: Api.Sess
       const circumstances = { place, effects, history, audience: audience(), facts: factsOf(stated, place) };
       const budget = newBudget();
       const gatherer = gathererIn(clone, guardedGit(clone, budget), budget);
-      return publicVerdict(decideGathering(set, call, circumstances, gatherer));
+      const verdict = decideGathering(set, call, circumstances, gatherer);
+      if (verdict.decision !== "deny") history = recordStart(set, history, call, place, effects);
+      return publicVerdict(verdict);
     },
     record(given, { succeeded, result } = {}) {
       const { call, place, effects } = situate(given);

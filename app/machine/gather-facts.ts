@@ -9,6 +9,7 @@ import { pushedByDefault } from "../core/facts/pushes.ts";
 import type { Budget } from "./budget.ts";
 import { type Clone, findEnrolment } from "./clone.ts";
 import { isOnDefaultBranch, REMOTE_HEAD } from "./default-branch.ts";
+import { gatherCommit } from "./gather-commit.ts";
 import type { GuardedGit } from "./guarded-git.ts";
 import { Grounds } from "./work/grounds.ts";
 import { Losses } from "./work/losses.ts";
@@ -46,6 +47,7 @@ export function gathererIn(clone: Clone, git: GuardedGit, budget: Budget): Gathe
       );
       return pushedByDefault(need, (key) => settings.get(key)?.map(([, value = ""]) => value) ?? []);
     },
+    commits: (need, sight) => gatherCommit(git, need, sight),
     tracked: ({ name }) => isOnDefaultBranch(clone, git, name),
   };
 }

@@ -39,6 +39,12 @@ export interface RunEffect extends Shown, Source {
   partial?: true;
   /** The call can succeed although this program fails, as before `;`, `||` or `|`. */
   masked?: true;
+  /** Nothing waits for it to end. */
+  background?: true;
+  /** The programs of the later stages of each pipeline that its output enters. `…` is one that is not known. */
+  pipedTo?: string[];
+  /** What it would record or post as a commit, tag, pull request or comment. */
+  message?: Message;
   /** The SQL that a database's client is given, with `…` for what is not known. */
   sql?: string;
   /** What a Git or gh command would throw away. */
@@ -51,6 +57,9 @@ export interface UnlistedOption {
   /** Where the value stands among the subcommand and operands, if it may hide a word of the command. */
   at?: number;
 }
+
+/** Text and the content of files, in order. With a null, some of the text is `…`, for what is only known at run time. */
+export type Message = (string | { file: string } | null)[];
 
 export interface PathEffect extends Shown, Source {
   kind: "read" | "write" | "delete";

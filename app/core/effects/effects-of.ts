@@ -3,6 +3,7 @@ import type { Call, Place } from "./call.ts";
 import type { Effect, ToolEffect } from "./effect.ts";
 import { type Origin, emitFetch, emitPath, emitUnknown, locate } from "./emit.ts";
 import { readInline } from "./inline/read-inline.ts";
+import { isDetached, markDetached } from "./jobs.ts";
 import { findsHarmlessKeys } from "./key-names.ts";
 import { UNKNOWN, withoutMarks } from "./marks.ts";
 import { callsBehind } from "./mcp-tools.ts";
@@ -152,6 +153,7 @@ export function effectsOf(call: Call, place: Place, vocabulary?: Vocabulary): Ef
     const reason = `The call was not read to its end: ${why}.`;
     reading.effects.push({ kind: "unknown", of: "call", reason, overLimit: true, fragment });
   }
+  if (action.name === "shell" && isDetached(call)) markDetached(reading.effects);
   markPipedDiscards(reading.effects, place.cwd);
   if (reading.consulted.size > 0) tool.consulted = [...reading.consulted];
   if (reading.worktrees.length > 0) tool.worktrees = reading.worktrees;

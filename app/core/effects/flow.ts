@@ -86,6 +86,15 @@ export class Flow {
     );
   }
 
+  /** Finds the file whose text a stream is, as after `cat FILE` or `< FILE`. */
+  onlyFileIn(stream: Stream, reading: ReadState): string | undefined {
+    if (!reading.canAfford()) return undefined;
+    const sources = [...sourcesOf(stream, false)];
+    reading.spend(sources.length);
+    const [read, ...others] = sources.filter((each) => "kind" in each && !isPlainCat(each));
+    return read && others.length === 0 && "path" in read && !read.glob ? read.path : undefined;
+  }
+
   fill(path: string, content: Stream): void {
     this.#files.set(path, [this.#files.get(path) ?? [], content]);
   }
@@ -141,6 +150,9 @@ export class Flow {
     }
   }
 }
+
+const isPlainCat = (effect: Effect): boolean =>
+  effect.kind === "run" && effect.program === "cat" && effect.flags.length === 0;
 
 function sourcesOf(stream: Stream, withLoaded: boolean): Set<Stream[number]> {
   const found = new Set<Stream[number]>([stream]);

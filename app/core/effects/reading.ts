@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits.ts";
 import type { Config } from "../records/config.ts";
 import type { Place } from "./call.ts";
-import type { Effect } from "./effect.ts";
+import type { Effect, RunEffect } from "./effect.ts";
 import { Flow } from "./flow.ts";
 import { Moves } from "./moves.ts";
 import type { GitPast } from "./programs/git-past.ts";
@@ -54,6 +54,8 @@ export class ReadState {
   readonly flow = new Flow();
   /** The worktrees that this call has added. */
   readonly worktrees: string[] = [];
+  /** The programs that a shell has sent to the background, and not yet waited for. */
+  readonly jobs: RunEffect[] = [];
   /** How many containers the program that is being read runs in. */
   containers = 0;
   temporaryFiles = 0;

@@ -1,7 +1,7 @@
 /** What a verdict may depend on that the call's text does not show. */
 import type { Call, Place } from "../effects/call.ts";
 import type { Discard } from "../effects/discards.ts";
-import type { Effect } from "../effects/effect.ts";
+import type { Effect, RunEffect } from "../effects/effect.ts";
 import type { Loss } from "./loss.ts";
 
 /** For each fact, what is asked and what the answer is. */
@@ -12,12 +12,17 @@ interface FactTable {
   default_branch: { about: object; value: string };
   /** The remote branches that a push with no refspec updates, as globs. */
   pushes: { about: { folder: string; branch: string; remote?: string }; value: string[] };
+  /** Of the files that a commit would add or change, some that matter to the rule. Named from the checkout's root. */
+  commits: {
+    about: { root: string; folder: string; commit: RunEffect; matters: (path: string) => boolean };
+    value: string[];
+  };
   exists: { about: { path: string }; value: boolean };
   /** Whether the merged default branch holds a path of the workspace. `name` leads there from the checkout's root. */
   tracked: { about: { name: string }; value: boolean };
-  /** How many more matches of a pattern a file has after a change. A test gives the file's text instead. */
+  /** What a rule measures in a file, such as how many more matches it has after a change. A test gives the file's text instead. */
   change: {
-    about: { path: string; measure: (before: string) => number };
+    about: { path: string; measure: (before: string) => number | undefined };
     value: number | { before: string };
   };
   loses: { about: { discards: Discard[]; effect: Effect }; value: Loss };
@@ -30,6 +35,7 @@ export const QUESTIONS: Record<FactName, string> = {
   branch: "which branch is checked out",
   default_branch: "which branch is the default",
   pushes: "which branches it pushes",
+  commits: "which files it commits",
   exists: "whether the path exists",
   tracked: "whether the default branch holds the path",
   change: "what the file holds",

@@ -23,11 +23,14 @@ export function joinFacts(earlier: Facts = {}, later: Facts = {}): Facts {
 
 const isString = (value: unknown): value is string => typeof value === "string";
 const asFlag = (value: unknown): boolean | undefined => (typeof value === "boolean" ? value : undefined);
+const asNames = (value: unknown): string[] | undefined =>
+  Array.isArray(value) && value.every(isString) ? value : undefined;
 
 const PARSERS: { [Name in FactName]: (value: unknown) => FactValue<Name> | undefined } = {
   branch: (value) => (isString(value) ? value : undefined),
   default_branch: (value) => (isString(value) ? value : undefined),
-  pushes: (value) => (Array.isArray(value) && value.every(isString) ? value : undefined),
+  pushes: asNames,
+  commits: asNames,
   exists: asFlag,
   tracked: asFlag,
   change: asNumber,

@@ -7,7 +7,7 @@ import type { Loss } from "./loss.ts";
 
 /** Turns stated facts into answers. Paths start from the workspace, or from `/` or `~`. */
 export function factsFrom(stated: StatedFacts, place: Place): Facts {
-  const { branch, default_branch, pushes, exists, tracked, before, loses } = stated;
+  const { branch, default_branch, pushes, commits, exists, tracked, before, loses } = stated;
   const locate = (path: string): string =>
     posix.resolve(
       place.workspace,
@@ -18,6 +18,7 @@ export function factsFrom(stated: StatedFacts, place: Place): Facts {
     ...(branch !== undefined && { branch: always(branch) }),
     ...(default_branch !== undefined && { default_branch: always(default_branch) }),
     ...(pushes !== undefined && { pushes: always(pushes) }),
+    ...(commits !== undefined && { commits: always(commits) }),
     ...(exists !== undefined && { exists: byPath(exists, locate) }),
     ...(tracked !== undefined && { tracked: byPath(tracked, nameOf) }),
     ...(before !== undefined && { change: always({ before }) }),

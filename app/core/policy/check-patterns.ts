@@ -83,6 +83,12 @@ export function problemInCommand(source: string): Problem | undefined {
   return undefined;
 }
 
+export function problemInProgram(source: string): Problem | undefined {
+  return /\S\s+\S/.test(source)
+    ? ["is more than a program's name.", "Give the name alone, as in tail."]
+    : undefined;
+}
+
 export function problemInHost(source: string): Problem | undefined {
   if (!/[/@]|^[^:]*:[\d*]+$/.test(source)) return undefined;
   return ["is not a host.", "Leave out the scheme, port and path, as in example.com or *.example.com."];

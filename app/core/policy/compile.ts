@@ -64,17 +64,20 @@ function compileRule(rule: Rule): CompiledRule {
     remember: rule.remember === "call" ? undefined : rule.remember,
     locked: rule.locked || undefined,
     askOnUnknown: ASKS[rule.on_unknown],
-    requires:
-      rule.requires &&
-      watch({
-        ...rule.requires,
-        match: rule.requires.match.map(compileMatcher),
-        since: rule.requires.since?.map(compileMatcher),
-      }),
+    requires: rule.requires && compileRequires(rule.requires),
   };
   return rule.event === "finish"
     ? { ...base, event: "finish", after: match && watch({ match, except }) }
     : { ...base, event: "call", match: match ?? [], except, schema: rule.schema };
+}
+
+function compileRequires({ match, since, same_path, ...ending }: NonNullable<Rule["requires"]>): Watch {
+  return watch({
+    ...ending,
+    match: match.map(compileMatcher),
+    since: since?.map(compileMatcher),
+    ...(same_path && { samePath: true }),
+  });
 }
 
 function watch(fields: Omit<Watch, "key">): Watch {

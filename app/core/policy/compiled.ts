@@ -20,6 +20,8 @@ export interface ProgramConditions {
   allFlags?: string[];
   withoutFlags?: string[];
   codeFrom?: "fetch";
+  pipedTo?: string[];
+  background?: boolean;
 }
 
 /** What a matcher asks of the effect itself, or of its call. `match.ts` must have a test for each field. */
@@ -44,6 +46,9 @@ export interface FactConditions {
   tracked?: boolean;
   adds?: string;
   removes?: string;
+  becomes?: string;
+  commits?: string[];
+  text?: string;
   loses?: "others" | "any" | "unsaved";
 }
 
@@ -64,6 +69,8 @@ export interface Watch {
   succeeded?: boolean;
   result?: string;
   since?: CompiledMatcher[];
+  /** It is kept for each path. */
+  samePath?: true;
 }
 
 interface RuleBase {

@@ -8,7 +8,7 @@ import { type Facts, type Need, QUESTIONS } from "../facts/facts.ts";
 import { Inquiry } from "../facts/inquiry.ts";
 import { describeLoss, joinLosses, type Loss } from "../facts/loss.ts";
 import type { CallRule, CompiledPolicy, CompiledRule, FinishRule } from "./compiled.ts";
-import { type SessionHistory, MAX_REFUSALS, stateOf, statesWithin } from "./history.ts";
+import { followWithin, MAX_REFUSALS, type Miss, type SessionHistory, stateOf } from "./history.ts";
 import { layersOf } from "./central-vocabulary.ts";
 import { type Scene, select } from "./match.ts";
 import { atRiskBy } from "./match-facts.ts";
@@ -43,6 +43,11 @@ interface Finding {
 }
 
 const UNRESOLVED_HISTORY = "the session's history does not show whether the required step succeeded";
+const MISSES: Record<Miss, string> = {
+  hidden:
+    "the required step does not count, as its exit status was hidden: run it plainly, in the foreground, with no |, || or ; after it",
+  overtaken: "the required step does not count, as something changed while it ran: run it again",
+};
 
 export function decide(set: PolicySet, call: Call | "finish", circumstances: Circumstances): Verdict {
   if (call === "finish") return decideFinish(set, circumstances);
@@ -101,7 +106,7 @@ function decideFinish(set: PolicySet, { history, audience }: Circumstances): Ver
 /** The first effect for which the rule fires, or else the first for which it may. */
 function judgeCall(rule: CallRule, scene: Scene, history: SessionHistory): Finding | undefined {
   const findings: (Finding & { effect: Effect })[] = [];
-  let states: Truth[] | undefined;
+  let stateAt: ReturnType<typeof followWithin> | undefined;
   let position = -1;
   for (const effect of scene.effects) {
     position++;
@@ -115,9 +120,10 @@ function judgeCall(rule: CallRule, scene: Scene, history: SessionHistory): Findi
       detail ??= failure.detail;
     }
     if (rule.requires && truth !== NO) {
-      states ??= statesWithin(scene, history, rule.requires);
-      truth = and(truth, not(states[position] ?? MAYBE));
-      if (truth === MAYBE) detail ??= UNRESOLVED_HISTORY;
+      stateAt ??= followWithin(scene, history, rule.requires);
+      const state = stateAt(position);
+      truth = and(truth, not(state.truth));
+      detail ??= whyUnmet(truth, state.miss);
     }
     if (truth === YES && rule.decision !== "ask") return { truth, effect, detail };
     if (truth === YES || (truth === MAYBE && rule.askOnUnknown)) findings.push({ truth, effect, detail });
@@ -146,7 +152,12 @@ function withRisk(rule: CallRule, scene: Scene, finding: Finding | undefined): F
 function judgeFinish({ after, requires }: FinishRule, history: SessionHistory): Finding {
   const applies = after ? stateOf(history, after) : YES;
   const truth = and(applies, requires ? not(stateOf(history, requires)) : YES);
-  return { truth, detail: truth === MAYBE ? UNRESOLVED_HISTORY : undefined };
+  return { truth, detail: whyUnmet(truth, requires && history.missed?.[requires.key]) };
+}
+
+function whyUnmet(fires: Truth, miss: Miss | undefined): string | undefined {
+  if (miss) return MISSES[miss];
+  return fires === MAYBE ? UNRESOLVED_HISTORY : undefined;
 }
 
 function whyUnresolved(effect: Effect, open: Need | undefined): string {

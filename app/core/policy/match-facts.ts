@@ -2,14 +2,16 @@
 import { discardsOf } from "../effects/discards.ts";
 import type { Effect } from "../effects/effect.ts";
 import { checkoutOf } from "../effects/folders.ts";
-import { ELLIPSIS } from "../effects/marks.ts";
 import { branchOf } from "../facts/branch.ts";
+import { isOnePath } from "../facts/file-text.ts";
 import { gravestOf, isUnsaved, type Loss, ownerOf, subjectOfDiscards } from "../facts/loss.ts";
 import { pushedBy } from "../facts/pushes.ts";
 import type { CompiledMatcher, FactConditions } from "./compiled.ts";
 import { allOf } from "./conditions.ts";
 import { globsOverlap, matchesAny, parseGlob } from "./glob/glob.ts";
 import { matchChange } from "./match-change.ts";
+import { matchCommits } from "./match-commits.ts";
+import { matchBecomes, matchText } from "./match-text.ts";
 import type { Scene } from "./match.ts";
 import { MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
 
@@ -33,6 +35,9 @@ const matchEach = allOf<Required<FactConditions>, Candidate>({
   tracked: (wanted, { effect, scene }) => matchPath(wanted, effect, (path) => isTracked(path, scene)),
   adds: (pattern, { effect, scene }) => matchChange(1, pattern, effect, scene),
   removes: (pattern, { effect, scene }) => matchChange(-1, pattern, effect, scene),
+  becomes: (pattern, { effect, scene }) => matchBecomes(pattern, effect, scene),
+  text: (pattern, { effect, scene }) => matchText(pattern, effect, scene),
+  commits: (globs, { effect, scene }) => matchCommits(globs, effect, scene),
   loses: matchLoses,
 });
 
@@ -65,8 +70,7 @@ function isAmong(globs: readonly string[], branch: string | undefined, { inquiry
 /** Nothing can be looked up for a path that stands for many, or whose end is not known. */
 function matchPath(wanted: boolean, effect: Effect, lookUp: (path: string) => boolean | undefined): Truth {
   if (!("path" in effect)) return effect.kind === "unknown" ? MAYBE : NO;
-  const { path, glob, names } = effect;
-  const found = glob || names || path.includes(ELLIPSIS) ? undefined : lookUp(path);
+  const found = isOnePath(effect) ? lookUp(effect.path) : undefined;
   return found === undefined ? MAYBE : truthOf(found === wanted);
 }
 

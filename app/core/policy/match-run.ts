@@ -12,6 +12,11 @@ const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
   run: (commands, run) => commands.reduce<Truth>((truth, each) => or(truth, matchCommand(each, run)), NO),
   withoutFlags: (flags, run) => truthOf(!flags.some((flag) => run.flags.includes(flag))),
   codeFrom: (source, run) => truthOf(run.codeFrom === source),
+  background: (wanted, run) => truthOf((run.background ?? false) === wanted),
+  pipedTo(globs, { pipedTo = [] }) {
+    if (pipedTo.some((program) => program !== ELLIPSIS && matchesAny(globs, program))) return YES;
+    return pipedTo.includes(ELLIPSIS) ? MAYBE : NO;
+  },
   flags: (flags, run) => (flags.some((flag) => run.flags.includes(flag)) ? YES : missingFrom(run)),
   allFlags: (flags, run) => (flags.every((flag) => run.flags.includes(flag)) ? YES : missingFrom(run)),
   args: (globs, run) => (run.operands.some((operand) => matchesAny(globs, operand)) ? YES : missingFrom(run)),

@@ -11,6 +11,7 @@ import {
   problemInCommand,
   problemInHost,
   problemInPath,
+  problemInProgram,
 } from "./check-patterns.ts";
 import type {
   CompiledMatcher,
@@ -61,6 +62,10 @@ const COMMANDS: Syntax<string[], string[][]> = {
   compile: (commands) => expand(commands).map(wordsOf),
   check: (commands, at) => checkGlobs(commands, at, problemInCommand),
 };
+const PROGRAMS: typeof GLOBS = {
+  compile: (programs) => COMMANDS.compile(programs).map(([program = ""]) => program),
+  check: (programs, at) => checkGlobs(programs, at, problemInProgram),
+};
 const GLOBS_BY_NAME: Syntax<Record<string, string[]>, [string, string[]][]> = {
   compile: (byName) => Object.entries(byName).map(([name, globs]) => [name, expand(globs)]),
   check: (byName, at) =>
@@ -79,6 +84,7 @@ const MATCHER_KEYS: { [K in Key]: KeySpec<Values[K]> } = {
   content: { about: ["write"], field: "content", ...REGEX },
   adds: { about: ["write"], fact: true, field: "adds", ...REGEX },
   removes: { about: ["write", "delete"], fact: true, field: "removes", ...REGEX },
+  becomes: { about: ["write"], fact: true, field: "becomes", ...REGEX },
   recursive: { about: ["read", "write", "delete"], field: "recursive", ...LITERAL },
   exists: { about: ["read", "write", "delete"], fact: true, field: "exists", ...LITERAL },
   tracked: { about: ["read", "write", "delete"], fact: true, field: "tracked", ...LITERAL },
@@ -92,6 +98,10 @@ const MATCHER_KEYS: { [K in Key]: KeySpec<Values[K]> } = {
   all_flags: { about: ["run"], field: "allFlags", ...LITERAL },
   without_flags: { about: ["run"], field: "withoutFlags", ...LITERAL },
   code_from: { about: ["run"], field: "codeFrom", ...LITERAL },
+  piped_to: { about: ["run"], field: "pipedTo", ...PROGRAMS },
+  background: { about: ["run"], field: "background", ...LITERAL },
+  commits: { about: ["run", "tool"], fact: true, field: "commits", ...PATHS },
+  text: { about: ["run", "tool"], fact: true, field: "text", ...REGEX },
   reveals: { about: ["read"], field: "reveals", ...LITERAL },
   tool: { about: ["tool"], field: "tools", ...GLOBS },
   cwd: { about: ["tool", "run"], field: "cwd", ...PATHS_OR_OUTSIDE },

@@ -90,6 +90,11 @@ const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
   content: (pattern) => words`holds text that matches ${code(pattern)}`,
   adds: (pattern) => words`adds text that matches ${code(pattern)}`,
   removes: (pattern) => words`removes text that matches ${code(pattern)}`,
+  becomes: (pattern) => words`leaves a file that matches ${code(pattern)}`,
+  commits: (given) => words`commits ${paths(given)}`,
+  text: (pattern) => words`has a message that matches ${code(pattern)}`,
+  piped_to: (programs) => words`pipes its output into ${globs(programs)}`,
+  background: either("runs in the background", "does not run in the background"),
   reveals: either(
     "shows the contents to the model or sends them elsewhere",
     "neither shows the contents to the model nor sends them elsewhere",
@@ -154,6 +159,7 @@ export function ruleInWords(rule: Rule): Clause[] {
     },
     requires &&
       clause(`Unless the session has made a ${endingOf(requires.succeeded)}call that`, requires.match),
+    requires?.same_path && clause("That call must have been about the same file"),
     requires?.result !== undefined && {
       opening: "That call's output must match",
       alternatives: [code(requires.result)],

@@ -39,6 +39,13 @@ export const matcherSchema = z
     removes: pattern
       .optional()
       .describe("A regular expression that has fewer matches in the file afterwards."),
+    becomes: pattern.optional().describe("A regular expression on the whole file as it would be afterwards."),
+    commits: globs.optional().describe("Globs on the files that a commit would add or change."),
+    text: pattern
+      .optional()
+      .describe("A regular expression on the message of a commit, tag, pull request or comment."),
+    piped_to: globs.optional().describe("Globs on the programs that its output is piped into."),
+    background: z.boolean().optional().describe("The program is not waited for."),
     branch: globs.optional().describe("Globs on the current branch. $DEFAULT is the default branch."),
     pushes: globs.optional().describe("Globs on the remote branches that a push would update, or $DEFAULT."),
     exists: z.boolean().optional().describe("The path exists before the call."),
@@ -69,6 +76,7 @@ export const ruleSchema = z.strictObject({
       succeeded: z.boolean().optional(),
       result: pattern.optional().describe("A linear-time regular expression on the earlier call's output."),
       since: matchers.optional(),
+      same_path: z.boolean().optional().describe("It must have happened to the file that the call touches."),
     })
     .optional()
     .describe("The rule fires unless this happened earlier in the session."),

@@ -6,7 +6,7 @@ import type { Call, Place } from "../../core/effects/call.ts";
 import { actionOf } from "../../core/effects/tools.ts";
 import { decide } from "../../core/policy/decide.ts";
 import { decideGathering } from "../../core/policy/gather.ts";
-import { recordCall, recordFinish } from "../../core/policy/history.ts";
+import { recordCall, recordFinish, recordStart } from "../../core/policy/history.ts";
 import { isStop, type Verdict, verdictOf } from "../../core/policy/verdict.ts";
 import { describeVerdict } from "../../core/policy/wording.ts";
 import { newEventId, type FlaggedLine } from "../../machine/log.ts";
@@ -55,6 +55,12 @@ export function judgeCall(run: HookRun, call: Call): Answer {
     return answer;
   }
   activate(run, skills.loaded);
+  const begun = { ...call, id: event.callId };
+  if (
+    event.parentCallId === undefined &&
+    recordStart(set, session.history, begun, place, effects) !== session.history
+  )
+    changeSession(run, ({ history }) => ({ history: recordStart(set, history, begun, place, effects) }));
   return { ...answer, notice: paragraphs(answer.notice, work.keepSaves()) };
 }
 
@@ -63,7 +69,7 @@ export function recordOutcome(run: HookRun, call: Call): void {
   if (set.watches.length === 0) return;
   const situation = situate(run);
   const { place, effects } = probeCall(call, situation.place, set);
-  const ended = { ...call, ...situation.event.outcome };
+  const ended = { ...call, id: situation.event.callId, ...situation.event.outcome };
   if (recordCall(set, session.history, ended, place, effects) === session.history) return;
   changeSession(run, ({ history }) => ({ history: recordCall(set, history, ended, place, effects) }));
 }

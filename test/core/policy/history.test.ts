@@ -30,7 +30,7 @@ describe("requires", () => {
     ["an edit and a pass in one call", [ran("touch src/a && make test")], "pass"],
     ["a pass and an edit in one call", [ran("make test && touch src/a")], "deny"],
     ["a run with no exit status", [ran("make test", {})], "ask"],
-    ["a run whose status a pipe hides", [ran("make test | tail")], "ask"],
+    ["a run whose status a pipe hides", [ran("make test | tail")], "deny"],
     ["a pass, then an edit of an unknown file", [ran("make test"), ran('touch "$(pick)"')], "ask"],
     ["an unknown command", [ran("$(pick)")], "deny"],
   ])("after %s", (_, calls, decision) => {

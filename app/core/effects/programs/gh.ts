@@ -4,6 +4,7 @@ import { ELLIPSIS, FETCHED, shown } from "../marks.ts";
 import { readDiscards } from "./git-discards.ts";
 import { topLevel } from "./git.ts";
 import type { Handler, Invocation } from "./invocation.ts";
+import { noteGhMessage } from "./messages.ts";
 
 /** The text of a file or of standard input, unless the call shows none of it. */
 function bodyFromFile(call: Invocation, file: string | undefined): string | undefined {
@@ -54,6 +55,7 @@ export const gh: Handler = (call) => {
   readDiscards(call, topLevel(call));
   if (call.run.subcommand[0] === "api") normaliseRequest(call);
   else normaliseBody(call);
+  noteGhMessage(call);
   const name = call.run.subcommand.join(" ");
   if (name === "release download") {
     const [file] = call.values("-O", "--output");

@@ -7,6 +7,7 @@ import { isAtOrBelow } from "../paths.ts";
 import { transfer } from "./copy.ts";
 import { readDiscards } from "./git-discards.ts";
 import type { Handler, Invocation } from "./invocation.ts";
+import { noteGitMessage } from "./messages.ts";
 import { GIT_COMMANDS } from "./tables/git.ts";
 
 /** git ignores case in a key. These get their documented spelling, and any other is put in lower case. */
@@ -327,6 +328,7 @@ export const git: Handler = (call) => {
   if (first !== undefined && !GIT_COMMANDS.has(first)) return runAlias(call, first);
   const name = call.run.subcommand.join(" ");
   const output = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name]?.(call) : undefined;
+  noteGitMessage(call);
   if (name !== "checkout") readDiscards(call, topLevel(call));
   noteChangeElsewhere(call);
   call.reading.listedFiles ||=

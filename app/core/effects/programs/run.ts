@@ -10,6 +10,7 @@ import {
   noteFolder,
   type Origin,
 } from "../emit.ts";
+import { detaches, markAwaited, markDetached } from "../jobs.ts";
 import {
   ELLIPSIS,
   FETCHED,
@@ -99,6 +100,7 @@ function begin(argv: string[], site: Site): { call: Invocation; parsed: Argument
   const parsed = parseArguments(program, args, reading.vocabulary);
   const run = runEffect(program, args, parsed, site);
   reading.add(run);
+  if (program === "wait") markAwaited(reading);
 
   const cwd = parsed.values.reduce(
     (from, { use, value }) => (use === "cwd" ? locate({ reading, cwd: from }, value) : from),
@@ -191,8 +193,12 @@ export function runProgram(argv: string[], site: Site): string {
   noteSql(call, parsed);
   const handler = handlerFor(call.run);
   const fallback = grammarOf(call.run.program, site.reading.vocabulary) ? undefined : unlistedRunner;
-  return disclosing(call, parsed.traits, () => {
+  const { effects } = site.reading;
+  const { length } = effects;
+  const printed = disclosing(call, parsed.traits, () => {
     const output = applyTable(call, parsed, handler !== undefined);
     return (handler ?? fallback)?.(call) ?? output;
   });
+  if (detaches(call.run)) markDetached(effects.slice(length));
+  return printed;
 }

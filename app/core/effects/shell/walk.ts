@@ -14,6 +14,7 @@ import type {
 import { emitUnknown, readRounds, someOf } from "../emit.ts";
 import { UNKNOWN, derivedFrom, isKnown, isLiteral, shown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
+import { inBackground, markPiped, type Stage } from "../jobs.ts";
 import { STEP } from "../reading.ts";
 import { readEach, readForked } from "./branches.ts";
 import { readCommand } from "./command.ts";
@@ -49,7 +50,7 @@ function exitsWithFailure(node: PipelineNode | AndOr | undefined, isFirst = true
 
 function readList(statements: readonly Statement[], shell: Shell): string {
   const readStatement = ({ command, background }: Statement, index: number): string => {
-    if (background) return readNode(command, masking(subshellOf(shell)));
+    if (background) return inBackground(shell.reading, () => readNode(command, masking(subshellOf(shell))));
     // `set -e` does not end the shell for a failure early in an && list.
     const ends =
       command.type === "AndOr"
@@ -69,15 +70,19 @@ function readPipeline({ commands, prefixes }: Pipeline, outer: Shell): string {
   );
   const { flow } = shell.reading;
   let piped = flow.now.input;
-  return commands.reduce((stdin, command, index) => {
+  const stages: Stage[] = [];
+  const output = commands.reduce((stdin, command, index) => {
     if (commands.length === 1) return readNode(command, shell);
     const isHidden = index < commands.length - 1 && !shell.scope.options.has("pipefail");
     const input = piped;
     piped = index < commands.length - 1 ? [] : flow.now.output;
+    stages.push({ start: shell.reading.effects.length, output: piped });
     return flow.within({ input, output: piped }, () =>
       readNode(command, masking({ ...subshellOf(shell), stdin, piped: shell.piped || index > 0 }, isHidden)),
     );
   }, shell.stdin);
+  markPiped(stages, shell.reading);
+  return output;
 }
 
 /** Lists of which at most one runs, each from the same state. */
@@ -187,8 +192,11 @@ function readNode(node: PipelineNode | AndOr | CompoundList, shell: Shell): stri
       return withRedirects(node.redirects, shell, (inner) => readNode(node.command, inner));
     case "BraceGroup":
       return readNode(node.body, shell);
-    case "Subshell":
     case "Coproc":
+      return inBackground(shell.reading, () =>
+        shell.reading.nested(() => readNode(node.body, subshellOf(shell))),
+      );
+    case "Subshell":
       return shell.reading.nested(() => readNode(node.body, subshellOf(shell)));
     case "If": {
       const tests = [node, ...node.elif].map(({ clause }) => readNode(clause, masking(shell))).join("");

@@ -2,13 +2,14 @@
 import { unique } from "../../base/collections.ts";
 import type { Place } from "../../effects/call.ts";
 import { type Discard, discardsOf } from "../../effects/discards.ts";
-import type { Effect, RunEffect } from "../../effects/effect.ts";
+import type { Effect, PathEffect, RunEffect } from "../../effects/effect.ts";
 import { effectsOf, type Vocabulary } from "../../effects/effects-of.ts";
 import { checkoutOf, folderOfEffect, placeAfter } from "../../effects/folders.ts";
 import { ELLIPSIS } from "../../effects/marks.ts";
 import { isAtOrBelow, resolvePath } from "../../effects/paths.ts";
-import { isRedirected } from "../../facts/branch.ts";
+import { branchAfter, isRedirected } from "../../facts/branch.ts";
 import type { Gatherer } from "../../facts/facts.ts";
+import { isOnePath, isSpeltOut, textAfter } from "../../facts/file-text.ts";
 import type { Loss, Work } from "../../facts/loss.ts";
 import { placeOf, type Trace, type TraceCall } from "../../traces/trace.ts";
 import { worktreesIn } from "./git-output.ts";
@@ -42,6 +43,8 @@ export class Hindsight {
   readonly #refs = new SeenRefs();
   readonly #checkouts = new Map<string, SeenCheckout>();
   readonly #exists = new Map<string, boolean>();
+  /** The text of the files that the session has written whole, with its later edits. */
+  readonly #texts = new Map<string, string>();
   #worktrees: string[] = [];
   #calls = 0;
 
@@ -88,6 +91,12 @@ export class Hindsight {
         this.#catchUp(call, place);
         return existenceShownBy(call, effects) ?? this.#exists.get(path);
       },
+      change: ({ path, measure }, { place }) => {
+        this.#catchUp(call, place);
+        const text = this.#texts.get(path);
+        return text === undefined ? undefined : measure(text);
+      },
+      commits: (need, sight) => checkoutAt(need.root, sight.place)?.index.heldBy(need, sight),
       loses: ({ discards }, { place }) =>
         lossOf(discards.map((discard) => checkoutAt(folderOfDiscard(discard), place)?.workLost(discard))),
     };
@@ -139,8 +148,10 @@ export class Hindsight {
     const aftermath: Aftermath = { output: call.result, failed, partial: isFiltered || statuses.length > 1 };
 
     for (const effect of effects) {
+      if (effect.kind === "write" || effect.kind === "delete") this.#followText(effect, failed);
       if (effect.kind === "run") this.#followRun(effect, place, aftermath);
-      else if ("path" in effect && !effect.glob && !effect.names && !effect.path.includes(ELLIPSIS)) {
+      else if ("path" in effect && isOnePath(effect)) {
+        this.#checkoutAt(effect.path, place)?.index.change(effect);
         if (!failed && !effect.by?.masked) this.#exists.set(effect.path, effect.kind !== "delete");
         if (effect.kind !== "read" && (effect.by?.program !== "git" || discardsOf(effect.by).length === 0))
           this.#checkoutAt(effect.path, place)?.files.changed(effect.path);
@@ -148,15 +159,32 @@ export class Hindsight {
     }
   }
 
+  #followText(effect: PathEffect, failed: boolean): void {
+    const { path, replaces } = effect;
+    if (!isOnePath(effect)) return this.#texts.clear();
+    const before = replaces ? "" : this.#texts.get(path);
+    const text =
+      before === undefined || failed || !isSpeltOut(effect) ? undefined : textAfter(before, effect);
+    if (text) this.#texts.set(path, text);
+    else this.#texts.delete(path);
+  }
+
   #followRun(run: RunEffect, place: Place, aftermath: Aftermath): void {
     const folder = folderOfEffect(run, place);
     const checkout = folder === undefined || isRedirected(run) ? undefined : this.#checkoutAt(folder, place);
     if (!checkout || folder === undefined) return;
     if (run.program === "git" || run.program === "gh") checkout.follow(run, folder, aftermath);
+    if (discardsOf(run).length > 0 || branchAfter(run) !== undefined) this.#forgetTexts(place);
     if (TRANSPARENT.test(run.program)) return;
     const words = [run.program, ...run.subcommand, ...run.operands.slice(0, 2), ...run.flags];
     const isCheck = run.flags.includes("--check");
-    checkout.files.ran(!isCheck && words.some((word) => !word.includes("/") && FORMATS.test(word)));
+    const formats = !isCheck && words.some((word) => !word.includes("/") && FORMATS.test(word));
+    checkout.files.ran(formats);
+    if (formats) this.#forgetTexts(place);
+  }
+
+  #forgetTexts(place: Place): void {
+    for (const path of this.#texts.keys()) if (checkoutOf(path, place)) this.#texts.delete(path);
   }
 
   /** No transcript records it. A session that is on `main` or `master`, or names one to Git, shows which it has. */

@@ -6,6 +6,7 @@ import { branchAfter } from "../../facts/branch.ts";
 import type { Work } from "../../facts/loss.ts";
 import { branchIn, conflictsIn, isLevel, parseStatus } from "./git-output.ts";
 import { BOTH, ownerOfTaken, type Reach, SeenFiles, type Sort } from "./seen-files.ts";
+import { SeenIndex } from "./seen-index.ts";
 import type { SeenRefs } from "./seen-refs.ts";
 
 /** How the call that held a command ended. */
@@ -21,6 +22,7 @@ const STASH_KEPT = /stash entry is kept|^CONFLICT |would be overwritten/m;
 
 export class SeenCheckout {
   readonly files: SeenFiles;
+  readonly index: SeenIndex;
   /** Undefined when it is not known. */
   branch: string | undefined;
   readonly #root: string;
@@ -31,6 +33,7 @@ export class SeenCheckout {
     this.#root = root;
     this.#refs = refs;
     this.files = new SeenFiles(root);
+    this.index = new SeenIndex(root, this.files);
   }
 
   /** A branch whose name is not known is still one branch. */
@@ -78,6 +81,7 @@ export class SeenCheckout {
   follow(run: RunEffect, folder: string, aftermath: Aftermath): void {
     const { output = "", failed } = aftermath;
     const name = run.subcommand.join(" ");
+    if (run.program === "git") this.index.follow(run, folder, aftermath);
     if (name === "status") return this.#sight(run, folder, aftermath);
     for (const file of conflictsIn(output)) this.files.changed(resolvePath(this.#root, file));
     if (name.startsWith("stash")) return this.#stash(run, folder, aftermath);

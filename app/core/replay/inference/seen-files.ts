@@ -70,6 +70,11 @@ export class SeenFiles {
     if (!this.#dirty.has(path)) this.#dirty.set(path, { owner: "own" });
   }
 
+  /** Lists the files that are known to be dirty, each with its sort if a status has listed it. */
+  listDirty(): Map<string, Sort | undefined> {
+    return new Map(Array.from(this.#dirty, ([path, { sort }]) => [path, sort]));
+  }
+
   /** Takes in a status. If it is `whole`, every other file is clean. */
   sighted(listed: readonly { path: string; sort: Sort }[], whole: boolean): void {
     const seen = listed.map(

@@ -1,0 +1,34 @@
+/** The key `commits`: the files that a commit would add or change. */
+import { asArray, asObject, asString } from "../base/json.ts";
+import type { Effect } from "../effects/effect.ts";
+import { checkoutOf, folderOfEffect } from "../effects/folders.ts";
+import { resolvePath } from "../effects/paths.ts";
+import { isRedirected } from "../facts/branch.ts";
+import { targetOf, touches } from "./glob/path-glob.ts";
+import type { Scene } from "./match.ts";
+import { MAYBE, NO, type Truth, truthOf } from "./truth.ts";
+
+/** Tools with which a forge's server makes a commit of the files that the call gives. */
+const COMMITS_FILES = /(^|\/)(push_files|create_or_update_file)$/;
+
+/** Tells whether the commit that a program or a tool makes would hold a file that one of the globs matches. */
+export function matchCommits(globs: string[], effect: Effect, { effects, place, inquiry }: Scene): Truth {
+  if (effect.kind === "unknown") return MAYBE;
+  const matters = (path: string): boolean =>
+    touches(globs, targetOf({ kind: "write", path, fragment: "" }, place), place);
+  if (effect.kind === "tool") {
+    const files = COMMITS_FILES.test(effect.name)
+      ? [effect.arguments, ...asArray(effect.arguments.files)]
+      : [];
+    const names = files.map(asObject).flatMap((file) => asString(file?.path ?? file?.file_path) ?? []);
+    return truthOf(names.some((name) => matters(resolvePath(place.workspace, `./${name}`))));
+  }
+  if (effect.kind !== "run" || effect.program !== "git" || effect.subcommand[0] !== "commit") return NO;
+  if (effect.flags.includes("--dry-run")) return NO;
+  const folder = folderOfEffect(effect, place);
+  const root = folder && checkoutOf(folder, place);
+  if (!folder || !root || isRedirected(effect) || "GIT_INDEX_FILE" in effect.env) return MAYBE;
+  const subject = `${folder} ${effects.indexOf(effect)} ${globs.join(" ")}`;
+  const names = inquiry.get({ fact: "commits", subject, root, folder, commit: effect, matters });
+  return names ? truthOf(names.some((name) => matters(resolvePath(root, name)))) : MAYBE;
+}
