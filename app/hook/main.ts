@@ -61,6 +61,7 @@ function createHost(folder: string, load: Load, payload: string): Host {
       count: (pattern, text) => engine("regex").count(pattern, text),
       validate: (schema, value) => engine("schema").validate(schema, value),
       parseYaml: (text) => engine("yaml").parseYaml(text),
+      parseJsonc: (text) => engine("schema").parseJsonc(text),
       readSql: (sql, dialect) => engine("sql").readSql(sql, dialect),
     },
     refreshInBackground(clone) {

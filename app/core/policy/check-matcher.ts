@@ -3,12 +3,12 @@ import { series, shellQuote } from "../base/words.ts";
 import { TEST_PLACE } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
+import { grammarOf } from "../effects/programs/catalog.ts";
+import { VERBS } from "../effects/programs/habits.ts";
 import type { Matcher } from "../records/rule.ts";
 import type { Locate, Problem } from "./check-patterns.ts";
 import { parseGlob } from "./glob/glob.ts";
-import { matchRun } from "./match-run.ts";
 import { checkValues, compileMatcher, exclusiveKeysIn } from "./matcher-keys.ts";
-import { NO } from "./truth.ts";
 
 export const NEVER_MATCHES = "never-matches";
 
@@ -59,6 +59,12 @@ function contradictionsIn(matcher: Matcher): Problem[] {
       "Give each its own matcher, in a list.",
     ]);
   }
+  if (matcher.sql && keys.length + aboutPath.length > 0) {
+    found.push([
+      `sql is about what a client or a tool runs, and ${series([...keys, ...aboutPath])} is not.`,
+      "For the text of a file, use content.",
+    ]);
+  }
   const isBarred = (flag: string): boolean => matcher.without_flags?.includes(flag) === true;
   if (matcher.flags?.every(isBarred) || matcher.all_flags?.some(isBarred)) {
     found.push([
@@ -72,6 +78,33 @@ function contradictionsIn(matcher: Matcher): Problem[] {
   return found;
 }
 
+/** Finds what belongs to a shell, or to an agent's own permission rules. */
+function foreignSyntaxIn(command: string): Problem | undefined {
+  const [, variable] = /^([A-Za-z_]\w*)=/.exec(command) ?? [];
+  if (variable) return [`${variable} is a variable, and run begins with a program.`, "Match it with env."];
+  const [, inner] = /^(?:Bash|Shell)\((.*?)(?::\*| \*)?\)$/.exec(command) ?? [];
+  if (inner) return [`"${command}" is an agent's own syntax.`, `Write "${inner}". Any words may follow it.`];
+  return /(^|\s)["']/.test(command)
+    ? [`"${command}" has quotes, and words are matched without them.`, "Leave them out, or use args."]
+    : undefined;
+}
+
+/** These hand what follows `--` to a script or to tests, and there a flag is an operand. */
+const HANDS_ON = /^(npm|pnpm|yarn|bun|cargo|dotnet|kubectl|turbo)$/;
+
+/** Says why a word under `args` is no operand of these runs, each of which ends in it. */
+function misplaced(arg: string, runs: RunEffect[]): Problem | undefined {
+  const [run] = runs;
+  if (!run) return undefined;
+  if (/^-./.test(arg) && !runs.some(({ program }) => HANDS_ON.test(program)))
+    return [`${arg} is a flag, and args matches operands.`, `Write flags: [${arg}].`];
+  const command = [run.program, ...run.subcommand].join(" ");
+  const isSubcommand = run.subcommand.length > 0 && (grammarOf(command) !== undefined || VERBS.test(arg));
+  return isSubcommand && !arg.startsWith("-")
+    ? [`${arg} is a subcommand, and args matches the operands after one.`, `Write run: ${command}.`]
+    : undefined;
+}
+
 /** Reads the rule's own words as a command, to catch spellings that thymus would have normalised away. */
 function checkSpellings(matcher: Matcher, at: Locate, vocabulary: Vocabulary | undefined): Diagnostic[] {
   const found: Diagnostic[] = [];
@@ -82,13 +115,16 @@ function checkSpellings(matcher: Matcher, at: Locate, vocabulary: Vocabulary | u
   const isPlain = (word: string): boolean => parseGlob(word) === word;
 
   const commands = (compileMatcher(matcher).run ?? []).filter((words) => words.every(isPlain));
-  for (const words of commands) {
-    const runs = runsOf(words);
-    const [run] = runs;
-    if (!run || runs.some((each) => matchRun({ run: [words] }, each) !== NO)) continue;
-    const usual = [run.program, ...run.subcommand, ...run.operands].join(" ");
-    const message = `thymus reads "${words.join(" ")}" as "${usual}", so this spelling never matches.`;
-    found.push(warning(at("run"), NEVER_MATCHES, message, `Write "${usual}", which covers both.`));
+  const never = (key: string, [message, hint]: Problem): void =>
+    void found.push(warning(at(key), NEVER_MATCHES, message, hint));
+  for (const command of matcher.run ?? []) {
+    const problem = foreignSyntaxIn(command);
+    if (problem) never("run", problem);
+  }
+  for (const arg of commands.length > 0 ? (matcher.args ?? []).filter(isPlain) : []) {
+    const runs = commands.flatMap((words) => runsOf([...words, arg]).slice(0, 1));
+    const problem = runs.some((run) => run.operands.includes(arg)) ? undefined : misplaced(arg, runs);
+    if (problem) never("args", problem);
   }
   for (const key of ["flags", "all_flags", "without_flags"] as const) {
     for (const flag of matcher[key] ?? []) {

@@ -92,6 +92,12 @@ function checkShape(rule: Rule, at: Locate): Diagnostic[] {
         "This exception excuses all that the rule matches.",
         "Narrow the exception.",
       );
+    } else if (rule.match?.every((each) => sameJson(compileMatcher(each), compileMatcher(matcher)))) {
+      const message =
+        "thymus reads this exception as it reads match, so it excuses all that the rule matches.";
+      const hint =
+        "A program is known by its file name and usual words, whatever its folder or alias. Narrow the exception with another key.";
+      found.push(warning(at("except", index), NEVER_MATCHES, message, hint));
     } else if (!canExcuse(matcher, subjects)) {
       const message = "This exception is about another kind of effect than match, so it excuses nothing.";
       const hint = "An exception excuses only the effect that it matches. Use the key that match uses.";
@@ -120,7 +126,7 @@ function checkSchema(schema: JsonObject, at: Locate): Diagnostic[] {
     return [];
   } catch (thrown) {
     const hint =
-      "Write JSON Schema 2020-12 with local references (#/$defs/name) and RE2 patterns. " +
+      "Write JSON Schema 2020-12 or draft-07, with local references (#/$defs/name) and RE2 patterns. " +
       `The formats are ${FORMATS.join(", ")}.`;
     return [error(at(), "bad-schema", `This JSON Schema cannot be used: ${messageOf(thrown)}.`, hint)];
   }

@@ -4,6 +4,7 @@ import type { Day } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
 import type { ControlName } from "../records/snapshot.ts";
 import type { CompiledRollout } from "./rollout.ts";
+import type { SqlKind } from "./sql-engine.ts";
 
 export type Decision = "warn" | "ask" | "deny";
 
@@ -35,6 +36,7 @@ export interface EffectConditions {
   recursive?: boolean;
   scratch?: boolean;
   reveals?: boolean;
+  sql?: SqlKind[];
   cwd?: string[] | "outside";
 }
 

@@ -82,7 +82,9 @@ function matchesIn(set: PolicySet, whole: Scene, { history, audience }: Circumst
         if (match) matches.push(match);
       } catch (thrown) {
         if (!isOverLimit(thrown)) throw thrown;
-        matches.push({ ...overLimitMatch(messageOf(thrown), call.tool), mode: applied.mode });
+        // A limit never decides more strictly than the rule.
+        const { decision } = rule;
+        matches.push({ ...overLimitMatch(messageOf(thrown), call.tool), decision, mode: applied.mode });
       }
     }
   }

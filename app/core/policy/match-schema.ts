@@ -6,6 +6,10 @@ import type { Scene } from "./match.ts";
 import type { Engines } from "./policy-set.ts";
 import { MAYBE, NO, type Truth, YES } from "./truth.ts";
 
+/** The files whose readers allow comments and trailing commas. In any other, such as `package.json`, they are a fault. */
+const ALLOWS_COMMENTS =
+  /\.(jsonc|code-workspace)$|\/(\.vscode\/[^/]+|[tj]sconfig[^/]*|\.?devcontainer|\.eslintrc|\.oxlintrc|deno|turbo|nx|typedoc|api-extractor|appsettings[^/]*)\.json$/i;
+
 /** Tells whether the tool's arguments or the written file fail the schema, and how. */
 export function failsSchema(
   schema: JsonObject,
@@ -29,7 +33,8 @@ function problemInFile(schema: JsonObject, path: string, text: string, engines: 
   const isYaml = /\.ya?ml$/i.test(path);
   let documents: unknown[];
   try {
-    documents = isYaml ? engines.parseYaml(text) : [JSON.parse(text)];
+    if (isYaml) documents = engines.parseYaml(text);
+    else documents = [ALLOWS_COMMENTS.test(path) ? engines.parseJsonc(text) : JSON.parse(text)];
   } catch (thrown) {
     if (!(thrown instanceof SyntaxError)) throw thrown;
     return `the file is not valid ${isYaml ? "YAML" : "JSON"}: ${excerpt(messageOf(thrown))}`;

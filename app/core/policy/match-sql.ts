@@ -1,4 +1,4 @@
-import { valuesIn } from "../base/json.ts";
+import { isObject, valuesIn } from "../base/json.ts";
 import type { Effect, ToolEffect } from "../effects/effect.ts";
 import type { Engines } from "./policy-set.ts";
 import type { SqlFinding, SqlKind } from "./sql-engine.ts";
@@ -14,8 +14,9 @@ function sqlGivenTo({ name, arguments: given }: ToolEffect): string | undefined 
   if (!/[/:-]/.test(name) || /search|docs|explain|analy[sz]e|validate|lint|format|dry/i.test(tool))
     return undefined;
   const keys = /sql|query|exec|migration|transaction|d[dm]l/i.test(tool) ? /sql|statement|^quer/i : /sql/i;
-  const texts = Object.entries(given)
-    .flatMap(([key, value]) => (keys.test(key) ? valuesIn(value) : []))
+  const texts = valuesIn(given)
+    .flatMap((value) => (isObject(value) ? Object.entries(value) : []))
+    .flatMap(([key, value]) => (keys.test(key) ? [value].flat() : []))
     .filter((value) => typeof value === "string");
   return texts.length > 0 ? texts.join("\n;") : undefined;
 }

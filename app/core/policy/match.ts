@@ -11,6 +11,7 @@ import { matchesAny } from "./glob/glob.ts";
 import { matchFacts } from "./match-facts.ts";
 import { isRevealed } from "./match-reveals.ts";
 import { isInScratch } from "./match-scratch.ts";
+import { matchSql } from "./match-sql.ts";
 import { isAboutProgram, matchCause, matchRun } from "./match-run.ts";
 import { covers, startsWithin, targetOf, touches, wipes } from "./glob/path-glob.ts";
 import type { Engines } from "./policy-set.ts";
@@ -122,7 +123,12 @@ const matchEffect = allOf<Required<EffectConditions>, Candidate>({
     const folder = targetOf({ kind: "read", path, fragment: "" }, place);
     return truthOf(globs === "outside" ? !covers(NOT_OUTSIDE, folder, place) : covers(globs, folder, place));
   },
-  content: (pattern, { effect, scene }) => matchContent(pattern, effect, scene.engines),
+  sql: (kinds, { effect, scene }) => matchSql(kinds, effect, scene.engines),
+  content(pattern, { effect, scene: { engines }, relation }) {
+    const truth = matchContent(pattern, effect, engines);
+    // An exception may rest on text that an edit only repeats.
+    return truth === YES && relation === touches ? truthOf(!isOnlyRepeated(pattern, effect, engines)) : truth;
+  },
 });
 
 /** Tells whether the policy would also stop this read from revealing its file, going by the file's name. */
@@ -147,6 +153,17 @@ function matchTool(globs: readonly string[], { call, effects }: Scene): Truth {
     if (rest.length === 0 || !matchesAny([wanted], name)) return truth;
     return or(truth, /^\*+$/.test(wanted) && !/^\*+$/.test(server) ? MAYBE : YES);
   }, NO);
+}
+
+/** Tells whether every match lies in lines that an edit leaves as they were, and quotes only to find its place. */
+function isOnlyRepeated(pattern: string, effect: Effect, engines: Engines): boolean {
+  if (effect.kind !== "write" || !effect.edits?.some(({ old }) => engines.search(pattern, old))) return false;
+  return effect.edits.every(({ old, new: text }) => {
+    const before = new Set(old.split("\n"));
+    const changed = text.split("\n").filter((line) => !before.has(line));
+    const isAdded = changed.length > 0 && engines.search(pattern, changed.join("\n"));
+    return !isAdded && engines.count(pattern, text) <= engines.count(pattern, old);
+  });
 }
 
 function matchContent(pattern: string, effect: Effect, engines: Engines): Truth {

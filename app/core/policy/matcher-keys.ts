@@ -102,6 +102,7 @@ const MATCHER_KEYS: { [K in Key]: KeySpec<Values[K]> } = {
   background: { about: ["run"], field: "background", ...LITERAL },
   commits: { about: ["run", "tool"], fact: true, field: "commits", ...PATHS },
   text: { about: ["run", "tool"], fact: true, field: "text", ...REGEX },
+  sql: { about: ["tool", "run"], field: "sql", ...LITERAL },
   reveals: { about: ["read"], field: "reveals", ...LITERAL },
   tool: { about: ["tool"], field: "tools", ...GLOBS },
   cwd: { about: ["tool", "run"], field: "cwd", ...PATHS_OR_OUTSIDE },

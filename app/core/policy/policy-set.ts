@@ -15,6 +15,8 @@ export interface Engines {
   validate(schema: JsonObject, value: unknown): string | undefined;
   /** The value of each document. Throws a `SyntaxError` when the text is not YAML. */
   parseYaml(text: string): unknown[];
+  /** The same for JSON with comments, which has one value. */
+  parseJsonc(text: string): unknown;
   /** What SQL would do. */
   readSql: typeof readSql;
 }

@@ -1,4 +1,5 @@
 /** A rule in plain words, whole, for a person who has never read a policy's file. */
+import { series } from "../base/words.ts";
 import { leewayOf, type Matcher, type Rule } from "../records/rule.ts";
 import { expandBraces } from "./glob/braces.ts";
 
@@ -62,6 +63,14 @@ const either =
   (yes: string, no: string) =>
   (holds: boolean): Words => [holds ? yes : no];
 
+const SQL_KINDS = {
+  drop: "drops a database, table or column",
+  truncate: "truncates a table",
+  delete_all: "deletes every row",
+  update_all: "updates every row",
+  write: "changes anything",
+};
+
 const LOSSES: Record<Values["loses"], string> = {
   others: "work that is not the session's own and that Git cannot bring back",
   any: "work that Git cannot bring back",
@@ -85,6 +94,12 @@ const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
   args: (operands) => words`has an argument like ${globs(operands)}`,
   options: (options) => words`sets the option ${byName(options)}`,
   env: (variables) => words`sets the variable ${byName(variables)}`,
+  sql: (kinds) => [
+    `runs SQL that ${series(
+      kinds.map((kind) => SQL_KINDS[kind]),
+      "or",
+    )}`,
+  ],
   code_from: () => ["runs downloaded text as a program"],
   recursive: either("covers a folder and all that is in it", "is not recursive"),
   content: (pattern) => words`holds text that matches ${code(pattern)}`,

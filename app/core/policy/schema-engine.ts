@@ -1,6 +1,8 @@
-/** JSON Schema 2020-12, with nothing fetched and a bound on the work. */
+/** JSON Schema 2020-12 and draft-07, with nothing fetched and a bound on the work. */
+import { Ajv } from "ajv";
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { RE2JS } from "re2js";
 import { canonicalJson, isObject, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -28,6 +30,7 @@ export const FORMATS = [
 const HOLD_SCHEMAS = new Set([
   ...["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "contains"],
   ...["additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties", "contentSchema"],
+  "additionalItems",
 ]);
 const NAME_SCHEMAS = new Set([
   ...["$defs", "definitions", "properties", "patternProperties", "dependentSchemas", "dependencies"],
@@ -43,15 +46,33 @@ export function validate(schema: JsonObject, value: unknown): string | undefined
   return validator(value);
 }
 
+/** Reads JSON that may have comments and trailing commas. Throws a `SyntaxError` when the text is not that. */
+export function parseJsonc(text: string): unknown {
+  const errors: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch (thrown) {
+    throw thrown instanceof RangeError ? overLimit("the file is nested too deeply") : thrown;
+  }
+  const [first] = errors;
+  if (first) throw new SyntaxError(`${printParseErrorCode(first.error)} at position ${first.offset}`);
+  return value;
+}
+
 /** Compiles a schema, or throws if it is invalid. `verify` adds the meta-schema, too slow to load for the hook. */
-export function compileSchema(schema: JsonObject, { verify }: { verify: boolean }): Validator {
+export function compileSchema(
+  { $schema, ...schema }: JsonObject,
+  { verify }: { verify: boolean },
+): Validator {
+  const draft = draftOf($schema);
   let steps = 0;
   const spend = (cost: number): void => {
     if ((steps += cost) > MAX_STEPS) throw overLimit("checking the schema takes too many steps");
   };
   const metered = meter(schema) as JsonObject;
-  if (verify) verifyAgainstMetaSchema(schema);
-  const check: ValidateFunction = createAjv(spend).compile(metered);
+  if (verify) verifyAgainstMetaSchema(draft, schema);
+  const check: ValidateFunction = createAjv(draft, spend).compile(metered);
   return (value) => {
     steps = 0;
     try {
@@ -62,14 +83,23 @@ export function compileSchema(schema: JsonObject, { verify }: { verify: boolean 
   };
 }
 
-let verifier: Ajv2020 | undefined;
+type Draft = typeof Ajv | typeof Ajv2020;
 
-function verifyAgainstMetaSchema(schema: JsonObject): void {
-  verifier ??= new Ajv2020({ logger: false });
+function draftOf(named: unknown = "/draft/2020-12/"): Draft {
+  if (/\/draft-0[67]\//.test(String(named))) return Ajv;
+  if (String(named).includes("/draft/2020-12/")) return Ajv2020;
+  throw new Error(`its $schema is ${String(named)}, and thymus reads 2020-12, draft-07 and draft-06`);
+}
+
+const verifiers = new Map<Draft, InstanceType<Draft>>();
+
+function verifyAgainstMetaSchema(draft: Draft, schema: JsonObject): void {
+  const verifier = verifiers.get(draft) ?? new draft({ logger: false });
+  verifiers.set(draft, verifier);
   if (!verifier.validateSchema(schema)) throw new Error(describeViolation(verifier.errors?.[0]));
 }
 
-function createAjv(spend: (cost: number) => void): Ajv2020 {
+function createAjv(draft: Draft, spend: (cost: number) => void): InstanceType<Draft> {
   const regExp = (pattern: string): { test(text: string): boolean; toString(): string } => {
     const expression = compileRegex(RE2JS.translateRegExp(pattern));
     return {
@@ -81,7 +111,7 @@ function createAjv(spend: (cost: number) => void): Ajv2020 {
       toString: () => pattern,
     };
   };
-  const ajv = new Ajv2020({
+  const ajv = new draft({
     meta: false,
     validateSchema: false,
     logger: false,
@@ -106,6 +136,15 @@ function createAjv(spend: (cost: number) => void): Ajv2020 {
       for (const text of texts) spend(text.length / CHARACTERS_PER_STEP);
       return new Set(texts).size === texts.length;
     },
+  });
+  // ajv's own divides in binary, where 19.99 is no multiple of 0.01.
+  ajv.removeKeyword("multipleOf").addKeyword({
+    keyword: "multipleOf",
+    type: "number",
+    error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
+    errors: false,
+    validate: (unit: number, value: number) =>
+      Math.abs(value - Math.round(value / unit) * unit) <= 2 * Number.EPSILON * Math.abs(value),
   });
   return ajv;
 }

@@ -19,6 +19,11 @@ export const matcherSchema = z
     all_flags: flags.optional().describe("All of these."),
     without_flags: flags.optional().describe("None of these."),
     code_from: z.literal("fetch").optional().describe("Downloaded text becomes the program."),
+    sql: z
+      .array(z.enum(["drop", "truncate", "delete_all", "update_all", "write"]))
+      .min(1)
+      .optional()
+      .describe("What the SQL given to a client or an MCP tool does. Any of these."),
     read: paths.optional(),
     write: paths.optional(),
     delete: paths.optional(),

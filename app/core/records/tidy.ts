@@ -18,7 +18,9 @@ export interface Tidied {
   damaged: { field: Field; meant?: string }[];
 }
 
-const BOOLEANS = new Map(
+export const NUMERAL = /^\s*-?\d+(\.\d+)?\s*$/;
+
+export const BOOLEANS = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
 );
 
@@ -110,7 +112,7 @@ function listsText(shape: Shape): boolean {
 }
 
 function isNumeral(text: string): boolean {
-  return /^-?\d+(\.\d+)?$/.test(text.trim());
+  return NUMERAL.test(text);
 }
 
 function fromText(text: string, shape: Shape): unknown {

@@ -36,6 +36,12 @@ it.each([
   [{ match: { run: "rm" }, except: { delete: "/tmp/**" } }, "warning", "never-matches", /only the effect/],
   [{ match: { run: "rm", flags: ["-rf"] } }, "warning", "never-matches", /all_flags: \[-r, -f\]/],
   [{ match: { tool: "Bash" } }, "warning", "vendor-tool-name", /shell/],
+  [{ match: { run: "brew" }, except: { run: "./bin/brew" } }, "warning", "never-matches", /file name/],
+  [{ match: { run: "git push", args: "--force" } }, "warning", "never-matches", /flags: \[--force\]/],
+  [{ match: { run: "kubectl", args: "delete" } }, "warning", "never-matches", /run: kubectl delete/],
+  [{ match: { run: "CI=1 make" } }, "warning", "never-matches", /env/],
+  [{ match: { run: "Bash(git push:*)" } }, "warning", "never-matches", /"git push"/],
+  [{ match: { run: 'echo "a"' } }, "warning", "never-matches", /Leave them out/],
   [{ event: "finish" }, "warning", "unsatisfiable", /requires/],
 ])("reports %j", (rule, severity, code, hint) => {
   expect(check(rule)).toMatchObject([{ severity, code, hint: expect.stringMatching(hint) }]);
@@ -73,6 +79,9 @@ it("points at the line of the bad entry", () => {
 it.each([
   { match: { write: ["app/(auth)/\\[id\\]/**", "../../shared/*", "routes/$id.tsx", "a\\*"] } },
   { match: { fetch: ["::1", "*.example.com"] } },
+  { match: { run: "npm test", args: "--watch" } },
+  { match: { run: "git", args: "main" } },
+  { match: { run: "npm i" } },
   { match: { run: "find", flags: ["-delete"] } },
   { match: { modify: "a" }, except: [{ run: "git" }, { delete: "a" }, { tool: "shell" }] },
 ])("accepts %j", (rule) => expect(check(rule)).toEqual([]));

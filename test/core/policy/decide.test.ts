@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { seededRandom } from "../../../app/core/base/random.ts";
 import { LIMITS } from "../../../app/core/base/limits.ts";
 import { ENGINES } from "../../../app/core/policy/engines.ts";
 import { createPolicySet, packPolicies, unpackPolicySet } from "../../../app/core/policy/policy-set.ts";
@@ -37,10 +38,30 @@ it.each([
   ["a command", `echo ${"a".repeat(LIMITS.commandLength)}`],
   ["a find", `find ${"a ".repeat(1_000)}${"-name b -o ".repeat(1_000)}-name c | xargs cat`],
   ["a path", write("a/".repeat(5_000))],
-  ["text for a regular expression", write("a", "a".repeat(4_000_000))],
 ])("stops %s that is past a limit, whatever the rules say", (_, call) => {
   const set = setWithRules({ match: { content: "[ab]{500}c" }, decision: "warn" });
   expect(judge(set, call)).toMatchObject({ decision: "deny", matches: [{ rule: "over-limit" }] });
+});
+
+describe("a regular expression on a large file", () => {
+  const random = seededRandom(65);
+  const noise = (length, letters) =>
+    Array.from({ length }, () => letters[Math.floor(random() * letters.length)]).join("");
+
+  it("searches all of an ordinary one", () => {
+    const set = setWithRules({ match: { content: "github_pat_[A-Za-z0-9_]{36,255}|[A-Za-z0-9]{200,255}" } });
+    const lines = Array.from({ length: 5_000 }, () => `"integrity": "sha512-${noise(86, "abXY09+/")}==",\n`);
+    expect(judge(set, write("a", lines.join(""))).decision).toBe("pass");
+    expect(judge(set, write("a", `${lines.join("")}github_pat_${noise(40, "aB0")}`)).matches).toMatchObject([
+      { decision: "deny", policy: expect.not.stringContaining("limits") },
+    ]);
+  });
+
+  it.each(["warn", "ask", "deny"])("past its limit, is no stricter than a rule that says %s", (decision) => {
+    const set = setWithRules({ match: { content: "a[ab]{500}[cd]" }, decision });
+    const verdict = judge(set, write("a", `c${noise(120_000, "ab")}`));
+    expect(verdict).toMatchObject({ decision, matches: [{ rule: "over-limit" }] });
+  });
 });
 
 it("judges a path that is only long, as when a model puts a file's text there", () => {

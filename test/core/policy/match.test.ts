@@ -28,6 +28,15 @@ const TABLE: [string, { match: object; except?: object }, unknown[], unknown[]][
     ["pip install a", "/usr/bin/pip3.11 install a"],
     ["pip list"],
   ],
+  ["SQL", { match: { run: "psql", sql: "drop" } }, ["psql -c 'drop table a'"], ["psql -c 'select 1'"]],
+  [
+    "text that an edit writes, and not what it repeats",
+    { match: { content: "must\\(" } },
+    [edit("a", "must(a)"), edit("must(a)", "must(b)"), edit("must(a)", "must(a)\nmust(a)")],
+    [edit("must(a)\nb = 1", "must(a)\nb = 2")],
+  ],
+  ["a line that ends in CRLF", { match: { content: "^debug=true$" } }, [write("a", "debug=true\r\n")], []],
+  ["a carriage return", { match: { content: "\\r$" } }, [write("a", "a\r\n")], [write("a", "a\n")]],
   [
     "globs in a command",
     { match: { run: "mkfs.* *" } },

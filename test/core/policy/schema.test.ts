@@ -16,12 +16,37 @@ it("judges a tool's arguments, and says what is wrong", () => {
   expect(refund(101).matches).toMatchObject([{ decision: "deny", detail: "/amount must be <= 100" }]);
 });
 
+it("divides as in decimal", () => {
+  const fits = (value) => validate({ multipleOf: 0.01 }, value) === undefined;
+  expect(Array.from({ length: 200 }, (_, n) => (n * 61_728_394_507 + 1999) / 100).every(fits)).toBe(true);
+  expect([19.999, 0.005, 1e-12, 1_000_000_000.001].some(fits)).toBe(false);
+});
+
+it("reads draft-07, and names the drafts that it reads", () => {
+  const pair = {
+    items: [{ $ref: "#/definitions/n" }],
+    additionalItems: false,
+    definitions: { n: { type: "number" } },
+  };
+  const set = setWithRules({
+    match: { write: "a" },
+    schema: { $schema: "http://json-schema.org/draft-07/schema#", ...pair },
+  });
+  const decisions = ["[1]", '["1"]', "[1, 2]"].map((text) => judge(set, write("a", text)).decision);
+  expect(decisions).toEqual(["pass", "deny", "deny"]);
+  expect(() => validate({ $schema: "http://json-schema.org/draft-04/schema#" }, 1)).toThrow(/reads 2020-12/);
+});
+
 describe("a written file", () => {
   const set = setWithRules({ match: { write: "out/*" }, schema, on_unknown: "ask" });
 
   it.each([
     [write("out/a.json", '\uFEFF{"amount": 1}'), "pass"],
     [write("out/a.json", "amount: 1"), "deny"],
+    [write("out/tsconfig.base.json", '{ // small\n"amount": 1, }'), "pass"],
+    [write("out/a.jsonc", '{ /* large */ "amount": 200 }'), "deny"],
+    [write("out/a.jsonc", '{ "amount": 1'), "deny"],
+    [write("out/package.json", '{ // small\n"amount": 1 }'), "deny"],
     [write("out/a.yaml", "amount: 1"), "pass"],
     [write("out/a.yml", "amount: 1\n---\namount: 200"), "deny"],
     [write("out/a.yaml", ""), "deny"],
