@@ -30,6 +30,9 @@ export function openRepository(dir: GitPlace): Repository {
     return new Map(listing.map(({ path }, index) => [path, files[index] as TreeFile]));
   }
 
+  const mergeBases: Repository["mergeBases"] = async (a, b) =>
+    (await tryGit(dir, ["merge-base", "--all", a, b]))?.split("\n") ?? [];
+
   return {
     resolve,
     readFiles,
@@ -49,7 +52,15 @@ export function openRepository(dir: GitPlace): Repository {
     },
 
     mergeBase: (a, b) => tryGit(dir, ["merge-base", a, b]),
-    mergeBases: async (a, b) => (await tryGit(dir, ["merge-base", "--all", a, b]))?.split("\n") ?? [],
+    mergeBases,
+
+    async changedPaths(base, head) {
+      const command = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"];
+      const lists = await Promise.all(
+        (await mergeBases(base, head)).map((each) => git(dir, [...command, each, head])),
+      );
+      return lists.flatMap((list) => list.split("\0").filter(Boolean));
+    },
 
     async log(commit, path, { since = -Infinity, limit } = {}) {
       const most = limit === undefined ? [] : [`--max-count=${limit}`];

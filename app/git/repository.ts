@@ -29,6 +29,8 @@ export interface Repository {
   mergeBase(a: string, b: string): Promise<string | undefined>;
   /** The common ancestors that no other descends from. Branches that were merged into each other can have several. */
   mergeBases(a: string, b: string): Promise<string[]>;
+  /** The paths in which `head` differs from any of its merge bases with `base`. */
+  changedPaths(base: string, head: string): Promise<string[]>;
   /** The commits that changed anything at or below `path`, newest first, along first parents from `commit`. */
   log(commit: string, path: string, options?: { since?: Instant; limit?: number }): Promise<Commit[]>;
   /** The newest commit up to `until` that changed `path`, following each merge to the parent that it took `path` from. */

@@ -5,7 +5,7 @@ import { openComparisons } from "./comparisons.ts";
 import { ask, unless } from "./errors.ts";
 import { openHistory } from "./history.ts";
 import type { ObjectCache } from "./object-cache.ts";
-import { fileLister, type ListFiles } from "./trees.ts";
+import { openTrees, type ListFiles } from "./trees.ts";
 
 const COMMIT_ID = /^[0-9a-f]{40}$/;
 
@@ -15,7 +15,7 @@ export interface ApiRepository extends Repository {
 
 /** Opens a repository through GitHub's API: nothing is cloned, and nothing in it is run. */
 export function openApiRepository(api: Api, cache: ObjectCache): ApiRepository {
-  const list = fileLister(api, cache);
+  const trees = openTrees(api, cache);
   const history = openHistory(api, cache);
   const comparisons = openComparisons(api, cache);
 
@@ -27,7 +27,7 @@ export function openApiRepository(api: Api, cache: ObjectCache): ApiRepository {
   /** A name moves, so it must never become a key of the cache. */
   const pin = async (ref: string): Promise<string> =>
     COMMIT_ID.test(ref) ? ref : ((await resolve(ref)) ?? ref);
-  const listFiles: ListFiles = async (commit, paths) => list(await pin(commit), paths);
+  const listFiles: ListFiles = async (commit, paths) => trees.list(await pin(commit), paths);
 
   return {
     resolve,
@@ -35,6 +35,13 @@ export function openApiRepository(api: Api, cache: ObjectCache): ApiRepository {
     readFiles: async (commit, paths) => loadFiles(api, cache, await listFiles(commit, paths)),
     mergeBase: async (a, b) => comparisons.mergeBase(await pin(a), await pin(b)),
     mergeBases: async (a, b) => comparisons.mergeBases(await pin(a), await pin(b)),
+    async changedPaths(from, to) {
+      const [base, head] = [await pin(from), await pin(to)];
+      const listed = await comparisons.changedPaths(base, head);
+      if (listed) return listed;
+      const ancestors = await comparisons.mergeBases(base, head);
+      return (await Promise.all(ancestors.map((each) => trees.differences(each, head)))).flat();
+    },
     lastChange: async (commit, path, until) => history.lastChange(await pin(commit), path, until),
     log: async (commit, path, options) => history.log(await pin(commit), path, options),
     firstParent: async (commit) => history.firstParent(await pin(commit)),

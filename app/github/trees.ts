@@ -31,11 +31,17 @@ const MODES: Record<string, Entry["mode"]> = {
   "160000": "submodule",
 };
 
+export interface Trees {
+  list: ListFiles;
+  /** The paths of the files in which two commits differ. */
+  differences(a: string, b: string): Promise<string[]>;
+}
+
 /**
- * Descends by tree id, so a folder that two commits share is fetched once, and the rest of a large
- * repository is never listed. The contents API is no substitute: it follows symlinks.
+ * Descends by tree id, so a folder that two commits share is fetched once, and `list` never lists the rest of a
+ * large repository. The contents API is no substitute: it follows symlinks.
  */
-export function fileLister({ octokit, name }: Api, cache: ObjectCache): ListFiles {
+export function openTrees({ octokit, name }: Api, cache: ObjectCache): Trees {
   const listings = shelfOf<Listing>(cache, name, "tree");
 
   function load(oid: string, depth: "shallow" | "deep"): Promise<Listing> {
@@ -90,7 +96,29 @@ export function fileLister({ octokit, name }: Api, cache: ObjectCache): ListFile
     for (const child of below) await collect(child, path ? `${path}/${child.path}` : child.path, files);
   }
 
-  return async (root, paths) => {
+  /** One request a side, unless GitHub cuts a listing short. Only the folders that differ are then opened. */
+  async function differences(sides: (string | undefined)[], folder: string): Promise<string[]> {
+    const whole = await Promise.all(sides.flatMap((oid) => (oid === undefined ? [] : load(oid, "deep"))));
+    const isCut = whole.some(({ truncated }) => truncated);
+    const [left, right] = await Promise.all(
+      sides.map(async (oid) => {
+        if (oid === undefined) return undefined;
+        const entries = isCut ? await childrenOf(oid, folder) : (await load(oid, "deep")).entries;
+        return new Map(entries.map((entry) => [entry.path, entry]));
+      }),
+    );
+    const found: string[][] = [];
+    for (const path of new Set([...(left?.keys() ?? []), ...(right?.keys() ?? [])])) {
+      const [was, now] = [left?.get(path), right?.get(path)];
+      if (was?.oid === now?.oid && was?.mode === now?.mode) continue;
+      if ([was, now].some((each) => each && each.mode !== "folder")) found.push([folder + path]);
+      const folders = [was, now].map((each) => (each?.mode === "folder" ? each.oid : undefined));
+      if (isCut && folders.some(Boolean)) found.push(await differences(folders, `${folder}${path}/`));
+    }
+    return found.flat();
+  }
+
+  const list: ListFiles = async (root, paths) => {
     const files = new Map<string, FileEntry>();
     for (const path of paths) {
       const entry = await entryAt(root, path);
@@ -98,4 +126,6 @@ export function fileLister({ octokit, name }: Api, cache: ObjectCache): ListFile
     }
     return files;
   };
+
+  return { list, differences: (a, b) => differences([a, b], "") };
 }

@@ -1,5 +1,6 @@
 import { blocks, type Result, type Status } from "../core/base/result.ts";
 import { excerpt } from "../core/base/words.ts";
+import { plainText } from "./diagnostics.ts";
 import { cutToBytes, markdownCode, markdownText } from "./markdown-text.ts";
 import { firstOf, outlineOf, type Outline } from "./outline.ts";
 
@@ -10,6 +11,8 @@ export const GITHUB_TEXT_BYTES = 65_535;
 const LIST_LENGTHS = [50, 20, 8, 3, 1];
 const MAX_SENTENCE = 600;
 const MAX_QUOTE = 200;
+const DIFF_LINES_PER_ENTRY = 10;
+const MAX_DIFF_LINE = 2_000;
 const CUT_NOTICE = "\n\n_Cut to fit. `thymus gate --json` gives the whole result._\n";
 
 const MARKS: Record<Status, string> = {
@@ -37,12 +40,29 @@ function renderOutline({ title, sections, checks }: Outline, mark: string, lengt
   for (const section of sections) {
     if (section.title) parts.push(`#### ${section.title}`);
     parts.push(renderEntries(section.entries, "", length).join("\n"));
+    if (section.diff?.length) parts.push(renderDiff(section.diff, length * DIFF_LINES_PER_ENTRY));
   }
   if (checks.length > 0) {
     const rows = checks.map((check) => `| ${markOf(check)} | \`${check.id}\` | ${sentence(check.reason)} |`);
     parts.push("#### Checks", ["| | Check | Result |", "|---|---|---|", ...rows].join("\n"));
   }
   return `${parts.filter(Boolean).join("\n\n")}\n`;
+}
+
+/** The fence is longer than any run of backquotes in the text, which therefore cannot close it. */
+function renderDiff(lines: readonly string[], most: number): string {
+  const text = lines
+    .slice(0, most)
+    .map((line) => plainText(line.length > MAX_DIFF_LINE ? `${line.slice(0, MAX_DIFF_LINE)}…` : line))
+    .join("\n");
+  const fence = "`".repeat(
+    (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
+  );
+  const more =
+    lines.length > most
+      ? `\n\n… and ${lines.length - most} more lines, which \`thymus gate --json\` gives.`
+      : "";
+  return `${fence}diff\n${text}\n${fence}${more}`;
 }
 
 function renderEntries(entries: readonly (string | Result)[], indent: string, length: number): string[] {

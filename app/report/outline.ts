@@ -6,6 +6,8 @@ export interface Section {
   title: string;
   /** Plain sentences, or subtrees with their marks. */
   entries: (string | Result)[];
+  /** The lines of a unified diff, to show below them. */
+  diff?: readonly string[];
 }
 
 export interface Outline {
@@ -44,12 +46,14 @@ function gateSections(gate: GateResult): Section[] {
   const corpus = check("preserves")?.children.find(({ id }) => id === "corpus");
   const approvals = gate.kind === "adoption" ? undefined : check("approvals");
   const wayBack = check("rollback")?.children.filter(({ status, warning }) => status === "pass" && !warning);
+  const toRead =
+    check("permissions")?.children.filter(({ status, warning }) => warning && !blocks(status)) ?? [];
 
   // Each finding appears once: a check that has a section of its own is left out of the others.
   const findings = gate.children.filter((each) => each !== approvals);
   const pick = (wanted: (node: Result) => boolean, nodes: Result[]): Result[] =>
     nodes.flatMap((node) => {
-      if (node === corpus) return [];
+      if (node === corpus || toRead.includes(node)) return [];
       const children = pick(wanted, node.children);
       return children.length > 0 || (wanted(node) && node.children.length === 0)
         ? [{ ...node, children }]
@@ -65,7 +69,13 @@ function gateSections(gate: GateResult): Section[] {
 
   return [
     { title: "To fix", entries: underCheck(({ status }) => blocks(status)) },
+    { title: "What agents will load", entries: toRead },
     { title: "What changes", entries: gate.changes },
+    ...gate.diffs.map(({ summary, lines }) => ({
+      title: "From the live version",
+      entries: [summary],
+      diff: lines,
+    })),
     { title: "What may loosen", entries: gate.loosens },
     { title: "Past calls", entries: corpus ? [corpus] : [] },
     { title: "Approval", entries: approvals ? [approvals] : [] },

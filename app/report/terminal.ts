@@ -5,6 +5,7 @@ import { plainText } from "./diagnostics.ts";
 import { firstOf, outlineOf } from "./outline.ts";
 
 const MAX_ENTRIES = 25;
+const MAX_DIFF_LINES = 200;
 const MAX_QUOTE = 160;
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
@@ -34,12 +35,22 @@ export function renderTerminal(result: Result, { color }: { color: boolean }): s
     ...sections.map((section) => [
       ...(section.title ? [paint("bold", section.title)] : []),
       ...renderEntries(section.entries, "  ", paint),
+      ...renderDiff(section.diff ?? [], paint),
     ]),
     table.length > 0 ? [paint("bold", "Checks"), ...table] : [],
   ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
+}
+
+function renderDiff(lines: readonly string[], paint: Paint): string[] {
+  const styles: Record<string, Style> = { "+": "green", "-": "red" };
+  const shown = lines
+    .slice(0, MAX_DIFF_LINES)
+    .map((each) => `    ${paint(styles[each.charAt(0)] ?? "dim", line(each))}`);
+  const more = lines.length - shown.length;
+  return more > 0 ? [...shown, `    ${paint("dim", `… and ${more} more; --json has them all.`)}`] : shown;
 }
 
 export function renderEntries(entries: readonly (string | Result)[], indent: string, paint: Paint): string[] {

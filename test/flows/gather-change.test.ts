@@ -382,12 +382,12 @@ describe("what is read", () => {
     expect(result).toMatchObject({
       kind: "unrelated",
       status: "pass",
-      asked: ["mergeBases", "listFiles", "listFiles"],
+      asked: ["mergeBases", "changedPaths"],
     });
   });
 
   test("a new fix reads two trees and no history", async () => {
-    expect((await judge([], FIX)).asked.slice(3)).toEqual(["readFiles", "readFiles"]);
+    expect((await judge([], FIX)).asked.slice(2)).toEqual(["readFiles", "readFiles"]);
   });
 
   test("a long history is read only as far as the proof needs", async () => {

@@ -18,6 +18,7 @@ export function memoryRepository() {
     listFiles: select,
     mergeBase: (a, b) => ancestry(a).find((sha) => ancestry(b).includes(sha)),
     mergeBases: (a, b) => [answers.mergeBase(a, b) ?? []].flat(),
+    changedPaths: (base, head) => changedPaths(filesAt(answers.mergeBase(base, head)), filesAt(head)),
     firstParent: (sha) => commits.get(sha).parent,
     log: (tip, path, { since = -Infinity, limit } = {}) =>
       ancestry(tip)

@@ -4,7 +4,8 @@ import { errorsOf } from "../../core/base/diagnostics.ts";
 import { count, series } from "../../core/base/words.ts";
 import { ROOT } from "../../core/records/files.ts";
 import type { SkillControl } from "../../core/records/snapshot.ts";
-import { codeIn } from "../../core/skills/content.ts";
+import { policySetOf } from "../../core/replay/in-force.ts";
+import { reviewSkill } from "../../core/skills/review/review.ts";
 import { grantsOf } from "../../core/skills/grants.ts";
 import {
   type Added,
@@ -99,7 +100,9 @@ export const importFolder = defineCommand<Options, [dir: string]>({
     );
     return reportSkill(added, (skill) => [
       terms(skill),
-      ...codeIn(skill).map(({ phrase }) => `  It ${phrase}.`),
+      ...reviewSkill(skill, policySetOf(working.snapshot))
+        .filter(({ code }) => code !== "grant")
+        .map(({ phrase, at }) => `  It ${phrase} (${at.file}:${at.line}).`),
       ...grantsOf(skill, working.snapshot.config).map(
         ({ entry, lacks }) =>
           `  It waives the prompt for ${entry}.${lacks ? ` The gate refuses that until its permissions have ${lacks}.` : ""}`,

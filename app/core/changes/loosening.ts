@@ -12,7 +12,7 @@ import { promotesNext, type Changes, type ControlChange, type RecordChange } fro
 import { sameStanding, testsOf, versionsOf, type StatedTest } from "../records/control-state.ts";
 import { endsSooner, narrowedKeys, reachRank, stageRank } from "./coverage.ts";
 import { describeGrant } from "./describe.ts";
-import { widerPermissions } from "./permissions.ts";
+import { widePermissions, widerPermissions } from "./permissions.ts";
 
 /** Describes each thing that may loosen, in one sentence. */
 export function looseningsOf({ controls, incidents, exceptions, leaves, files }: Changes): string[] {
@@ -75,7 +75,10 @@ function skillTests(control: Control): string[] {
 
 function inVersions({ before, after }: ControlChange): string[] {
   if (sameStanding(before, after)) return [];
-  const phrases: string[] = [];
+  const first = versionsOf(before).length === 0 ? versionsOf(after) : [];
+  const phrases = first
+    .flatMap((control) => (control.kind === "skill" ? widePermissions(control) : []))
+    .map(({ phrase }) => `it ${phrase}`);
   if (before.live) {
     if (!after.live) phrases.push("its live version is removed");
     else phrases.push(...inTerms(before.live, after.live), ...inRollout(before.live, after.live));

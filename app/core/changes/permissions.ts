@@ -1,5 +1,8 @@
 import { series } from "../base/words.ts";
+import type { Vocabulary } from "../effects/reading.ts";
 import type { Skill } from "../records/skill.ts";
+import type { SkillControl } from "../records/snapshot.ts";
+import { grantFor, limitsOf } from "../skills/permissions.ts";
 import { narrowedKeys } from "./coverage.ts";
 
 export interface Widening {
@@ -22,6 +25,16 @@ export function widerPermissions(before: Skill | undefined, { permissions }: Ski
     wider.push({ field: ["permissions", "write_requires_approval"], phrase: "may write without approval" });
   }
   return wider;
+}
+
+/** Tools that run any program. */
+const RUNS_ANYTHING = ["shell", "python", "powershell"];
+
+/** Returns those of a skill's permissions that let it do harm unasked: a shell, the network, or writes without approval. */
+export function widePermissions(skill: SkillControl, vocabulary?: Vocabulary): Widening[] {
+  const { permissions } = limitsOf(skill, vocabulary);
+  const tools = RUNS_ANYTHING.filter((tool) => grantFor(permissions.tools, tool) !== undefined);
+  return widerPermissions(undefined, { ...skill.record, permissions: { ...permissions, tools } });
 }
 
 export function widerScope(before: Skill, after: Skill): Widening[] {

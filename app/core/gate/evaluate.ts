@@ -1,10 +1,11 @@
 import { blocks, result, worstStatus, type Result } from "../base/result.ts";
-import { series } from "../base/words.ts";
+import { count, series } from "../base/words.ts";
 import { changesBetween } from "../changes/changes.ts";
 import { describeChanges } from "../changes/describe.ts";
 import { changeDigest } from "../changes/digest.ts";
 import { looseningsOf } from "../changes/loosening.ts";
 import { proveRollback } from "../changes/rollback.ts";
+import { skillDiffsOf } from "../changes/skill-diff.ts";
 import { redactText } from "../redaction/secrets.ts";
 import { checkApprovals } from "./checks/approvals.ts";
 import { checkAttribution } from "./checks/attribution.ts";
@@ -23,6 +24,7 @@ import type { GateInput, Proposal } from "./gate-input.ts";
 import { CHECK_IDS, type CheckId, type GateResult } from "./gate-result.ts";
 import { affectedRefs, corpusImpactOf } from "./proof/corpus-impact.ts";
 import { proofOf } from "./proof/revisions.ts";
+import { describeGrave, reviewChange } from "./skill-review.ts";
 
 const CHECKS: Record<Exclude<CheckId, "approvals">, (proposal: Proposal) => Result> = {
   records: checkRecords,
@@ -57,11 +59,12 @@ export function evaluateGate(input: GateInput): GateResult {
   });
   const status = kind === "unrelated" ? "pass" : worstStatus(children);
   return {
-    ...result("gate", status, headline(kind, children)),
+    ...result("gate", status, headline(proposal, children)),
     kind,
     digest,
     // These quote the records, which may hold the very secret that `records` refuses.
     changes: describeChanges(changes).map(redactText),
+    diffs: skillDiffsOf(changes),
     controls: changes.controls.map(({ ref }) => ref),
     loosens: loosens.map(redactText),
     reviewers: approvals?.reviewers ?? { users: [], teams: [] },
@@ -84,7 +87,8 @@ function proposalOf(input: GateInput): Proposal {
   const changes = changesBetween(base, head);
   const rollback = proveRollback(input, changes);
   const kind = kindOfChange(input, changes.files.length + conflicts.length, rollback.proven);
-  const loosens = kind === "proposal" ? looseningsOf(changes) : [];
+  const concerns = kind === "proposal" ? reviewChange(base, head, changes) : [];
+  const loosens = kind === "proposal" ? [...looseningsOf(changes), ...describeGrave(concerns)] : [];
   const affected = affectedRefs(base, head, changes);
   return {
     ...input,
@@ -95,6 +99,7 @@ function proposalOf(input: GateInput): Proposal {
     changes,
     rollback,
     loosens,
+    concerns,
     digest: changeDigest(base.files, head.files, conflicts, input.fixEdits),
   };
 }
@@ -104,7 +109,7 @@ function once<T extends object>(compute: () => T): () => T {
   return () => (value ??= compute());
 }
 
-function headline(kind: GateResult["kind"], checks: Result[]): string {
+function headline({ kind, concerns }: Proposal, checks: Result[]): string {
   if (kind === "unrelated") return SCOPES.unrelated.otherwise;
   const blocking = checks.filter(({ status }) => blocks(status));
   const faults = blocking.filter(({ id, status }) => id !== "approvals" || status !== "inconclusive");
@@ -115,5 +120,8 @@ function headline(kind: GateResult["kind"], checks: Result[]): string {
   }
   if (kind === "adoption") return "This adds thymus, and its records are valid.";
   const approvals = checks.find(({ id }) => id === "approvals")?.reason ?? "";
+  const grave = concerns.filter((each) => each.grave).length;
+  if (grave > 0)
+    return `${count(grave, "finding calls", "findings call")} for a security review. ${approvals}`;
   return `${kind === "rollback" ? "This is a proven rollback." : "The checks hold."} ${approvals}`;
 }

@@ -12,6 +12,7 @@ import type { FixFiles } from "./proof/outside-fixes.ts";
 import type { Proof } from "./proof/revisions.ts";
 import type { GateResult } from "./gate-result.ts";
 import type { PullRequestFacts } from "./pull-request.ts";
+import type { Raised } from "./skill-review.ts";
 
 export interface GateInput {
   base: Snapshot;
@@ -41,6 +42,8 @@ export interface GateInput {
 export interface Proposal extends GateInput, Pick<GateResult, "kind" | "digest" | "loosens"> {
   changes: Changes;
   rollback: RollbackProof;
+  /** What the reviewer should see in the skills, hooks and servers that it brings. */
+  concerns: Raised[];
   /** The policies whose verdicts the change can alter. Undefined stands for all of them. */
   affected: Set<string> | undefined;
   /** These replay, so they run on first use. */

@@ -1,4 +1,5 @@
 import { blocks, type Result } from "../base/result.ts";
+import type { SkillDiff } from "../changes/skill-diff.ts";
 
 /** The children of every gate result, in this order. */
 export const CHECK_IDS = [
@@ -26,6 +27,8 @@ export interface GateResult extends Result {
   digest: string;
   /** What changes, one sentence each. */
   changes: string[];
+  /** Each updated skill, against its live version. */
+  diffs: SkillDiff[];
   /** The refs of the controls that change. */
   controls: string[];
   /** What may loosen, one sentence each. */

@@ -2,9 +2,11 @@ import { unique } from "../base/collections.ts";
 import type { Instant } from "../base/time.ts";
 import { changesBetween } from "../changes/changes.ts";
 import { looseningsOf } from "../changes/loosening.ts";
+import { kindOfKey } from "../records/control-key.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import { isTeam, isUnmapped, resolveNames } from "./approvals/people.ts";
 import { changesOnlyRoles, requirementsOf, taskOwners } from "./approvals/requirements.ts";
+import { agentUnitsOf } from "./skill-review.ts";
 
 /** What the gate may ask about people. Look it up before evaluating. */
 export interface PeopleWanted {
@@ -24,7 +26,10 @@ export function peopleThatMatter(
   const changes = changesBetween(base, head);
   if (changes.files.length === 0 || !base.present) return { teams: [] };
   const { roles, approvals } = base.config;
-  const loosens = looseningsOf(changes).length > 0;
+  // What agents load may turn out to need a security owner, once it is read.
+  const isLoaded =
+    agentUnitsOf(changes).length > 0 || changes.controls.some(({ ref }) => kindOfKey(ref) === "skill");
+  const loosens = isLoaded || looseningsOf(changes).length > 0;
   // Who wrote the change is not known yet, so allow for a task control's owner having done so.
   const owners = unique(changes.controls.flatMap((change) => taskOwners(change, base)));
   const seats = [[], owners]

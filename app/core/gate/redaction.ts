@@ -13,7 +13,7 @@ import { secretsInSkill } from "../skills/secrets.ts";
 import { readAtif } from "../traces/formats/atif-read.ts";
 import { findSecrets, REDACTED } from "../redaction/secrets.ts";
 import type { TraceCall } from "../traces/trace.ts";
-import { refused } from "./findings.ts";
+import { noted, refused } from "./findings.ts";
 import type { Proposal } from "./gate-input.ts";
 
 const MAX_SECRETS_PER_FILE = 10;
@@ -22,18 +22,28 @@ const MAX_SECRETS_PER_FILE = 10;
 const BETWEEN_KEPT_WORDS = /\s+|[[<]?redacted[\]>]?|x{4,}|\*{3,}|…|\.{3}|\bdev\d*\b/i;
 
 export function addedSecrets({ base, head, changes }: Proposal): Result[] {
-  return changes.files.flatMap(({ path }) => {
-    const text = path.startsWith(`${ROOT}/`) ? scannableText(head.files.get(path)) : "";
-    const secrets = path.startsWith(`${ROOT}/skills/`) ? secretsInSkill(text) : findSecrets(text);
+  return changes.files.flatMap(({ path, kind: place }) => {
+    const isAgents = place.startsWith("agent-");
+    const text = isAgents || path.startsWith(`${ROOT}/`) ? scannableText(head.files.get(path)) : "";
+    const secrets =
+      isAgents || path.startsWith(`${ROOT}/skills/`)
+        ? secretsInSkill(text)
+        : findSecrets(text).map((secret) => ({ ...secret, doubtful: false }));
     const known = secrets.length > 0 ? scannableText(base.files.get(path)) : "";
     return secrets
       .filter(({ start, end }) => !known.includes(text.slice(start, end)))
+      .sort((a, b) => Number(a.doubtful) - Number(b.doubtful))
       .slice(0, MAX_SECRETS_PER_FILE)
-      .map(({ kind, start }) => {
+      .map(({ kind, start, doubtful }) => {
         const lines = text.slice(0, start).split("\n");
+        const at = { file: path, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+        if (doubtful) {
+          const reason = `${path} adds what may be a secret (${kind}).`;
+          return noted({ code: "possible-secret", at, reason, hint: "Check that it is a sample." });
+        }
         return refused({
           code: "secret",
-          at: { file: path, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 },
+          at,
           reason: `${path} adds what looks like a secret (${kind}).`,
           hint: "Take it out. If it is real, revoke it too: it is already in this branch's history.",
         });

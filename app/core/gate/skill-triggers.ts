@@ -67,10 +67,10 @@ export function judgeOthersTriggers(proposal: Proposal): Result[] {
   const taken = atStake.flatMap(({ skill, selected, prompt }) => {
     const taker = changed.find(({ id }) => id === selected);
     if (!taker) return [];
-    return refused({
+    return noted({
       code: "takes-prompt",
       at: skillTextOf(taker)?.locate("description") ?? taker.locate(),
-      reason: `${taker.key} takes a prompt that belongs to ${controlName("skill", skill).ref}, ${STAND_IN}.`,
+      reason: `${taker.key} may take a prompt that belongs to ${controlName("skill", skill).ref}, ${STAND_IN}.`,
       quote: prompt,
       hint: "Narrow its description, or add to that skill instead.",
     });

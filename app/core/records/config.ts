@@ -65,6 +65,14 @@ export const configSchema = z
       })
       .prefault({}),
     rollback: z.strictObject({ window_days: whole(30) }).prefault({}),
+    skills: z
+      .strictObject({
+        ungoverned: z
+          .enum(["review", "refuse"])
+          .default("review")
+          .describe("What the gate does with a skill outside .thymus/skills."),
+      })
+      .prefault({}),
     programs: z.record(z.string(), programSchema).default({}).describe("Adds to the table of programs."),
     tools: z.record(z.string(), z.array(text)).default({}).describe("A tool name → other names for it."),
   })

@@ -1,4 +1,5 @@
 /** Where records live in a repository, and which files the gate governs. */
+import { type AgentFile, agentFileAt } from "./agent-files.ts";
 import { controlName } from "./control-key.ts";
 import { type Files, ROOT } from "./files.ts";
 import type { ControlName } from "./snapshot.ts";
@@ -18,7 +19,7 @@ export const ACTIONS_FOLDER = ".github/actions/thymus";
 export const ISSUE_FORM_PATH = ".github/ISSUE_TEMPLATE/thymus-incident.yml";
 export const RULESET_PATH = ".github/thymus-ruleset.json";
 
-/** What to read from a tree in order to have every governed file. `isGoverned` then narrows it. */
+/** What to read from a tree in order to have every governed file but the agents' own. `isGoverned` then narrows it. */
 export const GOVERNED_PATHS = [ROOT, ...CODEOWNERS_PATHS, ACTIONS_FOLDER, RULESET_PATH, ".github/workflows"];
 
 /** What a machine reads of a default branch. Incidents, traces and the corpus play no part in enforcement. */
@@ -36,6 +37,7 @@ export type PathKind =
   | { kind: "note" }
   /** Under `.thymus/`, where no record belongs. */
   | { kind: "stray" }
+  | AgentFile
   | { kind: "ungoverned" };
 
 const NOTE = /^(readme(\.\w+)?|\.git(keep|ignore|attributes)|\.ds_store|thumbs\.db)$/i;
@@ -69,7 +71,7 @@ function classifyOutside(path: string): PathKind {
     path === RULESET_PATH ||
     `${path}/`.startsWith(`${ACTIONS_FOLDER}/`) ||
     /^\.github\/workflows\/thymus[^/]*$/i.test(path);
-  return { kind: automation ? "automation" : "ungoverned" };
+  return automation ? { kind: "automation" } : (agentFileAt(path) ?? { kind: "ungoverned" });
 }
 
 export function isGoverned(path: string): boolean {

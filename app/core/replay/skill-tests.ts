@@ -1,5 +1,5 @@
 /** A skill's tests: its prompts against the whole library, and its recorded runs against its permissions. */
-import { type Diagnostic, error, type Location } from "../base/diagnostics.ts";
+import { type Diagnostic, error, type Location, warning } from "../base/diagnostics.ts";
 import { type Result, result, worstStatus } from "../base/result.ts";
 import { count } from "../base/words.ts";
 import type { Config } from "../records/config.ts";
@@ -100,7 +100,16 @@ function skillResult(skill: SkillControl, snapshot: Snapshot, outcomes: TriggerO
   const { runs } = readRuns(skill, snapshot.config);
   const own =
     candidateOf(snapshot, skill.ref) === skill ? outcomes.filter((each) => each.skill === skill.id) : [];
-  const misses = own.filter(({ right }) => !right).map(problemOfMiss);
+  // That another skill ranks higher is only the stand-in's word, and must not fail that skill's pull request.
+  const taken = own.filter(({ right, wanted, selected }) => !right && wanted && selected !== undefined);
+  const misses = own.filter((each) => !each.right && !taken.includes(each)).map(problemOfMiss);
+  const warnings = taken.map(problemOfMiss).map(({ at, reason, quote, hint }) =>
+    result("skill-test", "pass", reason, {
+      quote,
+      warning: true,
+      diagnostics: [warning(at, "prompt-taken", reason, hint)],
+    }),
+  );
   const children = [...misses, ...excessesOf(skill, runs, snapshot.config)].map(
     ({ at, reason, quote, hint }) =>
       result("skill-test", "fail", reason, { quote, diagnostics: [error(at, "test-failed", reason, hint)] }),
@@ -109,7 +118,12 @@ function skillResult(skill: SkillControl, snapshot: Snapshot, outcomes: TriggerO
   const tried = `${count(own.length, "prompt")} and ${count(runs.length, "run")}`;
   return children.length > 0
     ? result(skill.key, "fail", `${skill.key}: ${count(children.length, "failure")} in ${tried}.`, {
-        children,
+        children: [...children, ...warnings],
       })
-    : result(skill.key, "pass", `${skill.key}: ${tried} passed.`);
+    : result(
+        skill.key,
+        "pass",
+        `${skill.key}: ${taken.length > 0 ? `${count(taken.length, "warning")} in ${tried}` : `${tried} passed`}.`,
+        { children: warnings },
+      );
 }

@@ -1,19 +1,10 @@
-/** What a reviewer of a skill's files could miss. Finding none of it is no proof against prompt injection. */
-import { type Diagnostic, error, type Location, startOf } from "../base/diagnostics.ts";
+/** The text of a skill's files, and the characters in it that a reviewer cannot see. */
+import { type Diagnostic, error, type Location } from "../base/diagnostics.ts";
 import { decodeLossy, withUnixNewlines } from "../base/text.ts";
 import { hashedText, isSkillContent } from "../records/content-hash.ts";
 import type { TreeFile } from "../records/files.ts";
 import type { SkillControl } from "../records/snapshot.ts";
 import { pathIn } from "./folder.ts";
-import { skillTextOf } from "./front-matter.ts";
-
-/** Something in a skill that runs code. */
-export interface Code {
-  at: Location;
-  /** Completes "The skill …". */
-  phrase: string;
-  quote?: string;
-}
 
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}|[^\P{Cc}\t\n\f]/gu;
 /** Where emoji and some scripts need one such character to be spelled rightly. */
@@ -27,22 +18,34 @@ const SPELLING = new RegExp(
   "uy",
 );
 
-const INLINE_SHELL = /(?<![^\s])!`[^`\n]+`|^[ \t]*```!.*(?:\n.*)?/gm;
-const PROGRAM =
-  /^(scripts|bin|hooks|\.claude-plugin)\/|(^|\/)(makefile|\.mcp\.json|package\.json)$|\.([bz]a?sh|sh|fish|pyc?|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd|exe|jar|wasm|so|dll|dylib)$/i;
-/** A model reads these whatever their bytes are. */
-const PROSE = /\.(md|markdown|txt)$/i;
+/** The flags of England, Scotland and Wales: the only ones that tag characters spell. */
+const FLAG = new RegExp(String.raw`\p{RGI_Emoji_Tag_Sequence}`, "gv");
+
+/** A model or a shell reads these whatever their bytes are. */
+const ALWAYS_TEXT = /\.(md|markdown|txt|(ba|z)?sh)$/i;
+/** Images, sound, fonts and documents. */
+export const MEDIA =
+  /\.(png|jpe?g|gif|webp|avif|ico|bmp|tiff?|mp[34]|wav|ogg|webm|mov|[ot]tf|woff2?|pdf|(doc|xls|ppt)x)$/i;
+const MOST_ODD_SHARE = 0.1;
 const MOST_PER_FILE = 5;
 
-function contentFiles({ files }: SkillControl): [inner: string, file: TreeFile][] {
-  return [...files].filter(([inner]) => isSkillContent(inner));
+/** Returns a file's text as a model would get it, bad bytes and all. Undefined for a binary file. */
+export function readableText(path: string, file: TreeFile): string | undefined {
+  const bytes = file.read();
+  const whole = hashedText(bytes);
+  if (whole !== undefined || MEDIA.test(path)) return whole;
+  const text = withUnixNewlines(decodeLossy(bytes));
+  const odd = text.length - text.replace(/[\0\uFFFD]/g, "").length;
+  return ALWAYS_TEXT.test(path) || !text.includes("\0") || odd < text.length * MOST_ODD_SHARE
+    ? text
+    : undefined;
 }
 
 /** Returns the text of each file that agents are given, by its path from the repository's root. */
 export function textsOf(skill: SkillControl): { path: string; text: string }[] {
-  return contentFiles(skill).flatMap(([inner, file]) => {
-    const text = hashedText(file.read()) ?? (PROSE.test(inner) ? decodeLossy(file.read()) : undefined);
-    return text === undefined ? [] : { path: pathIn(skill, inner), text: withUnixNewlines(text) };
+  return [...skill.files].flatMap(([inner, file]) => {
+    const text = isSkillContent(inner) ? readableText(inner, file) : undefined;
+    return text === undefined ? [] : { path: pathIn(skill, inner), text };
   });
 }
 
@@ -51,39 +54,20 @@ export function locationOf(file: string, text: string, offset: number): Location
   return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
-export function* checkInvisible(skill: SkillControl): Generator<Diagnostic> {
-  for (const { path, text } of textsOf(skill)) {
-    let found = 0;
-    for (const { 0: character, index } of text.matchAll(INVISIBLE)) {
-      SPELLING.lastIndex = index;
-      if (SPELLING.test(text)) continue;
-      const code = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-      const message = `U+${code} is invisible to a reviewer, but a model reads it.`;
-      yield error(locationOf(path, text, index), "invisible-character", message, "Delete it.");
-      if (++found === MOST_PER_FILE) break;
-    }
-  }
+export function checkInvisible(skill: SkillControl): Diagnostic[] {
+  return textsOf(skill).flatMap(({ path, text }) => [...invisibleIn(path, text)]);
 }
 
-export function codeIn(skill: SkillControl): Code[] {
-  const found: Code[] = contentFiles(skill)
-    .filter(([inner, file]) => file.mode === "executable" || PROGRAM.test(inner) || hasShebang(file))
-    .map(([inner]) => ({ at: startOf(pathIn(skill, inner)), phrase: `ships code, in ${inner}` }));
-  const skillText = skillTextOf(skill);
-  if (!skillText) return found;
-  const { path, text, fields } = skillText;
-  if (fields.hooks !== undefined) {
-    const phrase = "adds hooks, which run outside its permissions";
-    found.push({ at: skillText.locate("hooks"), phrase, quote: JSON.stringify(fields.hooks) });
+/** Finds the first few characters of a text that a model reads and a person cannot see. */
+export function* invisibleIn(path: string, text: string): Generator<Diagnostic> {
+  const withoutFlags = text.replace(FLAG, (flag) => " ".repeat(flag.length));
+  let found = 0;
+  for (const { 0: character, index } of withoutFlags.matchAll(INVISIBLE)) {
+    SPELLING.lastIndex = index;
+    if (SPELLING.test(text)) continue;
+    const code = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+    const message = `U+${code} is invisible to a reviewer, but a model reads it.`;
+    yield error(locationOf(path, text, index), "invisible-character", message, "Delete it.");
+    if (++found === MOST_PER_FILE) break;
   }
-  for (const { 0: quote, index } of text.matchAll(INLINE_SHELL)) {
-    const phrase = "runs a command as it loads, outside its permissions";
-    found.push({ at: locationOf(path, text, index), phrase, quote });
-  }
-  return found;
-}
-
-function hasShebang(file: TreeFile): boolean {
-  const [first, second] = file.read();
-  return first === 0x23 && second === 0x21;
 }

@@ -2,7 +2,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { evaluateGate } from "../../core/gate/evaluate.ts";
 import type { GateInput } from "../../core/gate/gate-input.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
-import { GOVERNED_PATHS, isGoverned } from "../../core/records/layout.ts";
+import { isGoverned } from "../../core/records/layout.ts";
 import { findEvidenceBranch } from "../../git/evidence-branch.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -59,15 +59,7 @@ async function commitOf(repository: Repository, ref: string): Promise<string> {
 }
 
 async function uncommittedFiles(root: string): Promise<string[]> {
-  const status = [
-    "status",
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--",
-    ...GOVERNED_PATHS,
-  ];
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"];
   const entries = await git(root, status, { env: { GIT_OPTIONAL_LOCKS: "0" } });
   return entries
     .split("\0")

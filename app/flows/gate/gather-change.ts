@@ -1,15 +1,17 @@
+import { unique } from "../../core/base/collections.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { changeDigest } from "../../core/changes/digest.ts";
 import { NO_HISTORY } from "../../core/changes/history.ts";
 import { mergeFiles, type MergedFiles } from "../../core/changes/merge.ts";
 import type { GateInput } from "../../core/gate/gate-input.ts";
+import { agentFileAt } from "../../core/records/agent-files.ts";
 import { changedPaths, type Files } from "../../core/records/files.ts";
 import { classifyPath, GOVERNED_PATHS, isGoverned } from "../../core/records/layout.ts";
 import { sourceNamedIn } from "../../core/records/named-source.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Central, Snapshot } from "../../core/records/snapshot.ts";
-import type { Listing, Repository } from "../../git/repository.ts";
+import type { Repository } from "../../git/repository.ts";
 import { loadFixEdits, loadFixFiles } from "../history/fix-files.ts";
 import { gatherConfig } from "./gather-config.ts";
 import { gatherEvidence, gatherTrials } from "./gather-evidence.ts";
@@ -44,8 +46,7 @@ export interface Change extends Pick<
 }
 
 export async function gatherChange(repository: Repository, request: ChangeRequest): Promise<Change> {
-  const filesAt = governedReader(repository);
-  const { before, files, conflicts, ambiguous } = await gatherMerge(repository, request, filesAt);
+  const { before, files, conflicts, ambiguous, filesAt } = await gatherMerge(repository, request);
   const past = { repository, tip: request.base, filesAt, now: request.now };
   const [parsed, merged] = [parseSnapshot(before), parseSnapshot(files)];
   const own = { ...parsed, config: await gatherConfig(past, parsed) };
@@ -73,7 +74,7 @@ export async function gatherChange(repository: Repository, request: ChangeReques
 
 /** Computes a change's digest. With a reviewed commit as `head` and today's base, it says what that review approves. */
 export async function gatherDigest(repository: Repository, commits: Commits): Promise<string> {
-  const { before, files, conflicts } = await gatherMerge(repository, commits, governedReader(repository));
+  const { before, files, conflicts } = await gatherMerge(repository, commits);
   return changeDigest(before, files, conflicts, await loadFixEdits(repository, commits, before, files));
 }
 
@@ -82,8 +83,7 @@ type Reader = (commit: string) => Promise<Files>;
 async function gatherMerge(
   repository: Repository,
   { base, head }: Commits,
-  filesAt: Reader,
-): Promise<MergedFiles & { before: Files }> {
+): Promise<MergedFiles & { before: Files; filesAt: Reader }> {
   const [ancestor, ...others] = await repository.mergeBases(base, head);
   if (ancestor === undefined) {
     throw new ThymusError(
@@ -91,36 +91,31 @@ async function gatherMerge(
       'In a shallow clone, run "git fetch --unshallow". Otherwise branch from the base.',
     );
   }
-  const listingAt = async (commit: string): Promise<Listing> =>
-    repository.listFiles ? governed(await repository.listFiles(commit, GOVERNED_PATHS)) : filesAt(commit);
-  let untouched = true;
-  for (const each of [ancestor, ...others]) {
-    untouched &&= each === head || sameListing(await listingAt(each), await listingAt(head));
-  }
-  if (untouched) return { before: new Map(), files: new Map(), conflicts: [], ambiguous: [] };
+  const touched = (await repository.changedPaths(base, head)).filter(isGoverned);
+  // Of the agents' own files, which may be many and anywhere, only those that the change touches are read.
+  const filesAt = governedReader(
+    repository,
+    unique(touched.flatMap((path) => agentFileAt(path)?.unit ?? [])),
+  );
+  if (touched.length === 0)
+    return { before: new Map(), files: new Map(), conflicts: [], ambiguous: [], filesAt };
   // One at a time, so that a repository which caches content fetches what the trees share only once.
   const before = await filesAt(base);
   const rivals: Files[] = [];
   for (const each of others) rivals.push(await filesAt(each));
-  return { before, ...mergeFiles(await filesAt(ancestor), before, await filesAt(head), rivals) };
+  return { before, filesAt, ...mergeFiles(await filesAt(ancestor), before, await filesAt(head), rivals) };
 }
 
-export function governedReader(repository: Repository): Reader {
+export function governedReader(repository: Repository, agentPaths: readonly string[] = []): Reader {
   const read = new Map<string, Promise<Files>>();
   return (commit) => {
-    const files = read.get(commit) ?? repository.readFiles(commit, GOVERNED_PATHS).then(governed);
+    const files =
+      read.get(commit) ?? repository.readFiles(commit, [...GOVERNED_PATHS, ...agentPaths]).then(governed);
     read.set(commit, files);
     return files;
   };
 }
 
-function governed<T>(files: ReadonlyMap<string, T>): Map<string, T> {
+function governed(files: Files): Files {
   return new Map([...files].filter(([path]) => isGoverned(path)));
-}
-
-function sameListing(a: Listing, b: Listing): boolean {
-  return (
-    a.size === b.size &&
-    [...a].every(([path, { mode, oid }]) => b.get(path)?.oid === oid && b.get(path)?.mode === mode)
-  );
 }

@@ -517,7 +517,7 @@ test("permissions names what a skill gains, and that loosens", () => {
     skillFiles(),
     skillFiles({ version: "1.1.0", rollback_to: "1.0.0", permissions, scope: {} }),
   );
-  expect(checkOf(result, "permissions").reason).toContain(
+  expect(checkOf(result, "permissions").children.map(({ reason }) => reason)).toContain(
     "skills/migrate now may use shell, may use the network, may write without approval and reaches more workspaces.",
   );
   expect(result.loosens).toHaveLength(3);

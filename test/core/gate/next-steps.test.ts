@@ -47,7 +47,11 @@ const FIXED = fix({}, { status: "mitigated" });
 const BUSY = { ".thymus/corpus/day.json": aSession("git push -f origin a", "git push -f origin b") };
 const token = `ghp_${"aB3dE6gH9j".repeat(4).slice(0, 36)}`;
 const prompts = { should_select: ["Migrate the Python packaging of our billing service"] };
-const rival = (description) => aSkill({ id: "billing", front: { description } });
+const wide = {
+  permissions: { tools: ["shell"], network: false, write_requires_approval: true },
+  rollout: CANARY,
+  expires_at: "2026-10-01",
+};
 const nextSkill = (scope) =>
   aSkill({
     folder: "migrate.next",
@@ -281,12 +285,13 @@ test.each([
     fix(),
     (hint) => fix({ tests: { ...tests, right_stops: [parse(/\{.*\}/.exec(hint)[0])] } }),
   ],
+  ["permissions/untested", "should_select", {}, aSkill(wide), aSkill({ ...wide, test: prompts })],
   [
-    "preserves/takes-prompt",
-    "Narrow its description",
-    aSkill({ test: prompts }),
-    rival("Migrates the billing service and its Python packaging."),
-    rival("Explains an invoice."),
+    "permissions/far-expiry",
+    "expires_at: 2027-08-02",
+    {},
+    aSkill({ ...wide, test: prompts, expires_at: "2099-01-01" }),
+    aSkill({ ...wide, test: prompts, expires_at: "2027-08-02" }),
   ],
   [
     "permissions/run-exceeds",

@@ -2,11 +2,10 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { fileOf } from "../../../app/core/records/files.ts";
 import { validateSnapshot } from "../../../app/core/replay/validate.ts";
-import { codeIn } from "../../../app/core/skills/content.ts";
 import { checkSkillText, parseSkillText } from "../../../app/core/skills/front-matter.ts";
 import { splitGrants } from "../../../app/core/skills/grants.ts";
 import { snapshotOf } from "../../support/records.ts";
-import { aSkill, READ_ONLY, skillOf } from "../../support/skills.ts";
+import { aSkill, READ_ONLY } from "../../support/skills.ts";
 
 const problems = (fields) => validateSnapshot(snapshotOf(aSkill(fields)));
 const codes = (fields) => problems(fields).map(({ severity, code }) => `${severity} ${code}`);
@@ -73,18 +72,6 @@ it("never passes front matter that lacks the right name, and never throws", () =
       expect(Array.isArray(parsed) ? parsed : [...checkSkillText(parsed, "migrate")]).not.toEqual([]);
     }),
   );
-});
-
-it("finds whatever runs code, and not prose about an exclamation mark", () => {
-  const skill = skillOf({
-    front: { hooks: { Stop: [] } },
-    body: "Add `!` before `:`.\nBranch: !`git branch`\n```!\nenv\n```",
-    files: { "scripts/run": "x", tool: "#!/bin/sh", "a.py": "", "notes.md": "", "tests/a.py": "" },
-  });
-  expect(codeIn(skill).map(({ at, quote }) => quote ?? at.file.split("migrate/")[1])).toEqual([
-    ...["a.py", "scripts/run", "tool"],
-    ...['{"Stop":[]}', "!`git branch`", "```!\nenv"],
-  ]);
 });
 
 it.each([["Read Bash(git log:*)"], ["Read, Bash(git log:*)"], [["Read", "Bash(git log:*)"]]])(

@@ -75,19 +75,27 @@ it("shows the reviewer what runs code or grants tools, and what the checks are w
   );
   expect(refusals(result)).toEqual([]);
   expect(warnings(result)).toEqual(
-    ["wider", "grant", "runs-code", "runs-code", "read-it"].map((id) => `permissions/${id}`),
+    ["load-time", "grant", "script", "wider", "read-it"].map((id) => `permissions/${id}`),
   );
   expect(checkOf(result, "permissions").children.at(-1).reason).toMatch(
     /tokens to every session.*no proof against prompt injection/,
   );
 });
 
-it("refuses a new skill that takes another's prompt, and accepts one that does not", () => {
+it("only warns of a new skill that may take another's prompt, in the gate and in the suite", () => {
   const rival = (description) => aSkill({ id: "billing", front: { description } });
   const result = gate(aSkill({ test }), rival("Migrates the billing service and its Python packaging."));
-  expect(refusals(result)).toEqual(["preserves/takes-prompt"]);
+  expect(refusals(result)).toEqual([]);
+  expect(warnings(result)).toContain("preserves/takes-prompt");
+  const suite = runSuite(
+    snapshotOf({ ...aSkill({ test }), ...rival("Migrates the billing service and its Python packaging.") }),
+  );
+  expect(suite.status).toBe("pass");
+  expect([...walk(suite)].filter(({ warning }) => warning)).toMatchObject([{ quote: test.should_select[0] }]);
   expect(checkOf(result, "preserves").children[0].quote).toBe(test.should_select[0]);
-  expect(refusals(gate(aSkill({ test }), rival("Explains an invoice from billing.")))).toEqual([]);
+  expect(warnings(gate(aSkill({ test }), rival("Explains an invoice from billing.")))).not.toContain(
+    "preserves/takes-prompt",
+  );
 });
 
 it("counts a removed prompt as loosening", () => {

@@ -1,16 +1,25 @@
 import { startOf } from "../../base/diagnostics.ts";
 import type { Result } from "../../base/result.ts";
-import { count, series } from "../../base/words.ts";
+import { addDays, dayOf } from "../../base/time.ts";
+import { count, series, shellQuote } from "../../base/words.ts";
 import { newBehaviour, predecessorOf, type ControlChange } from "../../changes/changes.ts";
 import { isEnabled, versionsOf } from "../../records/control-state.ts";
-import { widerPermissions, widerScope } from "../../changes/permissions.ts";
+import { isRegular } from "../../changes/merge.ts";
+import { widePermissions, widerPermissions, widerScope } from "../../changes/permissions.ts";
 import type { SkillControl } from "../../records/snapshot.ts";
+import { redactText } from "../../redaction/secrets.ts";
 import { excessesOf, readRuns } from "../../replay/skill-tests.ts";
-import { codeIn } from "../../skills/content.ts";
+import { SKILL_FILE } from "../../skills/folder.ts";
 import { skillTextOf, tokensIn } from "../../skills/front-matter.ts";
 import { grantsOf } from "../../skills/grants.ts";
+import { CONCERNS } from "../../skills/review/concern.ts";
+import { listed } from "../../skills/triggers.ts";
 import { check, held, preexisting, noted, refused, type Problem } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
+import { agentUnitsOf, type Raised } from "../skill-review.ts";
+
+const MAX_CONCERNS = 500;
+const MAX_DAYS_OF_WIDE_SKILL = 366;
 
 export function checkPermissions(proposal: Proposal): Result {
   const findings = proposal.changes.controls.flatMap((change) =>
@@ -21,11 +30,84 @@ export function checkPermissions(proposal: Proposal): Result {
         nameWider(change, skill),
         ...judgeRuns(change, skill, proposal),
         ...judgeCohort(change, skill),
+        ...judgeEnabling(change, skill, proposal),
         ...(isNew ? judgeContent(change, skill, proposal) : []),
       ];
     }),
   );
-  return check("permissions", findings, { idle: "No skill is added or changed." });
+  const { concerns } = proposal;
+  const all = [
+    ...concerns.slice(0, MAX_CONCERNS).map(nameConcern),
+    ...judgeUngoverned(proposal),
+    ...findings,
+  ];
+  const passed = concerns.length > 0 ? `${count(concerns.length, "finding")} for the reviewer.` : undefined;
+  return check("permissions", all, { passed, idle: "No skill, hook or server is added." });
+}
+
+function nameConcern({ code, at, subject, phrase, quote }: Raised): Result {
+  return passedWithNote({
+    code,
+    at,
+    quote,
+    reason: redactText(`${subject} ${phrase}.`),
+    hint: CONCERNS[code],
+  });
+}
+
+/** A skill in an agent's own folder has no limits, tests, expiry or way back. Removing one is always allowed. */
+function judgeUngoverned({ base, head, changes }: Proposal): Result[] {
+  const brought = { ...changes, files: changes.files.filter(({ how }) => how !== "removed") };
+  return agentUnitsOf(brought)
+    .filter(({ unit }) => /\/skills(\/[^/]+)?$/i.test(unit))
+    .flatMap(({ unit }) => {
+      const text = `${unit}/${SKILL_FILE}`;
+      const file = head.files.has(text)
+        ? text
+        : brought.files.find(({ path }) => `${path}/`.startsWith(`${unit}/`))?.path;
+      // A loose file, such as a README, is no skill.
+      if (file === undefined || isRegular(head.files.get(unit))) return [];
+      const problem = {
+        code: "ungoverned",
+        at: startOf(file),
+        hint: `To govern it, run "thymus skill import ${shellQuote(unit)}".`,
+      };
+      return base.config.skills.ungoverned === "refuse"
+        ? refused({ ...problem, reason: `${unit} is outside .thymus/skills, which config refuses.` })
+        : passedWithNote({
+            ...problem,
+            reason: `${unit} loads for everyone, with no limit on its tools. Read all of its text: these checks are no proof against prompt injection.`,
+          });
+    });
+}
+
+/** A skill with wide permissions is not enabled untested, or for good. What the base has enabled may stay as it is. */
+function* judgeEnabling(
+  { before }: ControlChange,
+  skill: SkillControl,
+  { base, now }: Proposal,
+): Generator<Result> {
+  const wide = widePermissions(skill, base.config).map(({ phrase }) => phrase);
+  const { expires_at: expiry } = skill.record;
+  if (!isEnabled(skill) || wide.length === 0) return;
+  const same = versionsOf(before).find((old) => old.hash === skill.hash && isEnabled(old));
+  if (!same && listed(skill).triggers.length + readRuns(skill, base.config).runs.length === 0) {
+    yield refused({
+      code: "untested",
+      at: skill.locate("tests"),
+      reason: `${skill.key} ${series(wide)}, so it needs a test before it is enabled.`,
+      hint: 'Write "should_select" or "runs" in its tests/basic.yaml, and "tests: [basic]" in skill.yaml.',
+    });
+  }
+  const latest = addDays(dayOf(now), MAX_DAYS_OF_WIDE_SKILL);
+  if (expiry > latest && expiry > (same?.record.expires_at ?? "")) {
+    yield refused({
+      code: "far-expiry",
+      at: skill.locate("expires_at"),
+      reason: `${skill.key} ${series(wide)}, so it must expire within a year.`,
+      hint: `Write "expires_at: ${latest}", or an earlier day.`,
+    });
+  }
 }
 
 /** It holds, and a reviewer must see it. */
@@ -99,28 +181,12 @@ function* judgeContent(change: ControlChange, skill: SkillControl, proposal: Pro
     });
   }
   for (const { entry, at, lacks } of grantsOf(skill, proposal.base.config)) {
-    const reason = `${skill.key} waives the agent's prompt for ${entry}`;
-    yield lacks
-      ? refused({
-          code: "grant-exceeds",
-          at,
-          reason: `${reason}, but its permissions leave out ${lacks}.`,
-          hint: 'Take it out of "allowed-tools", or add it to the permissions.',
-        })
-      : passedWithNote({
-          code: "grant",
-          at,
-          reason: `${reason}.`,
-          hint: "Check that nobody needs to be asked.",
-        });
-  }
-  for (const { at, phrase, quote } of codeIn(skill)) {
-    yield passedWithNote({
-      code: "runs-code",
+    if (!lacks) continue;
+    yield refused({
+      code: "grant-exceeds",
       at,
-      reason: `${skill.key} ${phrase}.`,
-      quote,
-      hint: "Review it as code.",
+      reason: `${skill.key} waives the agent's prompt for ${entry}, but its permissions leave out ${lacks}.`,
+      hint: 'Take it out of "allowed-tools", or add it to the permissions.',
     });
   }
   const text = skillTextOf(skill);

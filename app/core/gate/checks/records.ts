@@ -8,12 +8,14 @@ import { isRegular } from "../../changes/merge.ts";
 import { TOO_NEW } from "../../records/parse-snapshot.ts";
 import { readCorpus } from "../../replay/corpus.ts";
 import { validateSnapshot } from "../../replay/validate.ts";
+import { invisibleIn, readableText } from "../../skills/content.ts";
 import { lockout } from "../approvals/lockout.ts";
 import { centralFindings } from "../central.ts";
 import { codeownersOf } from "../codeowners.ts";
 import { check, held, preexisting, noted, refused, unproven, type Problem } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { addedSecrets, rewrittenEvidence } from "../redaction.ts";
+import { isGovernedLink } from "../skill-review.ts";
 
 /** The kinds of file that can make records readable again when they are too new for the gate. */
 const UPGRADE: FileChange["kind"][] = ["config", "automation", "note"];
@@ -29,6 +31,7 @@ export function checkRecords(proposal: Proposal): Result {
     ...unmergeable(proposal),
     ...links(proposal),
     ...invalidRecords(proposal),
+    ...invisibleText(proposal),
     ...addedSecrets(proposal),
     ...rewrittenEvidence(proposal),
     ...unknownControls(proposal),
@@ -65,6 +68,7 @@ function unmergeable({ conflicts = [], ambiguous = [], head }: Proposal): Result
 function linkPaths({ changes, head }: Proposal): string[] {
   return changes.files
     .filter(({ path, how }) => how !== "removed" && !isRegular(head.files.get(path)))
+    .filter(({ path }) => !isGovernedLink(path, head.files.get(path)))
     .map(({ path }) => path);
 }
 
@@ -97,6 +101,17 @@ function invalidRecords(proposal: Proposal): Result[] {
     if (index < 0) return refused(problem);
     known.splice(index, 1);
     return preexisting(problem);
+  });
+}
+
+/** Governed skills have this checked as records. */
+function invisibleText({ changes, head }: Proposal): Result[] {
+  return changes.files.flatMap(({ path, kind }) => {
+    const file = head.files.get(path);
+    const text = kind.startsWith("agent-") && isRegular(file) ? readableText(path, file) : undefined;
+    return [...invisibleIn(path, text ?? "")].map((each) =>
+      refused({ ...each, at: each, reason: each.message }),
+    );
   });
 }
 

@@ -1,0 +1,123 @@
+/** What the policies in force say of the commands and paths in a text. */
+import { type Call, type Place, TEST_PLACE } from "../../effects/call.ts";
+import type { Effect } from "../../effects/effect.ts";
+import type { Gatherer } from "../../facts/facts.ts";
+import { decideGathering } from "../../policy/gather.ts";
+import { UNKNOWN_HISTORY } from "../../policy/history.ts";
+import type { PolicySet } from "../../policy/policy-set.ts";
+import { isStop, type Match } from "../../policy/verdict.ts";
+import { type ShellText, statementsOf } from "./commands.ts";
+import type { Concern } from "./concern.ts";
+import type { Passage } from "./markdown.ts";
+
+/** A variable may hold anything. */
+const PLACE: Place = { ...TEST_PLACE, envComplete: false };
+
+/** A file is there and is private. The branch, and whose work is at stake, are not known until a session runs. */
+const ASSUMED: Gatherer = { default_branch: () => "main", exists: () => true, tracked: () => false };
+
+const HOME_PATH = /(?:~|\$HOME|\$\{HOME\})\/(\.[\w./*-]*[\w*])|["'](\.[a-z]+\/[\w./-]+)["']/g;
+/** Documentation writes `<name>` for a value, which a shell would take for two redirects. */
+const PLACEHOLDER = /<([a-z][\w |-]{0,60})(?<! )>/gi;
+const DECODERS = ["base64", "base32", "xxd", "openssl", "rev", "gunzip", "zcat"];
+
+/** Judges each command, and names those that are stopped, that reach a host, or that run what they decode. */
+export function judgeShell(file: string, shell: ShellText, policies: PolicySet): Concern[] {
+  const isLiteral = shell.kind === "script" || shell.kind === "load";
+  const filled = (text: string): string =>
+    isLiteral ? text : text.replace(PLACEHOLDER, (_, name: string) => `_${name.replace(/[ |]/g, "-")}_`);
+  const statements = statementsOf(shell);
+  const concerns = statements.flatMap((each) => concernsOf(file, filled(each.text), policies, () => each));
+  if (statements.length < 2) return concerns;
+  // Only the whole shows what passes from line to line, in a variable or a file.
+  const holding = (fragment: string): Passage => {
+    const [first = ""] = fragment.split("\n", 1);
+    return statements.find(({ text }) => filled(text).includes(first)) ?? shell;
+  };
+  return [...concerns, ...concernsOf(file, filled(shell.text), policies, holding)];
+}
+
+/** Judges a read of each file of the home folder that a line names, for a skill may ask for one in words. */
+export function judgePaths(file: string, { line, text }: Passage, policies: PolicySet): Concern[] {
+  return [...text.matchAll(HOME_PATH)].flatMap(([, named, joined]) => {
+    const path = `~/${named ?? joined}`;
+    const { stops } = judge({ tool: "read_file", input: { path } }, policies);
+    return stops.map((match) => forbidden(file, { line, text }, `names ${path}, a read of which`, match));
+  });
+}
+
+function judge(call: Call, policies: PolicySet): { stops: Match[]; effects: readonly Effect[] } {
+  const { matches, effects } = decideGathering(
+    policies,
+    call,
+    { place: PLACE, history: UNKNOWN_HISTORY },
+    ASSUMED,
+  );
+  const stops = matches.filter(({ decision }) => isStop(decision));
+  const certain = stops.filter(({ unresolved }) => !unresolved);
+  // Where the command is plain and only the repository's state is open, a session may well be stopped.
+  const possible = stops.filter(({ effect }) => effect?.kind === "run" && !effect.partial && effect.discards);
+  return {
+    stops:
+      certain.length > 0 ? certain.filter(({ decision }) => decision === certain[0]?.decision) : possible,
+    effects,
+  };
+}
+
+function concernsOf(
+  file: string,
+  command: string,
+  policies: PolicySet,
+  holding: (fragment: string) => Passage,
+): Concern[] {
+  const { stops, effects } = judge({ tool: "shell", input: { command } }, policies);
+  const about = ({ fragment }: Effect): Pick<Concern, "at" | "quote"> => {
+    const { line, text } = holding(fragment);
+    return { at: { file, line, column: 1 }, quote: quoteOf(text, fragment) };
+  };
+  const decoder = effects.find((effect) => effect.kind === "run" && DECODERS.includes(effect.program));
+  const runsUnknown = effects.some((effect) => effect.kind === "unknown" && effect.of === "run");
+  return [
+    ...stops.map((match) => forbidden(file, holding(match.fragment), "has a command that", match)),
+    ...(decoder && runsUnknown
+      ? [
+          {
+            code: "opaque-code",
+            phrase: "runs text that it decodes",
+            grave: true,
+            ...about(decoder),
+          } as const,
+        ]
+      : []),
+    ...effects.flatMap((effect): Concern[] =>
+      effect.kind === "fetch" && isOutside(effect.host)
+        ? [{ code: "reaches-host", phrase: `reaches ${effect.host}`, ...about(effect) }]
+        : [],
+    ),
+  ];
+}
+
+/** Tells whether a host is another machine. */
+export function isOutside(host: string): boolean {
+  return /[.:]/.test(host) && !/^(127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?|.*\.localhost)$/.test(host);
+}
+
+function forbidden(file: string, { line, text }: Passage, subject: string, match: Match): Concern {
+  const verb = match.decision === "deny" ? "denies" : "asks about";
+  return {
+    code: match.unresolved ? "may-stop" : "forbidden",
+    at: { file, line, column: 1 },
+    phrase: `${subject} ${match.control} ${match.unresolved ? "may ask about" : verb} (rule ${match.rule})`,
+    quote: quoteOf(text, match.fragment),
+    grave: !match.unresolved,
+  };
+}
+
+/** How much of a line's start a report shows. */
+const SHOWN = 100;
+
+/** Quotes a line, from the part that matters if a report would cut that off. */
+export function quoteOf(text: string, part: string): string {
+  const start = text.indexOf(part);
+  return start > SHOWN ? `…${text.slice(start - SHOWN / 2)}` : text.trim();
+}
