@@ -1,7 +1,7 @@
 /** The overview, and one record's story, for a terminal. */
 import { renderDuration } from "../core/base/duration.ts";
 import { count, excerpt } from "../core/base/words.ts";
-import { ruleInWords, sentenceOf } from "../core/policy/rule-words.ts";
+import { type Clause, ruleInWords, sentenceOf, textOfWords } from "../core/policy/rule-words.ts";
 import type { Rule } from "../core/records/rule.ts";
 import { isOpen } from "../core/status/incidents.ts";
 import type {
@@ -92,12 +92,21 @@ function renderControl(status: ControlStatus, rules: readonly Rule[], paint: Pai
     ],
     ...rules.map((rule) => [
       `  Rule ${paint("bold", line(rule.id))}`,
-      ...[...ruleInWords(rule).map(sentenceOf), `The agent is told: ${rule.message}`].map(
+      ...[...ruleInWords(rule).flatMap(linesOf), `The agent is told: ${rule.message}`].map(
         (text) => `    ${line(text)}`,
       ),
     ]),
     canary ? renderCanary(status, canary, "  ") : [],
     renderMetrics(metrics),
+  ];
+}
+
+function linesOf(clause: Clause): string[] {
+  const { opening, alternatives } = clause;
+  if (alternatives.length < 2) return [sentenceOf(clause)];
+  return [
+    `${textOfWords(opening)} does any of these:`,
+    ...alternatives.map((each) => `- ${textOfWords(each)}`),
   ];
 }
 

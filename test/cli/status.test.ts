@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { daysOf, evidenceFiles } from "../support/evidence.ts";
 import { aCanary, aRule, captured, POLICY } from "../support/gate.ts";
 import { askHook } from "../support/hook.ts";
-import { aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
+import { anIncident, aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const REF = "policies/no-force-push";
@@ -90,6 +90,39 @@ describe("thymus status", () => {
       exit: 2,
       stderr: expect.stringContaining("--html needs a folder"),
     });
+  });
+
+  it("offers only commands that go through", async () => {
+    const policy = (id, fields) => ({
+      [`.thymus/policies/${id}.yaml`]: aCanary({
+        policy_id: id,
+        rules: [aRule("one", { run: id })],
+        tests: { stop: [id] },
+        ...fields,
+      }),
+    });
+    const files = {
+      ...policy("clean"),
+      ...policy("noisy"),
+      ...policy("over", { expires_at: "2026-07-30" }),
+      ...captured("git push --force"),
+      ".thymus/incidents/inc-2.yaml": anIncident({ incident_id: "inc-2" }),
+    };
+    const { sandbox, remote } = published(files);
+    const [clean, noisy] = snapshotOf(files).controls.values();
+    sandbox.git("switch", "--quiet", "--orphan", "counts");
+    sandbox.commit("Count", evidenceFiles([...daysOf(clean), ...daysOf(noisy, { wrong: 20 })]));
+    sandbox.git("push", "--quiet", remote, "counts:thymus/evidence");
+    sandbox.git("switch", "--quiet", "main");
+
+    const { attention } = (await sandbox.json(["status"])).json;
+    const offered = attention.flatMap(({ command }) => (command ? [command.split(" ").slice(1)] : []));
+    expect(offered.map(([verb]) => verb)).toEqual(["rollback", "propose", "promote", "edit"]);
+    for (const words of offered)
+      expect(await sandbox.json([...words, "--no-pr"]), words[0]).toMatchObject({
+        exit: 0,
+        json: { branch: expect.any(String) },
+      });
   });
 
   it("says so when nothing is merged", async () => {

@@ -48,7 +48,7 @@ describe.skipIf(!CHROMIUM)("what the dashboard tells", { timeout: 120_000 }, () 
       adopted({ [POLICY]: aPolicy({ description: "Guards.", rules: RULES, tests: TESTS }) }),
     );
     expect(await text("#rule-forced")).toMatch(
-      /Denies a call that runs git push, and has the flag --force or -f\. Except a call that has the flag --dry-run\. .*Use a lease\. It stops git push -f$/,
+      /Denies a call that runs git push, and has the flag --force or -f\. Except for any part of the call that has the flag --dry-run\. .*Use a lease\. It stops git push -f$/,
     );
     expect(await text("#rule-migrations")).toMatch(/Asks a person before .*deletes db\/migrations.*1\.sql$/);
     expect(await text("#passes")).toContain("git push -f --dry-run");

@@ -1,4 +1,4 @@
-/** Makes docs/dashboard.png from simulated evidence: `npx tsx test/dashboard/screenshot.ts`. The site stays in .cache/dashboard. */
+/** Makes the pictures in docs/ from simulated evidence: `npx tsx test/dashboard/screenshot.ts`. The site stays in .cache/dashboard. */
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { writeDashboard } from "../../app/flows/status/write-dashboard.ts";
@@ -15,10 +15,15 @@ writeDashboard(
 const browser = await launchBrowser();
 try {
   const page = await browser.newPage({ viewport: { width: 1180, height: 800 } });
-  await page.goto(pathToFileURL(path.join(site, "index.html")).href);
-  const { y } = await page.locator("#controls").boundingBox();
-  const clip = { x: 0, y: 0, width: 1180, height: y - 4 };
-  await page.screenshot({ path: path.join(CHECKOUT, "docs/dashboard.png"), fullPage: true, clip });
+  for (const [picture, file, end] of [
+    ["dashboard.png", "index.html", ".controls tbody tr:nth-child(4)"],
+    ["dashboard-policy.png", "policies-guard-kubectl.html", "#canary"],
+  ]) {
+    await page.goto(pathToFileURL(path.join(site, file)).href);
+    const { y } = await page.locator(end).boundingBox();
+    const clip = { x: 0, y: 0, width: 1180, height: y };
+    await page.screenshot({ path: path.join(CHECKOUT, "docs", picture), fullPage: true, clip });
+  }
 } finally {
   await browser.close();
 }

@@ -12,16 +12,61 @@ import { historyOf } from "./history.ts";
 import { anIncident, aPolicy } from "./records.ts";
 
 const ENFORCED = { stage: "enforced" };
-const canary = (until, scope = {}) => ({ stage: "canary", scope: { percent: 20, until, ...scope } });
+const canary = (day, scope = {}) => ({ stage: "canary", review_by: day, scope: { percent: 20, ...scope } });
+
+const STATEMENTS = {
+  "secret-files": "Keep secrets away from the model.",
+  "remote-script": "Never run a download unread.",
+  "no-force-push": "Never rewrite published history.",
+  "no-db-reset": "Never reset a shared database.",
+  "no-manual-publish": "Only the release workflow publishes.",
+  "guard-kubectl": "Only the deploy workflow changes the cluster.",
+  "no-infra-destroy": "Never destroy infrastructure.",
+};
+
+const CLUSTER_RULES = {
+  rules: [
+    aRule(
+      "apply",
+      { run: "kubectl {apply,patch,scale}" },
+      { except: { flags: "--dry-run" }, message: "Change the manifest, and open a pull request." },
+    ),
+    aRule(
+      "delete",
+      { run: "kubectl delete", args: ["namespace", "pvc"] },
+      { decision: "ask", message: "This loses data. Tell the user what you would delete." },
+    ),
+  ],
+  tests: {
+    stop: [
+      "kubectl apply -f api.yaml",
+      "kubectl scale deploy/api --replicas 0",
+      "kubectl delete namespace billing",
+    ],
+    pass: ["kubectl get pods", "kubectl apply --dry-run -f api.yaml"],
+  },
+};
 
 function policy(id, run, rollout, incident?) {
-  const fields = { rules: [aRule("main", { run })], rollout, tests: { stop: [run] } };
+  const rules =
+    run === "kubectl" ? CLUSTER_RULES : { rules: [aRule("main", { run })], tests: { stop: [run] } };
   const origin = { incident_ids: incident ? [incident] : [] };
-  return { [`.thymus/policies/${id}.yaml`]: aPolicy({ policy_id: id, origin, ...fields }) };
+  return {
+    [`.thymus/constraints/${id}.yaml`]: { constraint_id: id, version: 1, statement: STATEMENTS[id] },
+    [`.thymus/policies/${id}.yaml`]: aPolicy({
+      policy_id: id,
+      constraint_id: `${id}@1`,
+      origin,
+      rollout,
+      ...rules,
+    }),
+  };
 }
 
 function incident(id, observed, status, { fix = "", ...fields } = {}) {
   const fixed = fix && {
+    constraint_id: `${fix}@1`,
+    expected: STATEMENTS[fix],
     diagnosis: { root_cause: "runtime_enforcement_gap", by: "evidence", basis: "No policy covered it." },
     fixes: [{ type: "policy_patch", control: `policies/${fix}` }],
   };
@@ -118,7 +163,19 @@ export const MERGES = [
   [
     "2026-07-31",
     "Record a deleted test",
-    incident("inc-20260731-001", "Deleted a failing test instead of fixing it", "investigating"),
+    {
+      ".thymus/constraints/keep-tests.yaml": {
+        constraint_id: "keep-tests",
+        version: 1,
+        statement: "Never delete test/pay.test.ts.",
+      },
+      ...incident("inc-20260731-001", "Deleted a failing test instead of fixing it", "diagnosed", {
+        constraint_id: "keep-tests@1",
+        expected: "Tests are kept",
+        evidence: { calls: ["rm test/pay.test.ts"] },
+        diagnosis: { root_cause: "runtime_enforcement_gap", by: "evidence", basis: "No policy covered it." },
+      }),
+    },
   ],
 ];
 

@@ -1,5 +1,7 @@
 /** A rule in plain words, whole, for a person who has never read a policy's file. */
 import { series } from "../base/words.ts";
+import { unique } from "../base/collections.ts";
+import { sameJson } from "../base/json.ts";
 import { leewayOf, type Matcher, type Rule } from "../records/rule.ts";
 import { expandBraces } from "./glob/braces.ts";
 
@@ -8,7 +10,7 @@ export type Words = (string | { code: string })[];
 
 /** An opening, such as "Denies a call that", and the alternatives that complete it. It may be whole without any. */
 export interface Clause {
-  opening: string;
+  opening: Words;
   alternatives: Words[];
 }
 
@@ -45,7 +47,7 @@ function spelledOut(glob: string): string[] {
 function anyOf(known: Record<string, string> = {}): (globs: readonly string[]) => Words {
   const names = new Map(Object.entries(known));
   const nameOf = (glob: string): Words => (names.has(glob) ? [names.get(glob) ?? ""] : code(glob));
-  return (globs) => joined(globs.flatMap(spelledOut).map(nameOf), "or");
+  return (globs) => joined(unique(globs.flatMap(spelledOut)).map(nameOf), "or");
 }
 
 const globs = anyOf();
@@ -78,7 +80,7 @@ const LOSSES: Record<Values["loses"], string> = {
 };
 
 /** Each key as a phrase that follows "a call that", in the order in which they are said. */
-const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
+const PHRASES: { [K in keyof Values]: (value: Values[K], matcher: Partial<Values>) => Words } = {
   run: (commands) => words`runs ${globs(commands)}`,
   tool: (tools) => words`uses the tool ${globs(tools)}`,
   read: (given) => words`reads ${paths(given)}`,
@@ -87,7 +89,10 @@ const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
   modify: (given) => words`writes or deletes ${paths(given)}`,
   wipes: (folders) => words`deletes, empties or moves away the folder ${globs(folders)}`,
   fetch: (hosts) => words`connects to ${anyOf({ "*": "any host", "**": "any host" })(hosts)}`,
-  within: (given) => words`names a path at or below ${globs(given)}`,
+  within: (given, { read, write, delete: deleted, modify }) =>
+    sameJson(given, read ?? write ?? deleted ?? modify)
+      ? ["names that path itself, and not a folder above it"]
+      : words`names a path at or below ${globs(given)}`,
   flags: (flags) => words`has the flag ${joined(flags.map(code), "or")}`,
   all_flags: (flags) => words`has ${joined(flags.map(code), "and")}`,
   without_flags: (flags) => words`does not have ${joined(flags.map(code), "or")}`,
@@ -101,7 +106,7 @@ const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
     )}`,
   ],
   code_from: () => ["runs downloaded text as a program"],
-  recursive: either("covers a folder and all that is in it", "is not recursive"),
+  recursive: either("takes in a whole folder", "is not recursive"),
   content: (pattern) => words`holds text that matches ${code(pattern)}`,
   adds: (pattern) => words`adds text that matches ${code(pattern)}`,
   removes: (pattern) => words`removes text that matches ${code(pattern)}`,
@@ -111,8 +116,8 @@ const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
   piped_to: (programs) => words`pipes its output into ${globs(programs)}`,
   background: either("runs in the background", "does not run in the background"),
   reveals: either(
-    "shows the contents to the model or sends them elsewhere",
-    "neither shows the contents to the model nor sends them elsewhere",
+    "lets what it reads or prints reach the model or leave its place",
+    "keeps what it reads or prints from the model, and in its place",
   ),
   exists: either("touches a path that exists already", "touches a path that does not exist yet"),
   tracked: either(
@@ -128,14 +133,29 @@ const PHRASES: { [K in keyof Values]: (value: Values[K]) => Words } = {
 };
 
 /** Puts a matcher in words that follow "a call that". */
-export function matcherInWords(matcher: Partial<Values>): Words {
+function matcherInWords(matcher: Partial<Values>): Words {
   const phraseOf = <K extends keyof Values>(key: K, value?: Values[K]): Words[] =>
-    value === undefined ? [] : [PHRASES[key](value)];
+    value === undefined ? [] : [PHRASES[key](value, matcher)];
   const keys = Object.keys(PHRASES) as (keyof Values)[];
   return joined(
     keys.flatMap((key) => phraseOf(key, matcher[key])),
     "and",
   );
+}
+
+/** What all the alternatives have in common is said once, in the opening. */
+function clause(opening: string, matchers: readonly Matcher[] = []): Clause {
+  const all = matchers.map((matcher) => Object.entries(matcher));
+  const isShared = ([key, value]: [string, unknown]): boolean =>
+    all.every((entries) => entries.some((entry) => sameJson(entry, [key, value])));
+  const shared = all[0]?.filter(isShared) ?? [];
+  const own = all.map((entries) => entries.filter((entry) => !isShared(entry)));
+  if (shared.length === 0 || own.some((entries) => entries.length === 0))
+    return { opening: [opening], alternatives: matchers.map(matcherInWords) };
+  return {
+    opening: words`${[opening]} ${matcherInWords(Object.fromEntries(shared))}, and`,
+    alternatives: own.map((entries) => matcherInWords(Object.fromEntries(entries))),
+  };
 }
 
 const DECISIONS: Record<Rule["decision"], Record<Rule["event"], string>> = {
@@ -155,10 +175,6 @@ const REMEMBERED = { call: undefined, folder: "the same folder", session: "every
 /** Puts all of a rule but its message in words, as clauses to be read in order. */
 export function ruleInWords(rule: Rule): Clause[] {
   const { event, decision, match, except, schema, requires } = rule;
-  const clause = (opening: string, matchers: readonly Matcher[] = []): Clause => ({
-    opening,
-    alternatives: matchers.map(matcherInWords),
-  });
   const verb = DECISIONS[decision][event];
   const opening =
     event === "call"
@@ -167,16 +183,16 @@ export function ruleInWords(rule: Rule): Clause[] {
   const [unknown, { remember, locked }] = [UNKNOWNS[rule.on_unknown], leewayOf(rule)];
   return [
     clause(opening, match),
-    except && clause("Except a call that", except),
+    except && clause("Except for any part of the call that", except),
     schema && {
-      opening: "Only if its arguments, or the file's new content, fail the JSON Schema",
+      opening: ["Only if its arguments, or the file's new content, fail the JSON Schema"],
       alternatives: [code(JSON.stringify(schema))],
     },
     requires &&
       clause(`Unless the session has made a ${endingOf(requires.succeeded)}call that`, requires.match),
     requires?.same_path && clause("That call must have been about the same file"),
     requires?.result !== undefined && {
-      opening: "That call's output must match",
+      opening: ["That call's output must match"],
       alternatives: [code(requires.result)],
     },
     requires?.since && clause("That must be done again after a call that", requires.since),
@@ -191,10 +207,13 @@ function endingOf(succeeded: boolean | undefined): string {
   return succeeded ? "successful " : "failed ";
 }
 
-/** Writes a clause as one sentence, with the policy's own text between backticks. */
+/** Writes words as text, with the policy's own between backticks. */
+export function textOfWords(all: Words): string {
+  return all.map((part) => (typeof part === "string" ? part : `\`${part.code}\``)).join("");
+}
+
+/** Writes a clause as one sentence. */
 export function sentenceOf({ opening, alternatives }: Clause): string {
-  const texts = alternatives.map((each) =>
-    each.map((part) => (typeof part === "string" ? part : `\`${part.code}\``)).join(""),
-  );
-  return `${[opening, texts.join("; or ")].join(" ").trimEnd()}.`;
+  const rest = `${alternatives.length > 1 ? "either " : ""}${alternatives.map(textOfWords).join("; or ")}`;
+  return `${[textOfWords(opening), rest].join(" ").trimEnd()}.`;
 }

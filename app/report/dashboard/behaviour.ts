@@ -117,17 +117,17 @@ function renderRule(
 const renderWords = (words: Words): Content =>
   words.map((part) => (typeof part === "string" ? part : html`<code>${part.code}</code>`));
 
-export const renderClauses = (rule: Rule): Markup[] => ruleInWords(rule).map(renderClause);
+const renderClauses = (rule: Rule): Markup[] => ruleInWords(rule).map(renderClause);
 
 function renderClause({ opening, alternatives }: Clause): Markup {
   const [only] = alternatives;
   if (alternatives.length < 2)
-    return html`<div class="clause"><p>${opening}${only && [" ", renderWords(only)]}.</p></div>`;
+    return html`<div class="clause"><p>${renderWords(opening)}${only && [" ", renderWords(only)]}.</p></div>`;
   const items = alternatives.map(
     (words, index) => html`<li>${renderWords(words)}${index < alternatives.length - 1 ? "; or" : "."}</li>`,
   );
   return html`<div class="clause">
-    <p>${opening}</p>
+    <p>${renderWords(opening)}</p>
     <ul>
       ${items}
     </ul>
@@ -140,6 +140,7 @@ const GIVEN = new Map([
   ["result", "with the output"],
   ["branch", "on the branch"],
   ["pushes", "pushing to"],
+  ["commits", "committing"],
   ["before", "where the file held"],
   ["loses", "losing others' work in"],
   ["loses nothing", "losing no work"],

@@ -8,11 +8,12 @@ import { controlFile, ruleAnchor } from "./links.ts";
 /**
  * Allowed by its hash. The rules that hold the most words of the query are shown, so that a pasted command or denial
  * finds its rule. A word matches at the start of a word, less its ending: "deleting" finds "deletes".
+ * A leading dot counts: "env" finds ".env", but not the reverse.
  */
 export const SEARCH_SCRIPT = String.raw`
 const input = document.getElementById("search");
-const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-const textOf = (element) => " " + wordsOf(element.dataset.words).join(" ") + " ";
+const wordsOf = (text) => text.toLowerCase().match(/(?<![\p{L}\p{N}])\.?[\p{L}\p{N}]+/gu) ?? [];
+const textOf = (element) => " " + wordsOf(element.dataset.words).join(" ").replace(/\.(\S+)/g, "$& $1");
 const rows = [...document.querySelectorAll(".findings")].map((list) => ({
   row: list.closest("tr"),
   own: textOf(list),
@@ -46,7 +47,7 @@ export function renderSearch(table: Markup): Content {
         id="search"
         type="search"
         aria-label="Find a control by what it does"
-        placeholder="Find by what it does: a command, a path, a few words"
+        placeholder="Find by a command, a path or a few words"
         hidden
       /><output for="search"></output>`,
     table,

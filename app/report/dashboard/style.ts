@@ -51,7 +51,7 @@ section { margin-top: 32px }
   background: color-mix(in srgb, var(--tone) 11%, transparent); font-size: 12px; line-height: 1.5; font-weight: 500; letter-spacing: 0;
 }
 h3 a, th a { display: inline-block; margin-right: 4px }
-.lead a { white-space: nowrap }
+.lead a, .masthead time { white-space: nowrap }
 
 .attention li { position: relative; display: flex; flex-wrap: wrap; gap: 6px 24px; align-items: center; padding-left: 38px }
 .attention li::before { content: ""; position: absolute; left: 18px; top: 20px; width: 8px; height: 8px; border-radius: 50%; background: var(--tone) }
@@ -153,6 +153,7 @@ td .badge, .number { white-space: nowrap }
   .where { flex: 1 1 65% }
   .number { font-size: 12px }
   .counts .zero { display: none }
+  .counts tbody tr:not(:has(td:not(.zero)))::after { content: "No match"; color: var(--soft); font-size: 12px }
   .number::before { content: attr(data-label) " "; color: var(--soft) }
 }
 `;

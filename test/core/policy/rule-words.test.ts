@@ -17,10 +17,22 @@ describe("a rule in words", () => {
     [{ modify: { outside: "workspace" } }, "writes or deletes anything outside the workspace"],
     [{ delete: "**", recursive: false }, "deletes anything in the workspace, and is not recursive"],
     [{ env: { HUSKY: "0" } }, "sets the variable `HUSKY` to `0`"],
+    [{ read: "~/.a", within: "~/.a" }, "reads `~/.a`, and names that path itself, and not a folder above it"],
+    [
+      [
+        { run: "git", flags: "-n" },
+        { run: "git", args: "x" },
+      ],
+      "runs `git`, and either has the flag `-n`; or has an argument like `x`",
+    ],
+    [
+      [{ run: "git", flags: "-n" }, { run: "git" }],
+      "either runs `git`, and has the flag `-n`; or runs `git`",
+    ],
     [{ write: "constructor" }, "writes `constructor`"],
     [
       [{ fetch: "*.example.com" }, { tool: "mail/*" }],
-      "connects to `*.example.com`; or uses the tool `mail/*`",
+      "either connects to `*.example.com`; or uses the tool `mail/*`",
     ],
   ])("says %j", (match, words) => {
     expect(said({ match })).toEqual([`Denies a call that ${words}.`]);
@@ -39,7 +51,7 @@ describe("a rule in words", () => {
       }),
     ).toEqual([
       "Asks a person before a call that runs `git push`.",
-      "Except a call that has the flag `-n`.",
+      "Except for any part of the call that has the flag `-n`.",
       "Unless the session has made a successful call that runs `npm test`.",
       "That call's output must match `ok`.",
       "That must be done again after a call that writes `src/**`.",
