@@ -115,16 +115,17 @@ async function isSomewhere(machine: Machine, words: string) {
   return (await machine.run(onDisk)).exit === 0 || (await machine.run(onBranch)).exit === 0;
 }
 
-/** One write in each equal part of the run, so that a few faults reach its start, middle and end. */
+/** One write in each equal part of the run, so that a few faults reach its start, middle and end, and the last write. */
 function faultsAmong(writes: number): string[] {
   if (KILLS === "all")
     return Array.from({ length: writes }, (_, at) => [`kill:${at + 1}`, `full:${at + 1}`]).flat();
-  return fc
+  const seeded = fc
     .sample(fc.noBias(fc.tuple(fc.nat(999), fc.constantFrom("kill", "kill", "full"))), Number(KILLS))
     .map(
       ([place, fault], part) =>
         `${fault}:${1 + Math.floor(((part + place / 1000) * writes) / Number(KILLS))}`,
     );
+  return [...seeded, `kill:${writes}`];
 }
 
 it.each(Object.keys(COMMANDS))(
@@ -147,10 +148,13 @@ it.each(Object.keys(COMMANDS))(
       TEST_FAULT: "none",
       NODE_OPTIONS: `${machine.env.NODE_OPTIONS} --require ${JSON.stringify(FAULTS)}`,
     };
-    const verdictOn = async (command: string) =>
-      machine.clone() && machine.read(SETTINGS).includes("thymus-hook")
-        ? (await askHook(machine, command, { env: watched })).decision
-        : "no hook";
+    const verdictOn = async (command: string) => {
+      if (!machine.clone()) return "not enrolled";
+      const wiring = [SETTINGS, ...(args.includes("codex") ? ["../home/.codex/hooks.json"] : [])];
+      if ((await machine.run(["grep", "-sl", "thymus-hook", ...wiring])).stdout !== `${wiring.join("\n")}\n`)
+        return "not wired";
+      return (await askHook(machine, command, { env: watched })).decision;
+    };
 
     const first = await runWith("count");
     expect(first.exit, first.stdout + first.stderr).toBe(0);
@@ -164,7 +168,7 @@ it.each(Object.keys(COMMANDS))(
       expect(struck.stderr, where).toContain("struck at");
       expect.soft(struck.stderr, where).not.toContain("not expected");
       for (const each of words) expect.soft(await isSomewhere(machine, each), `${each}: ${where}`).toBe(true);
-      const allowed = name === "install" || !machine.clone() ? ["deny", "no hook"] : ["deny"];
+      const allowed = ["init", "install", "uninstall"].includes(name) ? ["deny", "not enrolled"] : ["deny"];
       expect.soft(allowed, where).toContain(await verdictOn(FORCE));
 
       // A command that needed no more room has finished, and a repeat would be a new request.

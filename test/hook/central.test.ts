@@ -48,6 +48,8 @@ test("a source never reached is an error, and one that goes away keeps its last 
     stdout: expect.stringContaining("never been read"),
   });
 
+  expect(await decision("ls")).toBe("deny");
+
   renameSync(away, central.repo);
   const commit = central.git("rev-parse", "HEAD");
   expect(await project.json(["sync"])).toMatchObject({ exit: 0, json: { central: { source: URL, commit } } });
@@ -77,6 +79,33 @@ test("a source never reached is an error, and one that goes away keeps its last 
   project.merge({ [CONFIG]: { format: 1 } });
   expect(await project.thymus(["sync"])).toMatchObject({ exit: 0 });
   expect(await decision()).toBe("pass");
+});
+
+test("a project's own policies outlast their removal until the central ones are read", async () => {
+  const { central, project, install, decision } = useOrganisation(
+    policyFile("no-curl", { rules: [aRule({ match: { run: "curl" } })] }),
+  );
+  await install();
+  renameSync(central.repo, `${central.repo}.away`);
+  project.merge({ ...extending(), ".thymus/policies/no-curl.yaml": null });
+  for (const command of ["sync", "install"]) {
+    expect((await project.thymus([command])).stdout).toContain("stays in force: policies/no-curl");
+  }
+  expect([await decision("curl example.com"), await decision("ls")]).toEqual(["deny", "pass"]);
+
+  renameSync(`${central.repo}.away`, central.repo);
+  await project.thymus(["sync"]);
+  expect([await decision("curl example.com"), await decision()]).toEqual(["pass", "deny"]);
+});
+
+test("a first install that is refused leaves no skill behind", async () => {
+  const { central, project, install } = useOrganisation({
+    ...extending(),
+    ...aSkill({ rollout: { stage: "enforced" } }),
+  });
+  renameSync(central.repo, `${central.repo}.away`);
+  expect((await install()).exit).toBe(2);
+  expect(existsSync(path.join(project.repo, ".claude/skills/migrate"))).toBe(false);
 });
 
 test("only the merged config says what is followed", async () => {

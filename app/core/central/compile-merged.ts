@@ -3,10 +3,11 @@ import { errorsOf, type Diagnostic } from "../base/diagnostics.ts";
 import { ThymusError } from "../base/errors.ts";
 import { asObject, asString } from "../base/json.ts";
 import { decodeLossy } from "../base/text.ts";
+import { series } from "../base/words.ts";
 import { checkPolicy } from "../policy/check.ts";
 import { configSchema, DEFAULT_CONFIG, type Config } from "../records/config.ts";
 import { policyHash } from "../records/content-hash.ts";
-import { controlName, isNext, nextKeyOf, refOf } from "../records/control-key.ts";
+import { controlName, isNext, nextKeyOf, refOf, stemOf } from "../records/control-key.ts";
 import { rollout, stage } from "../records/fields.ts";
 import { fileOf, type Files, ROOT } from "../records/files.ts";
 import { classifyPath, CONFIG_PATH, controlPath } from "../records/layout.ts";
@@ -100,6 +101,37 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
     unrecalled: tooNew ? [] : unrecalled,
   };
   return tooNew ? withTooNew(merged, tooNew.message, previous) : merged;
+}
+
+/**
+ * Adapts a project's controls to a central layer that has never been read. A project that adopts one drops its own
+ * copies, so enforced policies that it has removed stay. `failure` says why the fetch failed, once it has: with no
+ * policy to go by, every call is then stopped.
+ */
+export function awaitingCentral(
+  merged: MergedControls,
+  previous: LastGood,
+  failure: string | undefined,
+): MergedControls {
+  const removed = Object.entries(previous.controls).filter(([key]) => !(key in merged.lastGood.controls));
+  const held = removed.flatMap(([key, text]) => {
+    const control = parsePolicyText(controlName("policy", stemOf(key)), text);
+    return control?.record.rollout.stage === "enforced" ? [{ control, text }] : [];
+  });
+  const policies = [...merged.policies, ...held.map(({ control }) => control)];
+  const texts = Object.fromEntries(held.map(({ control, text }) => [control.key, text]));
+  const notice = `Until the central repository is read, what was removed stays in force: ${series(Object.keys(texts))}.`;
+  const halted =
+    failure !== undefined && policies.length === 0
+      ? `This project takes all its policies from ${merged.config.extends}, which has never been read. ${failure} Get access to it and run "thymus sync". "thymus uninstall" turns thymus off.`
+      : undefined;
+  return {
+    ...merged,
+    policies,
+    lastGood: { ...merged.lastGood, controls: { ...merged.lastGood.controls, ...texts } },
+    notices: held.length > 0 ? [...merged.notices, notice] : merged.notices,
+    halted: merged.halted ?? halted,
+  };
 }
 
 /** In records that are too new, even a policy that parses may mean something else. */

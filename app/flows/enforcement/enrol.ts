@@ -28,9 +28,10 @@ import {
   type Enrolment,
 } from "../../machine/clone.ts";
 import { markClone, unmarkClone } from "../../machine/follow-clone.ts";
+import { loadDelivery } from "../../machine/skill-copies.ts";
 import { stateFolder } from "../../machine/state.ts";
 import { loadTransport } from "../../machine/transport.ts";
-import { withdrawSkills } from "./deliver-skills.ts";
+import { keepAlteredSkills, withdrawSkills } from "./deliver-skills.ts";
 import { refreshPolicy, type Refreshed } from "./refresh-policy.ts";
 
 export type Pins = Omit<Enrolment, "format"> & Pick<Choices, "remote">;
@@ -113,21 +114,45 @@ function accountName(): string | undefined {
   }
 }
 
-/** Enrols a clone. The policy is fetched first, so that a clone is never enrolled with nothing to enforce. */
-export async function enrol(clone: Clone, { remote, ...pins }: Pins, now: Instant): Promise<Refreshed> {
+/**
+ * Does all that comes before enrolling: fetches the policy, lets `check` refuse it, and marks the clone. A session in a
+ * clone that is marked and not enrolled is told to run `install`.
+ */
+export async function prepareClone(
+  clone: Clone,
+  { remote, ...pins }: Pins,
+  now: Instant,
+  check: () => void,
+): Promise<Refreshed> {
   const known = isEnrolled(clone);
   try {
     const refreshed = await refreshPolicy(clone, "sync", now, pins);
     const refusal = refreshed.error ?? refreshed.incomplete;
     if (refusal && (!known || findEnrolment(clone)?.url !== pins.url)) throw refusal;
+    // The copy is already of these pins.
+    if (known) saveEnrolment(clone, pins);
+    check();
     await markClone(clone);
     if (remote !== undefined) await git(clone.root, ["config", "--local", REMOTE_KEY, remote]);
-    saveEnrolment(clone, pins);
     return refreshed;
   } catch (thrown) {
-    if (!known) removeState(clone);
+    if (!known) await abandon(clone);
     throw thrown;
   }
+}
+
+/** Takes back what a first fetch has left, since no hook would hold its skills to their permissions. */
+async function abandon(clone: Clone): Promise<void> {
+  if (loadDelivery(clone)) {
+    await keepAlteredSkills(clone);
+    await withdrawSkills(clone);
+  }
+  removeState(clone);
+}
+
+/** Enrols a clone that has been prepared, in one write. */
+export function enrol(clone: Clone, { remote, ...pins }: Pins): void {
+  saveEnrolment(clone, pins);
 }
 
 /** Removes a clone's enrolment, its delivered skills and its state, the log included. */

@@ -22,7 +22,7 @@ import {
 } from "../../machine/settings-files.ts";
 import { homeOf, stateFolder } from "../../machine/state.ts";
 import { keepAlteredSkills } from "./deliver-skills.ts";
-import { enrol, loadPins, locateClone, unenrol, type Choices, type Pins } from "./enrol.ts";
+import { enrol, loadPins, locateClone, prepareClone, unenrol, type Choices, type Pins } from "./enrol.ts";
 import type { Refreshed } from "./refresh-policy.ts";
 import { ensureCurrentHook } from "./sync.ts";
 
@@ -79,7 +79,7 @@ export async function planInstall(
   return { clone, pins: await loadPins(clone, env, request.choices), changes };
 }
 
-/** Installs the hook and enrols the clone. Settings change last, once the hook has been seen to work. */
+/** Installs the hook, wires the agents once it has been seen to work, and enrols last: an enrolled clone is guarded. */
 export async function applyInstall(
   plan: InstallPlan,
   env: NodeJS.ProcessEnv,
@@ -88,19 +88,27 @@ export async function applyInstall(
   const { clone, pins, changes } = plan;
   await ensureCurrentHook(clone.state, now);
   discardCodeCaches(clone.state);
-  const refreshed = await enrol(clone, pins, now);
-  const command = hookCommand({ agent: "claude-code", moment: "before-tool", level: "user" }, clone.state);
-  const fault = probeHook(command, clone.root, env);
-  if (fault !== undefined) {
-    const hint = `No settings were changed. The hook needs /bin/sh, and leave to run programs in ${clone.state}; THYMUS_HOME names another folder.`;
-    throw new ThymusError(`The hook does not run: ${fault}`, hint);
-  }
-  changeEach(changes, "wired", (file) => applyWiring(clone.state, file));
+  const refreshed = await prepareClone(clone, pins, now, () => requireWorkingHook(clone, env));
+  const failure = changeEach(changes, "wired", (file) => applyWiring(clone.state, file));
+  enrol(clone, pins);
+  if (failure) throw failure;
   return refreshed;
 }
 
-/** A file that cannot be changed keeps no other agent waiting. Throws at the end if there was one. */
-function changeEach(changes: SettingsChange[], done: string, change: (file: SettingsFile) => void): void {
+function requireWorkingHook({ state, root }: Clone, env: NodeJS.ProcessEnv): void {
+  const command = hookCommand({ agent: "claude-code", moment: "before-tool", level: "user" }, state);
+  const fault = probeHook(command, root, env);
+  if (fault === undefined) return;
+  const hint = `No settings were changed. The hook needs /bin/sh, and leave to run programs in ${state}; THYMUS_HOME names another folder.`;
+  throw new ThymusError(`The hook does not run: ${fault}`, hint);
+}
+
+/** A file that cannot be changed keeps no other agent waiting. Returns the error to end with, if there was one. */
+function changeEach(
+  changes: SettingsChange[],
+  done: string,
+  change: (file: SettingsFile) => void,
+): ThymusError | undefined {
   const failures: ThymusError[] = [];
   const changed: string[] = [];
   for (const { file } of changes) {
@@ -112,10 +120,10 @@ function changeEach(changes: SettingsChange[], done: string, change: (file: Sett
       failures.push(thrown);
     }
   }
-  if (!failures[0]) return;
+  if (!failures[0]) return undefined;
   const others =
     changed.length > 0 ? ` ${series(changed)} ${changed.length > 1 ? "are" : "is"} ${done}.` : "";
-  throw new ThymusError(failures.map(({ message }) => message).join(" "), failures[0].hint + others);
+  return new ThymusError(failures.map(({ message }) => message).join(" "), failures[0].hint + others);
 }
 
 export interface UninstallPlan {
@@ -172,7 +180,8 @@ export async function applyUninstall({
     kept.push(...(await keepAlteredSkills(clone)));
     await unenrol(clone);
   }
-  changeEach(changes, "unwired", (file) => applyUnwiring(state, file));
+  const failure = changeEach(changes, "unwired", (file) => applyUnwiring(state, file));
+  if (failure) throw failure;
   if (last) {
     for (const folder of [path.dirname(path.join(state, LAUNCHER)), sessionsFolder(state)]) {
       rmSync(folder, { recursive: true, force: true });

@@ -9,7 +9,7 @@ import { packPolicies } from "../../core/policy/policy-set.ts";
 import type { Config } from "../../core/records/config.ts";
 import { controlName, isTried, triedKey } from "../../core/records/control-key.ts";
 import { policiesOf, skillsOf, type PolicyControl } from "../../core/records/snapshot.ts";
-import { removeCentralCopy } from "../../machine/central-copy.ts";
+import { centralSideOf, removeCentralCopy } from "../../machine/central-copy.ts";
 import { loadEnrolment, type Clone, type Enrolment } from "../../machine/clone.ts";
 import { loadCompiledCopy, loadManifest, saveCompiledCopy } from "../../machine/compiled-copy.ts";
 import { followClone } from "../../machine/follow-clone.ts";
@@ -22,7 +22,7 @@ import { pruneState } from "../../machine/prune.ts";
 import { loadLastGood, loadTries, saveLastGood, type Try } from "../../machine/sources.ts";
 import { recordEnforced } from "../../machine/withdrawals.ts";
 import type { Synced } from "../../report/policy-in-force.ts";
-import { mergedControls, parsePolicyText } from "../../core/central/compile-merged.ts";
+import { awaitingCentral, mergedControls, parsePolicyText } from "../../core/central/compile-merged.ts";
 import { deliverSkills, mergedSkills } from "./deliver-skills.ts";
 import { recallFromHistory } from "./recall-history.ts";
 import { fetchCentral, loadCentral, whyUnread } from "../snapshots/follow-central.ts";
@@ -133,15 +133,16 @@ async function compile(
 ): Promise<Refreshed> {
   const known = loadLastGood(clone);
   const recalled = merged && (await recallFromHistory(clone.root, merged, known));
-  const { snapshot, config, policies, lastGood, notices, tooNew, halted } = mergedControls(
-    merged?.files ?? new Map(),
-    recalled?.lastGood ?? known,
-  );
+  const own = mergedControls(merged?.files ?? new Map(), recalled?.lastGood ?? known);
+  const central = loadCentral(clone, own.config, pins, now);
+  const unread = whyUnread(central);
+  const { snapshot, config, policies, lastGood, notices, tooNew, halted } = unread
+    ? awaitingCentral(own, known, loadFreshness(centralSideOf(clone)).error)
+    : own;
   const tries = loadTries(clone, now).flatMap((each) => {
     const control = triedControl(each);
     return control ? [{ control, expires: each.expires }] : [];
   });
-  const central = loadCentral(clone, config, pins, now);
   if (!central) removeCentralCopy(clone);
   notices.unshift(...(central?.notices ?? []));
   const origin =
@@ -208,6 +209,6 @@ async function compile(
     before,
     notices: gaps.filter(isFault).map(({ text }) => text),
     ended: gaps.filter(({ kind }) => kind === "ended").map(({ text }) => text),
-    incomplete: tooNew ?? recalled?.unknown ?? whyUnread(central),
+    incomplete: tooNew ?? recalled?.unknown ?? unread,
   };
 }

@@ -10,7 +10,7 @@ import { messageOf } from "../../core/base/errors.ts";
 import { excerpt } from "../../core/base/words.ts";
 import { redactText } from "../../core/redaction/secrets.ts";
 import { checkoutsAround, wasEnrolled } from "../../machine/checkout.ts";
-import { cloneOfSession, enrolledAround, type Clone } from "../../machine/clone.ts";
+import { cloneAt, cloneOfSession, enrolledAround, type Clone } from "../../machine/clone.ts";
 import { isRefreshDue, markRefreshTried } from "../../machine/freshness.ts";
 import { appendLine } from "../../machine/log.ts";
 import { loadSession, type Session, sessionsFolder } from "../../machine/session.ts";
@@ -36,7 +36,7 @@ export function answerEvent(given: HookEvent, wiring: Wiring, host: Host): Answe
   if (resumed) return answerIn(resumed, { key: sessionId, stored }, event, wiring, host);
 
   const began = startOf(event, host);
-  const own = enrolledAround(host.state, began);
+  const own = enrolledAround(host.state, began) ?? probedAround(began, host);
   const below = own ? [] : clonesBelow(host.state, began);
   const clone = own ?? (below.length === 0 ? enrolledElsewhere(event, host) : undefined);
   if (clone) return answerIn(clone, { key: sessionId }, event, wiring, host);
@@ -51,6 +51,12 @@ export function answerEvent(given: HookEvent, wiring: Wiring, host: Host): Answe
     ...answers,
     moment === "session-start" ? { notice: whyUnguarded(event.cwd ?? host.cwd, wiring) } : {},
   ]);
+}
+
+/** `install` tries the hook before it enrols the clone. */
+function probedAround(folder: string, { probing, state }: Host): Clone | undefined {
+  const [checkout] = probing ? checkoutsAround(folder) : [];
+  return checkout && cloneAt(state, checkout);
 }
 
 function storedSession(key: string | undefined, host: Host): Session | undefined {
@@ -97,7 +103,7 @@ function answerIn(
 function whyUnguarded(cwd: string, { level }: Wiring): string | undefined {
   const [checkout] = checkoutsAround(cwd);
   if (!checkout || !wasEnrolled(checkout)) return level === "project" ? NOT_SET_UP : undefined;
-  return 'thymus: this clone was enrolled, but is a copy or has been forgotten, so no policy is enforced. Run "thymus install".';
+  return 'thymus: this clone is a copy, has been forgotten or was never fully enrolled, so no policy is enforced. Run "thymus install".';
 }
 
 /**
