@@ -43,12 +43,16 @@ export interface Agent {
   switchFiles?: { project: string[]; user?: string[] };
   /** An administrator's files on Linux and macOS, strongest first. One that ends in a slash is a folder of them. */
   managedFiles: string[];
+  /** An administrator's file of defaults, which every other file overrules. */
+  defaultsFiles?: string[];
   /** Top-level keys that the file must have. */
   required?: JsonObject;
   /** Every agent keeps its hooks in lists under `hooks.<event>`. */
   events: Record<string, Moment>;
   entry(command: string, moment: Moment): JsonObject;
   switches: Switch[];
+  /** Gives the keys that lead to the setting which, when false, turns off the before-tool entry at one position of a file. */
+  entrySwitch?(hooks: { path: string; position: number[] }): string[];
   /** For an agent that skips hooks until a person trusts them. */
   trust?: {
     levels: Wiring["level"][];

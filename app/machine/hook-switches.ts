@@ -5,10 +5,11 @@ import type { Switch } from "../agents/agent.ts";
 import { AGENTS } from "../agents/agents.ts";
 import { LAUNCHER } from "../agents/hook-command.ts";
 import type { AgentName } from "../agents/hook-event.ts";
-import { parseSettings } from "../agents/settings.ts";
+import { guardPosition, parseSettings } from "../agents/settings.ts";
 import { ThymusError, unlessRefused } from "../core/base/errors.ts";
 import { asObject, type JsonObject, withoutMark } from "../core/base/json.ts";
 import { listFolder, readText } from "./private-files.ts";
+import { loadProjectSettings, loadUserSettings } from "./settings-files.ts";
 import { homeOf } from "./state.ts";
 
 interface Layer {
@@ -25,10 +26,13 @@ function loadLayers(files: string[], managed: boolean): Layer[] {
   });
 }
 
+const systemFile = (name: string, env: NodeJS.ProcessEnv): string =>
+  path.join(env.THYMUS_SYSTEM_ROOT || "/", name);
+
 /** In a folder of drop-in files, the last by name is the strongest. */
 function loadManagedLayers(agent: AgentName, env: NodeJS.ProcessEnv): Layer[] {
   const files = AGENTS[agent].managedFiles.flatMap((name) => {
-    const file = path.join(env.THYMUS_SYSTEM_ROOT || "/", name);
+    const file = systemFile(name, env);
     if (!name.endsWith("/")) return file;
     const names = unlessRefused(() => listFolder(file))?.filter((each) => each.endsWith(".json")) ?? [];
     return names.reverse().map((each) => path.join(file, each));
@@ -60,12 +64,13 @@ export function whySwitchedOff(
   root: string,
   env: NodeJS.ProcessEnv,
 ): ThymusError | undefined {
-  const { title, switches, switchFiles, projectFile, userFile, folder } = AGENTS[agent];
+  const { title, switches, switchFiles, defaultsFiles = [], projectFile, userFile, folder } = AGENTS[agent];
   const relevant = switches.filter(({ stops }) => stops === what);
   if (relevant.length === 0) return undefined;
   const own = [
     ...[...(switchFiles?.project ?? []), projectFile].map((name) => path.join(root, name)),
     ...[...(switchFiles?.user ?? []), userFile].map((name) => path.resolve(folder(homeOf(env), env), name)),
+    ...defaultsFiles.map((name) => systemFile(name, env)),
   ];
   const layers = [...loadManagedLayers(agent, env), ...loadLayers(own, false)];
   const isManaged = what === "hooks" && findManagedWiring(agent, env) !== undefined;
@@ -80,17 +85,44 @@ export function whySwitchedOff(
         : "Remove that setting.";
       return new ThymusError(`${each.key} in ${layer.path} ${effect}.`, hint);
     }
-    return undefined;
+    return what === "hooks" && !isManaged ? whyEntriesOff(agent, root, env, layers) : undefined;
   } catch (thrown) {
     if (thrown instanceof ThymusError) return thrown;
     throw thrown;
   }
 }
 
+/** An agent may let a person turn off single entries. One that is left on still guards. */
+function whyEntriesOff(
+  agent: AgentName,
+  root: string,
+  env: NodeJS.ProcessEnv,
+  layers: Layer[],
+): ThymusError | undefined {
+  const descriptor = AGENTS[agent];
+  if (!descriptor.entrySwitch) return undefined;
+  const wired = [loadUserSettings(agent, env), loadProjectSettings(agent, root)].filter(({ text }) =>
+    text?.includes(LAUNCHER),
+  );
+  const stoppers = wired.map((file) => {
+    const keys = descriptor.entrySwitch?.({ path: file.path, position: guardPosition(file) }) ?? [];
+    return layers.find((layer) => settingAt(layer, keys) === false);
+  });
+  if (!stoppers[0] || stoppers.includes(undefined)) return undefined;
+  return new ThymusError(
+    `${stoppers[0].path} turns thymus's hook off.`,
+    `Turn it on again in ${descriptor.title}'s list of hooks.`,
+  );
+}
+
+function settingAt(layer: Layer, keys: string[]): unknown {
+  return keys.reduce<unknown>((at, key) => asObject(at)?.[key], settingsOf(layer));
+}
+
 /** The strongest file that speaks of a switch decides. */
 function layerThatStops(each: Switch, layers: Layer[]): Layer | undefined {
   for (const layer of layers.filter(({ managed }) => managed || !each.managedOnly)) {
-    const value = each.key.split(".").reduce<unknown>((at, key) => asObject(at)?.[key], settingsOf(layer));
+    const value = settingAt(layer, each.key.split("."));
     const listed = each.orLists !== undefined && Array.isArray(value) && value.includes(each.orLists);
     if (listed || value === each.when) return layer;
     if (typeof value === "boolean") return undefined;

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { planWiring } from "../../app/agents/settings.ts";
 import { whySwitchedOff } from "../../app/machine/hook-switches.ts";
+import { loadUserSettings } from "../../app/machine/settings-files.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const CLAUDE = "../system/etc/claude-code/managed-settings.json";
@@ -28,6 +30,8 @@ test.each([
   ["codex", ".codex/config.toml", "features.hooks = false"],
   ["codex", REQUIRED, "[features]\nhooks = false"],
   ["codex", REQUIRED, "allow_managed_hooks_only = true"],
+  ["codex", "../system/etc/codex/config.toml", "features.hooks = false"],
+  ["gemini-cli", "../system/etc/gemini-cli/system-defaults.json", '{"hooksConfig": {"enabled": false}}'],
   ["copilot", ".github/copilot/settings.json", '{"disableAllHooks": true}'],
   ["gemini-cli", "../system/etc/gemini-cli/settings.json", '{"hooksConfig": {"enabled": false}}'],
   ["gemini-cli", ".gemini/settings.json", '{"hooksConfig": {"disabled": ["thymus-before-tool"]}}'],
@@ -42,8 +46,26 @@ test.each([
   ["claude-code", { [CLAUDE]: `{${WIRED}}`, ".claude/settings.json": '{"disableAllHooks": true}' }],
   ["codex", { [CODEX]: "[features]\n# hooks = false\n[other]\nhooks = false" }],
   ["codex", { [CODEX]: "features.hooks = false", [REQUIRED]: "features.hooks = true" }],
+  [
+    "codex",
+    { [CODEX]: "features.hooks = true", "../system/etc/codex/config.toml": "features.hooks = false" },
+  ],
 ])("%s still runs the hook with %j", (agent, files) => {
   expect(why(agent, files)).toBeUndefined();
+});
+
+test("Codex runs no hook whose entry a person has turned off", () => {
+  const box = useSandbox();
+  const file = loadUserSettings("codex", box.env);
+  box.write({ [file.path]: planWiring(file, "/state") });
+  const whyWith = (entry: string) => {
+    box.write({
+      [CODEX]: `[hooks.state."${file.path}:${entry}"]\ntrusted_hash = "sha256:0"\nenabled = false`,
+    });
+    return whySwitchedOff("hooks", "codex", box.repo, box.env)?.message;
+  };
+  expect(whyWith("pre_tool_use:0:0")).toContain("config.toml turns thymus's hook off");
+  expect(whyWith("pre_tool_use:1:0")).toBeUndefined();
 });
 
 test("skills can be hidden apart from hooks, and a file that cannot be parsed is named with its line", () => {

@@ -1,6 +1,9 @@
 import { type Agent, blockingEntry } from "../agent.ts";
 import { codexTranscript } from "./transcript.ts";
 
+const entryKeyOf = ({ path, position }: { path: string; position: number[] }): string =>
+  `${path}:pre_tool_use:${position.join(":")}`;
+
 export const codex: Agent = {
   title: "Codex",
   program: "codex",
@@ -13,6 +16,7 @@ export const codex: Agent = {
   projectFile: ".codex/hooks.json",
   switchFiles: { project: [".codex/config.toml"], user: ["config.toml"] },
   managedFiles: ["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
+  defaultsFiles: ["/etc/codex/config.toml"],
   // Codex ties trust to a hash of each entry. Any change to one makes every user approve the hooks again.
   events: {
     SessionStart: "session-start",
@@ -27,10 +31,11 @@ export const codex: Agent = {
     { key: "features.codex_hooks", stops: "hooks", when: false },
     { key: "allow_managed_hooks_only", stops: "hooks", when: true, managedOnly: true },
   ],
+  entrySwitch: (hooks) => ["hooks", "state", entryKeyOf(hooks), "enabled"],
   trust: {
     levels: ["user", "project"],
     file: "config.toml",
-    isRecorded: (text, { path, position }) => text.includes(`${path}:pre_tool_use:${position.join(":")}`),
+    isRecorded: (text, hooks) => text.includes(entryKeyOf(hooks)),
     how: "Start Codex and approve the hooks with /hooks. Until then it skips them and says nothing.",
     perEntry: true,
   },

@@ -14,6 +14,9 @@ export const geminiCli: Agent = {
   userFile: "settings.json",
   projectFile: ".gemini/settings.json",
   managedFiles: ["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+  defaultsFiles: ["/etc/gemini-cli", "/Library/Application Support/GeminiCli"].map(
+    (folder) => `${folder}/system-defaults.json`,
+  ),
   events: {
     SessionStart: "session-start",
     BeforeAgent: "prompt",
