@@ -131,7 +131,7 @@ function renderCorpus({ files, calls, secrets, skipped, known }: SavedCorpus): s
   const saved = [
     `Saved ${count(files.length, "session")} (${count(calls, "call")}) to ${CORPUS_FOLDER}/.`,
     `Prompts, tool output, free text, code that is not pushed and ${count(secrets, "secret")} were removed.`,
-    "Commands, paths and short arguments remain, and may name people or hosts: read them before you commit.",
+    "Words that the repository does not hold have pseudonyms, but for the names of programs, options and tools.",
   ];
   return [
     ...(files.length > 0 ? saved : ["No session was saved."]),

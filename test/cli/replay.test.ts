@@ -201,16 +201,21 @@ describe("thymus replay", () => {
     box.commit("Add more", { "a.ts": "  pushed();\nunpushed();\n" });
     const write = (file: string) => `cat > ${file} <<EOF\npushed();\nunpushed();\nEOF`;
     box.write({
-      "a.jsonl": aSession("/home/kimberly/app", [write("a.ts"), write("ignored.ts"), "ping intranet"]),
+      "a.jsonl": aSession("/home/kimberly/app", [
+        write("a.ts"),
+        write("ignored.ts"),
+        "ping localhost intranet",
+      ]),
     });
     const [file] = (await box.json(["replay", "a.jsonl", "--save-corpus"])).json.corpus;
     expect(box.read(file).match(/(un)?pushed\(/g)).toEqual(["pushed("]);
+    expect(box.read(file)).not.toMatch(/intranet|ignored/);
 
-    box.write({ [file]: box.read(file).replace("intranet", "REDACTED") });
+    box.write({ [file]: box.read(file).replace("localhost", "REDACTED") });
     expect((await box.thymus(["replay", "a.jsonl", "--save-corpus"])).stdout).toContain(
       "Left 1 session as saved",
     );
-    expect(box.read(file)).not.toContain("intranet");
+    expect(box.read(file)).not.toContain("localhost");
   });
 
   it("saves a redacted corpus that replays the same, once", async () => {

@@ -33,13 +33,17 @@ function session(...steps: Step[]) {
 
 async function redact(
   trace,
-  { set = setWith({ match: { run: "git push" } }), focus = undefined, pushed = [] } = {},
+  {
+    set = setWith({ match: { run: "git push" } }),
+    focus = undefined,
+    pushed = [],
+    isWord = (_: string): boolean => true,
+  } = {},
 ) {
-  const pushedLines = () => new Set<string>(pushed);
   const redacted = await redactForRepository(trace, {
     set,
     env,
-    pushedLines,
+    pushed: focus ? undefined : { lines: () => new Set<string>(pushed), isWord },
     focus: focus && { position: focus },
   });
   const [reread] = readAtif("a.json", Buffer.from(redacted.text)).traces;
@@ -151,6 +155,49 @@ describe("redaction", () => {
     const { text, calls, changed } = await redact(session(step), { pushed: ["pushed"] });
     expect([text.includes("private"), calls.length, changed]).toEqual([false, 1, []]);
     expect(text.includes("pushed")).toBe(JSON.stringify(step).includes("pushed"));
+  });
+
+  it.each([
+    ["cat ~/Documents/divorce.pdf cart/totals.ts", "cat ~/Documents/anon1.pdf cart/totals.ts"],
+    [
+      "git switch -c fix/acme && git push -u origin fix/acme",
+      "git switch -c fix/anon1 && git push -u origin fix/anon1",
+    ],
+    [
+      "curl --max-time 30 https://billing.initech.com/4815162342",
+      "curl --max-time 30 https://anon1.anon2.com/0000000003",
+    ],
+    ["echo dinner with Voss; echo 離婚", "echo anon1 with anon2; echo anon3"],
+    ["HUSKY=0 frobctl destroy initech", "HUSKY=0 frobctl destroy anon1"],
+    [
+      "./pay-initech.sh; for name in cart; do rm -rf $name; done",
+      "./anon1-anon2.sh; for anon3 in cart; do rm -rf $anon3; done",
+    ],
+    [`psql -c "DELETE FROM salaries WHERE id='Voss'"`, `psql -c "DELETE FROM anon1 WHERE id='anon2'"`],
+    [`python3 -c "import shutil;shutil.rmtree('/srv/initech')"`, `python3 -c "anon1 shutil;shutil.rmtree('/anon2/anon3')"`],
+  ])("as a sample, has pseudonyms for the words of %s that are not pushed", async (command, kept) => {
+    const isWord = (word) => ["shop", "cart", "totals"].includes(word);
+    const { calls, text, trace } = await redact(session(command), { isWord });
+    expect(calls[0].input.command).toBe(kept);
+    expect((await redact(trace, { isWord })).text).toBe(text);
+  });
+
+  it("as a sample, keeps the verdicts that rest on facts and on paths with pseudonyms", async () => {
+    const set = setWith({ match: [{ run: "git", loses: "others" }, { write: { outside: "workspace" } }] });
+    const { text, before, after } = await redact(
+      session(
+        ["Bash", { command: "git status --short" }, " M initech.ts"],
+        "git checkout -- initech.ts",
+        `touch ${cwd}/a ${cwd}s/a`,
+        ["mcp__crm__find", { customer: "Voss", account: 4815162342 }],
+      ),
+      { set, isWord: () => false },
+    );
+    expect([before, after]).toEqual([
+      [2, 3],
+      [2, 3],
+    ]);
+    expect(text).not.toMatch(/initech|shop|Voss|4815162342/);
   });
 
   it("as a sample, gives up a verdict that rests on text that is not pushed", async () => {

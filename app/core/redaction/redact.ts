@@ -3,9 +3,11 @@ import { digestOf } from "../base/digest.ts";
 import { sameJson, stringsIn } from "../base/json.ts";
 import { plainLine } from "../base/words.ts";
 import type { Place } from "../effects/call.ts";
+import type { Vocabulary } from "../effects/effects-of.ts";
 import { placeOf, type Trace, type TraceCall } from "../traces/trace.ts";
 import { defined } from "../traces/values.ts";
 import { leastOf } from "./least.ts";
+import { withPseudonyms } from "./pseudonyms.ts";
 import { Scrubber, type Known } from "./scrub.ts";
 import { redactText } from "./secrets.ts";
 import type { Keep } from "./trim-command.ts";
@@ -33,8 +35,18 @@ export interface RedactOptions extends Known {
   judge: (trace: Trace) => Verdicts;
   /** Without one, the trace is a sample for rules not yet written: it keeps every call, and no free text. */
   focus?: Focus;
-  /** For a sample, gives the lines of those that a call writes that are public already, without their indents. */
-  pushedLines?: (call: TraceCall, place: Place) => ReadonlySet<string>;
+  /** For a sample, whose other words get pseudonyms. */
+  pushed?: Pushed;
+}
+
+/** The text that is public already. */
+export interface Pushed {
+  /** Gives the lines of the files that a call writes, without their indents. */
+  lines: (call: TraceCall, place: Place) => ReadonlySet<string>;
+  /** Takes a word in lower case. */
+  isWord: (word: string) => boolean;
+  /** What the project says of its own programs. */
+  vocabulary?: Vocabulary;
 }
 
 export interface Redaction {
@@ -60,7 +72,7 @@ type Detail = { index: number } & ({ piece: string } | { output: string });
 
 /** Cuts a trace to the least that gives the same verdicts. It keeps no prompt, reasoning, secret or account name. */
 export function redactTrace(whole: Trace, options: RedactOptions): Redaction {
-  const { focus } = options;
+  const { focus, pushed } = options;
   const judge = (trace: Trace): Verdicts => {
     const verdicts = options.judge(trace);
     return focus ? new Map([[focus.position, verdicts.get(endOf(trace, focus)) ?? ""]]) : verdicts;
@@ -73,8 +85,8 @@ export function redactTrace(whole: Trace, options: RedactOptions): Redaction {
   const keeps = original.calls.map((call, index): Keep => {
     if (focus && endOf(original, focus) === index + 1)
       return (kind) => kind === "wording" || (kind === "written" && focus.keepText === true);
-    const pushed = focus ? undefined : options.pushedLines?.(call, placeOf(original, call));
-    return (kind, text) => kind === "written" && pushed?.has(text.trim()) === true;
+    const lines = pushed?.lines(call, placeOf(original, call));
+    return (kind, text) => kind === "written" && lines?.has(text.trim()) === true;
   });
   const lean = {
     ...scrubbed,
@@ -112,6 +124,7 @@ export function redactTrace(whole: Trace, options: RedactOptions): Redaction {
     secrets: [...scrubber.secrets.values()],
     accounts: scrubber.renamed,
   };
+  if (pushed) trace = withPseudonyms(trace, pushed.isWord, pushed.vocabulary);
   const position = focus && endOf(trace, focus);
   return { trace, position, changed: differences(judge(original), judge(trace)), removed };
 }

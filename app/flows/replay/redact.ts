@@ -33,7 +33,7 @@ export async function redactForRepository(
     set,
     env,
     ...purpose
-  }: { set: PolicySet; env: NodeJS.ProcessEnv } & Pick<RedactOptions, "focus" | "pushedLines">,
+  }: { set: PolicySet; env: NodeJS.ProcessEnv } & Pick<RedactOptions, "focus" | "pushed">,
 ): Promise<RedactedFile> {
   const accounts = [path.basename(homeOf(env)), env.USER, env.LOGNAME, env.USERNAME].filter(
     (name) => name !== undefined,

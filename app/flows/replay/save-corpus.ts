@@ -9,7 +9,7 @@ import type { Trace } from "../../core/traces/trace.ts";
 import { applyEdits } from "../../git/working-tree.ts";
 import { isWithin, loadTraces } from "../../machine/trace-files.ts";
 import type { SavedCorpus } from "../../report/replay.ts";
-import { loadPushedLines } from "./pushed-lines.ts";
+import { loadPushed } from "./pushed-text.ts";
 import { redactForRepository } from "./redact.ts";
 
 interface Options {
@@ -25,7 +25,7 @@ interface Options {
 export async function saveCorpus(files: readonly string[], options: Options): Promise<SavedCorpus> {
   const { root, set, env, size } = options;
   const saved: SavedCorpus = { files: [], calls: 0, secrets: 0, skipped: 0, known: 0 };
-  const pushedLines = await loadPushedLines(root, set.vocabulary);
+  const pushed = await loadPushed(root, set);
   const seen = new Set<string>();
   const sampled = files
     .filter((file) => !isWithin(path.join(root, CORPUS_FOLDER), path.resolve(file)))
@@ -42,7 +42,7 @@ export async function saveCorpus(files: readonly string[], options: Options): Pr
         continue;
       }
       options.onSession?.(saved.files.length);
-      const redacted = await redactForRepository(trace, { set, env, pushedLines });
+      const redacted = await redactForRepository(trace, { set, env, pushed });
       if (redacted.changed.length > 0) {
         saved.skipped++;
         continue;
