@@ -54,6 +54,12 @@ export function mainCheckoutOf({ root, gitDir }: Checkout): string {
   return path.basename(gitDir) === ".git" ? path.dirname(gitDir) : root;
 }
 
+/** Finds the list of a Git folder's reftables, if it keeps its refs in those. */
+export function reftableOf(gitDir: string): string | undefined {
+  const list = path.join(gitDir, "reftable/tables.list");
+  return existsSync(list) ? list : undefined;
+}
+
 export const configOf = (gitDir: string): string => readText(path.join(gitDir, "config")) ?? "";
 
 const marksIn = (gitDir: string): string =>

@@ -17,8 +17,17 @@ import type { Effect } from "../core/effects/effect.ts";
 import { effectsOf } from "../core/effects/effects-of.ts";
 import { isAtOrBelow, pathsToProbe } from "../core/effects/paths.ts";
 import type { PolicySet } from "../core/policy/policy-set.ts";
-import { checkoutsAround, ignoresCase, mainCheckoutOf, realPathOf, worktreesOf } from "./checkout.ts";
+import { newBudget } from "./budget.ts";
+import {
+  checkoutsAround,
+  ignoresCase,
+  mainCheckoutOf,
+  realPathOf,
+  reftableOf,
+  worktreesOf,
+} from "./checkout.ts";
 import type { Clone } from "./clone.ts";
+import { type GuardedGit, guardedGit } from "./guarded-git.ts";
 import { readText } from "./private-files.ts";
 import { homeOf } from "./state.ts";
 
@@ -49,10 +58,12 @@ export function probeCall(
   const links = linksOnTheWay(withNamedFolders(pathsToProbe(seen), place));
   const consulted = seen.flatMap((effect) => (effect.kind === "tool" && effect.consulted) || []);
   if (links.size === 0 && consulted.length === 0) return { place, effects };
+  const [own] = checkoutsAround(place.workspace);
+  const git = own && guardedGit(own, newBudget(), place.env);
   const known: Place = {
     ...place,
     links: Object.fromEntries(links),
-    disk: Object.fromEntries(consulted.map((file) => [file, kindOf(file)])),
+    disk: Object.fromEntries(consulted.map((file) => [file, kindOf(file, git)])),
   };
   return { place: known, effects: effectsOf(call, known, vocabulary) };
 }
@@ -103,18 +114,20 @@ function targetOf(link: string): string {
   return realPathOf(file);
 }
 
-/** A ref is asked for as a file of the checkout, though it may be packed or belong to the main worktree. */
-function hasRef(root: string, ref: string): boolean {
+/** A ref is asked for as a file of the checkout, though it may be packed, be in a reftable or belong to the main worktree. */
+function hasRef(root: string, ref: string, git: GuardedGit | undefined): boolean {
   const [checkout] = checkoutsAround(root);
   if (!checkout) return false;
+  if (reftableOf(checkout.gitDir))
+    return git?.(root, ["rev-parse", "--verify", "--quiet", ref]) !== undefined;
   const loose = path.join(checkout.gitDir, ref);
   if (existsSync(loose)) return statSync(loose).isFile();
   return readText(path.join(checkout.gitDir, "packed-refs"))?.includes(` ${ref}\n`) ?? false;
 }
 
-function kindOf(file: string): "file" | "directory" | "absent" {
+function kindOf(file: string, git: GuardedGit | undefined): "file" | "directory" | "absent" {
   const refAt = file.indexOf("/.git/refs/");
-  if (refAt !== -1 && hasRef(file.slice(0, refAt), file.slice(refAt + "/.git/".length))) return "file";
+  if (refAt !== -1 && hasRef(file.slice(0, refAt), file.slice(refAt + "/.git/".length), git)) return "file";
   if (!existsSync(file)) return "absent";
   return statSync(file).isDirectory() ? "directory" : "file";
 }

@@ -9,7 +9,7 @@ import type { Clone } from "../clone.ts";
 import { type CheckoutGit, withFoldersAbove } from "./checkout-git.ts";
 import type { Dirty } from "./dirty.ts";
 import type { Grounds } from "./grounds.ts";
-import { headLogOf, madeBetween, type Move, movesIn, stashLogOf } from "./reflog.ts";
+import { headLogOf, madeBetween, type Move, stashLogOf } from "./reflog.ts";
 import { restoredIn } from "./restored.ts";
 import { type CheckoutNote, isShared, type TurnNote } from "./turns.ts";
 
@@ -165,12 +165,12 @@ export class Ownership {
       for (const file of taken) turn.released.add(file);
     };
 
-    const [headLog, stashLog] = [headLogOf(git.root), stashLogOf(this.#clone.gitDir)];
-    const stashes = movesIn(stashLog);
+    const [headLog, stashLog] = [headLogOf(git), stashLogOf(git, this.#clone.gitDir)];
+    const stashes = stashLog.moves();
     const popped = note.stashes.filter((id) => !isOwn(id) && !stashes.some(({ to }) => to === id));
     unpack(popped.flatMap((id) => pathsInStash(git, id)));
 
-    const moves = movesIn(headLog, noted.reflogSize);
+    const moves = headLog.moves(noted.reflogSize);
     const made = pathsOf(
       git,
       moves.filter(({ message }) => COMMITS.test(message)).map(({ to }) => to),

@@ -4,7 +4,7 @@ import type { CheckoutGit } from "./checkout-git.ts";
 import { listDirty } from "./dirty.ts";
 import type { Grounds } from "./grounds.ts";
 import { Ownership, stampOf } from "./ownership.ts";
-import { headLogOf, movesIn, sizeOf, stashLogOf } from "./reflog.ts";
+import { headLogOf, stashLogOf } from "./reflog.ts";
 import {
   type CheckoutNote,
   forgetNote,
@@ -20,7 +20,7 @@ const MAX_STAMPS = 2_000;
 const MAX_OWN = 1_000;
 
 function noteCheckout(git: CheckoutGit, ownership: Ownership): CheckoutNote {
-  const reflogSize = sizeOf(headLogOf(git.root));
+  const reflogSize = headLogOf(git).size();
   const others = listDirty(git, { pathspecs: [EVERYTHING] }, "untracked")
     .filter((file) => {
       git.mindTime();
@@ -47,12 +47,11 @@ export function takeNote(grounds: Grounds, session: string, current: string): vo
   forgetNote(clone, session);
   const time = markTurn(clone, session);
   const ownership = new Ownership(grounds, session, before, until);
-  const stashes = movesIn(stashLogOf(clone.gitDir)).map(({ to }) => to);
   const note = {
     began: before?.began ?? time,
     time,
     checkouts: {} as Record<string, CheckoutNote>,
-    stashes,
+    stashes: [] as string[],
     own: before?.own ?? [],
   };
   const isUsed = (git: CheckoutGit): boolean =>
@@ -62,6 +61,10 @@ export function takeNote(grounds: Grounds, session: string, current: string): vo
     ...checkouts.filter((git) => git.root !== current && isUsed(git)),
   ];
   try {
+    if (checkouts[0])
+      note.stashes = stashLogOf(checkouts[0], clone.gitDir)
+        .moves()
+        .map(({ to }) => to);
     for (const git of used) note.checkouts[git.root] = noteCheckout(git, ownership);
     note.own = [...new Set(ownership.ownCommits())].slice(-MAX_OWN);
   } catch {

@@ -61,6 +61,12 @@ const STORIES: Record<string, string> = {
     prompt
     agent: echo own >> src/a.ts
     pass: git checkout -- src/a.ts`,
+  "a folder with a branch's name": `
+    person: echo mine >> src/a.ts
+    prompt
+    ask: git checkout src => src/a.ts
+    person: git branch src
+    pass: git checkout src`,
   "a secret file that is set aside": `
     person: echo KEY=1 > .env
     prompt
