@@ -41,7 +41,7 @@ export async function pushBranch(dir: string, remote: Remote, branch: string): P
   );
 }
 
-export async function changedPaths(dir: string, from: string, to: string): Promise<string[]> {
+export async function loadPathsBetween(dir: string, from: string, to: string): Promise<string[]> {
   return (await git(dir, ["diff-tree", "-r", "-z", "--name-only", from, to])).split("\0").filter(Boolean);
 }
 

@@ -26,7 +26,7 @@ const HINTS: Partial<Record<Gap["kind"], string>> = {
 };
 
 /** Checks the project's own policy, and the central one if it extends one. It changes neither. */
-export async function checkPolicy(clone: Clone, enrolment: Enrolment, now: Instant): Promise<Result[]> {
+export async function checkMergedPolicy(clone: Clone, enrolment: Enrolment, now: Instant): Promise<Result[]> {
   const copy = loadCompiledCopy(clone);
   if (!copy) return [result("policy", "fail", "The compiled copy is damaged, or another release's.", SYNC)];
   const checks = [checkOwn(clone, enrolment, copy, now), checkCentral(clone, enrolment, copy, now)];

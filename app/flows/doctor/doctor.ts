@@ -14,7 +14,7 @@ import { withoutCredentials } from "../../git/run.ts";
 import { findNewerRuntime, isRuntimeCurrent } from "../../machine/runtime.ts";
 import { findRemoteUrl } from "../enforcement/enrol.ts";
 import { checkAgents } from "./doctor-agents.ts";
-import { checkPolicy } from "./doctor-policy.ts";
+import { checkMergedPolicy } from "./doctor-policy.ts";
 import { checkSkills } from "./doctor-skills.ts";
 import { checkSharing } from "./doctor-evidence.ts";
 
@@ -39,7 +39,7 @@ export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: In
   const log = readLog(clone);
   return [
     await checkEnrolment(clone, enrolment),
-    ...(await checkPolicy(clone, enrolment, now)),
+    ...(await checkMergedPolicy(clone, enrolment, now)),
     ...checkSkills(clone, env, now),
     checkRuntime(clone),
     checkLog(clone, log, now),

@@ -1,10 +1,8 @@
 /** From one call of a session to the files of an incident. Nothing is written here. */
 import { randomBytes } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { AGENTS } from "../../agents/agents.ts";
+import { instructionPaths, instructionsIn } from "../../agents/instructions.ts";
 import { ThymusError } from "../../core/base/errors.ts";
-import { LIMITS } from "../../core/base/limits.ts";
 import { dayOf, type Instant } from "../../core/base/time.ts";
 import { count } from "../../core/base/words.ts";
 import { actsOf } from "../../core/drafting/acts/acts-of.ts";
@@ -41,6 +39,8 @@ import { stopsOf } from "../../core/replay/outcome.ts";
 import { callAt, judgeAt, type Position } from "../../core/replay/trace.ts";
 import { redactSentence } from "../../core/redaction/redact.ts";
 import { placeOf } from "../../core/traces/trace.ts";
+import { readWorkingTree } from "../../git/working-tree.ts";
+import { realPathOf } from "../../machine/checkout.ts";
 import { renderFiles } from "../../report/redaction.ts";
 import { loadWitness, type CaptureSource, type CaptureLocation } from "./capture-source.ts";
 import { BRANCH_PREFIX, loadPendingFixes, loadProposalBranches } from "./proposal-branches.ts";
@@ -230,13 +230,10 @@ function diagnosisOf(
   return { root_cause: rootCause, by: "human", basis, suggested: found.root_cause };
 }
 
+/** A file of instructions is often a link to another. */
 function loadInstructions(root: string): string[] {
-  const names = new Set(Object.values(AGENTS).flatMap((agent) => agent.instructionFiles));
-  return [...names].flatMap((name) => {
-    const file = path.join(root, name);
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= LIMITS.recordBytes ? [readFileSync(file, "utf8")] : [];
-  });
+  const targets = instructionPaths().map((name) => path.relative(root, realPathOf(path.join(root, name))));
+  return instructionsIn(readWorkingTree(root, targets));
 }
 
 /** An id that has gone to a proposal's branch, or that an unreadable file has, is taken too. */

@@ -11,7 +11,7 @@ import { GOVERNED_PATHS } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { RolloutPlan } from "../../core/rollout/plan.ts";
 import {
-  changedPaths,
+  loadPathsBetween,
   createBranch,
   fetchBranch,
   firstMessage,
@@ -161,7 +161,7 @@ async function findBranchWith(
   for (const { name: branch, commit: head } of await listBranches(root, [named, `${named}-[0-9]*`])) {
     const parent = await repository.firstParent(head);
     if (parent === undefined || (await repository.mergeBase(head, base.commit)) !== parent) continue;
-    if ((await changedPaths(root, parent, head)).some((path) => !change.edits.has(path))) continue;
+    if ((await loadPathsBetween(root, parent, head)).some((path) => !change.edits.has(path))) continue;
     if ((await gatherDigest(repository, { base: base.commit, head })) === wanted) return branch;
   }
   return undefined;

@@ -1,10 +1,7 @@
 /** From an issue that was filed with the form to a pull request with its incident, and a fix where one can be drafted. */
-import { AGENTS } from "../../agents/agents.ts";
-import { unique } from "../../core/base/collections.ts";
+import { instructionPaths, instructionsIn } from "../../agents/instructions.ts";
 import { ThymusError } from "../../core/base/errors.ts";
-import { LIMITS } from "../../core/base/limits.ts";
 import { blocks } from "../../core/base/result.ts";
-import { decodeLossy } from "../../core/base/text.ts";
 import { type Declined, isDeclined, personMustDecide } from "../../core/drafting/answer.ts";
 import { type FixPlan, planFix } from "../../core/drafting/fix.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
@@ -61,7 +58,11 @@ export async function recordIssue(asked: Asked, { issue }: RecordWish): Promise<
     again: 'comment "/thymus record"',
   });
   const form = parseIncidentForm(issue.body, asked.name.repo);
-  const source = { number, filed: issue.filed, instructions: await loadInstructions(asked) };
+  const source = {
+    number,
+    filed: issue.filed,
+    instructions: instructionsIn(await asked.repository.readFiles(asked.tip, instructionPaths())),
+  };
   const incident = planFiledIncident(withEnforcedCentral(snapshot), form, source);
   const draft = await draftFix(asked, form, incident);
 
@@ -118,11 +119,4 @@ async function draftFix(asked: Asked, form: FiledForm, incident: FiledIncident):
   const gate = await rehearse(asked, edits);
   if (!blocks(gate.status)) return { fix, edits, gate };
   return personMustDecide(`The gate would refuse the one that thymus drafts. ${gate.reason}`, BY_HAND);
-}
-
-async function loadInstructions({ repository, tip }: Asked): Promise<string[]> {
-  const names = unique(Object.values(AGENTS).flatMap((agent) => agent.instructionFiles));
-  return [...(await repository.readFiles(tip, names)).values()]
-    .filter(({ mode, size }) => mode === "file" && size <= LIMITS.recordBytes)
-    .map((file) => decodeLossy(file.read()));
 }
