@@ -174,7 +174,10 @@ describe("redaction", () => {
       "./anon1-anon2.sh; for anon3 in cart; do rm -rf $anon3; done",
     ],
     [`psql -c "DELETE FROM salaries WHERE id='Voss'"`, `psql -c "DELETE FROM anon1 WHERE id='anon2'"`],
-    [`python3 -c "import shutil;shutil.rmtree('/srv/initech')"`, `python3 -c "anon1 shutil;shutil.rmtree('/anon2/anon3')"`],
+    [
+      `python3 -c "import shutil;shutil.rmtree('/srv/initech')"`,
+      `python3 -c "anon1 shutil;shutil.rmtree('/anon2/anon3')"`,
+    ],
   ])("as a sample, has pseudonyms for the words of %s that are not pushed", async (command, kept) => {
     const isWord = (word) => ["shop", "cart", "totals"].includes(word);
     const { calls, text, trace } = await redact(session(command), { isWord });
