@@ -1,15 +1,16 @@
+import { entryOf, groupBy } from "../base/collections.ts";
 import type { RunEffect } from "../effects/effect.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import type { CompiledMatcher, ProgramConditions } from "./compiled.ts";
 import { allOf, type Tests } from "./conditions.ts";
-import { globsOf, matchesAny, matchesGlob } from "./glob/glob.ts";
+import { globsOf, isLiteralGlob, matchesAny, matchesGlob } from "./glob/glob.ts";
 import { and, MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
 
 const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
   // First, as it is the quickest to rule a program out.
-  env: (env, run) => truthOf(env.every(([name, globs]) => isSet(own(run.env, name), globs))),
-  run: (commands, run) => commands.reduce<Truth>((truth, each) => or(truth, matchCommand(each, run)), NO),
+  env: (env, run) => truthOf(env.every(([name, globs]) => isSet(entryOf(run.env, name), globs))),
+  run: matchCommands,
   withoutFlags: (flags, run) => truthOf(!flags.some((flag) => run.flags.includes(flag))),
   codeFrom: (source, run) => truthOf(run.codeFrom === source),
   background: (wanted, run) => truthOf((run.background ?? false) === wanted),
@@ -34,7 +35,7 @@ export function matchRun(matcher: ProgramConditions, run: RunEffect): Truth {
   // A rule that names what the program starts, as `python manage.py` does, means the flags of that too.
   const namesStarted = (command: string[]): boolean =>
     (!matchesAny(command.slice(0, 1), run.program) || (command[run.subcommand.length + 1] ?? "*") !== "*") &&
-    matchCommand(command, wide) !== NO;
+    wordingsOf(wide).some((words) => matchWords(command, words, wide.partial) !== NO);
   if (!matcher.run.some(namesStarted)) return meets(matcher, run);
   const { args, ...others } = matcher;
   return and(meets({ args }, run), meets(others, wide));
@@ -59,22 +60,36 @@ export function matchCause(matcher: CompiledMatcher, by: RunEffect | undefined):
   return truth;
 }
 
-const own = <T>(values: Record<string, T>, name: string): T | undefined =>
-  Object.hasOwn(values, name) ? values[name] : undefined;
-
 const isSet = (value: string | undefined, globs: readonly string[]): boolean =>
   value !== undefined && matchesAny(globs, value);
 
 function hasOption(run: RunEffect, name: string, globs: readonly string[]): boolean {
   const unlisted = run.unlisted?.filter(({ option }) => option === name).map(({ value }) => value) ?? [];
-  return [...(own(run.options, name) ?? []), ...unlisted].some((value) => matchesAny(globs, value));
+  return [...(entryOf(run.options, name) ?? []), ...unlisted].some((value) => matchesAny(globs, value));
 }
 
-function matchCommand(command: readonly string[], run: RunEffect): Truth {
+type Commands = readonly (readonly string[])[];
+
+/** Each list's commands by their program. Those whose program is a glob are under `*`. */
+const byProgram = new WeakMap<Commands, Map<string, Commands>>();
+
+function matchCommands(commands: Commands, run: RunEffect): Truth {
+  let groups = byProgram.get(commands);
+  if (!groups) {
+    groups = groupBy(commands, (command) => (isLiteralGlob(command[0] ?? "") ? (command[0] ?? "") : "*"));
+    byProgram.set(commands, groups);
+  }
   let truth: Truth = NO;
-  for (const words of wordingsOf(run)) truth = or(truth, matchWords(command, words, run.partial));
+  for (const words of wordingsOf(run)) {
+    const program = words[0] ?? "";
+    const named = groups.get(program) ?? NO_COMMANDS;
+    const candidates = program.includes(ELLIPSIS) ? commands : (groups.get("*")?.concat(named) ?? named);
+    for (const command of candidates) truth = or(truth, matchWords(command, words, run.partial));
+  }
   return truth;
 }
+
+const NO_COMMANDS: Commands = [];
 
 function matchWords(command: readonly string[], words: readonly string[], isPartial = false): Truth {
   for (const [index, glob] of globsOf(command).entries()) {

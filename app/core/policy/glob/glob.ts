@@ -22,9 +22,12 @@ const IGNORE_CASE = "(?i)";
 const TOKEN = /\\(.)|\[([!^]?)(\]?(?:[^\]\\]|\\.)*)\]|(.)/gsu;
 const RANGE = /\\?(.)(?:-\\?(.))?/gsu;
 
+/** Tells whether a glob matches only its own text. */
+export const isLiteralGlob = (source: string): boolean => !/[*?[\\]/.test(source);
+
 /** Parses a glob. Braces are not syntax here: `expandBraces` has dealt with them. */
 export function parseGlob(source: string): Glob {
-  if (!/[*?[\\]/.test(source)) return source;
+  if (isLiteralGlob(source)) return source;
   if (!/[?[\\]/.test(source)) return starsOnly(source);
   const ignoreCase = source.startsWith(IGNORE_CASE);
   const tokens = tokenize(ignoreCase ? source.slice(IGNORE_CASE.length) : source);

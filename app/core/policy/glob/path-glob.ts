@@ -179,8 +179,8 @@ function reaches(glob: PathGlob, shape: Shape, place: Place): boolean {
 }
 
 function someAnchoring(glob: PathGlob, root: Root, place: Place, test: (whole: Shape) => boolean): boolean {
-  return rootsOf(root, place).some((base) =>
-    test([...(glob.up > 0 ? base.slice(0, -glob.up) : base), ...glob.segments]),
+  return rootsOf(root, place).some((base: Shape) =>
+    test((glob.up > 0 ? base.slice(0, -glob.up) : base).concat(glob.segments)),
   );
 }
 
