@@ -3,31 +3,30 @@ import path from "node:path";
 import { parseHookEvent, renderReply } from "../agents/dialects.ts";
 import { AGENT_NAMES, MOMENTS, PROBE_VARIABLE, type Wiring } from "../agents/hook-event.ts";
 import { whyNodeIsTooOld } from "../core/base/version.ts";
+import { ENGINES } from "../core/policy/engines.ts";
 import { answerEvent } from "../flows/hook/answer-event.ts";
 import type { Host } from "../flows/hook/hook-run.ts";
 import type { Clone } from "../machine/clone.ts";
-import type { Bundles, Load } from "./bundles.ts";
 import { withDeadline } from "./deadline.ts";
 import { readPayload, writeReply } from "./stdio.ts";
 
 const REBUILD_MS = 15_000;
 
-/** Runs the hook from the bundles in `folder`. Returns whether it judged a call, when a code cache is worth taking. */
-export function runHook(args: string[], folder: string, load: Load): boolean {
+/**
+ * Runs the hook that is installed in `folder`. Returns whether it passed an ordinary call, from which the code cache
+ * should learn: whatever else a cache holds slows every call.
+ */
+export function runHook(args: string[], folder: string): boolean {
   // The launcher falls back on whichever Node is on PATH.
   const tooOld = whyNodeIsTooOld(process.versions.node);
   if (tooOld) throw new Error(tooOld);
   const wiring = parseWiring(args);
   const payload = readPayload();
   const event = parseHookEvent(payload, wiring);
-  const host = createHost(folder, load, payload);
-  writeReply(
-    renderReply(
-      withDeadline(() => answerEvent(event, wiring, host)),
-      event,
-    ),
-  );
-  return wiring.moment === "before-tool";
+  const host = createHost(folder, payload);
+  const answer = withDeadline(() => answerEvent(event, wiring, host));
+  writeReply(renderReply(answer, event));
+  return wiring.moment === "before-tool" && !answer.stop && !answer.context;
 }
 
 function parseWiring([first, second, level]: string[]): Wiring {
@@ -37,9 +36,7 @@ function parseWiring([first, second, level]: string[]): Wiring {
   return { agent, moment, level: level === "project" ? level : "user" };
 }
 
-function createHost(folder: string, load: Load, payload: string): Host {
-  const loaded: Partial<Bundles> = {};
-  const engine: Load = (name) => (loaded[name] ??= load(name));
+function createHost(folder: string, payload: string): Host {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- It takes milliseconds to load, and is seldom needed.
   const processes = (): typeof ChildProcess => require("node:child_process") as typeof ChildProcess;
   const refresh = (mode: string, { state, root, gitDir }: Clone): string[] => [
@@ -56,14 +53,7 @@ function createHost(folder: string, load: Load, payload: string): Host {
     payload,
     now: Date.now(),
     probing: process.env[PROBE_VARIABLE] !== undefined,
-    engines: {
-      search: (pattern, text) => engine("regex").search(pattern, text),
-      count: (pattern, text) => engine("regex").count(pattern, text),
-      validate: (schema, value) => engine("schema").validate(schema, value),
-      parseYaml: (text) => engine("yaml").parseYaml(text),
-      parseJsonc: (text) => engine("schema").parseJsonc(text),
-      readSql: (sql, dialect) => engine("sql").readSql(sql, dialect),
-    },
+    engines: ENGINES,
     refreshInBackground(clone) {
       processes()
         .spawn(process.execPath, refresh("background", clone), {

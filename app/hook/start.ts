@@ -1,12 +1,14 @@
 /**
- * What Node runs for every event. It loads the hook's bundles through V8's code cache, which saves more time than
- * judging a call takes. Whatever is here is compiled anew each time, so it stays tiny.
+ * What Node runs for every event. It loads each part of the hook when that is first used, through V8's code cache,
+ * which saves more time than judging a call takes. Whatever is here is compiled anew each time, so it stays tiny.
  */
-import { readFileSync } from "node:fs";
+import { readFileSync, writeSync } from "node:fs";
 import { Script } from "node:vm";
 import { unlessRefused } from "../core/base/errors.ts";
 import { replaceFile } from "../disk/replace-file.ts";
-import type { Bundles } from "./bundles.ts";
+import type * as Main from "./main.ts";
+
+type Exports = Record<string | symbol, unknown>;
 
 /**
  * A cache holds only the functions that have run, and the rest are compiled on every call that needs them. So it is
@@ -14,9 +16,10 @@ import type { Bundles } from "./bundles.ts";
  */
 const CALLS_TO_LEARN_FROM = 12;
 
+const parts = new Map<string, Exports>();
 const learning: { cache: string; script: Script; calls: number }[] = [];
 
-function load<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+function load(name: string): Exports {
   const filename = `${__dirname}/${name}.cjs`;
   const cache = `${__dirname}/${name}.${process.version}.cache`;
   // The first call writes it.
@@ -26,9 +29,27 @@ function load<Name extends keyof Bundles>(name: Name): Bundles[Name] {
   const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
   const calls = script.cachedDataRejected ? 0 : (stored?.[stored.length - 1] ?? 0);
   if (calls < CALLS_TO_LEARN_FROM) learning.push({ cache, script, calls });
-  const module = { exports: {} };
-  (script.runInThisContext() as (...args: unknown[]) => void)(module, require);
-  return module.exports as Bundles[Name];
+  const exports = {};
+  (script.runInThisContext() as (...args: unknown[]) => void)(exports, requireLazily);
+  parts.set(name, exports);
+  return exports;
+}
+
+/** A part that is damaged ends the process, which stops the call. An error could be caught by whatever used the part. */
+function partOf(name: string): Exports {
+  try {
+    return parts.get(name) ?? load(name);
+  } catch (thrown) {
+    writeSync(2, `thymus: ${__dirname}/${name}.cjs cannot be loaded. ${String(thrown)}\n`);
+    return process.exit(1);
+  }
+}
+
+function requireLazily(id: string): unknown {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- It stands in for `require`.
+  if (!id.startsWith("./")) return require(id);
+  const name = id.slice("./".length, -".cjs".length);
+  return parts.get(name) ?? new Proxy({}, { get: (_, key) => partOf(name)[key] });
 }
 
 function saveCaches(): void {
@@ -39,6 +60,7 @@ function saveCaches(): void {
   }
 }
 
-if (load("main").runHook(process.argv.slice(2), __dirname, load)) saveCaches();
+const { runHook } = partOf("main") as unknown as typeof Main;
+if (runHook(process.argv.slice(2), __dirname)) saveCaches();
 // Every write was synchronous, so there is nothing to wait for, and an orderly teardown takes milliseconds.
 process.exit(0);

@@ -34,7 +34,7 @@ export function writeAtomically(file: string, data: string | Uint8Array, mode = 
 
 /** Reads a file as text. Returns undefined when there is no such file. */
 export function readText(file: string): string | undefined {
-  return unlessMissing(() => readFileSync(file).toString());
+  return unlessMissing(() => readFileSync(file, "utf8"));
 }
 
 export function listFolder(folder: string): string[] {

@@ -151,17 +151,17 @@ test("regular expressions, schemas and YAML are judged by engines that load only
   const machine = await useMachine(policyFile("engines", { rules }));
   const write = (file_path, content) => decisionOf(machine, { tool: "Write", input: { file_path, content } });
   const loaded = () =>
-    readdirSync(machine.runtime(".")).flatMap((name) =>
-      name.endsWith(".cache") ? [name.split(".")[0]] : [],
+    readdirSync(machine.runtime(".")).flatMap(
+      (name) => /^(regex|schema|yaml)\..*cache$/.exec(name)?.[1] ?? [],
     );
   expect(await write("a.md", "debugger")).toBe("pass");
-  expect(loaded()).toEqual(["main"]);
+  expect(loaded()).toEqual([]);
   expect([
     await write("a.ts", "debugger"),
     await write("a.yaml", "b: 1"),
     await write("a.yaml", "name: 1"),
   ]).toEqual(["deny", "deny", "pass"]);
-  expect(loaded()).toEqual(["main", "regex", "schema", "yaml"]);
+  expect(loaded()).toEqual(["regex", "schema", "yaml"]);
 });
 
 test("the log is private and redacted, and parallel hooks lose neither a line nor history", async () => {

@@ -4,5 +4,12 @@ import { parseJsonc, validate } from "./schema-engine.ts";
 import { readSql } from "./sql-engine.ts";
 import { parseYaml } from "./yaml-engine.ts";
 
-/** Loaded up front. The hook passes its own, which load each of these files on first use. */
-export const ENGINES: Engines = { search, count, validate, parseYaml, parseJsonc, readSql };
+/** Each is named only inside a function, so that the hook loads its library only when a rule needs it. */
+export const ENGINES: Engines = {
+  search: (...given) => search(...given),
+  count: (...given) => count(...given),
+  validate: (...given) => validate(...given),
+  parseYaml: (...given) => parseYaml(...given),
+  parseJsonc: (...given) => parseJsonc(...given),
+  readSql: (...given) => readSql(...given),
+};

@@ -1,5 +1,5 @@
 import { groupBy, unique } from "../base/collections.ts";
-import type { JsonObject } from "../base/json.ts";
+import { inAscii, type JsonObject } from "../base/json.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
 import { type CompiledPolicy, watchesOf } from "./compiled.ts";
 import { triggersOfPolicy } from "./policy-index.ts";
@@ -51,7 +51,7 @@ export function createPolicySet(policies: readonly CompiledPolicy[], options: Po
 /** Writes the policies as text: a line for the index, then a line for each family. It ends without a newline. */
 export function packPolicies(policies: readonly CompiledPolicy[]): string {
   const families = familiesOf(policies);
-  return [catalogueOf(families), ...families].map((line) => JSON.stringify(line)).join("\n");
+  return [catalogueOf(families), ...families].map((line) => inAscii(JSON.stringify(line))).join("\n");
 }
 
 /** Parses the index now, and a policy only when a call can touch it. Damaged text throws, now or then. */

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { canonicalProgram, TABLES } from "../../../app/core/effects/programs/catalog.ts";
+import { canonicalProgram } from "../../../app/core/effects/programs/catalog.ts";
 import { parseGrammar, TRAITS, USES } from "../../../app/core/effects/programs/grammar.ts";
+import { TABLES } from "../../../app/core/effects/programs/tables/index.ts";
 import { configSchema } from "../../../app/core/records/config.ts";
 import { runsIn, touched } from "./summary.ts";
 

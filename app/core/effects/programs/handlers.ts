@@ -1,4 +1,3 @@
-import type { RunEffect } from "../effect.ts";
 import { ARCHIVE_HANDLERS } from "./archives.ts";
 import { CODING_AGENT_HANDLERS } from "./coding-agents.ts";
 import { COPY_HANDLERS } from "./copy.ts";
@@ -14,24 +13,21 @@ import { RUNNER_HANDLERS } from "./runners.ts";
 import { SETTINGS_HANDLERS } from "./settings.ts";
 import { WRAPPER_HANDLERS } from "./wrappers.ts";
 
-const HANDLERS = new Map<string, Handler>(
-  Object.entries({
-    ...ARCHIVE_HANDLERS,
-    ...CODING_AGENT_HANDLERS,
-    ...COPY_HANDLERS,
-    ...DOWNLOAD_HANDLERS,
-    ...EDITOR_HANDLERS,
-    ...FIND_HANDLERS,
-    ...INTERPRETER_HANDLERS,
-    ...OUTPUT_HANDLERS,
-    ...RUNNER_HANDLERS,
-    ...SETTINGS_HANDLERS,
-    ...WRAPPER_HANDLERS,
-    git,
-    gh,
-  }),
-);
+type Group = Record<string, Handler>;
 
-export function handlerFor({ program, subcommand }: RunEffect): Handler | undefined {
-  return HANDLERS.get([program, ...subcommand].join(" ")) ?? HANDLERS.get(program);
-}
+/** Each group is named only inside a function, so that the hook loads it only for one of its programs. */
+export const HANDLER_GROUPS: (() => Group)[] = [
+  (): Group => ARCHIVE_HANDLERS,
+  (): Group => CODING_AGENT_HANDLERS,
+  (): Group => COPY_HANDLERS,
+  (): Group => DOWNLOAD_HANDLERS,
+  (): Group => EDITOR_HANDLERS,
+  (): Group => FIND_HANDLERS,
+  (): Group => INTERPRETER_HANDLERS,
+  (): Group => OUTPUT_HANDLERS,
+  (): Group => RUNNER_HANDLERS,
+  (): Group => SETTINGS_HANDLERS,
+  (): Group => WRAPPER_HANDLERS,
+  (): Group => ({ git }),
+  (): Group => ({ gh }),
+];

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.ts";
+import { entryOf, groupBy } from "../../base/collections.ts";
 import type { RunEffect, UnlistedOption } from "../effect.ts";
 import {
   contentOf,
@@ -25,8 +25,9 @@ import { type Arguments, parseArguments } from "./arguments.ts";
 import { canonicalProgram, grammarOf } from "./catalog.ts";
 import { disclosing } from "./disclosure.ts";
 import type { Use } from "./grammar.ts";
-import { handlerFor } from "./handlers.ts";
-import type { Invocation, Launcher, Site } from "./invocation.ts";
+import { HANDLER_INDEX } from "./handler-index.ts";
+import { HANDLER_GROUPS } from "./handlers.ts";
+import type { Handler, Invocation, Launcher, Site } from "./invocation.ts";
 import { unlistedRunner } from "./runners.ts";
 import { noteSql } from "./sql-clients.ts";
 
@@ -170,6 +171,12 @@ function applyTable(
   if (searchesHere && !(call.piped && traits.has("filters"))) apply("read", ".", true);
   if (traits.has("quiet")) return output ?? "";
   return output ?? (traits.has("digest") ? UNKNOWN : input);
+}
+
+function handlerFor({ program, subcommand }: RunEffect): Handler | undefined {
+  const named = (name: string): Handler | undefined =>
+    HANDLER_GROUPS[entryOf(HANDLER_INDEX, name) ?? -1]?.()[name];
+  return named([program, ...subcommand].join(" ")) ?? named(program);
 }
 
 /** Reads one program and whatever it starts. Returns its output. */

@@ -1,0 +1,137 @@
+/**
+ * Builds what `app/hook/start.ts` loads. The hook's modules are divided among parts, each a function of `exports` and
+ * `require`. A part is loaded when one of its names is first used, so a call pays only for the parts that it needs.
+ */
+import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { runInThisContext } from "node:vm";
+import { type OutputChunk, type Plugin, rolldown } from "rolldown";
+import { inAscii } from "../../app/core/base/json.ts";
+import { ROOT } from "./options.ts";
+
+type Exports = Record<string | symbol, unknown>;
+
+/**
+ * The ends of each part's paths. A module goes to the first part that has it, or else to `main`, which every event
+ * loads. Loading a part costs about as much as 10 kB of code in another.
+ */
+const PARTS: Record<string, string[]> = {
+  regex: ["regex-engine.ts", "re2js/*"],
+  schema: [
+    "(schema-engine|match-schema).ts",
+    "ajv*",
+    "fast-deep-equal/*",
+    "fast-uri/*",
+    "json-schema-traverse/*",
+    "jsonc-parser/*",
+  ],
+  yaml: ["yaml-engine.ts", "node_modules/yaml/*"],
+  sql: ["policy/(sql-*|match-sql.ts)"],
+  inline: ["effects/inline/*", "programs/interpreters.ts"],
+  expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(parameters|patterns).ts"],
+  git: ["programs/(git|git-discards|git-past|messages).ts", "tables/git.ts"],
+  programs: ["programs/(archives|coding-agents|downloads|editors|find|gh|settings).ts"],
+  shell: ["unbash/*", "effects/shell/*", "effects/programs/(?!disclosure)*", "effects/(key-names|jobs).ts"],
+  work: ["machine/work/(?!turns)*", "report/saves.ts", "facts/file-kinds.ts"],
+  stops: ["core/redaction/*", "policy/(wording|approval).ts", "hook/typed-allow.ts", "machine/overrides.ts"],
+  seldom: [
+    "effects/(mcp-tools|patch).ts",
+    "facts/(branch|pushes|file-text).ts",
+    "policy/(match-(change|text|commits)|staging|history-paths).ts",
+    "skills/(needs|permissions).ts",
+    "machine/(skill-copies|gather-commit).ts",
+  ],
+};
+
+/** Modules that export only plain data. Working it out would cost each call more than a millisecond. */
+const AHEAD_OF_TIME = /\/programs\/(tables\/index|handler-index)\.ts$/;
+
+const aheadOfTime: Plugin = {
+  name: "ahead-of-time",
+  load: {
+    filter: { id: AHEAD_OF_TIME },
+    // V8 reads JSON more quickly than an object literal.
+    handler: async (id) =>
+      Object.entries((await import(id)) as Exports)
+        .map(([name, data]) => `export const ${name} = /* @__PURE__ */ JSON.parse(${quoteJson(data)});`)
+        .join("\n"),
+  },
+};
+
+const quoteJson = (data: unknown): string => JSON.stringify(JSON.stringify(data));
+
+/** For a default import of a built-in module, each part would copy all of its keys. */
+const pathOnce: Plugin = {
+  name: "path-once",
+  resolveId: {
+    filter: { id: /^node:path$/ },
+    handler: (id, importer) => (importer === "\0path" ? { id, external: true } : "\0path"),
+  },
+  load: {
+    filter: { id: /^\0path$/ },
+    handler: () => 'const path = require("node:path"); export default path; export const { posix } = path;',
+  },
+};
+
+export async function bundleParts(folder: string): Promise<void> {
+  const built = await rolldown({
+    cwd: ROOT,
+    input: { main: "app/hook/main.ts" },
+    platform: "node",
+    // Some packages' UMD builds hide their requires from the bundler.
+    resolve: { mainFields: ["module", "main"] },
+    preserveEntrySignatures: "allow-extension",
+    plugins: [aheadOfTime, pathOnce],
+  });
+  const { output } = await built.generate({
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name].cjs",
+    minify: true,
+    comments: false,
+    strict: true,
+    esModule: false,
+    externalLiveBindings: false,
+    generatedCode: { symbols: false },
+    codeSplitting: {
+      includeDependenciesRecursively: false,
+      groups: Object.entries(PARTS).map(([name, paths]) => ({
+        name,
+        test: new RegExp(`/(${paths.join("|").replaceAll("*", ".*")})$`),
+      })),
+    },
+  });
+  const parts = output.filter((each) => each.type === "chunk");
+  checkParts(parts);
+  for (const part of parts) writeFileSync(`${folder}/${part.fileName}`, sourceOf(part));
+}
+
+const sourceOf = ({ code }: OutputChunk): string => `(function (exports, require) {${inAscii(code)}\n})`;
+
+/** Loads every part, to find one that `main` needs at once, or two that need each other. */
+function checkParts(parts: OutputChunk[]): void {
+  const library = parts.find(({ isEntry }) => isEntry)?.moduleIds.find((id) => id.includes("node_modules"));
+  if (library)
+    throw new Error(`Every call would load ${library}. Give it a part in PARTS, or do without it.`);
+  const sources = new Map(parts.map((part) => [`./${part.fileName}`, sourceOf(part)]));
+  const loaded = new Map<string, Exports>();
+  const loading: string[] = [];
+  const load = (id: string): Exports => {
+    const chain = [...loading, id].join(" → ");
+    if (loading.includes(id) || loading.includes("./main.cjs")) {
+      throw new Error(
+        `A part uses another while it loads: ${chain}. Use that name inside a function instead.`,
+      );
+    }
+    loading.push(id);
+    const exports = {};
+    (runInThisContext(sources.get(id) ?? "") as (...args: unknown[]) => void)(exports, requireLazily);
+    loaded.set(loading.pop() ?? id, exports);
+    return exports;
+  };
+  const requireLazily = (id: string): unknown =>
+    sources.has(id)
+      ? new Proxy({}, { get: (_, key) => (loaded.get(id) ?? load(id))[key] })
+      : createRequire(import.meta.url)(id);
+  for (const id of ["./main.cjs", ...sources.keys()]) if (!loaded.has(id)) load(id);
+}

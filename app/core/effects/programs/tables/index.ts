@@ -1,0 +1,35 @@
+/**
+ * The tables, by each command's full name. All that this file exports is plain data, which the hook's build works out
+ * ahead of time.
+ */
+import type { Table } from "../grammar.ts";
+import { ALIASES } from "./aliases.ts";
+import { FILES } from "./files.ts";
+import { GIT } from "./git.ts";
+import { NETWORK } from "./network.ts";
+import { PACKAGES } from "./packages.ts";
+import { PLATFORMS } from "./platforms.ts";
+import { RUNNERS } from "./runners.ts";
+import { TEXT } from "./text.ts";
+
+export const TABLES: Table[] = [FILES, TEXT, RUNNERS, GIT, NETWORK, PACKAGES, PLATFORMS];
+
+const groupOf = (command: string): string => command.slice(0, command.lastIndexOf(" ") + 1);
+
+export const NOTATIONS: string[] = TABLES.flatMap((table) => Object.values(table));
+
+/** Where each command's line is in `NOTATIONS`. */
+export const LINES: Record<string, number> = Object.fromEntries(
+  TABLES.flatMap((table) => Object.keys(table)).flatMap((key, line) => {
+    const group = groupOf(key);
+    const names = key.slice(group.length).split("|");
+    return names.map((name) => [group + name, line]);
+  }),
+);
+
+/** The usual words for each alias. */
+export const USUAL_WORDS: Record<string, string> = Object.fromEntries(
+  Object.entries(ALIASES).flatMap(([usual, others]) =>
+    others.split(",").map((other) => [other.includes(" ") ? other : groupOf(usual) + other, usual]),
+  ),
+);
