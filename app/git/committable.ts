@@ -3,6 +3,7 @@ import path from "node:path";
 import { ThymusError } from "../core/base/errors.ts";
 import type { Files } from "../core/records/files.ts";
 import { openRepository } from "./local-repository.ts";
+import { GIT_MODES } from "./modes.ts";
 import { git, gitSync, runGit, tryGit } from "./run.ts";
 
 const namesIn = (output = ""): string[] => output.split("\0").filter(Boolean);
@@ -48,6 +49,49 @@ export async function findIgnored(
 export async function withoutIgnored(root: string, files: Files, known: Files): Promise<Files> {
   const ignored = await findIgnored(root, [...files.keys()]);
   return new Map([...files].filter(([name]) => known.has(name) || !ignored.has(name)));
+}
+
+/** Finds which of the paths Git stores through a filter, such as `lfs`, each with that filter. */
+export async function findFiltered(root: string, paths: readonly string[]): Promise<Map<string, string>> {
+  if (paths.length === 0) return new Map();
+  const output = await git(root, ["check-attr", "-z", "--stdin", "filter"], {
+    input: `${paths.join("\0")}\0`,
+  });
+  const found = Array.from(
+    output.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g),
+    ([, name = "", value = ""]) => [name, value] as const,
+  );
+  return new Map(found.filter(([, value]) => !["unspecified", "unset", "set"].includes(value)));
+}
+
+/**
+ * Finds what `git add` would make of a folder: the files that it ignores, and, where it trusts no modes on disk, the
+ * only ones that are executable. Outside a checkout it would leave all as it is.
+ */
+export function findAddable(
+  root: string,
+  folder: string,
+): { ignored: Set<string>; executable?: Set<string> } {
+  const ask = (...args: string[]): string => gitSync(root, args, "").toString();
+  let ignored: Set<string>;
+  try {
+    ignored = new Set(
+      namesIn(ask("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder)),
+    );
+  } catch {
+    return { ignored: new Set() };
+  }
+  if (ask("config", "--type=bool", "--default=true", "core.fileMode").trim() === "true") return { ignored };
+  const staged = namesIn(ask("ls-files", "-z", "--stage", "--", folder));
+  const executable = staged.filter((entry) => entry.startsWith(GIT_MODES.executable));
+  return { ignored, executable: new Set(executable.map((entry) => entry.slice(entry.indexOf("\t") + 1))) };
+}
+
+/** Makes the next `git add --all` or `git commit --all` take these files, although Git ignores them. */
+export async function markForAdding(root: string, paths: readonly string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const add = ["add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git(root, add, { input: paths.join("\0") });
 }
 
 /** Reads the tracked files at or below `paths` that a sparse checkout keeps off the disk. */

@@ -126,7 +126,8 @@ export function removeCopy(root: string, folder: string): void {
   removeEmptyParents(root, folder);
 }
 
-function removeEmptyParents(root: string, folder: string): void {
+/** Removes the folders above a path, up to the root, for as long as they are empty. */
+export function removeEmptyParents(root: string, folder: string): void {
   for (let parent = path.dirname(folder); parent.startsWith(root + path.sep); parent = path.dirname(parent)) {
     if (!entryAt(parent) || listFolder(parent).length > 0) return;
     rmdirSync(parent);

@@ -21,7 +21,7 @@ it("starts a skill with the least of everything, and seals it after an edit", as
   const box = useProject();
   expect((await box.thymus(["skill", "new", "migrate"], { cwd: ".thymus" })).exit).toBe(0);
   expect(box.record()).toMatchObject({
-    scope: { workspaces: ["repo"] },
+    scope: {},
     permissions: { ...READ_ONLY, tools: [] },
     rollout: { stage: "disabled" },
     expires_at: "2026-10-30",
@@ -41,7 +41,7 @@ it("imports another project's skill without that project's approval", async () =
   );
   expect((await box.thymus(["skill", "import", `${box.home}/${FOLDER}`])).exit).toBe(0);
   expect(box.record()).toMatchObject({
-    origin: { source: `~/${FOLDER}` },
+    origin: { source: "a local folder named migrate" },
     reviewed_by: [],
     rollout: { stage: "disabled" },
   });
@@ -83,14 +83,15 @@ it("drafts the permissions that the runs needed", async () => {
   });
 });
 
-it("credits the agent that runs it, and scopes a worktree's skill to the main checkout", async () => {
+it("credits the agent that runs it, and scopes the skill to the project, whatever the checkout is called", async () => {
   const box = useProject();
   const worktree = path.join(box.root, "feature");
   box.git("worktree", "add", "--quiet", worktree);
+  box.git("remote", "add", "origin", "git@example.com:acme/shop.git");
   box.env.CLAUDECODE = "1";
   expect((await box.thymus(["skill", "new", "migrate"], { cwd: worktree })).exit).toBe(0);
   expect(parse(box.read(`${worktree}/${FOLDER}/skill.yaml`))).toMatchObject({
-    scope: { workspaces: ["repo"] },
+    scope: { projects: ["shop"] },
     proposed_by: { kind: "agent", name: "claude-code" },
   });
 });

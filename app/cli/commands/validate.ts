@@ -2,7 +2,8 @@ import { errorsOf } from "../../core/base/diagnostics.ts";
 import { count, series } from "../../core/base/words.ts";
 import { policiesOf, skillsOf } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
-import { findIgnoredRecords, loadWorkingSnapshot } from "../../flows/snapshots/working-snapshot.ts";
+import { findUncommittable } from "../../flows/snapshots/uncommittable.ts";
+import { loadWorkingSnapshot } from "../../flows/snapshots/working-snapshot.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 
@@ -12,7 +13,7 @@ export const command = defineCommand({
   async run(context) {
     const working = loadWorkingSnapshot(context.cwd);
     const { snapshot } = working;
-    const diagnostics = [...validateSnapshot(snapshot), ...(await findIgnoredRecords(working))];
+    const diagnostics = [...validateSnapshot(snapshot), ...(await findUncommittable(working))];
     const errors = errorsOf(diagnostics).length;
     const records = series([
       count(snapshot.constraints.size, "constraint"),

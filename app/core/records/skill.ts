@@ -8,7 +8,13 @@ export const skillSchema = z
     origin: z.strictObject({
       incident_ids: z.array(id).default([]),
       successful_task_ids: z.array(text).default([]),
-      source: text.optional().describe("Where an imported skill came from. Never opened."),
+      source: text.optional().describe('Where an imported skill came from. Only "skill update" opens it.'),
+      folder: text.optional().describe("Its folder in that Git repository."),
+      ref: text.optional().describe("The branch, tag or commit to follow. Default: the default branch."),
+      commit: text.optional().describe("The commit that its files came from."),
+      files_hash: digest
+        .optional()
+        .describe("Of the files as they came, to tell whether they were changed here."),
     }),
     scope: scope.pick({ workspaces: true, projects: true, users: true, agents: true, models: true }),
     permissions: z.strictObject({

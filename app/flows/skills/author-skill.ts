@@ -1,6 +1,4 @@
 /** Adds a skill to the working tree, if it is valid, or seals one. */
-import { existsSync, readdirSync, realpathSync } from "node:fs";
-import path from "node:path";
 import { type Diagnostic, errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
@@ -10,25 +8,26 @@ import { classifyPath, controlPath } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
+import { checkUndelivered } from "../../core/skills/arrival.ts";
 import { type Authoring, draftSkill, governed } from "../../core/skills/author.ts";
-import { checkSecrets } from "../../core/skills/secrets.ts";
 import { SKILL_FILE } from "../../core/skills/folder.ts";
-import { isSkillName, NAME_RULE, parseSkillText } from "../../core/skills/front-matter.ts";
+import { isSkillName, NAME_RULE } from "../../core/skills/front-matter.ts";
 import { sealedRecord } from "../../core/skills/seal.ts";
-import { applyEdits, readWorkingTree } from "../../git/working-tree.ts";
-import { checkoutsAround, mainCheckoutOf } from "../../machine/checkout.ts";
-import { homeOf } from "../../machine/state.ts";
-import type { WorkingSnapshot } from "../snapshots/working-snapshot.ts";
+import { checkSecrets } from "../../core/skills/secrets.ts";
+import { findIgnored, markForAdding } from "../../git/committable.ts";
+import { findRemote, projectOf } from "../../git/remote.ts";
+import { applyEdits } from "../../git/working-tree.ts";
+import { checkoutsAround } from "../../machine/checkout.ts";
+import { findUncommittable } from "../snapshots/uncommittable.ts";
+import { withSkillsAsCommitted, type WorkingSnapshot } from "../snapshots/working-snapshot.ts";
 
-export type SkillRequest = Omit<Authoring, "id" | "workspace">;
+export type SkillRequest = Pick<Authoring, "now" | "tools" | "incidents" | "agent">;
 
 export interface Added {
   /** Absent when it was refused. */
   skill?: SkillControl;
   diagnostics: Diagnostic[];
 }
-
-const LEFT_BEHIND = /(^|\/)(node_modules|__pycache__)\//;
 
 function noSuchSkill(snapshot: Snapshot, name: string): ThymusError {
   const names = skillsOf(snapshot).map(({ key }) => stemOf(key));
@@ -47,69 +46,66 @@ export function newSkill(
   id: string,
   description: string,
   request: SkillRequest,
-): Added {
+): Promise<Added> {
   if (!isSkillName(id)) throw new ThymusError(`"${id}" is not a skill's name.`, NAME_RULE);
-  return add(working, draftSkill(id, description), { ...request, id }, ["basic"]);
+  return addSkill(working, draftSkill(id, description), { ...request, id });
 }
 
-export function importSkill(
-  working: WorkingSnapshot,
-  folder: string,
-  request: SkillRequest,
-  env: NodeJS.ProcessEnv,
-): Added {
-  if (!existsSync(path.join(folder, SKILL_FILE))) {
-    throw new ThymusError(`There is no ${SKILL_FILE} in ${folder}.`, "Name the folder of one Agent Skill.");
-  }
-  const real = realpathSync(folder);
-  const names = readdirSync(real).filter((name) => ![".git", ".DS_Store", "node_modules"].includes(name));
-  const files = new Map([...readWorkingTree(real, names)].filter(([inner]) => !LEFT_BEHIND.test(inner)));
-  const text = parseSkillText(path.join(folder, SKILL_FILE), files.get(SKILL_FILE));
-  if (Array.isArray(text)) return { diagnostics: text };
-  const id = isSkillName(text.name) ? text.name : path.basename(folder);
-  if (!isSkillName(id)) throw new ThymusError(`${text.path} gives the skill no valid name.`, NAME_RULE);
-
-  // The record is committed, so it does not name the person's home folder.
-  const home = homeOf(env) + path.sep;
-  const source = request.source ?? (folder.startsWith(home) ? `~/${folder.slice(home.length)}` : folder);
-  const added = add(working, files, { ...request, id, source });
-  if (added.skill) return added;
-  const atSource = (file: string): string => file.replace(`${ROOT}/skills/${id}`, () => folder);
-  return { diagnostics: added.diagnostics.map((each) => ({ ...each, file: atSource(each.file) })) };
-}
-
-function add(
+/**
+ * Writes a skill's files with a sealed record, unless it is invalid. Files that are `tracked` where they come from are
+ * part of it even if this repository would ignore them. Any other that it ignores is written, but left out of the skill.
+ */
+export async function addSkill(
   { root, snapshot }: WorkingSnapshot,
   given: Files,
-  request: SkillRequest & { id: string },
-  tests?: string[],
-): Added {
+  request: Omit<Authoring, "project">,
+  tracked: readonly string[] = [],
+): Promise<Added> {
   const key = skillKeyIn(request.id);
   const folder = `${ROOT}/${key}/`;
-  const [checkout] = checkoutsAround(root);
-  const workspace = path.basename(checkout ? mainCheckoutOf(checkout) : root);
-  const files = governed(given, { ...request, workspace }, tests);
   const record = controlPath({ kind: "skill", key });
-  // The record goes last. Without it, files that are the same as these are an interrupted run's, which this one finishes.
-  const edits = new Map(
-    [...files]
-      .map(([inner, file]) => [folder + inner, file] as const)
-      .sort(([a], [b]) => Number(a === record) - Number(b === record)),
-  );
+  const ignoredOf = async (names: Iterable<string>): Promise<string[]> => {
+    const paths = [...names].map((inner) => folder + inner);
+    return checkoutsAround(root).length > 0 ? [...(await findIgnored(root, paths)).keys()] : [];
+  };
+  const files = governed(given, { ...request, project: await projectName(root, snapshot) });
+  const edits = new Map([...files].map(([inner, file]) => [folder + inner, file] as const));
+  // With no record, files that are the same as these are an interrupted run's, which this one finishes.
   const present = [...snapshot.files].filter(([name]) => name.startsWith(folder));
-  if (present.some(([name, file]) => name === record || !sameFile(file, edits.get(name)))) {
-    const taken = snapshot.controls.get(key);
-    const source = taken?.kind === "skill" ? taken.record.origin.source : undefined;
-    throw new ThymusError(
-      `There is already a skill named "${request.id}"${source ? `, imported from ${source}` : ""}.`,
-      `Agents know a skill by its name alone. To keep both, change "name" in the new one's ${SKILL_FILE}. To replace it, run "thymus edit ${key}".`,
-    );
-  }
-  const { skill, diagnostics } = checked(withEdits(snapshot.files, edits), key);
-  diagnostics.push(...(skill ? checkSecrets(skill) : []));
-  if (errorsOf(diagnostics).length > 0) return { diagnostics };
-  applyEdits(root, edits);
-  return { skill, diagnostics };
+  if (present.some(([name, file]) => name === record || !sameFile(file, edits.get(name))))
+    throw nameTaken(snapshot, request.id);
+
+  const optional = [...given.keys()].filter((inner) => !tracked.includes(inner));
+  const leftOut = await ignoredOf(
+    optional.filter((inner) => inner !== SKILL_FILE && folder + inner !== record),
+  );
+  const kept = new Map([...edits].filter(([name]) => !leftOut.includes(name)));
+  const { skill, diagnostics } = checked(withEdits(snapshot.files, kept), key);
+  const secrets = skill ? checkSecrets(skill) : [];
+  // The hash is of all the files so far, and the skill is sealed again below.
+  const problems = [...diagnostics.filter(({ code }) => code !== "hash-mismatch"), ...secrets];
+  if (errorsOf(problems).length > 0) return { diagnostics: problems };
+  applyEdits(root, new Map([...edits].filter(([name]) => name !== record)));
+  await markForAdding(root, await ignoredOf(tracked.filter((inner) => files.has(inner))));
+  const written = withSkillsAsCommitted(root, withEdits(snapshot.files, edits));
+  const sealed = await sealSkill({ root, snapshot: parseSnapshot(written) }, request.id, { isNew: true });
+  return { skill: sealed.skill, diagnostics: [...sealed.diagnostics, ...secrets] };
+}
+
+/** The last part alone, which a fork has too. */
+async function projectName(root: string, { config }: Snapshot): Promise<string | undefined> {
+  const remote = await findRemote(root);
+  return config.project ?? (remote && projectOf(remote.url).split("/").at(-1));
+}
+
+function nameTaken(snapshot: Snapshot, id: string): ThymusError {
+  const key = skillKeyIn(id);
+  const taken = snapshot.controls.get(key);
+  const source = taken?.kind === "skill" ? taken.record.origin.source : undefined;
+  return new ThymusError(
+    `There is already a skill named "${id}"${source ? `, imported from ${source}` : ""}.`,
+    `Agents know a skill by its name alone. To keep both, give the new one another, which import takes as --name. To replace it, run "thymus skill update ${id}" or "thymus edit ${key}".`,
+  );
 }
 
 function checked(files: Files, key: string): Added {
@@ -122,7 +118,13 @@ function checked(files: Files, key: string): Added {
   };
 }
 
-export function sealSkill({ root, snapshot }: WorkingSnapshot, name: string): Added & { changed: boolean } {
+/** Seals a skill as Git would commit it, and reports what that leaves out. A new one's record is not on disk yet. */
+export async function sealSkill(
+  working: WorkingSnapshot,
+  name: string,
+  { isNew = false } = {},
+): Promise<Added & { changed: boolean }> {
+  const { root, snapshot } = working;
   const key = skillKeyIn(name);
   const own = [...snapshot.files].flatMap(([file, content]) => {
     const kind = classifyPath(file);
@@ -133,10 +135,14 @@ export function sealSkill({ root, snapshot }: WorkingSnapshot, name: string): Ad
   const record = own.find(({ inner }) => /^skill\.ya?ml$/.test(inner));
   if (!record) throw noSuchSkill(snapshot, name);
   const known = skillsOf(snapshot).find((each) => each.key === key);
-  if (known && known.hash === known.record.content_hash)
-    return { ...checked(snapshot.files, key), changed: false };
+  const changed = isNew || !known || known.hash !== known.record.content_hash;
   const files = new Map(own.map(({ inner, content }) => [inner, content]));
-  const edits = new Map([[record.file, sealedRecord(record.content, files, record.file)]]);
+  const edits = new Map(changed ? [[record.file, sealedRecord(record.content, files, record.file)]] : []);
   applyEdits(root, edits);
-  return { ...checked(withEdits(snapshot.files, edits), key), changed: true };
+  const { skill, diagnostics } = checked(withEdits(snapshot.files, edits), key);
+  const lost = [
+    ...(skill ? checkUndelivered(skill) : []),
+    ...(await findUncommittable(working, `${ROOT}/${key}`)),
+  ];
+  return { skill, diagnostics: [...diagnostics, ...lost], changed };
 }

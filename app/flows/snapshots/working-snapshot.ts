@@ -1,12 +1,13 @@
-import { type Diagnostic, error, errorsOf, startOf } from "../../core/base/diagnostics.ts";
+import { errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { count } from "../../core/base/words.ts";
-import { ROOT } from "../../core/records/files.ts";
-import { classifyPath } from "../../core/records/layout.ts";
+import { isRegular } from "../../core/changes/merge.ts";
+import { fileOf, type Files, ROOT, type TreeFile } from "../../core/records/files.ts";
+import { classifyPath, controlPath, fromRoot } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
-import { findIgnored, isLeftOut } from "../../git/committable.ts";
-import { tryGit } from "../../git/run.ts";
+import { SKILL_FILE } from "../../core/skills/folder.ts";
+import { findAddable, isLeftOut } from "../../git/committable.ts";
 import { findRecordsRoot, readWorkingTree } from "../../git/working-tree.ts";
 
 export interface WorkingSnapshot {
@@ -26,24 +27,26 @@ export function loadWorkingSnapshot(cwd: string): WorkingSnapshot {
         : 'Run "thymus init" in your repository.',
     );
   }
-  return { root, snapshot: parseSnapshot(readWorkingTree(root)) };
+  return { root, snapshot: parseSnapshot(withSkillsAsCommitted(root, readWorkingTree(root))) };
 }
 
-/** Reports the records that Git ignores. They would be valid here, and never reach the default branch. */
-export async function findIgnoredRecords({ root, snapshot }: WorkingSnapshot): Promise<Diagnostic[]> {
-  if ((await tryGit(root, ["rev-parse", "--git-dir"])) === undefined) return [];
-  const records = [...snapshot.files.keys()].filter((name) => {
-    const kind = classifyPath(name);
-    if (kind.kind === "control") return /^(SKILL\.md|skill\.ya?ml)?$/.test(kind.inner ?? "");
-    return ["config", "constraint", "exception", "incident"].includes(kind.kind);
-  });
-  return [...(await findIgnored(root, records))].map(([file, rule]) =>
-    error(
-      startOf(file),
-      "ignored-by-git",
-      `Git ignores this record (${rule}), so it would never be committed.`,
-      `Run "git add --force ${file}", or narrow that pattern.`,
-    ),
+/**
+ * Returns the files with each skill as Git would commit it, which is all that the gate sees and the hash may cover. A
+ * skill whose record Git ignores stays whole, so that it can be reported.
+ */
+export function withSkillsAsCommitted(root: string, files: Files): Files {
+  const skills = fromRoot("skills");
+  if (![...files.keys()].some((name) => name.startsWith(`${skills}/`))) return files;
+  const { ignored, executable } = findAddable(root, skills);
+  return new Map(
+    [...files].flatMap(([name, file]): [string, TreeFile][] => {
+      const kind = classifyPath(name);
+      if (kind.kind !== "control" || kind.inner === undefined) return [[name, file]];
+      if (ignored.has(name) && kind.inner !== SKILL_FILE && !ignored.has(controlPath(kind.control)))
+        return [];
+      if (!executable || !isRegular(file)) return [[name, file]];
+      return [[name, fileOf(file.read(), executable.has(name) ? "executable" : "file")]];
+    }),
   );
 }
 

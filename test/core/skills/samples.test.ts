@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
@@ -8,9 +8,10 @@ import { runSuite } from "../../../app/core/replay/suite.ts";
 import { validateSnapshot } from "../../../app/core/replay/validate.ts";
 import { parseSkillText } from "../../../app/core/skills/front-matter.ts";
 import { accuracyOf, growthOf, runTriggers } from "../../../app/core/skills/triggers.ts";
-import { importSkill } from "../../../app/flows/skills/author-skill.ts";
+import { gateLocally } from "../../../app/flows/gate/gate-locally.ts";
+import { importSkill } from "../../../app/flows/skills/import-skill.ts";
 import { loadWorkingSnapshot } from "../../../app/flows/snapshots/working-snapshot.ts";
-import { NOW } from "../../support/gate.ts";
+import { NOW, refusals } from "../../support/gate.ts";
 import { MINIMAL, textsOf } from "../../support/records.ts";
 import { CHECKOUT } from "../../support/sandbox.ts";
 import { hasSharedData, sharedData } from "../../support/shared-data.ts";
@@ -43,33 +44,33 @@ describe.skipIf(!hasSharedData)("the public skills", () => {
       .filter((each) => statSync(each).isDirectory());
   const folders = () => inside(sharedData("skills")).flatMap(inside);
 
-  it("all import and validate, and a repeated name is explained", () => {
-    const box = useSandbox();
-    const second = path.join(box.root, "second");
-    box.write(textsOf(MINIMAL));
-    cpSync(box.repo, second, { recursive: true });
-    const empty = loadWorkingSnapshot(box.repo).snapshot;
-    const add = (working, folder) =>
-      errorsOf(importSkill(working, folder, { now: NOW }, box.env).diagnostics);
-    const repeated = folders().filter(
-      (folder, index, all) => all.findIndex((each) => path.basename(each) === path.basename(folder)) < index,
-    );
-    for (const folder of folders()) {
-      expect(
-        add({ root: repeated.includes(folder) ? second : box.repo, snapshot: empty }, folder),
-        folder,
-      ).toEqual([]);
-    }
-    const [first, rest] = [box.repo, second].map(loadWorkingSnapshot);
-    expect(
-      [first, rest].map(({ snapshot }) => [snapshot.controls.size, errorsOf(validateSnapshot(snapshot))]),
-    ).toEqual([
-      [34, []],
-      [2, []],
-    ]);
-    for (const folder of repeated)
-      expect(() => add(first, folder)).toThrow(/already a skill named .*, imported from .*anthropics/);
-  });
+  it(
+    "all import, validate and pass the gate, and a repeated name is explained",
+    { timeout: 120_000 },
+    async () => {
+      const box = useSandbox().initRepo(textsOf(MINIMAL));
+      const base = box.git("rev-parse", "HEAD");
+      const empty = loadWorkingSnapshot(box.repo);
+      const seen = new Set();
+      for (const place of folders()) {
+        const own = path.basename(place);
+        const name = seen.has(own) ? `${own}-2` : undefined;
+        seen.add(own);
+        if (name) {
+          const again = importSkill(loadWorkingSnapshot(box.repo), { place }, { now: NOW });
+          await expect(again).rejects.toThrow(/already a skill named .*, imported from/);
+        }
+        expect(
+          errorsOf((await importSkill(empty, { place }, { now: NOW, name })).diagnostics),
+          place,
+        ).toEqual([]);
+      }
+      const { snapshot } = loadWorkingSnapshot(box.repo);
+      expect([snapshot.controls.size, errorsOf(validateSnapshot(snapshot))]).toEqual([36, []]);
+      box.commit("Import");
+      expect(refusals((await gateLocally(box.repo, { base, env: box.env, now: NOW })).result)).toEqual([]);
+    },
+  );
 
   it("are selected worse as the library grows", () => {
     const prompts = parse(readFileSync(path.join(import.meta.dirname, "fixtures/prompts.yaml"), "utf8"));

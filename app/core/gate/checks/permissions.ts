@@ -1,7 +1,7 @@
 import { startOf } from "../../base/diagnostics.ts";
 import type { Result } from "../../base/result.ts";
 import { addDays, dayOf } from "../../base/time.ts";
-import { count, series, shellQuote } from "../../base/words.ts";
+import { count, excerpt, series, shellQuote } from "../../base/words.ts";
 import { newBehaviour, predecessorOf, type ControlChange } from "../../changes/changes.ts";
 import { isEnabled, versionsOf } from "../../records/control-state.ts";
 import { isRegular } from "../../changes/merge.ts";
@@ -9,9 +9,12 @@ import { widePermissions, widerPermissions, widerScope } from "../../changes/per
 import type { SkillControl } from "../../records/snapshot.ts";
 import { redactText } from "../../redaction/secrets.ts";
 import { excessesOf, readRuns } from "../../replay/skill-tests.ts";
-import { SKILL_FILE } from "../../skills/folder.ts";
+import { pathIn, SKILL_FILE } from "../../skills/folder.ts";
 import { skillTextOf, tokensIn } from "../../skills/front-matter.ts";
 import { grantsOf } from "../../skills/grants.ts";
+import { unmetWants, wantsOf } from "../../skills/least-privilege.ts";
+import { describeOrigin } from "../../skills/origin.ts";
+import { limitsOf } from "../../skills/permissions.ts";
 import { CONCERNS } from "../../skills/review/concern.ts";
 import { listed } from "../../skills/triggers.ts";
 import { check, held, preexisting, noted, refused, type Problem } from "../findings.ts";
@@ -31,6 +34,9 @@ export function checkPermissions(proposal: Proposal): Result {
         ...judgeRuns(change, skill, proposal),
         ...judgeCohort(change, skill),
         ...judgeEnabling(change, skill, proposal),
+        ...(isNew || (isEnabled(skill) && !versionsOf(change.before).some(isEnabled))
+          ? nameDenied(skill, proposal)
+          : []),
         ...(isNew ? judgeContent(change, skill, proposal) : []),
       ];
     }),
@@ -189,6 +195,8 @@ function* judgeContent(change: ControlChange, skill: SkillControl, proposal: Pro
       hint: 'Take it out of "allowed-tools", or add it to the permissions.',
     });
   }
+  const origin = describeOrigin(skill);
+  if (origin) yield held("origin", `By its record, ${skill.key} ${origin}.`);
   const text = skillTextOf(skill);
   if (!text) return;
   const [always, onUse] = [text.name + text.description, text.body].map((each) =>
@@ -200,6 +208,22 @@ function* judgeContent(change: ControlChange, skill: SkillControl, proposal: Pro
     reason: `${skill.key} adds about ${always} to every session and ${onUse} to each use. These checks are no proof against prompt injection.`,
     hint: "Read all of its text, in the raw view.",
   });
+}
+
+/** Says what the skill's text asks for and the hook would deny. That it edits files is a guess, and is left out. */
+function nameDenied(skill: SkillControl, { base: { config } }: Proposal): Result[] {
+  const unmet = unmetWants(wantsOf(skill.files, config), limitsOf(skill, config).permissions).filter(
+    ({ what }) => what !== "write_file" && what !== "edit_file",
+  );
+  return unmet.slice(0, 1).map(({ file, line, quote }) =>
+    noted({
+      code: "cannot-work",
+      at: { file: pathIn(skill, file), line, column: 1 },
+      reason: `${skill.key} calls for ${series(unmet.map(({ what }) => what))}, which its permissions deny.`,
+      quote: excerpt(quote),
+      hint: "Add what it needs to the permissions and seal it, or take the step out of its text.",
+    }),
+  );
 }
 
 /** By the skill's own word, or by that of a fix which this change adds to an incident. */
