@@ -10,7 +10,7 @@ export type SqlDialect = "standard" | "mysql";
 export const STRING = "'";
 
 const TOKEN =
-  /\s+|--|\/\*(?:!\d*)?|\*\/|\$(?:[A-Za-z_]\w{0,62})?\$|[Ee]'|#*[\p{L}\p{N}_…@][\p{L}\p{N}_…$]*|[^]/uy;
+  /\s+|--|\/\*(?:!\d*)?|\*\/|\$(?:[A-Za-z_]\w{0,62})?\$|[Ee]'|#{0,2}[\p{L}\p{N}_…@][\p{L}\p{N}_…$]*|[^]/uy;
 
 /** Finds the end of a quoted text that begins at `from`, or -1. A doubled quote reads as two texts. */
 function endOfQuote(sql: string, from: number, quote: string, escapes: boolean): number {
