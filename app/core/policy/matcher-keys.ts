@@ -59,11 +59,11 @@ const BRANCHES: typeof GLOBS = {
   check: (globs, at) => checkGlobs(globs, at, problemInBranch),
 };
 const COMMANDS: Syntax<string[], string[][]> = {
-  compile: (commands) => expand(commands).map(wordsOf),
+  compile: (commands) => expand(commands).map(wordsOf).flatMap(withOwnScript),
   check: (commands, at) => checkGlobs(commands, at, problemInCommand),
 };
 const PROGRAMS: typeof GLOBS = {
-  compile: (programs) => COMMANDS.compile(programs).map(([program = ""]) => program),
+  compile: (programs) => expand(programs).flatMap((program) => wordsOf(program).slice(0, 1)),
   check: (programs, at) => checkGlobs(programs, at, problemInProgram),
 };
 const GLOBS_BY_NAME: Syntax<Record<string, string[]>, [string, string[]][]> = {
@@ -150,6 +150,12 @@ function mapKeys<T>(matcher: Partial<Values>, visit: <K extends Key>(key: K, val
     const value = matcher[key];
     return value === undefined ? [] : [visit(key, value)];
   });
+}
+
+/** `python manage.py` also means `./manage.py`. */
+function withOwnScript(words: string[]): string[][] {
+  const [program, script = ""] = words;
+  return program === "python" && /^[\w-]+\.py$/.test(script) ? [words, words.slice(1)] : [words];
 }
 
 function wordsOf(command: string): string[] {

@@ -1,5 +1,7 @@
 /** Says what SQL would do, by the words that begin its statements and clauses. */
+import { LIMITS } from "../base/limits.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
+import { overLimit } from "./over-limit.ts";
 import { type SqlDialect, tokenizeSql } from "./sql-tokens.ts";
 
 export type SqlKind = "drop" | "truncate" | "delete_all" | "update_all" | "write";
@@ -117,6 +119,7 @@ const isStatement = (words: string[], at: number): boolean =>
 
 /** Lists what SQL would do. Strings, comments, the bodies of routines and what it rolls back do nothing. */
 export function readSql(sql: string, likely: SqlDialect): SqlFinding[] {
+  if (sql.length > LIMITS.commandLength) throw overLimit("the SQL is too long to read");
   let { tokens, isWhole } = tokenizeSql(sql, likely);
   if (!isWhole) {
     const other = tokenizeSql(sql, likely === "mysql" ? "standard" : "mysql");

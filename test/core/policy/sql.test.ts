@@ -105,7 +105,7 @@ describe("readSql", () => {
   it.each(["(", "with (delete ", "$a", "#", "\\a\n", "a or "])(
     "reads to the end of a long run of %j",
     (piece) => {
-      expect(readSql(`select ${piece.repeat(100_000 / piece.length)}\n; drop table a`, "standard")).toContain(
+      expect(readSql(`select ${piece.repeat(30_000 / piece.length)}\n; drop table a`, "standard")).toContain(
         "drop",
       );
     },
@@ -130,6 +130,8 @@ describe("the key sql", () => {
     `ssh db "psql -c 'drop table a'"`,
     "npx wrangler d1 execute a --remote --command 'drop table a'",
     "echo 'drop table a' | npx prisma db execute --stdin",
+    "duckdb -c 'drop table a' a.db",
+    "ssh db psql <<< 'drop table a'",
     "turso db shell a 'drop table a'",
     "bq --project_id a query --nouse_legacy_sql 'drop table a'",
     "sqlcmd -S a -Q 'drop table a'",
@@ -142,6 +144,11 @@ describe("the key sql", () => {
     { tool: "supabase-execute_sql", input: { query: "delete from a" } },
   ])("stops %j", (call) => expect(decisionOn(call)).toBe("deny"));
 
+  it("takes nothing else from a command for another machine", () => {
+    const others = setWithRules({ match: [{ run: "git" }, { read: "**/.env" }] });
+    expect(judge(others, "ssh db 'git reset --hard; cat .env; psql -c select'").decision).toBe("pass");
+  });
+
   it.each(["psql -f reset.sql", "cat a.sql | mysql", 'psql -c "$(cat a.sql)"'])(
     "cannot tell about %j",
     (call) => expect(decisionOn(call)).toBe("ask"),
@@ -150,6 +157,7 @@ describe("the key sql", () => {
   it.each([
     "grep 'drop table a' a.sql",
     "psql -l",
+    "duckdb -c 'drop table a'",
     "psql -c 'truncate a'",
     "cat names | while read a; do psql -c \"select '$a'\"; done",
     "sqlite3 :memory: 'drop table a'",

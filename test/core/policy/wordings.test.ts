@@ -103,8 +103,9 @@ const TABLE: Record<string, [object, string[], string[]][]> = {
       ["php artisan make:model A -m", "php artisan --env local make:model A"],
       ["php artisan make:model A --no-interaction"],
     ],
-    [{ run: "./deploy.sh", flags: "-f" }, ["bash scripts/deploy.sh -f"], ["bash -n deploy.sh -f"]],
+    [{ run: "./deploy.sh", flags: "-f" }, ["bash -e scripts/deploy.sh -f"], ["bash -n deploy.sh -f"]],
     [{ run: "npx prisma db push", flags: "--force-reset" }, ["npx prisma db push --force-reset"], []],
+    [{ run: "python" }, ["python a.py"], ["./a.py"]],
     [{ run: "python", flags: "-c" }, ["python -c pass"], ["python a.py -c conf"]],
   ],
 };

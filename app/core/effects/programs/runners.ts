@@ -86,15 +86,19 @@ const exec: Handler = (call) =>
   inContainer(call, call.operands.slice(call.operands[1] === "--" ? 2 : 1), UNKNOWN);
 const podExec: Handler = (call) => inContainer(call, call.separated ?? call.operands.slice(1), UNKNOWN);
 
-/** A command for another machine or a new container is read only if it names a database's client, for its SQL. */
-const runImage: Handler = (call) =>
-  namesSqlClient(call.operands.slice(1).join(" ")) ? exec(call) : undefined;
+/** Of a command for another machine or a new container, only the clients that are given SQL count as run. */
+function elsewhere(call: Invocation, words: string[]): void {
+  if (words.length === 0 || !namesSqlClient([...words, call.stdin].join(" "))) return;
+  const { effects } = call.reading;
+  const before = effects.length;
+  inContainer(call, words, UNKNOWN);
+  for (const effect of effects.splice(before)) if (effect.kind === "run" && effect.sql) effects.push(effect);
+}
 
-const ssh: Handler = (call) => {
-  const command = call.operands.slice(1).join(" ");
-  if (!namesSqlClient(command || call.stdin)) return undefined;
-  return inContainer(call, command ? ["sh", "-c", command] : ["sh"], UNKNOWN);
-};
+const runImage: Handler = (call) => elsewhere(call, call.operands.slice(1));
+
+const ssh: Handler = (call) =>
+  elsewhere(call, call.operands.length > 1 ? ["sh", "-c", call.operands.slice(1).join(" ")] : ["sh"]);
 
 export const RUNNER_HANDLERS: Record<string, Handler> = {
   rtk,
@@ -121,8 +125,9 @@ export const RUNNER_HANDLERS: Record<string, Handler> = {
   "kubectl exec": podExec,
   "oc exec": podExec,
   "docker run": runImage,
+  "docker container run": runImage,
   "podman run": runImage,
-  "kubectl run": (call) => (namesSqlClient(call.separated?.join(" ") ?? "") ? podExec(call) : undefined),
+  "kubectl run": (call) => elsewhere(call, call.separated ?? []),
   ssh,
   "devcontainer exec": (call) =>
     inContainer(call, call.operands, locate(call, call.values("--workspace-folder").at(-1) ?? ".")),

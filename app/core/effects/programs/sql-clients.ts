@@ -1,6 +1,6 @@
 /** Finds the SQL that a program is given. What it does is read only if a rule asks, by `sql-engine.ts`. */
 import { isStdin, textWrittenTo } from "../emit.ts";
-import { shown } from "../marks.ts";
+import { isKnown, shown } from "../marks.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -50,17 +50,18 @@ export function noteSql(call: Invocation, { subcommand, operands, values, unlist
   const { run } = call;
   const client = CLIENTS.get(run.program);
   if (!client) return;
-  const words = [...subcommand, ...operands];
-  if (client.when?.split(" ").some((word) => words.includes(word)) === false) return;
-  const isEmbedded = client.after !== undefined && !client.when;
-  // A database in memory ends with the program.
-  const isInMemory = isEmbedded && /^$|^(file:)?:memory:/.test(operands[0] ?? "");
-  if (isInMemory && !/\battach\b|^\.open/im.test([...call.args, call.stdin].join("\n"))) return;
-
   const given = (options = ""): string[] =>
     [...values, ...unlisted].flatMap(({ option, value }) =>
       options.split(" ").includes(option) ? value : [],
     );
+  const taken = new Set([...given(client.text), ...given(client.file)]);
+  const words = [...subcommand, ...operands].filter((word) => !(isKnown(word) && taken.has(word)));
+  if (client.when?.split(" ").some((word) => words.includes(word)) === false) return;
+  const isEmbedded = client.after !== undefined && !client.when;
+  // A database in memory ends with the program.
+  const isInMemory = isEmbedded && /^$|^(file:)?:memory:/.test(words[0] ?? "");
+  if (isInMemory && !/\battach\b|^\.open/im.test([...call.args, call.stdin].join("\n"))) return;
+
   const texts = [
     ...given(client.text),
     ...given(client.file).map((file) => (isStdin(file) ? call.stdin : textWrittenTo(call, file))),

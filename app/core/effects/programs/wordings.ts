@@ -45,7 +45,6 @@ function withoutValues({ program, subcommand, operands, unlisted = [] }: RunEffe
 
 /** What else a command is, though not the other way round: `gcloud beta run` is a `gcloud run`. */
 function implied([program = "", first, ...rest]: string[], { flags }: RunEffect): string[][] {
-  if (program.endsWith(".py")) return [["python", program, ...(first === undefined ? [] : [first]), ...rest]];
   if (first === undefined) return [];
   if (program === "gcloud" && /^(alpha|beta|preview)$/.test(first)) return [[program, ...rest]];
   if (/^(pnpm|yarn|bun)$/.test(program)) {
@@ -59,8 +58,9 @@ function implied([program = "", first, ...rest]: string[], { flags }: RunEffect)
     const [kinds = "", ...name] = (rest[0] ?? "").split("/");
     return kinds.split(",", MAX_TARGETS).map((kind) => [program, first, kind, ...name, ...rest.slice(1)]);
   }
-  if (!RUNS_SCRIPTS.test(program) || flags.some((flag) => /^(-[cemnprl]|--(check|eval|print))$/.test(flag)))
-    return [];
+  // With these flags, the first operand is not run.
+  const notRun = program.endsWith("sh") ? /^-[cns]$/ : /^(-[cemprl]|--(check|eval|print))$/;
+  if (!RUNS_SCRIPTS.test(program) || flags.some((flag) => notRun.test(flag))) return [];
   const script = first.slice(first.lastIndexOf("/") + 1);
   return [
     [program, first.replace(/^\.\//, ""), ...rest],
