@@ -104,6 +104,7 @@ function describeRun(run: RunEffect): string {
     options.length > 0 && `options: ${options.join(" ")}`,
     run.operands.length > 0 && `args: ${words(run.operands)}`,
     env.length > 0 && `env: ${env.join(" ")}`,
+    run.sql !== undefined && `sql: ${shellQuote(excerpt(redactText(run.sql)))}`,
     run.codeFrom && `code_from: ${run.codeFrom}`,
     run.partial && "partly unknown",
   ]);
