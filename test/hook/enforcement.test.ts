@@ -158,9 +158,10 @@ test("regular expressions, schemas and YAML are judged by engines that load only
   expect(loaded()).toEqual([]);
   expect([
     await write("a.ts", "debugger"),
+    await write("a.ts", "const a = 1;"),
     await write("a.yaml", "b: 1"),
     await write("a.yaml", "name: 1"),
-  ]).toEqual(["deny", "deny", "pass"]);
+  ]).toEqual(["deny", "pass", "deny", "pass"]);
   expect(loaded()).toEqual(["regex", "schema", "yaml"]);
 });
 
