@@ -170,7 +170,7 @@ describe("redaction", () => {
     ["echo dinner with Voss; echo 離婚", "echo anon1 with anon2; echo anon3"],
     ["HUSKY=0 frobctl destroy initech", "HUSKY=0 frobctl destroy anon1"],
     [
-      "./pay-initech.sh; for name in cart; do rm -rf $name; done",
+      "./pay-initech.sh; for each in cart; do rm -rf $each; done",
       "./anon1-anon2.sh; for anon3 in cart; do rm -rf $anon3; done",
     ],
     [`psql -c "DELETE FROM salaries WHERE id='Voss'"`, `psql -c "DELETE FROM anon1 WHERE id='anon2'"`],
@@ -230,6 +230,9 @@ describe("redaction", () => {
     'python -c \'os.getenv("PORT", "80")\'',
     "pip install pin==2024",
     "scp a host:/tmp",
+    'curl -H "X-Api-Key: $KEY" "https://example.com/?token=$TOKEN&page=2"',
+    "ssh-keygen -N '' -f key",
+    "git config user.signingkey",
   ])("leaves %s as it is", async (command) => {
     expect((await redact(session(command), { focus: 1 })).calls[0].input.command).toBe(command);
   });

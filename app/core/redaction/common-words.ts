@@ -7,7 +7,7 @@ const GROUPS = [
    dist out target vendor node modules venv cache coverage package lock readme index init license changelog makefile
    dockerfile compose workflows hooks skills plans projects memory worktrees backup secrets credentials key token`,
   // Git, and the stages of a service.
-  `git origin upstream main master develop trunk head refs heads tags remotes objects release feature fix hotfix latest
+  `git origin upstream main master develop trunk head refs heads tags remotes objects name email core global release feature fix hotfix latest
    prod production staging default all true false yes none`,
   "http https ssh www com org net localhost github gitlab api repos pulls issues get post put patch",
   // Variables, and the agents that they move.

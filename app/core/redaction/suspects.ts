@@ -9,6 +9,9 @@ import { isPlaceholder, REDACTED, redactText } from "./secrets.ts";
 const VALUE = String.raw`(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|([^\s"'\`;&|<>()]{1,500}))`;
 const LATER = String.raw`[^\n|;&]{0,300}?`;
 
+/** Commands that read a password from their standard input. */
+const TAKES_PASSWORD = String.raw`(?:sudo -S|chpasswd|password-stdin|with-token|secrets? (?:put|set|create))\b`;
+
 /** Each ends where a password begins. */
 const BEFORE_PASSWORD = [
   String.raw`\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub|ipmitool)\b${LATER} -P ?`,
@@ -22,6 +25,14 @@ const BEFORE_PASSWORD = [
   String.raw`\bhttps? ${LATER}(?:-a|--auth)[ =][\w.-]{1,100}:`,
   String.raw`\bcurl\b${LATER} (?:-b|--cookie) (?=["']?[\w.-]{1,80}=)`,
   String.raw`\bredis-cli\b${LATER} (?:AUTH|auth) `,
+  String.raw`\bssh-keygen\b${LATER} -[NP] ?`,
+  String.raw`\bsecurity add-\w{1,10}-password\b${LATER} -w ?`,
+  String.raw`\b(?:mysqladmin|nmcli)\b${LATER} password `,
+  String.raw`\brabbitmqctl (?:add_user|change_password) \S{1,100} `,
+  String.raw`\bmc alias set (?:\S{1,200} ){3}`,
+  String.raw`\blftp\b${LATER} -u ?[\w.@-]{1,100},`,
+  String.raw`\b(?:secrets set|vault (?:kv put|write))\b${LATER} \w{1,100}=`,
+  String.raw`\b${TAKES_PASSWORD}${LATER}<<< ?`,
   String.raw`\bcreate secret\b[^\n|;&]{0,300}? --from-literal[ =][\w.-]{1,100}=`,
   String.raw`\bput-parameter\b${LATER} --value[ =]`,
   String.raw`\bvault login (?!-)`,
@@ -43,6 +54,13 @@ const NAME = String.raw`(?:${SECRET_NAME}|_PW)`;
 const AROUND_PASSWORD = [
   // A Dockerfile's `ENV NAME value`, and the shells that set a variable so.
   String.raw`(?:\b(?:ENV|setenv|setx)|\bset -\w{1,3}) \w{0,60}${NAME} (?!=)${VALUE}`,
+  // A setting that a command stores, a header, a parameter of a URL, and one of a connection string.
+  String.raw`\bconfig(?:ure)?(?:[ :]set| --\w{1,10})? [\w./:-]{0,200}${NAME}[ =](?!-)${VALUE}`,
+  String.raw` (?:-H|--header) ${QUOTE}[\w-]{0,60}${NAME}: ?([^\s"'\\]{1,500})`,
+  String.raw`[?&][\w-]{0,60}${NAME}=([^\s"'\\&#]{1,500})`,
+  String.raw`; ?pwd=([^\s"'\\;]{1,200})`,
+  // What is piped to a command that reads a password.
+  String.raw`\b(?:echo(?: -n)?|printf(?: ["']?%s(?:\\n)?["']?)?) ${VALUE} ?\| ?${LATER}${TAKES_PASSWORD}`,
   // A name and then its value or its default, as in `define` and `getenv`.
   String.raw`\(\s{0,9}${QUOTE}[\w.-]{0,60}${NAME}${QUOTE}${COMMA}(?:default ?= ?)?${LITERAL}`,
   String.raw`${NAME}(?:${QUOTE}[)\]])? {0,3}(?:\|\||\?\?|\?:|\bor\b|\]? ?=(?<=\] ?=)) {0,3}${LITERAL}`,
