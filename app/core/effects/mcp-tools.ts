@@ -43,10 +43,26 @@ function programCalls({ language, code, path }: JsonObject): Call[] {
   return program ? [...file, shell(`${program} - <<< ${shellQuote(text)}`)] : file;
 }
 
+/** Tools that hand their arguments to one program. They differ in whether its name comes first. */
+const PROGRAM_TOOL =
+  /^(?:(?:call|run|execute)_(aws|az|gcloud|bq|kubectl|helm|argocd|istioctl|cilium)(?:_command)?|(kubectl)_generic)$/;
+
+function commandLine(program: string, input: JsonObject): string {
+  const { cli_command: line = input.command, subCommand, resourceType, name, flags, args } = input;
+  const options = Object.entries(asObject(flags) ?? {}).map(([flag, value]) => `--${flag}=${String(value)}`);
+  const words = [subCommand, resourceType, name, ...asArray(args), ...options].flatMap(
+    (word) => asString(word) ?? [],
+  );
+  const text = [asString(line) ?? asString(args) ?? "", ...words.map(shellQuote)].join(" ").trim();
+  return text.startsWith(`${program} `) ? text : `${program} ${text}`;
+}
+
 /** Lists the calls of neutral tools that a call to an MCP server amounts to. `tool` is `server/tool`. */
 export function callsBehind(tool: string, input: JsonObject): Call[] {
-  if (ELSEWHERE.some((key) => input[key] !== undefined)) return [];
   const name = tool.slice(tool.lastIndexOf("/") + 1);
+  const [, called, program = called] = PROGRAM_TOOL.exec(name) ?? [];
+  if (program) return [shell(commandLine(program, input))];
+  if (ELSEWHERE.some((key) => input[key] !== undefined)) return [];
   if (/(^|_)execute(_file)?$/.test(name)) {
     const commands = asArray(input.commands).map((each) => asObject(each)?.command ?? each);
     return [...programCalls(input), ...commands.map(shell)];

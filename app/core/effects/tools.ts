@@ -103,6 +103,9 @@ function builtIn(tool: string): Neutral | "editor" | undefined {
   return neutralNames.get(tool.toLowerCase());
 }
 
+/** Tells whether a tool is an MCP server's. No agent has one of these characters in its own tools' names. */
+export const isOfServer = (tool: string): boolean => /[/:-]/.test(tool);
+
 /** Returns the tool's own name, for a call to an MCP server that the agent does not name. */
 export function toolOfUnnamedServer(tool: string): string | undefined {
   return /^MCP:([^/]+)$/.exec(tool)?.[1];

@@ -1,5 +1,6 @@
 import { isObject, valuesIn } from "../base/json.ts";
 import type { Effect, ToolEffect } from "../effects/effect.ts";
+import { isOfServer } from "../effects/tools.ts";
 import type { Engines } from "./policy-set.ts";
 import type { SqlFinding, SqlKind } from "./sql-engine.ts";
 import { MAYBE, NO, type Truth, YES } from "./truth.ts";
@@ -10,8 +11,7 @@ const ESCAPES_WITH_BACKSLASH =
 /** Finds the SQL among the arguments of an MCP tool. A `query` is SQL only to a tool that runs queries. */
 function sqlGivenTo({ name, arguments: given }: ToolEffect): string | undefined {
   const tool = name.slice(name.lastIndexOf("/") + 1);
-  // Agents put one of these between a server and its tool. Their own tools have none.
-  if (!/[/:-]/.test(name) || /search|docs|explain|analy[sz]e|validate|lint|format|dry/i.test(tool))
+  if (!isOfServer(name) || /search|docs|explain|analy[sz]e|validate|lint|format|dry/i.test(tool))
     return undefined;
   const keys = /sql|query|exec|migration|transaction|d[dm]l/i.test(tool) ? /sql|statement|^quer/i : /sql/i;
   const texts = valuesIn(given)

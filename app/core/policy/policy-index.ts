@@ -12,7 +12,7 @@
 import type { Call, Place } from "../effects/call.ts";
 import type { Effect, PathEffect, RunEffect } from "../effects/effect.ts";
 import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
-import { toolOfUnnamedServer } from "../effects/tools.ts";
+import { isOfServer, toolOfUnnamedServer } from "../effects/tools.ts";
 import { type CompiledMatcher, type CompiledPolicy, watchesOf } from "./compiled.ts";
 import { parseGlob, plainEndsOf } from "./glob/glob.ts";
 import { leadingNames, parsePathGlob } from "./glob/path-glob.ts";
@@ -28,6 +28,8 @@ const ON_UNKNOWN = "unknown";
 const ON_ANY_SERVER = "tool/";
 /** Any call to an MCP server, so that a glob on every server's tools costs other calls nothing. */
 const ON_SOME_SERVER = "tool*/";
+/** A program that is given SQL, or a tool that may be. */
+const ON_SQL = "sql";
 
 export function triggersOfPolicy(policy: CompiledPolicy): string[] {
   const ofRules = policy.rules.flatMap((rule) => {
@@ -48,6 +50,7 @@ function triggersOfMatcher(matcher: CompiledMatcher): string[] {
       ...(tools.some((tool) => tool.includes("/")) ? [ON_ANY_SERVER] : []),
     ];
   if (hosts) return hosts.map(triggerOfHost);
+  if (matcher.sql) return [ON_SQL];
   return matcher.subjects.flatMap((kind) =>
     Array.isArray(paths) ? paths.flatMap((path) => triggersOfPathGlob(kind, path)) : [kind],
   );
@@ -100,6 +103,7 @@ export function triggersOfCall(call: Call, effects: readonly Effect[], place: Pl
     else if (effect.kind === "tool") {
       keys.push(`tool:${serverOf(effect.name)}`);
       if (`${call.tool}${effect.name}`.includes("/")) keys.push(ON_SOME_SERVER);
+      if (isOfServer(effect.name)) keys.push(ON_SQL);
     } else if (effect.kind === "fetch") keys.push(`fetch:${domainOf(effect.host)}`);
     else if (effect.kind !== "unknown") {
       addPath(keys, effect.path, effect, place);
@@ -114,6 +118,7 @@ function addRun(keys: string[], run: RunEffect): void {
   const wordings = [run, ...(run.passesOptions ? [withPassedOptions(run)] : [])].flatMap(wordingsOf);
   const names = wordings.flatMap(([program, word = ""]) => [`run:${program}`, `run:${program} ${word}`]);
   keys.push("run", ...new Set(names));
+  if (run.sql !== undefined) keys.push(ON_SQL);
   if (run.partial) keys.push(ON_UNKNOWN);
 }
 

@@ -11,6 +11,7 @@ import type { Handler } from "./invocation.ts";
 import { OUTPUT_HANDLERS } from "./output.ts";
 import { RUNNER_HANDLERS } from "./runners.ts";
 import { SETTINGS_HANDLERS } from "./settings.ts";
+import { STORE_HANDLERS } from "./stores.ts";
 import { WRAPPER_HANDLERS } from "./wrappers.ts";
 
 type Group = Record<string, Handler>;
@@ -27,6 +28,7 @@ export const HANDLER_GROUPS: (() => Group)[] = [
   (): Group => OUTPUT_HANDLERS,
   (): Group => RUNNER_HANDLERS,
   (): Group => SETTINGS_HANDLERS,
+  (): Group => STORE_HANDLERS,
   (): Group => WRAPPER_HANDLERS,
   (): Group => ({ git }),
   (): Group => ({ gh }),

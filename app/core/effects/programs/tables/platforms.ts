@@ -41,7 +41,8 @@ export const PLATFORMS: Table = {
   psql: "-c,--command= -f,--file=read -d,--dbname= -h,--host= -p,--port= -U,--username= -o,--output=write -v=",
   "mysql|mariadb": "-e,--execute= -h,--host= -u,--user= -P,--port= -D,--database= -p,--password=?",
   pg_dump: "-f,--file=write -d,--dbname= -h,--host= -p,--port= -U,--username= -F,--format= -t,--table=",
-  "redis-cli": "+posix -h= -p= -a= -n= -u=",
+  "redis-cli|valkey-cli":
+    "+posix -h= -p= -a= -n= -u= -s= --user= --pass= --cacert= --cert= --key= --pattern=",
   sqlite3: "+words -cmd= -nullvalue= -newline= -init=read -separator=",
   prisma: "--schema= --name= <subcommand>",
   "prisma migrate|db": "<subcommand>",

@@ -55,7 +55,8 @@ export const TEXT: Table = {
 
   printenv: "",
   "echo|printf": "+posix -v=",
-  "test|true|false|:|sleep|exit|return|break|continue|wait|kill|shopt|umask|ulimit|hash": "+quiet +posix",
+  "test|true|false|:|sleep|exit|return|break|continue|wait|shopt|umask|ulimit|hash": "+quiet +posix",
+  kill: "+quiet +posix +words -s= -n=",
   read: "+posix -a= -d= -n= -N= -p= -t= -u= -i=",
   "mapfile|readarray": "+posix -d= -n= -s= -u= -O=",
   "eval|source|trap|set": "+posix",
