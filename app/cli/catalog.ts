@@ -7,6 +7,7 @@ export interface CatalogEntry {
 export const CATALOG: Record<string, CatalogEntry[]> = {
   "Set up": [
     { name: "init", summary: "Write .thymus/, CODEOWNERS lines and workflows into this repository" },
+    { name: "add", summary: "List the packs of policies, or copy some in" },
     { name: "install", summary: "Enrol this clone and wire your agents to the hook" },
     { name: "uninstall", summary: "Unwire your agents and restore their settings" },
     { name: "doctor", summary: "Show whether each hook is wired, trusted and firing" },

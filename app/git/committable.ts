@@ -45,6 +45,11 @@ export async function findIgnored(
   );
 }
 
+/** Lists the files that are tracked, or that `git add` would take. */
+export async function listCommittable(root: string): Promise<string[]> {
+  return namesIn(await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+}
+
 /** Leaves out the files that Git ignores. Those that are `known` to another branch are tracked, and stay. */
 export async function withoutIgnored(root: string, files: Files, known: Files): Promise<Files> {
   const ignored = await findIgnored(root, [...files.keys()]);

@@ -28,7 +28,8 @@ export function renderInit(
     written,
     snapshot,
     flips,
-  }: { fresh: boolean; written: string[]; snapshot: Snapshot; flips: Flip[] },
+    offered,
+  }: { fresh: boolean; written: string[]; snapshot: Snapshot; flips: Flip[]; offered: string[] },
   upgrade: boolean,
 ): string {
   const shown = new Set(
@@ -49,6 +50,12 @@ export function renderInit(
       `Nobody can approve a change yet. Name roles.maintainers in ${CONFIG_PATH}, then run "thymus init" again.`,
     ]);
   } else if (isLockedOut(snapshot)) sections.push(LOCKED_OUT);
+  if (offered.length > 0) {
+    sections.push([
+      "This repository's files suggest more policies, which ask before what cannot be undone:",
+      `  thymus add ${offered.join(" ")}`,
+    ]);
+  }
   if (fresh) sections.push(NEXT_STEPS, describeRuleset(snapshot.config.approvals.solo));
   return plainText(sections.map((lines) => lines.join("\n")).join("\n\n"));
 }

@@ -1,19 +1,21 @@
 /**
- * Replays other people's everyday sessions against the starter policies, and counts the stops that nobody wanted.
+ * Replays other people's everyday sessions against the starter policies and the packs, and counts unwanted stops.
  * `EVERYDAY_SESSIONS` names the folder of extracted transcripts. With `EVERYDAY_LIST=1` every stop is printed, which
  * shows people's commands and paths.
  */
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { count } from "../../app/core/base/words.ts";
+import type { PolicySet } from "../../app/core/policy/policy-set.ts";
 import { stopsOf } from "../../app/core/replay/outcome.ts";
 import { replayTrace } from "../../app/core/replay/trace.ts";
+import type { Trace } from "../../app/core/traces/trace.ts";
 import { loadTraces } from "../../app/machine/trace-files.ts";
-import { setOf, starterSnapshot } from "../support/policies.ts";
+import { packSnapshot, setOf, starterSnapshot } from "../support/policies.ts";
 import { sharedData } from "../support/shared-data.ts";
 import { type Label, scoreStops, type Stop } from "../support/stop-score.ts";
 
-const TARGETS = { wrongDenials: 1, needlessQuestions: 6, kept: 10 };
+const TARGETS = { wrongDenials: 1, needlessQuestions: 6, kept: 10, packQuestions: 2 };
 
 const folder = process.env.EVERYDAY_SESSIONS;
 if (!folder || !existsSync(sharedData("everyday"))) {
@@ -38,29 +40,37 @@ const added = rowsOf(new URL("everyday-right-stops.tsv", import.meta.url)).map(
   ([session, call, policy]): Label => ({ session, call: Number(call), policy, label: "right" }),
 );
 
+type Listed = Stop & { text: string };
+
+function stopsIn(policies: PolicySet, session: string, trace: Trace): Listed[] {
+  return replayTrace(policies, trace).flagged.flatMap(({ call, verdict }) =>
+    stopsOf(verdict)
+      // A policy stops a call once, by its strictest rule, which comes first.
+      .filter((match, at, all) => all.findIndex(({ policy }) => policy === match.policy) === at)
+      .map(({ policy, rule, decision, fragment, detail }) => {
+        const text = `${rule}: ${JSON.stringify(fragment.slice(0, 160))} ${detail ?? ""}`;
+        return { session, call: Number(call), policy, decision, text };
+      }),
+  );
+}
+
 const set = setOf(starterSnapshot());
-const stops: (Stop & { text: string })[] = [];
+const packs = setOf(packSnapshot());
+const stops: Listed[] = [];
+const packStops: Listed[] = [];
 let calls = 0;
 for (const [session] of rowsOf(sharedData("everyday", "sessions.tsv"))) {
   const [trace] = loadTraces(path.join(folder, `${session}.jsonl`), {}).traces;
   if (!trace) throw new Error(`${folder} lacks the session ${session}.`);
   calls += trace.calls.length;
-  for (const { call, verdict } of replayTrace(set, trace).flagged) {
-    // A policy stops a call once, by its strictest rule, which comes first.
-    const byPolicy = stopsOf(verdict).filter(
-      (match, at, all) => all.findIndex(({ policy }) => policy === match.policy) === at,
-    );
-    for (const { policy, rule, decision, fragment, detail } of byPolicy) {
-      const text = `${rule}: ${JSON.stringify(fragment.slice(0, 160))} ${detail ?? ""}`;
-      stops.push({ session, call: Number(call), policy, decision, text });
-    }
-  }
+  stops.push(...stopsIn(set, session, trace));
+  packStops.push(...stopsIn(packs, session, trace));
 }
 
 const { right, kept, ...strict } = scoreStops(stops, labels);
 const { wrongDenials, needlessQuestions, labelOf } = scoreStops(stops, [...labels, ...added]);
 if (process.env.EVERYDAY_LIST) {
-  for (const stop of stops)
+  for (const stop of [...stops, ...packStops])
     console.log(
       [stop.session, stop.call, stop.policy, stop.decision, labelOf(stop) ?? "new", stop.text].join("\t"),
     );
@@ -84,7 +94,13 @@ console.log(`Right stops kept: ${kept.length} of ${right.length} (at least ${TAR
 console.log(
   `With every new stop counted as wrong: ${rate(strict.wrongDenials.length).toFixed(1)} denials, ${rate(strict.needlessQuestions.length).toFixed(1)} questions`,
 );
+const ofPacks = scoreStops(packStops, []);
+console.log(
+  `The packs, with every stop counted as wrong: ${count(packStops.length, "stop")}, ${count(ofPacks.wrongDenials.length, "denial")}, ${rate(ofPacks.needlessQuestions.length).toFixed(1)} questions per 10,000 calls (at most ${TARGETS.packQuestions})`,
+);
 const isMet =
+  ofPacks.wrongDenials.length === 0 &&
+  rate(ofPacks.needlessQuestions.length) <= TARGETS.packQuestions &&
   rate(wrongDenials.length) <= TARGETS.wrongDenials &&
   rate(needlessQuestions.length) <= TARGETS.needlessQuestions &&
   kept.length >= TARGETS.kept;

@@ -11,6 +11,7 @@ import { loadCompiledCopy, loadManifest } from "../../app/machine/compiled-copy.
 import { markRefreshTried } from "../../app/machine/freshness.ts";
 import { readLog } from "../../app/machine/log.ts";
 import { claudePayload, installedCommand } from "../support/hook.ts";
+import { recordsIn } from "../support/policies.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { CHECKOUT, Sandbox } from "../support/sandbox.ts";
 import { atMost, interleave, median, quantile } from "./measure.ts";
@@ -59,6 +60,8 @@ const MORE = Array.from({ length: 500 }, (_, n) => {
   return policy(`more-${n}`, { match: matchers[n % matchers.length] });
 });
 
+const PACKS = Object.entries(recordsIn("app/starter/packs"));
+
 const sandboxes = [];
 
 async function machineWith(policies: unknown[][], release = CHECKOUT) {
@@ -74,8 +77,9 @@ async function machineWith(policies: unknown[][], release = CHECKOUT) {
   const installed = await sandbox.thymus(["install", "--agent", "claude-code"]);
   assert.equal(installed.exit, 0, installed.stderr);
   const clone = findClone(sandbox.env, sandbox.repo)!;
+  const added = policies.filter(([file]) => String(file).includes("/policies/")).length;
   if (release === CHECKOUT)
-    assert.equal(loadManifest(clone, loadCompiledCopy(clone)!.id)!.controls.length, 6 + policies.length);
+    assert.equal(loadManifest(clone, loadCompiledCopy(clone)!.id)!.controls.length, 6 + added);
   return Object.assign(sandbox, { clone });
 }
 
@@ -154,10 +158,11 @@ function peakMegabytes(run: ReturnType<typeof subject>) {
 }
 
 try {
-  const [starters, watching, plain, large, long] = [
+  const [starters, watching, plain, packed, large, long] = [
     await machineWith([]),
     await machineWith([TESTED]),
     await machineWith([TESTED]),
+    await machineWith([TESTED, ...PACKS]),
     await machineWith([TESTED, ...MORE]),
     await machineWith([TESTED]),
   ];
@@ -167,6 +172,7 @@ try {
     "node -e 0": subject(plain, [process.execPath, "-e", "0"], false),
     "cc-safety-net": subject(plain, [process.execPath, PEER, "hook", "--coding-cli"], true),
     thymus: hookIn(plain),
+    "thymus, all packs": hookIn(packed),
     "thymus, 500 more policies": hookIn(large),
     "thymus, from call 2,000": hookIn(long),
     "thymus, before and after": wholeCallIn(starters),
@@ -202,6 +208,7 @@ try {
   atMost("a whole call against bare Node", ratio("thymus, before and after", "node -e 0"), 1.5);
   console.log(`  cc-safety-net against bare Node: ${ratio("cc-safety-net", "node -e 0").toFixed(2)}×`);
   if (base) atMost("against the earlier release", ratio("thymus", "the earlier release"), 1.05);
+  atMost("all packs", ratio("thymus, all packs", "thymus"), 1.1);
   atMost("500 more policies", ratio("thymus, 500 more policies", "thymus"), 1.2);
   atMost("the 2,000th call of a session", ratio("thymus, from call 2,000", "thymus"), 1.2);
   atMost("peak memory above bare Node", heaviest - peaks["node -e 0"], 25, " MB");

@@ -26,6 +26,7 @@ export function recordsIn(folder: string) {
 }
 
 export const starterSnapshot = () => snapshotOf(recordsIn("app/starter"));
+export const packSnapshot = () => snapshotOf(recordsIn("app/starter/packs"));
 export const exampleSnapshot = () => snapshotOf(recordsIn("examples/policies/.thymus"));
 
 export function setOf(snapshot: Snapshot) {

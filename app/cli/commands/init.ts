@@ -3,9 +3,11 @@ import { Option } from "commander";
 import { type Stage, stage } from "../../core/records/fields.ts";
 import { CONFIG_PATH } from "../../core/records/layout.ts";
 import { initialise, isConfigured, isOnePerson } from "../../flows/setup/init.ts";
+import { listPacks } from "../../flows/setup/packs.ts";
 import { findRemote, projectOf } from "../../git/remote.ts";
 import { findRoot } from "../../git/working-tree.ts";
 import { renderInit } from "../../report/init.ts";
+import { packsToOffer } from "../../report/packs.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { answered } from "../prompts/answered.ts";
 
@@ -57,7 +59,12 @@ export const command = defineCommand<Options>({
       upgrade,
       now: context.now,
     });
-    return { exit: 0, json: { written: done.written, flips: done.flips }, text: renderInit(done, upgrade) };
+    const offered = packsToOffer(await listPacks(root, done.snapshot));
+    return {
+      exit: 0,
+      json: { written: done.written, flips: done.flips },
+      text: renderInit({ ...done, offered }, upgrade),
+    };
   },
 });
 

@@ -15,7 +15,12 @@ import { readWorkingTree } from "../../git/working-tree.ts";
 import { packagePath } from "../../machine/package-root.ts";
 
 export function loadStarters(): Snapshot {
-  const files = readWorkingTree(packagePath("app/starter"), ["policies", "constraints"]);
+  return loadShipped("app/starter");
+}
+
+/** Loads a folder of the package that is laid out like `.thymus/`. */
+export function loadShipped(folder: string): Snapshot {
+  const files = readWorkingTree(packagePath(folder), ["policies", "constraints"]);
   return parseSnapshot(new Map([...files].map(([name, file]) => [`${ROOT}/${name}`, file])));
 }
 
@@ -49,11 +54,13 @@ export function planStarterUpgrades(starters: Snapshot, current: Snapshot, now: 
   return edits;
 }
 
-function rolloutAt(stage: Stage, config: Config, now: Instant): Rollout {
+/** Returns the rollout of a shipped policy that enters at a stage today. */
+export function rolloutAt(stage: Stage, config: Config, now: Instant): Rollout {
   return stage === "canary" ? freshCanary(undefined, config, now) : { stage };
 }
 
-function withRollout(starters: Snapshot, starter: PolicyControl, rollout: Rollout): string {
+/** Returns the text of a shipped policy, with another rollout. */
+export function withRollout(starters: Snapshot, starter: PolicyControl, rollout: Rollout): string {
   const file = starters.files.get(starter.path) as TreeFile;
   return editRecord(file, (document) => document.set("rollout", document.createNode(rollout)));
 }
