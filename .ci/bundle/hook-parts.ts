@@ -33,7 +33,12 @@ const PARTS: Record<string, string[]> = {
   programs: ["programs/(archives|coding-agents|downloads|editors|find|gh|settings).ts"],
   shell: ["unbash/*", "effects/shell/*", "effects/programs/(?!disclosure)*", "effects/(key-names|jobs).ts"],
   work: ["machine/work/(?!turns)*", "report/saves.ts", "facts/file-kinds.ts"],
-  stops: ["core/redaction/*", "policy/(wording|approval).ts", "hook/typed-allow.ts", "machine/overrides.ts"],
+  stops: [
+    "core/redaction/*",
+    "policy/(wording|approval).ts",
+    "hook/(typed-allow|trial-notice).ts",
+    "machine/overrides.ts",
+  ],
   seldom: [
     "effects/(mcp-tools|patch).ts",
     "facts/(branch|pushes|file-text).ts",

@@ -99,6 +99,10 @@ export interface Dialect {
    * is one, or undefined while the transcript has not got that far.
    */
   feedsBack?(prompt: string, transcript: string): boolean | undefined;
+  /** Whether a person is there. Absent for a client whose headless runs look like any other. */
+  isAttended?(env: Environment): boolean;
+  /** What the head of a headless run's transcript holds, where only that tells. */
+  headlessMark?: RegExp;
   /** Where the transcript is, for an agent that does not always say. */
   transcriptOf?(sessionId: string, home: string, env: Environment): string;
   /** How its transcript tells of the folders that the user has added. */

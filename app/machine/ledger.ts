@@ -1,6 +1,8 @@
 /** This clone's counts. A day is counted afresh while it is in the log, where labels still reach it, and then sealed. */
 import { rmSync, statSync } from "node:fs";
 import path from "node:path";
+import { dialectOf } from "../agents/dialects.ts";
+import type { Caller } from "../agents/hook-event.ts";
 import { unlessRefused } from "../core/base/errors.ts";
 import { DAY_MS, type Day, dayOf, type Instant } from "../core/base/time.ts";
 import type { Row } from "../core/evidence/evidence.ts";
@@ -42,18 +44,24 @@ function tallyClone(clone: Clone): { sealed: Map<Day, SealedDay>; open: Tally } 
     {
       controlsOf: (set) => loadManifest(clone, set)?.controls ?? [],
       agentVersionIn,
+      isHeadless,
       counted: new Set([...sealed.values()].flatMap(({ sessions }) => sessions)),
     },
   );
   return { sealed, open };
 }
 
+function headOf(transcript: string): string {
+  return unlessRefused(() => statSync(transcript))?.isFile() ? readHead(transcript, 65_536) : "";
+}
+
 /** No agent tells its hooks its version, but most begin their transcripts with it. */
 function agentVersionIn(transcript: string): string | undefined {
-  if (!unlessRefused(() => statSync(transcript))?.isFile()) return undefined;
-  return /"(?:version|cli_version|copilotVersion)":\s*"(\d+\.\d[\w.+-]*)"/.exec(
-    readHead(transcript, 65_536),
-  )?.[1];
+  return /"(?:version|cli_version|copilotVersion)":\s*"(\d+\.\d[\w.+-]*)"/.exec(headOf(transcript))?.[1];
+}
+
+function isHeadless(agent: Caller, transcript: string): boolean {
+  return agent !== "vscode" && (dialectOf({ agent }).headlessMark?.test(headOf(transcript)) ?? false);
 }
 
 export function loadOwnRows(clone: Clone): Row[] {

@@ -28,6 +28,8 @@ export interface SessionLine extends InSession {
   kind: "session";
   /** The keys of the policies that do not judge it: out of scope, expired, or displaced by a next version. */
   idle?: string[];
+  /** Whether a person is there. Absent where the client does not tell. */
+  attended?: boolean;
   transcript?: string;
 }
 
@@ -86,6 +88,13 @@ export interface SkillLine extends InSession {
   hash: string;
 }
 
+/** A person's message, to a client that does not tell whether anyone is there. A headless run gets only one. */
+export interface MessageLine {
+  kind: "message";
+  time: Instant;
+  session: string;
+}
+
 export interface OverrideLine {
   kind: "override";
   time: Instant;
@@ -140,6 +149,7 @@ export type LogLine =
   | SessionLine
   | PassedLine
   | FlaggedLine
+  | MessageLine
   | OverrideLine
   | AnswerLine
   | LabelLine
@@ -205,12 +215,12 @@ export function wasLetThrough({ overridden, approved }: FlaggedLine): boolean {
   return (overridden ?? approved) !== undefined;
 }
 
-/** Finds the asks that a person refused, and has not approved since. */
-export function refusedAsks(lines: readonly LogLine[]): string[] {
+/** Finds the asks whose latest answer is this one. */
+export function asksEnded(lines: readonly LogLine[], wanted: AnswerLine["outcome"]): string[] {
   const outcomes = new Map(
     lines.flatMap((line) => (line.kind === "answer" ? [[line.event, line.outcome] as const] : [])),
   );
-  return [...outcomes].flatMap(([event, outcome]) => (outcome === "refused" ? [event] : []));
+  return [...outcomes].flatMap(([event, outcome]) => (outcome === wanted ? [event] : []));
 }
 
 function findEvent(clone: Clone, id: string): FlaggedLine | undefined {
@@ -228,13 +238,13 @@ export function requireEvent(clone: Clone, id: string): FlaggedLine {
   );
 }
 
-/** Reads a session's log lines, apart from outcomes. There are none when the hook never saw the session. */
+/** Reads a session's log lines, apart from outcomes and messages. There are none when the hook never saw the session. */
 export function sessionLines(
   clone: Clone,
   session: string,
 ): (SessionLine | PassedLine | FlaggedLine | FaultLine | SkillLine)[] {
   return readLog(clone, JSON.stringify(session))
-    .filter((line) => line.kind !== "outcome")
+    .filter((line) => line.kind !== "outcome" && line.kind !== "message")
     .filter((line) => "session" in line)
     .filter((line) => line.session === session);
 }

@@ -1,4 +1,5 @@
 /** From log lines to counts. Only what is copied here can ever leave the machine. */
+import type { Caller } from "../agents/hook-event.ts";
 import { unique } from "../core/base/collections.ts";
 import { sha256 } from "../core/base/digest.ts";
 import { dayOf } from "../core/base/time.ts";
@@ -7,13 +8,14 @@ import { isSharedRef, shareableLabel, shareableName } from "../core/evidence/nam
 import { kindOfKey, refOf } from "../core/records/control-key.ts";
 import type { Manifest } from "./compiled-copy.ts";
 import {
+  asksEnded,
   type FlaggedLine,
   isFlagged,
   type LoggedMatch,
   type LogLine,
   type OutcomeLine,
   type PassedLine,
-  refusedAsks,
+  type SessionLine,
   type SkillLine,
   wasLetThrough,
 } from "./log.ts";
@@ -22,6 +24,8 @@ import { fileKey } from "./state.ts";
 export interface TallySources {
   controlsOf(set: string): Manifest["controls"];
   agentVersionIn(transcript: string): string | undefined;
+  /** Whether the transcript shows that nobody was there. */
+  isHeadless(agent: Caller, transcript: string): boolean;
   /** The keys of sessions that were counted on a day that has left the log. */
   counted: ReadonlySet<string>;
 }
@@ -36,6 +40,9 @@ export interface Tally {
 interface Hindsight {
   labels: Map<string, "right" | "wrong">;
   overridden: Set<string>;
+  approved: Set<string>;
+  /** How many messages a person sent in each session. */
+  messages: Map<string, number>;
   outcomes: Map<string, OutcomeLine>;
   versions: Map<string, string | undefined>;
   /** The keys of the skills that each session loaded or was stopped by. A skill's cohort is those sessions. */
@@ -43,7 +50,7 @@ interface Hindsight {
 }
 
 type Judged = PassedLine | FlaggedLine | SkillLine;
-type Heading = Pick<Row, "day" | "agent" | "agentVersion" | "model" | "controls" | "cohorts">;
+type Heading = Pick<Row, "day" | "agent" | "agentVersion" | "model" | "controls" | "cohorts" | "attended">;
 
 const STRICTEST_FIRST = ["deny", "ask", "warn"];
 
@@ -52,7 +59,7 @@ export function tallyLog(lines: readonly LogLine[], sources: TallySources): Tall
   const hindsight = hindsightOf(lines, sources);
   const rows = new Map<string, Row>();
   const homes = new Map<string, Row>();
-  const idleIn = new Map<string, string[] | undefined>();
+  const standings = new Map<string, { idle?: string[]; attended?: true }>();
   const skillsUsed = new Set<string>();
   const rowFor = (key: unknown[], heading: () => Heading): Row => {
     const id = JSON.stringify(key);
@@ -61,14 +68,24 @@ export function tallyLog(lines: readonly LogLine[], sources: TallySources): Tall
   };
 
   for (const line of lines) {
-    if (line.kind === "session") idleIn.set(line.session, line.idle);
+    if (line.kind === "session") {
+      standings.set(line.session, {
+        idle: line.idle,
+        attended: isAttended(line, hindsight, sources) || undefined,
+      });
+    }
     if (line.kind !== "call" && line.kind !== "finish" && line.kind !== "skill") continue;
-    const [version, idle] = [hindsight.versions.get(line.session), idleIn.get(line.session)];
+    const version = hindsight.versions.get(line.session);
+    const { idle, attended } = standings.get(line.session) ?? {};
     const cohorts = [...(line.cohorts ?? []), ...(hindsight.skills.get(line.session) ?? [])];
-    const row = rowFor([dayOf(line.time), line.agent, version, line.model, line.set, cohorts, idle], () => ({
-      ...headingNames(line, version),
-      ...judgesOf(sources.controlsOf(line.set), cohorts, idle),
-    }));
+    const row = rowFor(
+      [dayOf(line.time), line.agent, version, line.model, line.set, cohorts, idle, attended],
+      () => ({
+        ...headingNames(line, version),
+        ...judgesOf(sources.controlsOf(line.set), cohorts, idle),
+        attended,
+      }),
+    );
     const session = fileKey(line.session);
     const outcome = hindsight.outcomes.get(line.session);
     if (line.session !== "" && !homes.has(session) && !sources.counted.has(session)) {
@@ -95,11 +112,19 @@ export function tallyLog(lines: readonly LogLine[], sources: TallySources): Tall
   return { rows: [...rows.values()], homes };
 }
 
+function isAttended(line: SessionLine, { messages }: Hindsight, sources: TallySources): boolean {
+  const { attended, agent, session, transcript } = line;
+  if (attended === undefined) return (messages.get(session) ?? 0) > 1;
+  return attended && !(transcript !== undefined && sources.isHeadless(agent, transcript));
+}
+
 function hindsightOf(lines: readonly LogLine[], sources: TallySources): Hindsight {
   const known: Hindsight = {
     // A no at the prompt says that the question was right, until a label says otherwise.
-    labels: new Map(refusedAsks(lines).map((event) => [event, "right"])),
+    labels: new Map(asksEnded(lines, "refused").map((event) => [event, "right"])),
     overridden: new Set(),
+    approved: new Set(asksEnded(lines, "approved")),
+    messages: new Map(),
     outcomes: new Map(),
     versions: new Map(),
     skills: new Map(),
@@ -114,6 +139,8 @@ function hindsightOf(lines: readonly LogLine[], sources: TallySources): Hindsigh
     }
     if (line.kind === "label") known.labels.set(line.event, line.label);
     else if (line.kind === "override") known.overridden.add(line.event);
+    else if (line.kind === "message")
+      known.messages.set(line.session, (known.messages.get(line.session) ?? 0) + 1);
     else if (line.kind === "outcome") {
       const earlier = known.outcomes.get(line.session);
       known.outcomes.set(line.session, { ...earlier, ...line, time: earlier?.time ?? line.time });
@@ -162,20 +189,25 @@ function judgesOf(
   };
 }
 
-function addCall(row: Row, line: PassedLine | FlaggedLine, { labels, overridden }: Hindsight): void {
+function addCall(row: Row, line: PassedLine | FlaggedLine, hindsight: Hindsight): void {
   row.calls += 1;
   const tool = line.tool && sha256(line.tool).slice(0, 8);
   if (tool && !row.tools.includes(tool)) row.tools = [...row.tools, tool].sort();
   // The retry that an override or an approval lets through is the same stop again, and so is a finish refused too often.
   if (!isFlagged(line) || wasLetThrough(line) || (line.capped && line.decision === "pass")) return;
 
-  const disputed = overridden.has(line.id);
-  const count = (into: { stops: Stops; overrides: number }, enforced: boolean): void => {
-    into.stops[labels.get(line.id) ?? (disputed && enforced ? "disputed" : "unlabelled")] += 1;
-    if (disputed && enforced) into.overrides += 1;
+  const count = (
+    into: { stops: Stops; overrides: number },
+    match: Pick<LoggedMatch, "enforced" | "decision">,
+  ): void => {
+    const kind = kindOf(line, match, row, hindsight);
+    into.stops[kind] = (into.stops[kind] ?? 0) + 1;
+    if (kind === "uncontested" || kind === "approved") into.stops.unlabelled += 1;
+    if (match.enforced && hindsight.overridden.has(line.id)) into.overrides += 1;
   };
   const matches = countedMatches(row, line.matches);
-  if (matches.some(({ enforced, decision }) => enforced && decision !== "warn")) count(row, true);
+  const strictest = matches.find(({ enforced, decision }) => enforced && decision !== "warn");
+  if (strictest) count(row, strictest);
   for (const { control, hash, rule, enforced, decision } of matches) {
     const counts = entryIn(
       row.rules,
@@ -183,8 +215,23 @@ function addCall(row: Row, line: PassedLine | FlaggedLine, { labels, overridden 
       { warnings: 0, stops: noStops(), overrides: 0 },
     );
     if (decision === "warn") counts.warnings += 1;
-    else count(counts, enforced);
+    else count(counts, { enforced, decision });
   }
+}
+
+function kindOf(
+  { id }: FlaggedLine,
+  { enforced, decision }: Pick<LoggedMatch, "enforced" | "decision">,
+  { attended }: Row,
+  { labels, overridden, approved }: Hindsight,
+): keyof Stops {
+  const label = labels.get(id);
+  if (label) return label;
+  if (!enforced) return "unlabelled";
+  // Where no prompt can be shown, an override is one of the ways in which a person is told to say yes.
+  if (decision === "ask") return approved.has(id) || overridden.has(id) ? "approved" : "unlabelled";
+  if (overridden.has(id)) return "disputed";
+  return attended ? "uncontested" : "unlabelled";
 }
 
 /** The strictest of each control's. The approval that a skill itself asks for is no stop. */

@@ -92,7 +92,7 @@ export function renderMonitorBody({ action, reason, plan }: RolloutChange): stri
   const labels =
     action === "roll_back"
       ? [
-          "A stop that nobody labelled counts as false. If the stops were right, mark them with `thymus label` and sync.",
+          "A false block is a stop that a person overrode or labelled wrong. If those stops were right after all, they can say so with `thymus label` and sync.",
         ]
       : [];
   return [

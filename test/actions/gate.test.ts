@@ -14,8 +14,8 @@ const INCIDENT = textsOf({ ".thymus/incidents/inc-1.yaml": anIncident() });
 /** The permissions that the workflow grants. */
 const permissions = { contents: "read", pull_requests: "read", statuses: "write" } as const;
 
-async function setUp(files: object = MINIMAL) {
-  const github = await useGitHub();
+async function setUp(files: object = MINIMAL, options = {}) {
+  const github = await useGitHub(options);
   const repo = github.createRepo("service", {
     files: textsOf({ "README.md": "# service\n", ...files }),
     writers: ["maintainer", "security-owner"],
@@ -66,7 +66,7 @@ describe("the gate Action", () => {
 
   test("follows the evidence for a waiting promotion, for it and against it, on its schedule", async () => {
     const files = { ...MINIMAL, [POLICY]: aCanary() };
-    const { github, repo, box, env, on } = await setUp(files);
+    const { github, repo, box, env, on } = await setUp(files, { time: "2026-07-27T09:00:00Z" });
     const pull = repo.propose(textsOf({ [POLICY]: aCanary({ rollout: { stage: "enforced" } }) }));
     pull.review("maintainer");
     expect((await on("pull_request_review")).summary).toContain("There is no evidence yet");

@@ -1,13 +1,14 @@
 import { addDays } from "../../app/core/base/time.ts";
 import { aRow, evidenceFiles } from "../support/evidence.ts";
+import { CANARY } from "../support/gate.ts";
 import { aPolicy, snapshotOf } from "../support/records.ts";
 
-/** 20 policies, and the evidence branch's tip after 100 developers have worked under them for a year. */
-export function yearOfEvidence(firstDay: string) {
+/** Policies, and the evidence branch's tip after some developers have worked under them for a year. */
+export function yearOfEvidence(firstDay: string, { policies: count = 20, people = 100, canaries = 0 } = {}) {
   const policies = Object.fromEntries(
-    Array.from({ length: 20 }, (_, n) => [
+    Array.from({ length: count }, (_, n) => [
       `.thymus/policies/policy-${n}.yaml`,
-      aPolicy({ policy_id: `policy-${n}`, context: `Rule ${n}.` }),
+      aPolicy({ policy_id: `policy-${n}`, context: `Rule ${n}.`, ...(n < canaries && { rollout: CANARY }) }),
     ]),
   );
   const all = [...snapshotOf(policies).controls.values()];
@@ -16,11 +17,11 @@ export function yearOfEvidence(firstDay: string) {
   const workdays = Array.from({ length: 365 }, (_, n) => n).filter((n) => n % 7 < 5);
   const rows = workdays.flatMap((n) =>
     ["one-model", "another-model"].map((model) =>
-      aRow(all[n % 20], { day: addDays(firstDay, n), model, controls, tools, right: 1 }),
+      aRow(all[n % count], { day: addDays(firstDay, n), model, controls, tools, right: 1 }),
     ),
   );
   // No two files are alike, or Git would store and send them once.
-  const writers = Array.from({ length: 100 }, (_, n) =>
+  const writers = Array.from({ length: people }, (_, n) =>
     evidenceFiles(
       rows.map((row) => ({ ...row, calls: row.calls + n })),
       n.toString(16).padStart(16, "0"),

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { daysOf, evidenceFiles } from "../support/evidence.ts";
@@ -44,6 +45,27 @@ describe("thymus status", () => {
     expect(stdout).toContain("origin/main could not be fetched");
     expect(stdout).toContain("Denies a call that runs `git push`, and has the flag `--force` or `-f`.");
     expect(stdout).toMatch(/Ready to promote.*Story\n {2}2026-07-27 .* is new/s);
+  });
+
+  it("fetches nothing offline in a blobless clone, and the whole history in one go otherwise", async () => {
+    const { sandbox, remote } = published({ [POLICY]: aCanary() });
+    for (const n of [1, 2, 3, 4])
+      sandbox.commit(`Reword ${n}`, textsOf({ [POLICY]: aCanary({ description: `Take ${n}.` }) }));
+    sandbox.commit("Add", textsOf({ ".thymus/policies/other.yaml": aPolicy({ policy_id: "other" }) }));
+    sandbox.git("push", "--quiet", "origin", "main");
+    sandbox.git("--git-dir", remote, "config", "uploadpack.allowFilter", "true");
+    sandbox.git("clone", "--quiet", "--filter=blob:none", `file://${remote}`, "../blobless");
+    const status = async (...args) => {
+      const trace = path.join(sandbox.root, `trace${args.join("")}`);
+      const { json } = await sandbox.json(["status", ...args], {
+        cwd: "../blobless",
+        env: { GIT_TRACE: trace },
+      });
+      const fetches = readFileSync(trace, "utf8").match(/built-in: git fetch .*--stdin/g) ?? [];
+      return [fetches.length, json.notices, json.controls.flatMap(({ story }) => story).length];
+    };
+    expect(await status("--offline")).toEqual([0, [expect.stringContaining("history is cut short")], 1]);
+    expect(await status()).toEqual([1, [], 6]);
   });
 
   it("tells how this machine differs, and keeps that out of the dashboard", async () => {

@@ -11,7 +11,7 @@ import { useSandbox } from "../support/use-sandbox.ts";
 const PEOPLE = ["developer-a", "developer-b", "developer-c"];
 const LIMITS = { min_sessions: 6, min_days: 2, max_false_block_rate: 0.2 };
 const [FORCED, ORDINARY] = ["git push --force", "git rebase main"];
-const scope = (percent: number) => ({ stage: "canary", scope: { percent, until: "2026-08-20" } });
+const scope = (percent: number) => ({ stage: "canary", scope: { percent }, review_by: "2026-08-20" });
 
 const GOOD = { ...FIX, [POLICY]: { ...FIX[POLICY], rollout: scope(20) } };
 const OVER_BROAD = {
@@ -84,6 +84,7 @@ test("laptops' evidence promotes a good canary, and rolls back an over-broad one
   for (let call = 0; call < 3; call++)
     expect(await answersTo(ORDINARY, "first")).toEqual(["deny", "deny", "deny"]);
   await everyone("label", "--policy", "no-force-push", "--right");
+  await everyone("label", "--policy", "no-rebase", "--wrong");
   await everyone("sync", "--share");
   expect(await monitor()).toMatchObject([
     { action: "roll_back", subject: "policies/no-rebase", outcome: "opened" },

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { DAY_MS } from "../../app/core/base/time.ts";
+import { DAY_MS, dayOf } from "../../app/core/base/time.ts";
 import { checkPullRequest } from "../../app/flows/gate/check-pull-request.ts";
 import { monitor } from "../../app/flows/monitor/monitor.ts";
 import { connect } from "../../app/github/connect.ts";
@@ -14,14 +14,14 @@ import { runApp } from "../support/running-app.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const CHECK = "thymus (main)";
-const OVER_BROAD = { unlabelled: 30 };
+const OVER_BROAD = { wrong: 30 };
 
 /** Conflicts with a promotion, which takes the share out. */
 const WIDENED = { [POLICY]: textsOf(FIX)[POLICY].replace("percent: 20", "percent: 50") };
 
 /** A repository whose pull request #1 brought a canary. */
 async function setUp(now = NOW) {
-  const github = await useGitHub({ time: new Date(now - DAY_MS).toISOString() });
+  const github = await useGitHub({ time: new Date(now - 5 * DAY_MS).toISOString() });
   const repo = github.createRepo("service", { files: textsOf(MINIMAL), writers: ["maintainer"] });
   const fix = repo.propose(textsOf(FIX));
   fix.merge("maintainer");
@@ -219,7 +219,7 @@ test("the Action posts the first verdict itself, and says that the pull request'
 test("the App monitors each repository that uses thymus, and judges its own pull request", async () => {
   const { github, repo, observe } = await setUp(Date.now());
   const other = github.createRepo("website");
-  observe(OVER_BROAD);
+  observe({ ...OVER_BROAD, from: dayOf(Date.now() - 3 * DAY_MS) });
   const app = await runApp(github, { monitorMs: DAY_MS });
   onTestFinished(() => app.stop());
   expect([repo.pulls[1].title, other.pulls]).toEqual([`Roll back ${REF}`, []]);

@@ -15,8 +15,8 @@ const FORM = readFileSync(new URL("../../app/starter/thymus-incident.yml", impor
 const PIP = { expected: "Never use `pip install`.", call: "pip install requests" };
 const COMMENTS = "POST /repos/{owner}/{repo}/issues/{issue_number}/comments";
 
-async function setUp(files = {}) {
-  const governed = await useGovernedRepo({ [ISSUE_FORM_PATH]: FORM, ...files });
+async function setUp(files = {}, options = {}) {
+  const governed = await useGovernedRepo({ [ISSUE_FORM_PATH]: FORM, ...files }, options);
   const { repo, app } = governed;
   const answersOn = (thread) =>
     thread.comments.filter(({ user }) => user.type === "Bot").map(({ body }) => body.replaceAll("\\", ""));
@@ -265,7 +265,8 @@ describe("a comment", () => {
 
 describe("the check's buttons", () => {
   test("roll back and promote what was merged, for someone with write access", async () => {
-    const { repo, app, click, verdictOn } = await setUp();
+    const from = new Date(Date.now() - 3 * 86_400_000).toISOString().slice(0, 10);
+    const { repo, app, click, verdictOn } = await setUp({}, { time: from });
     const fix = repo.propose(canary({ description: "First." }));
     await app.settled();
     const outdated = fix.check();
@@ -282,7 +283,7 @@ describe("the check's buttons", () => {
 
     repo.push(
       EVIDENCE_BRANCH,
-      evidenceFiles(daysOf(snapshotOf(canary()).controls.get("policies/no-force-push"))),
+      evidenceFiles(daysOf(snapshotOf(canary()).controls.get("policies/no-force-push"), { from })),
     );
     for (const [label, title] of [
       ["Promote", "Promote policies/no-force-push 1.0.0 to enforced"],

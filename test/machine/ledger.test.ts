@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { DAY_MS } from "../../app/core/base/time.ts";
 import { parseCounts, renderCounts } from "../../app/core/evidence/format.ts";
+import { matchesOf } from "../../app/core/evidence/matches.ts";
 import { totalsOf } from "../../app/core/evidence/totals.ts";
 import { cloneAt } from "../../app/machine/clone.ts";
 import { saveCompiledCopy } from "../../app/machine/compiled-copy.ts";
@@ -76,6 +77,42 @@ it("counts a stop once, under its latest label, and an override as a dispute", (
   expect(totals()).toMatchObject({ calls: 5, sessions: 1, stops, overrides: 1 });
   expect(totals(LIVE)).toMatchObject({ calls: 5, stops, warnings: 0, overrides: 1 });
   expect(totals(CANARY)).toMatchObject({ stops: { ...stops, disputed: 0, unlabelled: 2 }, overrides: 0 });
+});
+
+it("tells what a person made of each match from what they did", () => {
+  const { log, stop, totals } = useLedger();
+  const ask = (id) => stop(id, [match(LIVE, { decision: "ask" })], { decision: "ask" });
+  log("session", { attended: true });
+  for (const id of ["shown", "overridden"]) stop(id, [match(LIVE), match(CANARY, { enforced: false })]);
+  for (const id of ["approved", "refused", "unanswered", "lifted"]) ask(id);
+  for (const outcome of ["approved", "refused", "unanswered"]) log("answer", { event: outcome, outcome });
+  for (const event of ["overridden", "lifted"]) log("override", { event });
+  expect(matchesOf(totals(LIVE).stops)).toEqual({
+    right: 1,
+    contested: 1,
+    uncontested: 1,
+    unseen: 1,
+    approved: 2,
+  });
+  expect(matchesOf(totals(CANARY).stops)).toMatchObject({ unseen: 2 });
+});
+
+it.each([
+  ["a client that says so", { attended: true }, 0, true],
+  ["a headless run", { attended: false }, 0, undefined],
+  ["a transcript of codex exec", { attended: true, head: '{"payload":{"source":"exec"}}' }, 0, undefined],
+  ["a client that does not say, given one message", { agent: "gemini-cli" }, 1, undefined],
+  ["the same, given a second", { agent: "gemini-cli" }, 2, true],
+  ["a log of 0.1", {}, 0, undefined],
+])("knows whether a person saw a stop, for %s", (_, { head = "{}", ...fields }, messages, attended) => {
+  const { root, log, stop, rows, totals } = useLedger();
+  const transcript = path.join(root, "transcript.jsonl");
+  writeFileSync(transcript, head);
+  log("session", { ...fields, transcript });
+  stop("a", [match(LIVE)]);
+  for (let sent = 0; sent < messages; sent++) log("message");
+  expect(rows()).toMatchObject([{ attended }]);
+  expect(matchesOf(totals(LIVE).stops)).toMatchObject(attended ? { uncontested: 1 } : { unseen: 1 });
 });
 
 it("credits a call only to the merged controls that judged it", () => {

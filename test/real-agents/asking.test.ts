@@ -3,6 +3,7 @@ import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { shellQuote } from "../../app/core/base/words.ts";
 import { requireClone } from "../../app/machine/clone.ts";
+import { loadOwnRows } from "../../app/machine/ledger.ts";
 import { readLog } from "../../app/machine/log.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { hasTmux } from "../support/terminal.ts";
@@ -49,7 +50,37 @@ async function useClient(name: string, files = {}) {
   };
 }
 
+it.each(Object.keys(CLIENTS))(
+  "%s, run headless, is not taken to have a person there",
+  { timeout: 240_000 },
+  async (name) => {
+    const { box, client, model } = await useClient(name);
+    model.script = [client.shell("true"), "Done."];
+    await drive(box, client, model);
+    expect(new Set(loadOwnRows(requireClone(box.env, box.repo)).map(({ attended }) => attended))).toEqual(
+      new Set([undefined]),
+    );
+  },
+);
+
 describe.skipIf(!hasTmux)("in a terminal", { timeout: 240_000 }, () => {
+  it.each([
+    ["claude-code", ["--permission-mode", "default"]],
+    ["gemini-cli", ["-m", "gemini-2.5-flash", "--approval-mode", "yolo"]],
+  ])("%s shows a canary's stop, which then counts as uncontested", async (name, args) => {
+    const canary = aPolicy({ policy_id: "trial", rollout: { stage: "canary", review_by: "2099-01-01" } });
+    const { box, client, start, finished } = await useClient(name, { ".thymus/policies/trial.yaml": canary });
+    const person = await start(...args);
+    await person.say("first task", client.shell("git push -f"));
+    await person.seen(/on trial, stopped[^]*thymus\s+label\s+evt-/);
+    await finished(1);
+    await person.say("second task");
+    await finished(2);
+    expect(loadOwnRows(requireClone(box.env, box.repo))).toMatchObject([
+      { attended: true, stops: { uncontested: 1 } },
+    ]);
+  });
+
   // The client itself would ask nothing, so each question is the hook's.
   it.each([
     ["claude-code", ["--permission-mode", "default", "--allowedTools", "Bash,Write"]],

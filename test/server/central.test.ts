@@ -69,7 +69,9 @@ test("the monitor and the gate count the listed projects' evidence, and name one
     ...config({ evidence_from: ["example-org/api", "example-org/gone"] }),
     ...canary({ reach: "global" }),
   };
-  const { github, repo, app, verdictOn, summaryOf } = await useGovernedRepo(files);
+  const { github, repo, app, verdictOn, summaryOf } = await useGovernedRepo(files, {
+    time: addDays(dayOf(Date.now()), -2),
+  });
   const control = snapshotOf(files).controls.get("policies/no-force-push")!;
   const rows = daysOf(
     { ...control, ref: `central/${control.ref}` },

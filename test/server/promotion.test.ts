@@ -5,7 +5,9 @@ import { aPolicy, snapshotOf, textsOf } from "../support/records.ts";
 import { canary, PASSED, POLICY, useGovernedRepo, WAITING } from "./governed-repo.ts";
 
 it("promotes on the base repository's evidence branch, and on nothing that the pull request brings", async () => {
-  const { github, repo, app, checkOf, verdictOn, summaryOf } = await useGovernedRepo(canary());
+  const { github, repo, app, checkOf, verdictOn, summaryOf } = await useGovernedRepo(canary(), {
+    time: "2026-07-27T09:00:00Z",
+  });
   const rows = daysOf(snapshotOf(canary()).controls.get("policies/no-force-push"));
   const fork = repo.fork("contributor");
   fork.push(EVIDENCE_BRANCH, { ...textsOf({ [POLICY]: aPolicy() }), ...evidenceFiles(rows) });

@@ -4,15 +4,23 @@ import { countsPath, monthOf, renderCounts } from "../../app/core/evidence/forma
 import { groupBy } from "../../app/core/base/collections.ts";
 
 /**
- * One day's counts for one control of a snapshot. `right`, `wrong`, `disputed`, `unlabelled` and `warnings` are
- * its matches. Any other field, such as `outcomes` or `model`, is the row's own.
+ * One day's counts for one control of a snapshot, with a person there. `right`, `wrong`, `disputed`, `unlabelled`,
+ * `uncontested`, `approved` and `warnings` are its matches. Any other field, such as `outcomes`, is the row's own.
  */
 export function aRow(control, fields = {}) {
   const { inCohort = true, rule = control.record.rules?.[0]?.id ?? "tools", warnings = 0, ...rest } = fields;
-  const { right = 0, wrong = 0, disputed = 0, unlabelled = 0, ...row } = rest;
+  const { right = 0, wrong = 0, disputed = 0, unlabelled: unseen = 0, uncontested, approved, ...row } = rest;
+  const unlabelled = unseen + (uncontested ?? 0) + (approved ?? 0);
   const { ref, hash } = control;
   const { stage } = control.record.rollout;
-  const stops = { right, wrong, disputed, unlabelled };
+  const stops = {
+    right,
+    wrong,
+    disputed,
+    unlabelled,
+    ...(uncontested && { uncontested }),
+    ...(approved && { approved }),
+  };
   const enforced = stage === "enforced" || (stage === "canary" && inCohort);
   const matched = right + wrong + disputed + unlabelled + warnings > 0;
   return {
@@ -21,6 +29,7 @@ export function aRow(control, fields = {}) {
     model: "example-model",
     controls: [{ ref, version: control.record.version, hash, stage }],
     cohorts: stage === "canary" && inCohort ? [hash] : [],
+    attended: true,
     sessions: 10,
     calls: 1_000,
     tools: [],

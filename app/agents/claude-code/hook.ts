@@ -81,7 +81,13 @@ export const claudeCodeHook: Dialect = {
         ? asArray(payload.session_crons).flatMap((cron) => asString(asObject(cron)?.prompt) ?? [])
         : undefined,
   }),
-  reply: replyInClaudeStyle,
+  // Unlike Codex, it shows the person a message that comes with a denial. The reason itself it cuts short.
+  reply: (answer, moment) =>
+    answer.stop?.decision === "deny"
+      ? { ...replyInClaudeStyle({ stop: answer.stop }, moment), systemMessage: answer.notice }
+      : replyInClaudeStyle(answer, moment),
+  isAttended: ({ CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entry }) =>
+    attended === undefined ? !entry?.startsWith("sdk-") : attended !== "0",
   prompts: { inMode: (mode) => PROMPTING_MODES.has(mode), wasRefused },
   added: claudeCodeAdded,
   addedInSettings: claudeCodeAddedInSettings,

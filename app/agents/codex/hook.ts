@@ -54,6 +54,8 @@ export const codexHook: Dialect = {
   }),
   complete,
   reply: replyInClaudeStyle,
+  isAttended: () => true,
+  headlessMark: /^[^\n]*"source":"exec"/,
   added: codexAdded,
   hearsAt: ["session-start", "prompt", "before-tool", "after-tool"],
 };

@@ -23,5 +23,6 @@ export const vscodeHook: Dialect = {
       nested && { ...flat, ...nested, hookSpecificOutput: refusal || asObject(nested.hookSpecificOutput) }
     );
   },
+  isAttended: () => true,
   hearsAt: ["session-start", "before-tool", "after-tool"],
 };

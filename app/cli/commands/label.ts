@@ -32,8 +32,12 @@ export const command = defineCommand<{ right?: boolean; wrong?: boolean; policy?
     if (label) labelStops(clone, stops, label, now);
     const summary = label
       ? `Labelled ${count(stops.length, "stop")} ${label}.`
-      : `${count(stops.length, "stop")} with no label.${stops.length > 0 ? " Until labelled, a stop counts as a false block." : ""}`;
-    const text = [...stops.map((stop) => renderStop(stop)), summary].join("\n");
+      : `${count(stops.length, "stop")} with no label.${stops.length > 0 ? " Only one that is overridden or labelled wrong counts as a false block." : ""}`;
+    const whose =
+      stops.length === 0 && policy !== undefined
+        ? ["Only this machine's stops can be labelled here. A colleague's are labelled on their own machine."]
+        : [];
+    const text = [...stops.map((stop) => renderStop(stop)), summary, ...whose].join("\n");
     return { exit: 0, json: { label: label ?? null, stops: stops.map(stopJson) }, text };
   },
 });

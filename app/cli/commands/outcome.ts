@@ -8,7 +8,7 @@ import {
   type Figures,
   importOutcomes,
   isAmount,
-  recordOutcome,
+  recordTaskOutcome,
 } from "../../flows/evidence/record-outcome.ts";
 import { requireClone } from "../../machine/clone.ts";
 import type { OutcomeLine } from "../../machine/log.ts";
@@ -72,7 +72,7 @@ export const command = defineCommand<Options, [session: string | undefined]>({
         "Add --success or --failure, or read traces with --from.",
       );
     }
-    const line = recordOutcome(clone, session, figures, context.now);
+    const line = recordTaskOutcome(clone, session, figures, context.now);
     const ending = line.success ? "a success" : "a failure";
     const what = line.success === undefined ? "the figures" : ending;
     const text = plainText(`Recorded ${what} for ${line.agent} session ${line.session}.`);

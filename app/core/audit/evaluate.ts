@@ -23,7 +23,7 @@ export interface AuditInput {
 }
 
 export function evaluateAudit({ today, revisions, heldOut, evidence, approvals, now }: AuditInput): Result {
-  const steps = stepsOf(revisions);
+  const steps = stepsOf(revisions, today.config.rollback.window_days);
   const usage = compareUsage(evidence.rows, now);
   const children = [
     auditIncidents(steps, today),

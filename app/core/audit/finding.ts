@@ -7,8 +7,14 @@ export interface Regression extends Result {
   commit: string;
 }
 
-/** `standing` fails the audit, `tolerated` warns, and `mended` is only told. */
-export type Standing = "standing" | "tolerated" | "mended";
+/** `standing` fails the audit, `tolerated` warns, and `mended` and `rolled_back` are only told. */
+export type Standing = "standing" | "tolerated" | "mended" | "rolled_back";
+
+/** Returns how a merge's flips stand. What a rollback changed was meant, and is no regression. */
+export function standingOf({ isRollback }: Merge, isMended: boolean, otherwise: Standing): Standing {
+  if (isMended) return "mended";
+  return isRollback ? "rolled_back" : otherwise;
+}
 
 export function regression(
   standing: Standing,
@@ -16,7 +22,7 @@ export function regression(
   reason: string,
   { hint, quote }: Pick<Result, "hint" | "quote">,
 ): Regression {
-  const details = standing === "mended" ? { quote } : { quote, hint };
+  const details = standing === "mended" || standing === "rolled_back" ? { quote } : { quote, hint };
   return {
     ...result(standing, standing === "standing" ? "fail" : "pass", reason, details),
     ...(standing === "tolerated" && { warning: true }),

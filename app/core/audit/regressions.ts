@@ -16,7 +16,7 @@ import { runPolicyTests, traceOfTest } from "../replay/tests.ts";
 import { callAt, type Position } from "../replay/trace.ts";
 import { redactText } from "../redaction/secrets.ts";
 import type { Trace } from "../traces/trace.ts";
-import { notChecked, type Regression, regression, replayCheck } from "./finding.ts";
+import { notChecked, type Regression, regression, replayCheck, standingOf } from "./finding.ts";
 import { type MergeFlip, flipsOfCall, flipsOfTrace } from "./flips.ts";
 import { describeMerge, type Merge, type Step } from "./steps.ts";
 
@@ -57,8 +57,9 @@ function incidentRegression(incident: Incident, flip: MergeFlip, quote: string):
   const what = `${controlsOf([flip])} ${stopped ? "began" : "ceased"} to stop the call of ${id}`;
   const since = undoneBy ? `${undoneBy.sha.slice(0, 8)} mended it.` : `The incident is ${status}.`;
   // An open incident is known to be wrong. One that claims a fix is not.
-  const unmended = claimsFix(incident) ? "standing" : "tolerated";
-  return regression(undoneBy ? "mended" : unmended, merge, `At ${describeMerge(merge)}, ${what}. ${since}`, {
+  const standing =
+    claimsFix(incident) && !undoneBy ? "standing" : standingOf(merge, Boolean(undoneBy), "tolerated");
+  return regression(standing, merge, `At ${describeMerge(merge)}, ${what}. ${since}`, {
     quote,
     hint: seeChange(merge),
   });
@@ -93,7 +94,7 @@ export function auditCorpus(steps: readonly Step[], today: Snapshot): Result {
       const unmended = stopped && left.length <= budget ? "tolerated" : "standing";
       const label = stopped ? "If a stop is right, list it in the policy's tests.right_stops. " : "";
       return regression(
-        left.length === 0 ? "mended" : unmended,
+        standingOf(merge, left.length === 0, unmended),
         merge,
         `At ${describeMerge(merge)}, ${controlsOf(group)} ${what}. ${since}`,
         {
@@ -134,7 +135,7 @@ export function auditHeldOut(steps: readonly Step[], cases: readonly Case[] | un
     const since = left === 0 ? "That has been mended." : `${count(left, "is", "are")} still wrong.`;
     const what = `${controlsOf(group)} turned ${count(group.length, "held-out case")} wrong${proxy}`;
     return regression(
-      left === 0 ? "mended" : "tolerated",
+      standingOf(merge, left === 0, "tolerated"),
       merge,
       `At ${describeMerge(merge)}, ${what}. ${since}`,
       {

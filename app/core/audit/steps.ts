@@ -3,7 +3,7 @@ import { unique } from "../base/collections.ts";
 import { canonicalJson } from "../base/json.ts";
 import { dayOf } from "../base/time.ts";
 import { excerpt } from "../base/words.ts";
-import type { Revision } from "../changes/story.ts";
+import { eventsOf, type Revision } from "../changes/story.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
 import type { Files } from "../records/files.ts";
 import { classifyPath, CONFIG_PATH } from "../records/layout.ts";
@@ -11,7 +11,10 @@ import { parsePart } from "../records/parse-snapshot.ts";
 import type { PolicyControl, Snapshot } from "../records/snapshot.ts";
 import { controlsInForce, policySetFor } from "../replay/in-force.ts";
 
-export type Merge = Pick<Revision, "sha" | "time" | "subject">;
+export interface Merge extends Pick<Revision, "sha" | "time" | "subject"> {
+  /** It only took policies back, which a person does on purpose. */
+  isRollback: boolean;
+}
 
 export interface Step {
   /** Absent for the state that the audited history starts from. */
@@ -26,13 +29,21 @@ export interface Step {
   vocabulary: string;
 }
 
-export function stepsOf(revisions: readonly Revision[]): Step[] {
+export function stepsOf(revisions: readonly Revision[], windowDays: number): Step[] {
   const [first] = revisions;
   if (!first) return [];
   const steps = [stepTo(first.before)];
+  const takenBack = new Set(
+    eventsOf(revisions, windowDays).flatMap((event) =>
+      event.about === "control" && (event.kind === "rolled_back" || event.lowers)
+        ? `${event.commit} ${event.ref}`
+        : [],
+    ),
+  );
   for (const { sha, time, subject, files } of revisions) {
     const step = stepTo(files, steps.at(-1));
-    if (step.refs.length > 0) steps.push({ ...step, merge: { sha, time, subject } });
+    const isRollback = step.refs.every((ref) => takenBack.has(`${sha} ${ref}`));
+    if (step.refs.length > 0) steps.push({ ...step, merge: { sha, time, subject, isRollback } });
   }
   return steps;
 }
@@ -58,6 +69,6 @@ function stepTo(files: Files, previous?: Step): Step {
   return { snapshot, refs, changed, set: policySetFor(changed, snapshot.config), vocabulary };
 }
 
-export function describeMerge({ sha, time, subject }: Merge): string {
-  return `${sha.slice(0, 8)} (${dayOf(time)}, "${excerpt(subject, 60)}")`;
+export function describeMerge({ sha, time, subject, isRollback }: Merge): string {
+  return `${isRollback ? "the rollback " : ""}${sha.slice(0, 8)} (${dayOf(time)}, "${excerpt(subject, 60)}")`;
 }

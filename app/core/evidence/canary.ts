@@ -5,16 +5,18 @@ import { count, percent } from "../base/words.ts";
 import { isMiss } from "../records/incident.ts";
 import { incidentsOf } from "../records/links.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
-import type { Evidence, SkillOutcome, Row, Stops } from "./evidence.ts";
-import { type Bar, isSurelyAbove, isSurelyBelow, trialsNeeded } from "./sequential.ts";
+import type { Evidence, SkillOutcome, Row } from "./evidence.ts";
+import { callsPerTrial, countFalseBlocks } from "./false-blocks.ts";
+import { describeMatches, type MatchKinds, matchesOf } from "./matches.ts";
+import { type Bar, isSurelyAbove, trialsNeeded } from "./sequential.ts";
 import {
-  falseStopsIn,
-  isInForce,
+  feltBy,
   outcomeRate,
   outcomesUnder,
   type Rate,
   rateOf,
   rowsJudgedBy,
+  stopsIn,
   totalsOf,
 } from "./totals.ts";
 
@@ -35,9 +37,12 @@ export interface CanaryAnalysis {
   criteria: PromotionCriterion[];
   sessions: number;
   days: number;
+  /** All that it judged, in force or not. */
   calls: number;
-  stops: Stops;
-  /** Absent before the first call. */
+  matches: MatchKinds;
+  /** The clones that reported them. */
+  machines: number;
+  /** Absent before the first call that counts towards it. */
   falseBlocks?: Rate;
   /** About how many more calls, with no further false block, would settle the rate. */
   moreCalls: number;
@@ -46,7 +51,7 @@ export interface CanaryAnalysis {
 
 const GRAVEST_FIRST: CanaryVerdict[] = ["roll_back", "hold", "not_enough_evidence", "promote"];
 
-/** One or two stops may only be waiting for their labels. */
+/** One or two contested stops may be one person's slip. */
 const FEWEST_STOPS_TO_ROLL_BACK = 3;
 const FEWEST_TASKS_TO_COMPARE = 5;
 /** Beliefs that tasks succeed less often in the cohort. */
@@ -59,20 +64,17 @@ export function analyseCanary(
   evidence: Pick<Evidence, "rows">,
 ): CanaryAnalysis {
   const limits = snapshot.config.canary;
-  const subject = { hash: control.hash };
-  const present = rowsJudgedBy(evidence.rows, subject);
-  // A skill judges only the sessions that load it. The calls of the others would flatter its rate.
-  const rows = control.kind === "skill" ? present.filter((row) => isInForce(row, subject)) : present;
-  const { calls, stops, days } = totalsOf(rows, subject);
-  const falseStops = falseStopsIn(stops);
-  const bar = { limit: limits.max_false_block_rate, confidence: limits.confidence };
+  const present = rowsJudgedBy(evidence.rows, control);
+  const rows = rowsTesting(control, present);
+  const { calls, stops, days, warnings } = totalsOf(rows, control);
+  const { criterion, falseBlocks, moreCalls } = judgeFalseBlocks(control, snapshot.config, rows);
   const sessions = sessionsOf(control, rows);
   const success = {
     inside: outcomeRate(outcomesUnder(rows, control), "success"),
     outside: outcomeRate(outcomesWithout(control, present), "success"),
   };
   const criteria = [
-    judgeFalseBlocks(stops, calls, bar),
+    criterion,
     judgeRecurrence(control, snapshot, days[0]),
     judgeSuccess(success),
     judgeEnough("sessions", sessions.count, limits.min_sessions, sessions.which),
@@ -80,18 +82,35 @@ export function analyseCanary(
   ];
   const verdict = GRAVEST_FIRST.find((each) => criteria.some((one) => one.verdict === each)) ?? "promote";
   const reasons = criteria.filter((each) => each.verdict === verdict).map(({ reason }) => reason);
+  const machines = new Set(rows.map(({ writer }) => writer)).size;
+  const matches = matchesOf(stops);
+  const basis = [
+    ...(stopsIn(stops) > 0 ? [`${describeMatches(matches)}.`] : []),
+    ...(stopsIn(stops) + warnings === 0 && hasRules(control)
+      ? ["It has never matched, so nothing here shows that it stops what it should."]
+      : []),
+    `${count(machines, "machine")} reported.`,
+  ];
   return {
     verdict,
-    reason: reasons.join(" "),
+    reason: [...reasons, ...(calls > 0 ? basis : [])].join(" "),
     criteria,
     sessions: sessions.count,
     days: days.length,
     calls,
-    stops,
-    falseBlocks: rateOf(falseStops, calls),
-    moreCalls: trialsNeeded(falseStops, calls, bar),
+    matches,
+    machines,
+    falseBlocks,
+    moreCalls,
     success,
   };
+}
+
+const hasRules = (control: Control): boolean => control.kind === "policy" && control.record.rules.length > 0;
+
+/** A skill judges only the sessions that load it. The calls of the others would flatter its rate. */
+function rowsTesting(control: Control, rows: readonly Row[]): readonly Row[] {
+  return control.kind === "skill" ? rows.filter(feltBy(control)) : rows;
 }
 
 function beliefOf({ count, of }: Pick<Rate, "count" | "of">): Beta {
@@ -105,7 +124,7 @@ function sessionsOf(control: Control, rows: readonly Row[]): { count: number; wh
     return { count: sum(used.map(({ uses }) => uses)), which: " that used it" };
   }
   if (control.record.context === undefined) return { count: sum(rows.map((row) => row.sessions)) };
-  const told = rows.filter((row) => isInForce(row, { hash: control.hash }));
+  const told = rows.filter(feltBy(control));
   return { count: sum(told.map((row) => row.sessions)), which: " in its cohort" };
 }
 
@@ -116,25 +135,49 @@ function outcomesWithout({ ref, hash }: Control, rows: readonly Row[]): SkillOut
     .filter((skill) => skill.ref === ref && skill.hash !== hash)
     .flatMap((skill) => skill.outcomes);
   if (otherVersions.length > 0) return otherVersions;
-  return rows.filter((row) => !isInForce(row, { hash })).flatMap((row) => row.outcomes);
+  const isFelt = feltBy({ hash });
+  return rows.filter((row) => !isFelt(row)).flatMap((row) => row.outcomes);
 }
 
-function judgeFalseBlocks(stops: Stops, calls: number, bar: Bar): PromotionCriterion {
-  const id = "false_blocks";
-  const events = falseStopsIn(stops);
-  const unlabelled = stops.unlabelled > 0 ? ` (${stops.unlabelled} unlabelled)` : "";
-  const seen = `${count(events, "false block")}${unlabelled} in ${count(calls, "call")}`;
+/** Judges the rate of false blocks alone, which is all that can count against an enforced control. */
+export function judgeFalseBlocks(
+  control: Control,
+  { canary: limits }: Snapshot["config"],
+  all: readonly Row[],
+): Pick<CanaryAnalysis, "falseBlocks" | "moreCalls"> & { criterion: PromotionCriterion } {
+  const bar: Bar = { limit: limits.max_false_block_rate, confidence: limits.confidence };
+  const rows = rowsTesting(control, rowsJudgedBy(all, control));
+  const { rated, unrated } = countFalseBlocks(rows, control);
+  const { contested, calls } = rated;
+  const weight = callsPerTrial(rows, control);
+  const needed = Math.ceil(weight * trialsNeeded(contested / weight, calls / weight, bar));
+  // Words and skills are tried by sessions, however few calls those make.
+  const moreCalls = hasRules(control) ? needed : 0;
+  const seen = `${count(contested, "false block")} in ${count(calls, "call")}`;
   const limit = `the limit of ${percent(bar.limit)}`;
-  if (isSurelyBelow(events, calls, bar))
-    return { id, verdict: "promote", reason: `${seen}: under ${limit}.` };
-  if (events >= FEWEST_STOPS_TO_ROLL_BACK && isSurelyAbove(events, calls, bar)) {
-    return { id, verdict: "roll_back", reason: `${seen}: over ${limit}.` };
+  const judged = (verdict: CanaryVerdict, reason: string): ReturnType<typeof judgeFalseBlocks> => ({
+    criterion: { id: "false_blocks", verdict, reason },
+    falseBlocks: rateOf(contested, calls),
+    moreCalls,
+  });
+
+  if (contested >= FEWEST_STOPS_TO_ROLL_BACK && isSurelyAbove(contested, calls, bar))
+    return judged("roll_back", `${seen}: over ${limit}.`);
+  if (contested > calls * bar.limit)
+    return judged("hold", `${seen}: over ${limit} so far, though that may be chance.`);
+  const unseen = count(unrated?.unseen ?? 0, "unseen match", "unseen matches");
+  if (unrated && unrated.contested > unrated.calls * bar.limit) {
+    const elsewhere = `${count(unrated.contested, "stop")} in ${count(unrated.calls, "other call")}`;
+    return judged(
+      "hold",
+      `People contested ${elsewhere}, which is over ${limit}. Label the ${unseen} among them.`,
+    );
   }
-  if (events > calls * bar.limit) {
-    return { id, verdict: "hold", reason: `${seen}: over ${limit} so far, though that may be chance.` };
-  }
-  const more = count(roundedUp(trialsNeeded(events, calls, bar)), "more call");
-  return { id, verdict: "not_enough_evidence", reason: `${seen}: not enough evidence, about ${more}.` };
+  if (needed === 0) return judged("promote", `${seen}: under ${limit}.`);
+  if (moreCalls === 0) return judged("promote", `${seen}.`);
+  const more = `about ${count(roundedUp(moreCalls), "more call")}${weight > 1 ? ", since its matches come in bursts" : ""}`;
+  const left = unrated ? ` ${count(unrated.calls, "other call")} would count too, but for ${unseen}.` : "";
+  return judged("not_enough_evidence", `${seen}: not enough evidence, ${more}.${left}`);
 }
 
 /** To two significant figures. */

@@ -5,6 +5,7 @@ import { count } from "../base/words.ts";
 import type { Incident } from "../records/incident.ts";
 import { incidentsOf } from "../records/links.ts";
 import type { Row } from "./evidence.ts";
+import { matchesOf } from "./matches.ts";
 import type { Observations } from "./metrics.ts";
 
 export interface Cluster {
@@ -13,6 +14,8 @@ export interface Cluster {
   /** `false_block`: stops that people rejected. `violation`: agents keep trying. `failure`: tasks fail alike. */
   kind: "false_block" | "violation" | "failure";
   ref?: string;
+  /** The version that made the stops. */
+  key?: string;
   rule?: string;
   failureMode?: string;
   count: number;
@@ -25,7 +28,9 @@ export interface Cluster {
   hint: string;
 }
 
-type Sighting = Pick<Cluster, "id" | "kind" | "ref" | "rule" | "failureMode" | "count"> & { row: Row };
+type Sighting = Pick<Cluster, "id" | "kind" | "ref" | "key" | "rule" | "failureMode" | "count"> & {
+  row: Row;
+};
 
 const WINDOW_DAYS = 14;
 
@@ -49,11 +54,11 @@ export function findClusters(
   now: Instant,
 ): Cluster[] {
   const from = addDays(dayOf(now), 1 - WINDOW_DAYS);
-  const present = new Set([...snapshot.controls.values()].map(({ hash }) => hash));
+  const present = new Map([...snapshot.controls.values()].map(({ hash, key }) => [hash, key]));
   const sightings = evidence.rows
     .filter(({ day }) => day >= from)
     .flatMap((row) => sightingsIn(row, present));
-  return [...groupBy(sightings, ({ id }) => id).values()]
+  const clusters = [...groupBy(sightings, ({ id }) => id).values()]
     .flatMap((group) => {
       const { kind, ref } = group[0] as Sighting;
       const incidents =
@@ -63,19 +68,29 @@ export function findClusters(
     })
     .filter(({ kind, count, days }) => count >= LEAST[kind].count && days.length >= LEAST[kind].days)
     .sort((a, b) => b.count - a.count || a.id.localeCompare(b.id));
+  // A rule that people contest cannot also be said to hold.
+  const contested = clusters.filter(({ kind }) => kind === "false_block");
+  return clusters.filter(
+    ({ kind, key, rule }) =>
+      kind !== "violation" || !contested.some((each) => each.key === key && each.rule === rule),
+  );
 }
 
 function accountsFor({ date, recurrences }: Incident, day: Day): boolean {
   return [date, ...recurrences.map((each) => each.date)].some((each) => each !== undefined && day <= each);
 }
 
-function sightingsIn(row: Row, present: ReadonlySet<string>): Sighting[] {
-  const stops = row.rules
-    .filter(({ hash }) => present.has(hash))
-    .flatMap(({ ref, rule, stops: { right, wrong, disputed, unlabelled } }): Sighting[] => [
-      { id: `false_block/${ref}/${rule}`, kind: "false_block", ref, rule, count: wrong + disputed, row },
-      { id: `violation/${ref}/${rule}`, kind: "violation", ref, rule, count: right + unlabelled, row },
-    ]);
+function sightingsIn(row: Row, present: ReadonlyMap<string, string>): Sighting[] {
+  const stops = row.rules.flatMap(({ ref, hash, rule, stops: stored }): Sighting[] => {
+    const key = present.get(hash);
+    if (key === undefined) return [];
+    const { right, contested, uncontested } = matchesOf(stored);
+    const seen = { ref, key, rule, row };
+    return [
+      { ...seen, id: `false_block/${key}/${rule}`, kind: "false_block", count: contested },
+      { ...seen, id: `violation/${key}/${rule}`, kind: "violation", count: right + uncontested },
+    ];
+  });
   const failures = row.outcomes.flatMap(({ failureMode, tasks }): Sighting[] =>
     failureMode === undefined || failureMode === "other"
       ? []
@@ -85,19 +100,20 @@ function sightingsIn(row: Row, present: ReadonlySet<string>): Sighting[] {
 }
 
 function clusterOf(sightings: readonly Sighting[]): Cluster {
-  const { id, kind, ref, rule, failureMode } = sightings[0] as Sighting;
+  const { id, kind, ref, key, rule, failureMode } = sightings[0] as Sighting;
   const rows = sightings.map(({ row }) => row);
   const total = sum(sightings.map((sighting) => sighting.count));
   const days = unique(rows.map(({ day }) => day)).sort();
   const what = {
-    false_block: `People rejected ${count(total, "stop")} by rule ${rule} of ${ref}`,
-    violation: `Rule ${rule} of ${ref} stopped ${count(total, "call")}`,
+    false_block: `People rejected ${count(total, "stop")} by rule ${rule} of ${key}`,
+    violation: `Rule ${rule} of ${key} stopped ${count(total, "call")}`,
     failure: `${count(total, "task")} failed with ${failureMode}`,
   }[kind];
   return {
     id,
     kind,
     ref,
+    key,
     rule,
     failureMode,
     count: total,

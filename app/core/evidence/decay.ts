@@ -1,12 +1,13 @@
 /** A control was proven against the agents, models and tools of its day. This tells when it may no longer hold. */
 import { beliefBelow, posterior } from "../base/beta.ts";
-import { unique } from "../base/collections.ts";
+import { sum } from "../base/collections.ts";
 import { type Day, dayOf, daysBetween, type Instant, latestDay } from "../base/time.ts";
 import { count, series } from "../base/words.ts";
 import type { Control } from "../records/snapshot.ts";
-import type { Row, RuleCount } from "./evidence.ts";
+import type { Row } from "./evidence.ts";
 import type { Observations } from "./metrics.ts";
-import { rowsJudgedBy, totalsOf } from "./totals.ts";
+import { metSince, type Surroundings, surroundingsOf } from "./surroundings.ts";
+import { rowsJudgedBy, rulesIn, stopsIn, totalsOf } from "./totals.ts";
 
 export interface DecayFlag {
   id: "stale" | "never_fires" | "always_overridden";
@@ -29,53 +30,34 @@ const SILENT = { days: 30, calls: 5_000 };
 /** The belief that most of its stops are overridden. Four of four are enough. */
 const OVERRIDDEN_BELIEF = 0.95;
 
+/** Tells when a control last matched and was verified. Pass `surroundings` to share them among controls. */
 export function evaluateDecay(
   control: Control,
   { evidence, events }: Pick<Observations, "evidence" | "events">,
   now: Instant,
   trialDays: readonly Day[] = [],
+  surroundings: Surroundings = surroundingsOf(evidence.rows),
 ): Decay {
   const { hash } = control;
   const rows = rowsJudgedBy(evidence.rows, { hash });
-  const daysWith = (holds: (rule: RuleCount) => boolean): Day[] =>
-    rows.filter((row) => row.rules.some((rule) => rule.hash === hash && holds(rule))).map(({ day }) => day);
+  const matched = rulesIn(rows, control);
   const used = rows.filter((row) => row.skills.some((skill) => skill.hash === hash)).map(({ day }) => day);
   const gated = events
     .filter((event) => event.about === "control" && event.version?.hash === hash)
     .filter(({ kind }) => kind === "proposed" || kind === "promoted")
     .map(({ time }) => dayOf(time));
-  const lastMatched = latestDay([...daysWith(() => true), ...used]);
-  const lastVerified = latestDay([...gated, ...daysWith(({ stops }) => stops.right > 0), ...trialDays]);
-  const decay = { lastMatched, lastVerified, changed: changedSince(lastVerified, evidence.rows, rows) };
+  const right = matched.filter(({ rule }) => rule.stops.right > 0).map(({ row }) => row.day);
+  const lastMatched = latestDay([...matched.map(({ row }) => row.day), ...used]);
+  const lastVerified = latestDay([...gated, ...right, ...trialDays]);
+  const { models, agentVersions, tools } = metSince(lastVerified, hash, surroundings);
+  const decay = { lastMatched, lastVerified, changed: { models, agentVersions, tools: tools.length } };
   if (control.record.rollout.stage === "disabled") return { ...decay, flags: [] };
   const flags = [
     staleness(decay, dayOf(now)),
     lastMatched ? undefined : silence(control, rows),
-    disuse(hash, rows),
+    evaluateOverrides(control, rows),
   ];
   return { ...decay, flags: flags.filter((flag) => flag !== undefined) };
-}
-
-function changedSince(
-  verified: Day | undefined,
-  all: readonly Row[],
-  judged: readonly Row[],
-): Decay["changed"] {
-  const fresh = (namesIn: (row: Row) => readonly string[]): string[] => {
-    const telling = all.filter((row) => namesIn(row).length > 0);
-    // Where the evidence begins after the verification, its first day is the nearest thing to how it was then.
-    const first = telling.map(({ day }) => day).sort()[0] ?? "";
-    const then = verified !== undefined && verified > first ? verified : first;
-    const known = new Set(telling.filter(({ day }) => day <= then).flatMap(namesIn));
-    return unique(judged.flatMap(namesIn))
-      .filter((name) => !known.has(name))
-      .sort();
-  };
-  return {
-    models: fresh(({ model }) => (model ? [model] : [])),
-    agentVersions: fresh(({ agent, agentVersion }) => (agentVersion ? [`${agent} ${agentVersion}`] : [])),
-    tools: fresh(({ tools }) => tools).length,
-  };
 }
 
 function staleness({ lastVerified, changed }: Omit<Decay, "flags">, today: Day): DecayFlag | undefined {
@@ -102,8 +84,11 @@ function silence(control: Control, rows: readonly Row[]): DecayFlag | undefined 
   return { id: "never_fires", reason: `${what} in ${count(calls, "call")} over ${count(span, "day")}.` };
 }
 
-function disuse(hash: string, rows: readonly Row[]): DecayFlag | undefined {
-  const { overrides, enforcedStops } = totalsOf(rows, { hash });
+/** Flags a control most of whose stops people override. */
+export function evaluateOverrides(control: Control, rows: readonly Row[]): DecayFlag | undefined {
+  const rules = rulesIn(rows, control).map(({ rule }) => rule);
+  const overrides = sum(rules.map((rule) => rule.overrides));
+  const enforcedStops = sum(rules.map(({ enforced, stops }) => (enforced ? stopsIn(stops) : 0)));
   const belief = posterior(overrides, Math.max(0, enforcedStops - overrides));
   if (1 - beliefBelow(belief, 0.5) < OVERRIDDEN_BELIEF) return undefined;
   return {

@@ -20,13 +20,17 @@ export interface Judge extends ControlVersion {
   stage: Stage;
 }
 
-/** Each stop is in exactly one of these. */
+/** Stops as they are stored. Each is in exactly one of the first four. `matchesOf` says what they mean. */
 export interface Stops {
   right: number;
   wrong: number;
   /** Overridden, and not labelled. */
   disputed: number;
   unlabelled: number;
+  /** Of the unlabelled, the denials that a person was shown. */
+  uncontested?: number;
+  /** Of the unlabelled, the asks to which a person said yes. */
+  approved?: number;
 }
 
 /** What one rule matched. A call counts once for a control, under the strictest rule that it matched. */
@@ -59,6 +63,8 @@ export interface SkillCount extends ControlVersion {
 
 /** One machine's counts for one day, agent, model, set of controls and cohort. */
 export interface Row {
+  /** The random name of the clone that shared it. */
+  writer?: string;
   day: Day;
   agent: string;
   agentVersion?: string;
@@ -67,6 +73,8 @@ export interface Row {
   controls: readonly Judge[];
   /** The hashes of the canaries whose cohort held these sessions. A skill's holds those that loaded it. */
   cohorts: readonly string[];
+  /** A person was there to see these sessions' stops. Release 0.1 never says. */
+  attended?: boolean;
   /** A session counts once, in the row of its first call. Its outcome and skills count there too. */
   sessions: number;
   /** Attempts to finish included. */
@@ -85,7 +93,7 @@ export interface Evidence {
   /** The tip of the evidence branch. Absent when there is no such branch. */
   commit?: string;
   rows: readonly Row[];
-  /** A warning for each file that was skipped. */
+  /** A warning for whatever was skipped. */
   diagnostics: readonly Diagnostic[];
 }
 

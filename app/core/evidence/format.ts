@@ -9,6 +9,7 @@ import { excerpt } from "../base/words.ts";
 import { day, digest, semver, stage } from "../records/fields.ts";
 import type { Files, TreeFile } from "../records/files.ts";
 import type { Evidence, Judge, SkillOutcome, Row } from "./evidence.ts";
+import { screenSums } from "./impossible.ts";
 import { isSharedRef, NAME } from "./names.ts";
 
 export const COUNTS = "counts";
@@ -16,7 +17,15 @@ export const COUNTS = "counts";
 const whole = z.int().min(0).max(1e9);
 const name = z.string().regex(NAME);
 const ref = z.string().max(200).refine(isSharedRef);
-const stops = z.object({ right: whole, wrong: whole, disputed: whole, unlabelled: whole });
+/** The last two are parts of `unlabelled`, so that a reader which knows neither still counts every stop. */
+const stops = z.object({
+  right: whole,
+  wrong: whole,
+  disputed: whole,
+  unlabelled: whole,
+  uncontested: whole.optional(),
+  approved: whole.optional(),
+});
 
 const outcome = z.object({
   tasks: whole.min(1),
@@ -36,6 +45,7 @@ const row = z.object({
   model: name.optional(),
   set: whole,
   cohorts: z.array(digest).default([]),
+  attended: z.boolean().optional(),
   sessions: whole,
   calls: whole,
   tools: z.array(z.string().regex(/^[0-9a-f]{8}$/)).default([]),
@@ -82,20 +92,21 @@ export function renderCounts(rows: readonly Row[]): string {
     if (!table.has(text)) table.set(text, table.size);
     return table.get(text) as number;
   };
-  const lines = rows.map(({ day, agent, agentVersion, model, controls: judges, ...counts }) =>
-    JSON.stringify({
-      day,
-      agent,
-      agent_version: agentVersion,
-      model,
-      set: positionIn(
-        sets,
-        judges.map(({ ref, version, hash, stage }) => positionIn(controls, { ref, version, hash, stage })),
-      ),
-      ...counts,
-      outcomes: counts.outcomes.map(storedOutcome),
-      skills: counts.skills.map((skill) => ({ ...skill, outcomes: skill.outcomes.map(storedOutcome) })),
-    }),
+  const lines = rows.map(
+    ({ writer: _writer, day, agent, agentVersion, model, controls: judges, ...counts }) =>
+      JSON.stringify({
+        day,
+        agent,
+        agent_version: agentVersion,
+        model,
+        set: positionIn(
+          sets,
+          judges.map(({ ref, version, hash, stage }) => positionIn(controls, { ref, version, hash, stage })),
+        ),
+        ...counts,
+        outcomes: counts.outcomes.map(storedOutcome),
+        skills: counts.skills.map((skill) => ({ ...skill, outcomes: skill.outcomes.map(storedOutcome) })),
+      }),
   );
   const list = (items: Iterable<string>): string => `[\n${[...items].join(",\n")}\n]`;
   return `{"format":${FORMAT},"controls":${list(controls.keys())},"sets":${list(sets.keys())},"rows":${list(lines)}}\n`;
@@ -115,7 +126,7 @@ function readOutcome({
 }
 
 /** Parses a file of counts into its rows, or says what is wrong with the text. */
-export function parseCounts(text: string): Row[] | string {
+export function parseCounts(text: string, writer?: string): Row[] | string {
   const json = asObject(parseJson(text));
   if (!json) return "it is not a JSON object";
   if (json.format !== FORMAT) return `it is not of format ${FORMAT}`;
@@ -126,6 +137,7 @@ export function parseCounts(text: string): Row[] | string {
   const sets = data.sets.map((set) => set.map((position) => data.controls[position] as Judge));
   return data.rows.map(({ set, agent_version, outcomes, skills, ...rest }) => ({
     ...rest,
+    writer,
     agentVersion: agent_version,
     controls: sets[set] as Judge[],
     outcomes: outcomes.map(readOutcome),
@@ -133,12 +145,16 @@ export function parseCounts(text: string): Row[] | string {
   }));
 }
 
-/** Parses the files of the evidence branch. A file counts whole or not at all. */
+/** Parses the files of the evidence branch. A malformed file is skipped whole, and an impossible row alone. */
 export function parseEvidence(files: Files): Evidence {
   const diagnostics: Diagnostic[] = [];
   const rows = [...files].flatMap(([path, file]) => {
     const read = parseFile(path, file);
-    if (typeof read !== "string") return read;
+    if (typeof read !== "string") {
+      const { possible, warnings } = screenSums(read, path);
+      diagnostics.push(...warnings);
+      return possible;
+    }
     const message = `The evidence file ${excerpt(path)} is skipped: ${read}.`;
     const hint = 'Its writer\'s next "thymus sync" mends it. Otherwise delete it, or upgrade thymus.';
     diagnostics.push(warning(startOf(path), "malformed-evidence", message, hint));
@@ -148,11 +164,11 @@ export function parseEvidence(files: Files): Evidence {
 }
 
 function parseFile(path: string, file: TreeFile): Row[] | string {
-  const month = /^counts\/(\d{4}-\d\d)\/[0-9a-f]{16}\.json$/.exec(path)?.[1];
+  const [, month, writer] = /^counts\/(\d{4}-\d\d)\/([0-9a-f]{16})\.json$/.exec(path) ?? [];
   if (month === undefined) return `its name is not ${countsPath("<month>", "<writer>")}`;
   if (file.mode !== "file") return "it is not a plain file";
   if (file.size > LIMITS.evidenceBytes) return `it is over ${LIMITS.evidenceBytes} bytes`;
-  const rows = parseCounts(Buffer.from(file.read()).toString());
+  const rows = parseCounts(Buffer.from(file.read()).toString(), writer);
   if (typeof rows === "string") return rows;
   return rows.every(({ day }) => monthOf(day) === month) ? rows : "it has a row of another month";
 }

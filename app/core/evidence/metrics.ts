@@ -7,16 +7,8 @@ import { isMiss } from "../records/incident.ts";
 import { incidentsOf } from "../records/links.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import type { Evidence, SkillOutcome, Row } from "./evidence.ts";
-import {
-  falseStopsIn,
-  outcomeRate,
-  outcomesUnder,
-  type Rate,
-  rateOf,
-  tasksIn,
-  type Totals,
-  totalsOf,
-} from "./totals.ts";
+import { countFalseBlocks } from "./false-blocks.ts";
+import { outcomeRate, outcomesUnder, type Rate, rateOf, tasksIn, type Totals, totalsOf } from "./totals.ts";
 
 export interface Observations {
   snapshot: Pick<Snapshot, "incidents" | "controls">;
@@ -35,7 +27,7 @@ export interface Metrics {
   totals: Totals;
   /** Incidents with a fix that came back, of all with a fix. */
   recurrence?: Rate;
-  /** Stops not labelled right, of calls judged. */
+  /** Contested stops, of the calls at which a stop could have been contested. */
   falseBlocks?: Rate;
   /** Recurrences that the rules let through, of those and the stops labelled right. */
   misses?: Rate;
@@ -63,10 +55,11 @@ export function measure({ snapshot, evidence, events }: Observations, control?: 
   const rollbacks = changes.filter(({ kind }) => kind === "rolled_back");
   const advances = changes.filter(({ kind }) => kind === "proposed" || kind === "promoted");
   const obeyed = rollbacks.flatMap((rollback) => wasObeyed(rollback, changes, evidence.rows) ?? []);
+  const { rated } = countFalseBlocks(evidence.rows, control);
   return {
     totals,
     recurrence: rateOf(fixed.filter(({ recurrences }) => recurrences.length > 0).length, fixed.length),
-    falseBlocks: rateOf(falseStopsIn(totals.stops), totals.calls),
+    falseBlocks: rateOf(rated.contested, rated.calls),
     misses: rateOf(missed, missed + totals.stops.right),
     rollbacks: rateOf(rollbacks.length, Math.max(advances.length, rollbacks.length)),
     rollbackSuccess: rateOf(obeyed.filter(Boolean).length, obeyed.length),

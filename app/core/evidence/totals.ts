@@ -1,9 +1,9 @@
 /** Sums over rows. */
 import { credibleInterval, type Interval, posterior } from "../base/beta.ts";
-import { sum, unique } from "../base/collections.ts";
+import { sum } from "../base/collections.ts";
 import type { Day } from "../base/time.ts";
 import type { Control } from "../records/snapshot.ts";
-import { type Judge, noStops, type SkillOutcome, type Row, type Stops } from "./evidence.ts";
+import { type Judge, noStops, type SkillOutcome, type Row, type RuleCount, type Stops } from "./evidence.ts";
 
 /** One version of a control. */
 type Subject = Pick<Judge, "hash">;
@@ -34,48 +34,75 @@ export function rateOf(count: number, of: number): Rate | undefined {
   return { count, of, ...credibleInterval(posterior(count, Math.max(0, of - count))) };
 }
 
-export function rowsJudgedBy(rows: readonly Row[], subject: Subject): Row[] {
-  return rows.filter((row) => row.controls.some((control) => control.hash === subject.hash));
+/** Returns a look-up of the subject among a row's controls. Neighbouring rows share that list, so it is seldom searched. */
+function judgeFinder({ hash }: Subject): (row: Row) => Judge | undefined {
+  let searched: Row["controls"] | undefined;
+  let found: Judge | undefined;
+  return ({ controls }) => {
+    if (controls !== searched) [searched, found] = [controls, controls.find((each) => each.hash === hash)];
+    return found;
+  };
 }
 
-/** Tells whether the row's sessions felt the control, rather than only being watched by it. */
-export function isInForce(row: Row, subject: Subject): boolean {
-  return row.controls.some(
-    (control) =>
-      control.hash === subject.hash && (control.stage === "enforced" || row.cohorts.includes(control.hash)),
-  );
+export function rowsJudgedBy(rows: readonly Row[], subject: Subject): Row[] {
+  return rows.filter(judgeFinder(subject));
+}
+
+/** Returns a test of whether a row's sessions felt the control, rather than only being watched by it. */
+export function feltBy(subject: Subject): (row: Row) => boolean {
+  const judgeOf = judgeFinder(subject);
+  return (row) => {
+    const judge = judgeOf(row);
+    return judge !== undefined && (judge.stage === "enforced" || row.cohorts.includes(judge.hash));
+  };
+}
+
+/** Lists what the subject's rules matched, or else every control's, with the row of each. */
+export function rulesIn(rows: readonly Row[], subject?: Subject): { row: Row; rule: RuleCount }[] {
+  const found = [];
+  for (const row of rows) {
+    for (const rule of row.rules) if (!subject || rule.hash === subject.hash) found.push({ row, rule });
+  }
+  return found;
 }
 
 export function stopsIn({ right, wrong, disputed, unlabelled }: Stops): number {
   return right + wrong + disputed + unlabelled;
 }
 
-/** Counts the false stops. A stop is false until someone labels it right. */
-export function falseStopsIn(stops: Stops): number {
-  return stopsIn(stops) - stops.right;
-}
-
 export function addStops(all: readonly Stops[]): Stops {
   const total = noStops();
-  for (const stops of all) for (const key of Object.keys(total) as (keyof Stops)[]) total[key] += stops[key];
+  for (const stops of all) {
+    for (const key of Object.keys(stops) as (keyof Stops)[])
+      total[key] = (total[key] ?? 0) + (stops[key] ?? 0);
+  }
   return total;
 }
 
 /** Adds up the rows for a subject, or else for all controls: a call then counts once, and only if really stopped. */
 export function totalsOf(allRows: readonly Row[], subject?: Subject): Totals {
   const rows = subject ? rowsJudgedBy(allRows, subject) : allRows;
-  const rules = rows.flatMap((row) => row.rules.filter((rule) => !subject || rule.hash === subject.hash));
+  const rules = rulesIn(rows, subject).map(({ rule }) => rule);
   const stopping = subject ? rules : rows;
   const enforced = subject ? rules.filter((rule) => rule.enforced) : rows;
+  const days = new Set<Day>();
+  const outcomes: SkillOutcome[] = [];
+  let [sessions, calls] = [0, 0];
+  for (const row of rows) {
+    sessions += row.sessions;
+    calls += row.calls;
+    if (row.calls > 0) days.add(row.day);
+    for (const outcome of row.outcomes) outcomes.push(outcome);
+  }
   return {
-    sessions: sum(rows.map((row) => row.sessions)),
-    calls: sum(rows.map((row) => row.calls)),
-    days: unique(rows.filter((row) => row.calls > 0).map((row) => row.day)).sort(),
+    sessions,
+    calls,
+    days: [...days].sort(),
     warnings: sum(rules.map((rule) => rule.warnings)),
     stops: addStops(stopping.map((each) => each.stops)),
     enforcedStops: sum(enforced.map((each) => stopsIn(each.stops))),
     overrides: sum(stopping.map((each) => each.overrides)),
-    outcomes: rows.flatMap((row) => row.outcomes),
+    outcomes,
   };
 }
 
@@ -87,7 +114,7 @@ export function outcomesUnder(
   const groups =
     kind === "skill"
       ? rows.flatMap((row) => row.skills).filter((skill) => skill.hash === hash)
-      : rows.filter((row) => isInForce(row, { hash }));
+      : rows.filter(({ outcomes }) => outcomes.length > 0).filter(feltBy({ hash }));
   return groups.flatMap(({ outcomes }) => outcomes);
 }
 

@@ -5,8 +5,8 @@ import { nextKeyOf } from "../records/control-key.ts";
 import { isEnabled, stateOf, versionsOf } from "../records/control-state.ts";
 import { changesTo, type ControlEvent, type StoryEvent } from "../changes/story.ts";
 import { withinWindow } from "../changes/undoing.ts";
-import { analyseCanary } from "../evidence/canary.ts";
-import { type DecayFlag, evaluateDecay } from "../evidence/decay.ts";
+import { analyseCanary, judgeFalseBlocks } from "../evidence/canary.ts";
+import { type DecayFlag, evaluateOverrides } from "../evidence/decay.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
 import { lostFixFiles } from "../records/outside-fixes.ts";
@@ -110,9 +110,8 @@ function judgeUse(control: Control, observed: Observed): RolloutAction[] {
     subject: control.ref,
     reason: `${titleOf(control)}: ${reason}`,
   });
-  const overridden = evaluateDecay(control, observed, observed.now)
-    .flags.filter(({ id }) => id === "always_overridden")
-    .map(({ id, reason }) => ({ ...review(reason), flag: id }));
+  const flag = evaluateOverrides(control, observed.evidence.rows);
+  const overridden = flag ? [{ ...review(flag.reason), flag: flag.id }] : [];
   if (control.kind !== "skill") return overridden;
 
   const { action, reason } = adviseSkill(control, skillUseOf(observed.evidence.rows, control));
@@ -171,15 +170,10 @@ function judgeCanary(control: Control, observed: Observed): RolloutAction[] {
   return [remark(verdict === "hold" ? "review" : "wait")];
 }
 
-/** A proven control stops real mistakes that nobody labels, so only stops that people objected to count against it. */
+/** Only false blocks count against a proven control. */
 function judgeEnforced(control: Control, observed: Observed): RolloutAction[] {
-  const rows = observed.evidence.rows.map((row) => ({
-    ...row,
-    rules: row.rules.map((rule) => ({ ...rule, stops: { ...rule.stops, unlabelled: 0 } })),
-  }));
-  const { criteria } = analyseCanary(control, observed.snapshot, { rows });
-  const fault = criteria.find(({ id, verdict }) => id === "false_blocks" && verdict === "roll_back");
-  if (!fault) return [];
+  const { criterion: fault } = judgeFalseBlocks(control, observed.snapshot.config, observed.evidence.rows);
+  if (fault.verdict !== "roll_back") return [];
   const move = latestMove(control, observed);
   const { window_days: windowDays } = observed.snapshot.config.rollback;
   if (move?.kind === "promoted" && withinWindow(move.time, observed.now, windowDays)) {

@@ -61,10 +61,11 @@ export function listAttention(
       input,
     ),
   );
-  const suggested = findClusters(input, now).map(({ kind, ref, reason, hint }): Attention => ({
+  const suggested = findClusters(input, now).map(({ kind, ref, key, reason, hint }): Attention => ({
     kind: "suggested_incident",
     urgency: "soon",
     subject: ref ?? null,
+    control: key,
     title: kind === "false_block" ? "Record a false block" : "Record an incident",
     reason: `${reason} ${hint}`,
     command: null,

@@ -8,6 +8,7 @@ import { evaluateDecay } from "../evidence/decay.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import { measure } from "../evidence/metrics.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
+import { type Surroundings, surroundingsOf } from "../evidence/surroundings.ts";
 import { stopsIn } from "../evidence/totals.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
@@ -34,8 +35,9 @@ const WIDEST_FIRST: ControlStatus["state"][] = [
 
 export function listControls(input: StatusInput): ControlStatus[] {
   const { controls, central } = input.snapshot;
+  const surroundings = surroundingsOf(input.evidence.rows);
   return [...(central?.controls.values() ?? []), ...controls.values()]
-    .map((control) => statusOf(control, input))
+    .map((control) => statusOf(control, input, surroundings))
     .map((status) => (input.publish && status.inherited_from !== null ? byHashOnly(status) : status))
     .sort((a, b) => WIDEST_FIRST.indexOf(a.state) - WIDEST_FIRST.indexOf(b.state));
 }
@@ -45,7 +47,7 @@ function byHashOnly(status: ControlStatus): ControlStatus {
   return { ...status, control, purpose: null, scope: {}, where: "As its own repository says" };
 }
 
-function statusOf(control: Control, input: StatusInput): ControlStatus {
+function statusOf(control: Control, input: StatusInput, surroundings: Surroundings): ControlStatus {
   const { snapshot, events, now, trialDays } = input;
   const { key, ref, hash, record, inherited } = control;
   const state = actingState(control, now);
@@ -59,6 +61,7 @@ function statusOf(control: Control, input: StatusInput): ControlStatus {
     failing > 0 ? { ...input, events: [] } : input,
     now,
     trialDays.get(hash),
+    surroundings,
   );
   // An inherited canary is judged in its own repository, by every project's counts.
   const onTrial = (state === "canary" || state === "shadow") && !inherited;
@@ -170,11 +173,8 @@ function purposeOf(control: Control, { constraints }: Snapshot): string | undefi
 }
 
 function canaryOf(control: Control, { snapshot, evidence }: StatusInput): CanaryStatus {
-  const { verdict, reason, criteria, sessions, days, falseBlocks, moreCalls } = analyseCanary(
-    control,
-    snapshot,
-    evidence,
-  );
+  const { verdict, reason, criteria, sessions, days, matches, machines, falseBlocks, moreCalls } =
+    analyseCanary(control, snapshot, evidence);
   const limit = snapshot.config.canary.max_false_block_rate;
   return {
     verdict,
@@ -182,6 +182,8 @@ function canaryOf(control: Control, { snapshot, evidence }: StatusInput): Canary
     criteria,
     sessions,
     days,
+    matches,
+    machines,
     false_blocks: falseBlocks ?? null,
     limit,
     more_calls: moreCalls,

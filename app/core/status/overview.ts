@@ -86,7 +86,10 @@ export interface ControlStatus {
   story: Happening[];
 }
 
-export interface CanaryStatus extends Pick<CanaryAnalysis, "verdict" | "reason" | "criteria"> {
+export interface CanaryStatus extends Pick<
+  CanaryAnalysis,
+  "verdict" | "reason" | "criteria" | "matches" | "machines"
+> {
   sessions: number;
   days: number;
   false_blocks: Rate | null;

@@ -11,9 +11,9 @@ import {
   type DefaultBranch,
   loadDefaultBranch,
   loadEvidenceFor,
+  loadPast,
   type BranchQuery,
 } from "../history/default-branch.ts";
-import { HISTORY_PATHS, loadRevisions } from "../history/load-revisions.ts";
 
 /** Each costs two requests. */
 const MOST_MERGES_ASKED_ABOUT = 20;
@@ -28,7 +28,7 @@ export interface AuditRequest extends BranchQuery {
 export async function auditHistory(request: AuditRequest): Promise<Result> {
   const { heldOut, limit, now } = request;
   const merged = await loadDefaultBranch(request);
-  const revisions = await loadRevisions(merged.repository, merged.commit, { limit, paths: HISTORY_PATHS });
+  const { revisions, lacking } = await loadPast(request, merged, limit);
   const { evidence, notices } = await loadEvidenceFor(request, merged, { unpushed: false });
   const approvals = await loadApprovals(request, merged, revisions);
   const audit = evaluateAudit({ today: merged.snapshot, revisions, heldOut, evidence, approvals, now });
@@ -36,7 +36,7 @@ export async function auditHistory(request: AuditRequest): Promise<Result> {
     (revisions[0]?.before.size ?? 0) > 0
       ? ["Older revisions are left out. Raise --revisions to audit them."]
       : [];
-  const gaps = [...merged.notices, ...notices, ...cut].map((notice) =>
+  const gaps = [...merged.notices, ...notices, ...(lacking ? [lacking] : cut)].map((notice) =>
     result("sources", "skipped", notice, { warning: true }),
   );
   return { ...audit, children: [...gaps, ...audit.children] };

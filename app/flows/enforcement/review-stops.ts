@@ -5,9 +5,9 @@ import { refOf, stemOf } from "../../core/records/control-key.ts";
 import type { Clone } from "../../machine/clone.ts";
 import {
   appendLine,
+  asksEnded,
   isFlagged,
   readLog,
-  refusedAsks,
   wasLetThrough,
   type FlaggedLine,
   type LabelLine,
@@ -42,7 +42,7 @@ export function grantOverride(clone: Clone, event: FlaggedLine, now: Instant, fo
 export function unlabelledStops(clone: Clone): FlaggedLine[] {
   const lines = readLog(clone, '"evt-');
   const labelled = new Set([
-    ...refusedAsks(lines),
+    ...asksEnded(lines, "refused"),
     ...lines.flatMap((line) => (line.kind === "label" ? [line.event] : [])),
   ]);
   return lines

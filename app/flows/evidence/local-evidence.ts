@@ -1,10 +1,14 @@
 /** The evidence as one clone sees it, enrolled or not. */
+import { startOf, warning } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
-import type { Evidence } from "../../core/evidence/evidence.ts";
+import { type Evidence, EVIDENCE_BRANCH, NO_EVIDENCE } from "../../core/evidence/evidence.ts";
 import { COUNTS, parseEvidence } from "../../core/evidence/format.ts";
+import { TRIALS_FOLDER } from "../../core/evidence/trial.ts";
 import { type Files, withEdits } from "../../core/records/files.ts";
 import { fetchEvidence, findEvidenceBranch } from "../../git/evidence-branch.ts";
 import { openRepository } from "../../git/local-repository.ts";
+import { fetchFiles, missingFiles } from "../../git/partial-clone.ts";
+import { findRemote } from "../../git/remote.ts";
 import { findRoot } from "../../git/working-tree.ts";
 import { findClone } from "../../machine/clone.ts";
 import { loadOwnRows } from "../../machine/ledger.ts";
@@ -41,6 +45,18 @@ export async function loadLocalEvidence(
   }
   const repository = openRepository(root);
   const commit = await repository.resolve(branch.ref);
+  const missing = commit ? await missingFiles(root, commit, [COUNTS, TRIALS_FOLDER], 1) : [];
+  const remote = missing.length > 0 && fetch ? await findRemote(root) : undefined;
+  if (missing.length > 0 && !(remote && (await fetchFiles(root, remote, missing)))) {
+    const message = "The evidence is left out, since this partial clone lacks its files.";
+    const lacking = warning(
+      startOf(EVIDENCE_BRANCH),
+      "missing-evidence",
+      message,
+      "Run this with the network.",
+    );
+    return { ...NO_EVIDENCE, stale, diagnostics: [lacking] };
+  }
   const pushed: Files = commit ? await repository.readFiles(commit, [COUNTS]) : new Map();
   const clone = unpushed ? findClone(env, root) : undefined;
   const own = clone && planCounts(loadOwnRows(clone), loadSharing(clone)?.writer ?? UNNAMED, pushed);

@@ -19,7 +19,7 @@ export interface Imported {
 }
 
 /** Logs how a session's task ended. With no `session`, it takes the one that made this clone's latest call. */
-export function recordOutcome(
+export function recordTaskOutcome(
   clone: Clone,
   session: string | undefined,
   figures: Figures,

@@ -3,10 +3,11 @@ import { changesBetween, newlyNamedControls, type ControlChange } from "../../co
 import { kindOfKey, nextKeyOf } from "../../core/records/control-key.ts";
 import { sameStanding, stateIn, stateOf, versionsOf } from "../../core/records/control-state.ts";
 import type { ControlHistory, BranchHistory, PastChange } from "../../core/changes/history.ts";
+import type { Debut } from "../../core/changes/debuts.ts";
 import { rollbackCandidates } from "../../core/changes/rollback.ts";
 import { evaluateUndoing, withinWindow } from "../../core/changes/undoing.ts";
 import { ROOT, type Files } from "../../core/records/files.ts";
-import type { Snapshot } from "../../core/records/snapshot.ts";
+import type { Control, Snapshot } from "../../core/records/snapshot.ts";
 import type { Commit, Repository } from "../../git/repository.ts";
 import { landingsOf, type Landing } from "../history/landings.ts";
 
@@ -114,9 +115,33 @@ async function gatherLandings(
   };
 }
 
+/** Finds when a version was first merged, if that was after `since`. Only the control's own commits are read. */
+export async function gatherDebut(
+  past: Pick<Past, "repository" | "tip">,
+  { ref, hash }: Pick<Control, "ref" | "hash">,
+  since: Instant,
+): Promise<Debut | undefined> {
+  const paths = [ref, nextKeyOf(ref)].flatMap(pathsOf);
+  const commits = (await logsOf(past, paths, { since }))
+    .flat()
+    .reverse()
+    .sort((a, b) => a.time - b.time);
+  const hasIt = async (commit: string | undefined): Promise<boolean> =>
+    commit !== undefined &&
+    versionsOf(stateIn(await past.repository.readFiles(commit, paths), ref)).some(
+      (each) => each.hash === hash,
+    );
+  for (const { sha, time } of commits) {
+    if ((await past.repository.isCutOff?.(sha)) || (await hasIt(await past.repository.firstParent(sha))))
+      return undefined;
+    if (await hasIt(sha)) return { ref, hash, time };
+  }
+  return undefined;
+}
+
 /** Those that are not empty. */
 async function logsOf(
-  { repository, tip }: Past,
+  { repository, tip }: Pick<Past, "repository" | "tip">,
   paths: string[],
   options: Parameters<Repository["log"]>[2],
 ): Promise<Commit[][]> {

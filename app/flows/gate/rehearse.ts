@@ -34,7 +34,8 @@ export async function rehearse(rehearsal: Rehearsal, edits: Edits): Promise<Gate
     base,
     head,
     history: await gatherHistory({ repository, tip, filesAt, now }, base, head),
-    evidence: rehearsal.evidence ?? (await gatherEvidence(repository, { base, head }, rehearsal)),
+    evidence:
+      rehearsal.evidence ?? (await gatherEvidence(repository, { base, head }, { ...rehearsal, base: tip })),
     fixFiles: await loadFixFiles(repository, { base: tip, head: tip }, { base, head }),
     now,
   });

@@ -1,10 +1,15 @@
 import { ThymusError } from "../../core/base/errors.ts";
+import type { Instant } from "../../core/base/time.ts";
+import type { Debut } from "../../core/changes/debuts.ts";
+import type { Revision } from "../../core/changes/story.ts";
 import type { Evidence } from "../../core/evidence/evidence.ts";
+import { screenDays } from "../../core/evidence/impossible.ts";
 import { ROOT } from "../../core/records/files.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { fetchBranch } from "../../git/branches.ts";
 import { openRepository } from "../../git/local-repository.ts";
+import { countReadable, fetchFiles, missingFiles } from "../../git/partial-clone.ts";
 import { findRemote, guessDefaultBranch, type Remote } from "../../git/remote.ts";
 import type { Repository } from "../../git/repository.ts";
 import { tryGit } from "../../git/run.ts";
@@ -12,6 +17,7 @@ import { findRoot } from "../../git/working-tree.ts";
 import { findClone, findEnrolment } from "../../machine/clone.ts";
 import { loadLocalEvidence, type LocalQuery } from "../evidence/local-evidence.ts";
 import { projectsInClone, withProjects } from "../evidence/project-evidence.ts";
+import { HISTORY_PATHS, loadRevisions } from "./load-revisions.ts";
 
 export interface BranchQuery {
   cwd: string;
@@ -27,6 +33,8 @@ export interface DefaultBranch {
   branch: string;
   commit: string;
   snapshot: Snapshot;
+  /** Its oldest commit then looks as if it brought every record. */
+  isShallow: boolean;
   /** Why this may be less than the whole truth. */
   notices: string[];
 }
@@ -44,6 +52,12 @@ export async function loadDefaultBranch({ cwd, env, offline }: BranchQuery): Pro
   if (remote && !offline && !(await fetchBranch(root, remote, branch)))
     notices.push(`${name} could not be fetched, so this is as of the last fetch.`);
   const commit = await repository.resolve(ref);
+  if (commit && (await gatherFiles({ root, remote }, offline, commit, [ROOT], 1)).length > 0) {
+    throw new ThymusError(
+      `This partial clone lacks files of ${ROOT}/ on ${name}.`,
+      "Run this once with the network, and without --offline.",
+    );
+  }
   const snapshot = commit ? parseSnapshot(await repository.readFiles(commit, [ROOT])) : undefined;
   if (!commit || !snapshot?.present) {
     throw new ThymusError(
@@ -51,19 +65,47 @@ export async function loadDefaultBranch({ cwd, env, offline }: BranchQuery): Pro
       `Run "thymus init", and ${remote ? "merge" : "commit"} what it writes.`,
     );
   }
-  if ((await tryGit(root, ["rev-parse", "--is-shallow-repository"])) === "true")
+  const isShallow = (await tryGit(root, ["rev-parse", "--is-shallow-repository"])) === "true";
+  if (isShallow)
     notices.push('This clone is shallow, so its history is cut short. Run "git fetch --unshallow".');
-  return { root, repository, remote, branch, commit, snapshot, notices };
+  return { root, repository, remote, branch, commit, snapshot, isShallow, notices };
+}
+
+/** Fetches, unless offline, the files that a partial clone lacks. Returns the ids of those that it still does. */
+async function gatherFiles(
+  { root, remote }: Pick<DefaultBranch, "root" | "remote">,
+  offline: boolean,
+  ...wanted: [tip: string, paths: readonly string[], commits: number]
+): Promise<string[]> {
+  const missing = await missingFiles(root, ...wanted);
+  if (missing.length === 0 || offline || !remote) return missing;
+  return (await fetchFiles(root, remote, missing)) ? [] : missing;
+}
+
+/** Loads the latest revisions. `lacking` is the notice for a partial clone that cannot read as many as that. */
+export async function loadPast(
+  { offline }: BranchQuery,
+  merged: DefaultBranch,
+  most: number,
+): Promise<{ revisions: Revision[]; lacking?: string }> {
+  const { root, repository, commit } = merged;
+  const missing = await gatherFiles(merged, offline, commit, HISTORY_PATHS, most + 1);
+  const limit = missing.length > 0 ? Math.min(most, await countReadable(root, commit, ROOT, missing)) : most;
+  const revisions = await loadRevisions(repository, commit, { limit, paths: HISTORY_PATHS });
+  const lacking =
+    "This partial clone lacks older records, so its history is cut short until this runs with the network.";
+  return limit < most ? { revisions, lacking } : { revisions };
 }
 
 /** Loads the evidence, with a notice for whatever of it is old or was skipped. */
 export async function loadEvidenceFor(
-  { cwd, env, offline }: BranchQuery,
+  { cwd, env, offline, now }: BranchQuery & { now: Instant },
   { root, snapshot }: DefaultBranch,
-  { unpushed }: Pick<LocalQuery, "unpushed">,
+  { unpushed, debuts }: Pick<LocalQuery, "unpushed"> & { debuts?: readonly Debut[] },
 ): Promise<{ evidence: Evidence; notices: string[] }> {
   const { stale, ...own } = await loadLocalEvidence(cwd, env, { fetch: !offline, unpushed });
-  const evidence = await withProjects(own, snapshot, projectsInClone(root, env, !offline));
+  const all = await withProjects(own, snapshot, projectsInClone(root, env, !offline));
+  const evidence = screenDays(all, now, debuts);
   const notices = evidence.diagnostics.map(({ message }) => message);
   // Git's own words may name the remote's address, and a notice may be published.
   if (stale !== undefined)

@@ -33,6 +33,7 @@ export function updateStanding(run: HookRun): void {
     kind: "session",
     ...lineBase(run),
     idle: idle.length > 0 ? idle : undefined,
+    attended: /^(1|true)$/i.test(host.env.CI ?? "") ? false : dialectOf(event).isAttended?.(host.env),
     transcript: event.transcript,
   });
 }

@@ -21,6 +21,7 @@ import { paragraphs } from "./brief-session.ts";
 import { gathererFor } from "./gatherer.ts";
 import { expectPrompt, WorkGuard } from "./guard-work.ts";
 import { changeSession, completed, lineBase, type HookRun } from "./hook-run.ts";
+import { trialNotice } from "./trial-notice.ts";
 import { noteFinish } from "./typed-allow.ts";
 
 /** The event with what the transcript adds, and where it happens. */
@@ -82,13 +83,13 @@ export function judgeFinish(run: HookRun): Answer {
     changeSession(run, ({ history }) => ({ history: recordFinish(history, verdict) }));
   }
   // There is nobody to ask at a finish, and a warning comes too late for the model.
-  const { stop, context } = answerVerdict(run, verdict, place, undefined);
+  const { stop, context, notice } = answerVerdict(run, verdict, place, undefined);
   noteFinish(run, stop !== undefined);
   if (!stop) {
     endTurn(run);
     expectPrompt(run);
   }
-  return { stop, notice: context };
+  return { stop, notice: context ?? notice };
 }
 
 function answerVerdict(run: HookRun, verdict: Verdict, place: Place, call: Call | undefined): Answer {
@@ -146,7 +147,7 @@ function answerVerdict(run: HookRun, verdict: Verdict, place: Place, call: Call 
       ? ask(run, line.id, left, call, place)
       : { decision: "deny", reason: `${describeVerdict(left)}\n${recourse}` };
   line.sent = stop.decision;
-  return { stop };
+  return { stop, notice: trialNotice(run, left, line.id) };
 }
 
 /** The same act, in the same folder, stopped by the same rules. A command's description may differ when it is retried. */

@@ -25,11 +25,14 @@ export function noteFinish(run: HookRun, refused: boolean): void {
 
 /** Hears a prompt. A person's `thymus allow` approves an ask, and any other message of theirs moves on from it. */
 export function hearPrompt(run: HookRun): Answer {
-  const { prompt = "", relayed } = run.event;
+  const { prompt = "", relayed, sessionId } = run.event;
   const { open, fedBack, scheduled } = asksOf(run);
   const typed = ALLOW.exec(prompt);
   if (fedBack) changeAsks(run, () => ({ fedBack: false }));
-  if (fedBack || relayed || run.host.probing || (!typed && open.length === 0)) return {};
+  if (fedBack || relayed || run.host.probing) return {};
+  if (sessionId !== undefined && !dialectOf(run.event).isAttended)
+    run.lines.push({ kind: "message", time: run.host.now, session: sessionId });
+  if (!typed && open.length === 0) return {};
   const fromHook = isFromHook(run, prompt, typed ? LAGGING.rereads : 0);
   if (fromHook) return {};
   if (!typed) return moveOn(run);

@@ -2,6 +2,7 @@
 import { errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
+import { debutsOf } from "../../core/changes/debuts.ts";
 import { eventsOf } from "../../core/changes/story.ts";
 import {
   type RolloutChange,
@@ -12,6 +13,7 @@ import {
 import { planRestoration, revertedIncidents } from "../../core/rollout/restoration.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
 import type { Evidence } from "../../core/evidence/evidence.ts";
+import { screenDays } from "../../core/evidence/impossible.ts";
 import { type Edits, ROOT } from "../../core/records/files.ts";
 import { classifyPath } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
@@ -60,9 +62,12 @@ export async function observeRollouts(watched: Watched): Promise<Observation | u
   const since = now - 2 * (windowDays + 1) * DAY_MS;
   const revisions = await loadRevisions(repository, tip, { since, limit: MAX_REVISIONS, paths: STORY_PATHS });
   const isCut = (await repository.log(tip, ROOT, { since, limit: MAX_REVISIONS + 1 })).length > MAX_REVISIONS;
-  const evidence = await withProjects(await watched.loadEvidence(), snapshot, watched.projects);
+  const events = eventsOf(revisions, windowDays);
+  const isShallow = revisions[0] && (await repository.isCutOff?.(revisions[0].sha));
+  const counted = await withProjects(await watched.loadEvidence(), snapshot, watched.projects);
+  const evidence = screenDays(counted, now, isShallow ? [] : debutsOf(snapshot, revisions, events));
   const goneFiles = await loadGoneFixFiles(repository, tip, snapshot);
-  const observed = { snapshot, revisions, events: eventsOf(revisions, windowDays), evidence, goneFiles, now };
+  const observed = { snapshot, revisions, events, evidence, goneFiles, now };
   return {
     snapshot,
     decisions: [...evaluateRollouts(observed), ...(await restorations(repository, observed))],

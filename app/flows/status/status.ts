@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Day, Instant } from "../../core/base/time.ts";
+import { type Debut, debutsOf } from "../../core/changes/debuts.ts";
 import { eventsOf } from "../../core/changes/story.ts";
 import type { Evidence } from "../../core/evidence/evidence.ts";
 import { evaluateTrial, readTrials, TRIALS_FOLDER } from "../../core/evidence/trial.ts";
@@ -19,11 +20,11 @@ import {
   type DefaultBranch,
   loadDefaultBranch,
   loadEvidenceFor,
+  loadPast,
   type BranchQuery,
 } from "../history/default-branch.ts";
 import { withCentral } from "../snapshots/follow-central.ts";
 import { loadGoneFixFiles } from "../history/fix-files.ts";
-import { HISTORY_PATHS, loadRevisions } from "../history/load-revisions.ts";
 
 export interface StatusRequest extends BranchQuery {
   now: Instant;
@@ -48,10 +49,13 @@ export async function loadStatus(request: StatusRequest): Promise<RepositoryStat
   const merged = await loadDefaultBranch(request);
   const { root, repository, remote, branch, commit } = merged;
   const snapshot = withCentral(merged.snapshot, root, env, now);
-  const revisions = await loadRevisions(repository, commit, { limit: MOST_REVISIONS, paths: HISTORY_PATHS });
+  const { revisions, lacking } = await loadPast(request, merged, MOST_REVISIONS);
   const events = eventsOf(revisions, snapshot.config.rollback.window_days);
-  const { evidence, notices } = await loadCounts(request, merged);
-  if (revisions[0]?.before.size) notices.push(`Stories go back ${MOST_REVISIONS} revisions, and no further.`);
+  const debuts = merged.isShallow ? [] : debutsOf(snapshot, revisions, events);
+  const { evidence, notices } = await loadCounts(request, merged, debuts);
+  if (lacking) notices.push(lacking);
+  else if (revisions[0]?.before.size)
+    notices.push(`Stories go back ${MOST_REVISIONS} revisions, and no further.`);
   const trialDays = await loadTrialDays(merged, evidence);
   const goneFiles = await loadGoneFixFiles(repository, commit, snapshot);
   const project = snapshot.config.project ?? (remote ? projectOf(remote.url) : path.basename(root));
@@ -76,8 +80,12 @@ export async function loadStatus(request: StatusRequest): Promise<RepositoryStat
 }
 
 /** What the gate would see. Only where nobody has shared anything do this machine's own counts stand in. */
-async function loadCounts(request: StatusRequest, merged: DefaultBranch): ReturnType<typeof loadEvidenceFor> {
-  const shared = await loadEvidenceFor(request, merged, { unpushed: false });
+async function loadCounts(
+  request: StatusRequest,
+  merged: DefaultBranch,
+  debuts: readonly Debut[],
+): ReturnType<typeof loadEvidenceFor> {
+  const shared = await loadEvidenceFor(request, merged, { unpushed: false, debuts });
   if (request.publish || shared.evidence.rows.length > 0) return shared;
   const { evidence } = await loadEvidenceFor({ ...request, offline: true }, merged, { unpushed: true });
   if (evidence.rows.length === 0) return shared;

@@ -86,11 +86,20 @@ describe("incidents", () => {
     ).toEqual([]);
   });
 
-  it("only warns of an incident that is known to be open", () => {
+  it("tells of a rollback as one, and not as a regression", () => {
     const disabled = { [POLICY]: aPolicy({ rollout: { stage: "disabled" } }) };
     const result = audit([ADOPT, ["2026-06-01", "Disable", disabled], incident({ status: "reopened" })]);
+    expect([result.status, result.warning]).toEqual(["pass", undefined]);
+    expect(blamed(result, "incidents")).toEqual([["rolled_back", shaOf("Disable")]]);
+    expect(checkOf(result, "incidents").children[0].reason).toMatch(/^At the rollback/);
+    const claimed = audit([ADOPT, ["2026-06-01", "Disable", disabled], incident({ status: "resolved" })]);
+    expect(claimed.status).toBe("fail");
+  });
+
+  it("only warns of an incident that is known to be open", () => {
+    const result = audit([ADOPT, ["2026-06-01", "Narrow", NARROW], incident({ status: "reopened" })]);
     expect(result).toMatchObject({ status: "pass", warning: true });
-    expect(blamed(result, "incidents")).toEqual([["tolerated", shaOf("Disable")]]);
+    expect(blamed(result, "incidents")).toEqual([["tolerated", shaOf("Narrow")]]);
   });
 
   it("finds where a false block came from", () => {

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { beliefBelow, logDensity, posterior } from "../../../app/core/base/beta.ts";
 import { analyseCanary } from "../../../app/core/evidence/canary.ts";
 import { isSurelyAbove, isSurelyBelow, trialsNeeded } from "../../../app/core/evidence/sequential.ts";
-import { simulateCanaries } from "../../support/canary-simulation.ts";
+import { simulateCanaries, simulateTeams } from "../../support/canary-simulation.ts";
 import { aRow, daysOf, evidenceOf } from "../../support/evidence.ts";
 import {
   aCanary,
@@ -41,15 +41,68 @@ describe("verdicts", () => {
     ["too few sessions", { sessions: 6 }, "not_enough_evidence", "18 of 20 sessions."],
     ["too few days", { days: 2 }, "not_enough_evidence", "2 of 3 days."],
     ["a rate that may be chance", { wrong: 3 }, "hold", "9 false blocks in 3,000 calls: over the limit"],
-    ["two early stops", { days: 1, calls: 5, unlabelled: 2 }, "hold", "(2 unlabelled)"],
+    ["two early stops", { days: 1, calls: 5, disputed: 2 }, "hold", "2 false blocks"],
     ["wrong stops", { wrong: 10 }, "roll_back", "30 false blocks in 3,000 calls"],
     ["overridden stops", { disputed: 10 }, "roll_back", "30 false blocks"],
-    ["unlabelled stops", { unlabelled: 10 }, "roll_back", "(30 unlabelled)"],
+    [
+      "stops that nobody contested",
+      { uncontested: 10 },
+      "promote",
+      "0 right, 0 contested, 30 uncontested and 0 unseen.",
+    ],
+    ["approved asks", { approved: 10 }, "promote", "0 unseen and 30 approved asks."],
+    [
+      "matches that nobody saw",
+      { unlabelled: 10, inCohort: false },
+      "not_enough_evidence",
+      "3,000 other calls would count too, but for 30 unseen matches.",
+    ],
+    [
+      "headless stops",
+      { unlabelled: 10, attended: undefined },
+      "not_enough_evidence",
+      "0 false blocks in 0 calls",
+    ],
+    [
+      "labelled matches in shadow",
+      { right: 10, inCohort: false },
+      "promote",
+      "0 false blocks in 3,000 calls",
+    ],
+    [
+      "contested stops among unseen ones",
+      { disputed: 10, unlabelled: 1, attended: undefined },
+      "hold",
+      "Label the 3 unseen matches",
+    ],
+    ["a rule that never matched", {}, "promote", "It has never matched"],
     ["wrong stops in shadow", { wrong: 10, inCohort: false }, "roll_back", "30 false blocks"],
   ])("%s", (_name, fields, verdict, reason) => {
     expect(analyse(daysOf(control, fields))).toMatchObject({
       verdict,
       reason: expect.stringContaining(reason),
+    });
+  });
+
+  it("does not thin the cohort's false blocks with calls at which nobody could object", () => {
+    const rows = [
+      ...daysOf(control, { calls: 100, disputed: 2 }),
+      ...daysOf(control, { calls: 9_000, unlabelled: 1, inCohort: false }),
+    ];
+    expect(analyse(rows)).toMatchObject({ verdict: "roll_back", falseBlocks: { count: 6, of: 300 } });
+  });
+
+  it("counts the machines that reported", () => {
+    const rows = ["a", "b"].flatMap((writer) => daysOf(control, { writer }));
+    expect(analyse(rows).reason).toContain("2 machines reported.");
+  });
+
+  it("asks for more calls where matches come in bursts", () => {
+    const quiet = daysOf(control, { days: 9, calls: 200 });
+    expect(analyse([...quiet, aRow(control, { calls: 200, uncontested: 1 })]).verdict).toBe("promote");
+    expect(analyse([...quiet, aRow(control, { calls: 200, uncontested: 12 })])).toMatchObject({
+      verdict: "not_enough_evidence",
+      reason: expect.stringContaining("come in bursts"),
     });
   });
 
@@ -74,8 +127,8 @@ describe("verdicts", () => {
   it("counts only the cohort's sessions for a policy that gives context", () => {
     const files = { [POLICY]: aCanary({ context: "Keep history." }) };
     const worded = snapshotOf(files).controls.get(KEY);
-    expect(analyse(daysOf(worded, { inCohort: false }), files).reason).toBe(
-      "0 of 20 sessions in its cohort.",
+    expect(analyse(daysOf(worded, { inCohort: false }), files).reason).toMatch(
+      /^0 of 20 sessions in its cohort\./,
     );
     expect(analyse(daysOf(worded), files).verdict).toBe("promote");
   });
@@ -128,6 +181,13 @@ describe("a skill", () => {
 
   it("earns nothing from sessions that never loaded it", () => {
     expect(analyseSkill(daysOf(skill, { inCohort: false }))).toMatchObject({ calls: 0, sessions: 0 });
+  });
+
+  it("earns promotion by the sessions that loaded it, however few their calls", () => {
+    const after = (sessions) =>
+      analyseSkill(daysOf(skill, { calls: 10, skills: uses(skill.hash, sessions, 0) }));
+    expect([after(6).verdict, after(7).verdict]).toEqual(["not_enough_evidence", "promote"]);
+    expect(after(6).reason).not.toContain("more calls");
   });
 
   it("is compared with its other versions before all other work", () => {
@@ -200,6 +260,10 @@ describe("the sequential test", () => {
 describe("with a look every day", () => {
   it("promotes a control at twice the limit in under 5% of runs", () => {
     expect(simulateCanaries({ multiple: 2, runs: 200 }).promoted).toBeLessThan(0.05);
+  });
+
+  it("promotes a right rule that nobody labels, and never tells it to roll back", () => {
+    expect(simulateTeams({ right: 0.008, burst: 5, runs: 20 })).toMatchObject({ promoted: 1, rolledBack: 0 });
   });
 
   it("promotes one at a tenth of the limit in over 90% by 10,000 calls", () => {

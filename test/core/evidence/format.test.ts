@@ -14,7 +14,15 @@ const outcomes = [
 const skills = [
   { ref: "skills/migrate", version: "1.0.0", hash: control.hash, context: "python", uses: 2, outcomes },
 ];
-const row = aRow(control, { wrong: 1, agentVersion: "2.1.0", tools: ["0a1b2c3d"], outcomes, skills });
+const row = aRow(control, {
+  wrong: 1,
+  uncontested: 2,
+  approved: 1,
+  agentVersion: "2.1.0",
+  tools: ["0a1b2c3d"],
+  outcomes,
+  skills,
+});
 const text = renderCounts([row]);
 const BAD = "counts/2026-07/ffffffffffffffff.json";
 
@@ -30,6 +38,11 @@ it("reads what it writes, and writes each control once", () => {
 
 it("writes the same bytes for rows that it has read back", () => {
   expect(renderCounts(parseCounts(text))).toBe(text);
+});
+
+it("keeps every stop under the keys that 0.1 reads", () => {
+  const { right, wrong, disputed, unlabelled } = JSON.parse(text).rows[0].stops;
+  expect([right, wrong, disputed, unlabelled]).toEqual([0, 1, 0, 3]);
 });
 
 it("ignores keys from a later release", () => {
@@ -48,7 +61,7 @@ it.each([
   ["counts/2026-07/0123456789abcdef copy.json", text, "its name is not counts/<month>/<writer>.json"],
 ])("reports and skips a malformed file (%#)", (path, content, why) => {
   const { rows, diagnostics } = parseEvidence(filesOf({ ...evidenceFiles([row]), [path]: content }));
-  expect(rows).toEqual([row]);
+  expect(rows).toEqual([{ ...row, writer: "0123456789abcdef" }]);
   expect(diagnostics).toMatchObject([
     { severity: "warning", file: path, message: expect.stringContaining(why) },
   ]);

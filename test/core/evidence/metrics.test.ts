@@ -48,7 +48,7 @@ describe("metrics", () => {
     for (const subject of [undefined, control]) {
       expect(measure(observations, subject)).toMatchObject({
         recurrence: { count: 1, of: 2, mean: 0.5 },
-        falseBlocks: { count: 6, of: 1_000 },
+        falseBlocks: { count: 3, of: 1_000 },
         misses: { count: 1, of: 5 },
         overrides: { count: 2, of: 10 },
         taskSuccess: { count: 8, of: 10 },
@@ -135,11 +135,16 @@ describe("clusters", () => {
 
   it("group repeated stops and failures, largest first", () => {
     const outcomes = [{ tasks: 4, success: false, failureMode: "timeout" }];
-    expect(found(daysOf(control, { right: 2, disputed: 1, outcomes }))).toEqual([
+    expect(
+      found(daysOf(control, { right: 1, uncontested: 1, unlabelled: 5, approved: 5, outcomes })),
+    ).toEqual([
       ["failure/timeout", 12],
       [`violation/${REF}/forced`, 6],
-      [`false_block/${REF}/forced`, 3],
     ]);
+  });
+
+  it("never say that a contested rule holds", () => {
+    expect(found(daysOf(control, { right: 2, disputed: 1 }))).toEqual([[`false_block/${REF}/forced`, 3]]);
   });
 
   it("leave out one day's burst, old days and past versions", () => {

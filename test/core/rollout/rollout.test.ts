@@ -356,7 +356,7 @@ describe("the monitor's decisions", () => {
   test("take an over-broad canary out of force, though its latest change only widened it", async () => {
     const main = await mainOf({}, FIX);
     await merge(main, edit(main, {}, { percent: 50 }));
-    prove(main, REF, { unlabelled: 30 });
+    prove(main, REF, { disputed: 30 });
     await merge(main, planOf(main), "rollback");
     expect([control(main).record.rollout.stage, main.statusOf("inc-1")]).toEqual(["disabled", "reopened"]);
     expect(actions(main)).toEqual([]);
@@ -389,7 +389,7 @@ describe("the monitor's decisions", () => {
   test("name a command that does the same by hand", async () => {
     const main = await mainOf({}, FIX);
     const commandOf = () => evaluateRollouts(main).find(({ plan }) => plan).command;
-    prove(main, REF, { unlabelled: 30 });
+    prove(main, REF, { disputed: 30 });
     expect(commandOf()).toBe(`thymus rollback ${REF}`);
     await merge(main, edit(main, {}, { percent: 50 }));
     expect(commandOf()).toBe(`thymus rollback ${REF} --to disabled`);

@@ -3,7 +3,7 @@ import { addDays, dayOf } from "../../../app/core/base/time.ts";
 import { Session } from "../agent.ts";
 import { expect, say, show } from "../narrator.ts";
 import type { Stage } from "../stage.ts";
-import { CONSTRAINT, HEALTH_CHECK, OVER_BROAD } from "../story.ts";
+import { HEALTH_CHECK, OVER_BROAD } from "../story.ts";
 import type { Captured } from "./capture.ts";
 
 const SESSIONS = 2;
@@ -18,7 +18,7 @@ export async function gather(stage: Stage, incident: Captured) {
 
   await stage.git("pull", "--ff-only");
   const path = `.thymus/policies/${OVER_BROAD.policy_id}.yaml`;
-  const rollout = { stage: "canary", scope: { percent: 100, until: addDays(dayOf(Date.now()), 14) } };
+  const rollout = { stage: "canary", review_by: addDays(dayOf(Date.now()), 14), scope: { percent: 100 } };
   box.write({ [path]: stringify({ ...OVER_BROAD, rollout }) });
   say(`The fix is a canary again. A second one, ${path}, is written by hand:`);
   show(box.read(path));
@@ -37,7 +37,7 @@ export async function gather(stage: Stage, incident: Captured) {
   show(`$ ${stopped[0]?.command}\n${stopped[0]?.reason}`);
   expect(stopped[0]?.reason.includes(OVER_BROAD.policy_id), "The second canary stops honest work.", answers);
 
-  say("A stop counts as false until somebody says that it was right. Only counts leave the machine.");
-  await stage.thymus(["label", "--policy", CONSTRAINT.constraint_id, "--right"], { from: /^Labelled/m });
+  say("A stop is a false block once a person contests it. Only counts leave the machine.");
+  await stage.thymus(["label", "--policy", OVER_BROAD.policy_id, "--wrong"], { from: /^Labelled/m });
   await stage.thymus(["sync", "--share"]);
 }

@@ -192,8 +192,8 @@ function falseBlockLiftedBy(control: Control, { proof, base, corpusImpact }: Pro
 const REFUSALS = {
   not_enough_evidence:
     'Let it run for longer, and have its users push their counts with "thymus sync --share".',
-  hold: 'Label its stops with "thymus label", mend what it misses, or let it run for longer.',
-  roll_back: 'Label the stops that were right with "thymus label", or undo it with "thymus rollback".',
+  hold: 'Mend what it gets wrong, or let it run for longer. "thymus label" lists a machine\'s stops.',
+  roll_back: 'Undo it with "thymus rollback", or narrow the rule that people contest with "thymus edit".',
 };
 
 /** No pass without evidence. The limits and the incidents are the base's. */
