@@ -39,13 +39,19 @@ it.each([
   expect(await made("free")).toBe(runs);
 });
 
-it("doctor fails where Codex's config keeps it from running the hook", async () => {
+it.each([
+  ["features.hooks", () => "[features]\nhooks = false"],
+  [
+    "thymus's hook off",
+    (home) => `[hooks.state."${home}/.codex/hooks.json:pre_tool_use:0:0"]\nenabled = false`,
+  ],
+])("doctor fails where Codex's config keeps it from running the hook: %s", async (said, setting) => {
   const { box, made } = await wiredCodex("touch locked");
   const config = "../home/.codex/config.toml";
-  box.write({ [config]: `${box.read(config)}\n[features]\nhooks = false\n` });
+  box.write({ [config]: `${box.read(config)}\n${setting(box.home)}\n` });
   expect(await made("locked")).toBe(true);
   expect(await box.thymus(["doctor"])).toMatchObject({
     exit: 1,
-    stdout: expect.stringContaining("features.hooks"),
+    stdout: expect.stringContaining(said),
   });
 });
