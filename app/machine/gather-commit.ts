@@ -6,6 +6,7 @@ import type { GuardedGit } from "./guarded-git.ts";
 
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
 const IGNORED = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--full-name", "--"];
+const UNLIKE_MERGED = ["diff-index", "--cached", "--name-only", "-z", "MERGE_HEAD", "--"];
 
 /** Names the files that matter among those that the commit would hold. Returns undefined when Git cannot tell. */
 export function gatherCommit(git: GuardedGit, need: Need<"commits">, sight: Sight): string[] | undefined {
@@ -19,17 +20,23 @@ export function gatherCommit(git: GuardedGit, need: Need<"commits">, sight: Sigh
   if (!entries) return undefined;
 
   const standings = new Map<string, Standing | undefined>();
-  const [staged, edited]: [string[], string[]] = [[], []];
+  const [staged, edited, gone, removed]: [string[], string[], string[], string[]] = [[], [], [], []];
   for (const entry of entries) {
     const [inIndex = "", inTree = ""] = entry;
     const path = `${root}/${entry.slice(3)}`;
     if (/[AMTU]/.test(inIndex)) staged.push(path);
     if (/[AMTU?]/.test(inTree)) edited.push(path);
+    if (inTree === "D") gone.push(path);
+    if (inIndex === "D") removed.push(path);
     // Whether a newly staged file is ignored only matters if the call takes it out again.
-    if (inIndex !== "A") standings.set(path, inIndex === "?" ? "untracked" : "tracked");
+    if (inIndex !== "A" && !standings.has(path))
+      standings.set(path, inIndex === "?" ? "untracked" : "tracked");
   }
   for (const add of adds.filter(({ flags }) => flags.includes("-f") || flags.includes("--force"))) {
-    const ignored = list(folderOfEffect(add, sight.place) ?? root, [...IGNORED, ...add.operands]);
+    const ignored = list(folderOfEffect(add, sight.place) ?? root, [
+      ...IGNORED,
+      ...(add.operands.length > 0 ? add.operands : [":/"]),
+    ]);
     if (!ignored) return undefined;
     for (const name of ignored) {
       edited.push(`${root}/${name}`);
@@ -49,5 +56,14 @@ export function gatherCommit(git: GuardedGit, need: Need<"commits">, sight: Sigh
     if (!standings.has(path)) standings.set(path, lookUp(path));
     return standings.get(path);
   };
-  return heldByCommit(need, sight, { staged, edited, standingOf });
+  // What a merge brings in is already committed on the other side. With no merge, Git fails.
+  const unlikeMerged = staged.some(need.matters) ? list(root, UNLIKE_MERGED) : undefined;
+  const own = unlikeMerged && new Set(unlikeMerged.map((name) => `${root}/${name}`));
+  return heldByCommit(need, sight, {
+    staged: staged.filter((path) => own?.has(path) ?? true),
+    edited,
+    gone,
+    removed,
+    standingOf,
+  });
 }

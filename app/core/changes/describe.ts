@@ -156,7 +156,7 @@ function describeRule(rule: Rule): string {
 
 function describeMatcher({ run, ...rest }: Matcher): string {
   const spelled = (value: unknown): string => {
-    if (typeof value === "string") return value;
+    if (typeof value === "string" || typeof value === "boolean") return String(value);
     if (Array.isArray(value)) return value.join(" / ");
     return Object.entries(value as object)
       .map(([key, inner]) => `${key} ${spelled(inner)}`)

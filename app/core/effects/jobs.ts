@@ -11,16 +11,28 @@ export interface Stage {
   output: Stream;
 }
 
+/** For each output, the programs of the earlier stages of the pipelines that print into it. */
+const upstream = new WeakMap<Stream, RunEffect[]>();
+
+const printersOf = (output: Stream): RunEffect[] => [
+  ...output.filter((source) => "program" in source),
+  ...(upstream.get(output) ?? []),
+];
+
 /** Notes on each program that prints into a pipe all the programs that come after it. */
 export function markPiped(stages: readonly Stage[], reading: ReadState): void {
+  const last = stages.at(-1)?.output;
+  if (!last) return;
+  const feeders = upstream.get(last) ?? [];
+  upstream.set(last, feeders);
   const later = new Set<string>();
   let end = reading.effects.length;
   for (const { start, output } of stages.toReversed()) {
-    for (const source of later.size > 0 ? output : []) {
-      if (!("program" in source)) continue;
+    for (const source of output === last ? [] : printersOf(output)) {
       // A pipeline of very many programs is left unknown rather than stopped for its size.
       const programs = reading.canAfford(later.size) ? [...later] : [ELLIPSIS];
       reading.spend(programs.length);
+      feeders.push(source);
       (source.pipedTo ??= []).push(...programs);
     }
     for (const effect of reading.effects.slice(start, end)) {

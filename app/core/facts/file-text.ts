@@ -34,43 +34,50 @@ export function isSpeltOut({ kind, edits, content }: PathEffect): boolean {
   return content !== undefined && (content.whole || !content.text.includes(ELLIPSIS));
 }
 
-/** How a file's text comes about. `from` is its text before the call, which only matters unless `isFresh`. */
+/** The changes by which a call makes a file's text. If `isFresh`, the first leaves nothing of the old. */
 export interface Making {
+  path: string;
+  steps: PathEffect[];
   isFresh: boolean;
-  text: (from: string) => string | undefined;
 }
 
 /** Past this many, a call's changes are not followed, so that the work stays linear. */
 const MAX_CHANGES = 200;
 
-const changes = new WeakMap<readonly Effect[], PathEffect[]>();
+const indexes = new WeakMap<readonly Effect[], { changes: PathEffect[]; before: Map<Effect, number> }>();
 
-/** Follows a call's changes to one file, as far as `until`. Returns undefined if the call does not show them. */
+/** Finds a call's changes to one file, as far as `until`. Returns undefined if the call does not show their text. */
 export function makingOf(path: string, effects: readonly Effect[], until?: Effect): Making | undefined {
-  const all =
-    changes.get(effects) ??
-    effects.filter((effect): effect is PathEffect => effect.kind === "write" || effect.kind === "delete");
-  changes.set(effects, all);
-  if (all.length > MAX_CHANGES) return undefined;
-  const end = until ? effects.indexOf(until) : Infinity;
-  const own = all.filter((effect) => mayChange(effect, path) && (!until || effects.indexOf(effect) < end));
+  const { changes, before } = indexes.get(effects) ?? {
+    changes: [] as PathEffect[],
+    before: new Map<Effect, number>(),
+  };
+  for (const effect of before.size === 0 ? effects : []) {
+    before.set(effect, changes.length);
+    if (effect.kind === "write" || effect.kind === "delete") changes.push(effect);
+  }
+  indexes.set(effects, { changes, before });
+  if (changes.length > MAX_CHANGES) return undefined;
+  const own = changes.slice(0, until && before.get(until)).filter((effect) => mayReach(effect, path));
   const start = own.findLastIndex(
     (effect) =>
       effect.path === path && (effect.kind === "delete" || effect.replaces || effect.content?.whole),
   );
   const steps = own.slice(Math.max(start, 0));
-  if (!steps.every((effect) => effect.path === path && isSpeltOut(effect))) return undefined;
-  return {
-    isFresh: start >= 0,
-    text: (from) =>
-      steps.reduce<string | undefined>(
-        (text, step) => (text === undefined ? text : textAfter(text, step)),
-        from,
-      ),
-  };
+  const isShown = steps.every((effect) => effect.path === path && isSpeltOut(effect));
+  return isShown ? { path, steps, isFresh: start >= 0 } : undefined;
 }
 
-function mayChange(effect: PathEffect, path: string): boolean {
+/** Returns the text that the changes make of a file's old one, or undefined if an edit does not fit. */
+export function textMade({ steps }: Making, before: string): string | undefined {
+  return steps.reduce<string | undefined>(
+    (text, step) => (text === undefined ? text : textAfter(text, step)),
+    before,
+  );
+}
+
+/** Tells whether an effect may touch a file, going by the start of its path where that is a glob. */
+export function mayReach(effect: PathEffect, path: string): boolean {
   if (isOnePath(effect)) return effect.recursive ? isAtOrBelow(path, effect.path) : path === effect.path;
   return path.startsWith(effect.path.split(/[*?[…]/, 1).join(""));
 }

@@ -7,7 +7,7 @@ import { grammarOf } from "../effects/programs/catalog.ts";
 import { VERBS } from "../effects/programs/habits.ts";
 import type { Matcher } from "../records/rule.ts";
 import type { Locate, Problem } from "./check-patterns.ts";
-import { parseGlob } from "./glob/glob.ts";
+import { matchesAny, parseGlob } from "./glob/glob.ts";
 import { checkValues, compileMatcher, exclusiveKeysIn } from "./matcher-keys.ts";
 
 export const NEVER_MATCHES = "never-matches";
@@ -19,6 +19,12 @@ export function checkMatcher(matcher: Matcher, at: Locate, vocabulary?: Vocabula
   ];
   return found.length > 0 ? found : checkSpellings(matcher, at, vocabulary);
 }
+
+const NOT_ABOUT_PATHS = [
+  ["pushes", "git push"],
+  ["commits", "git commit"],
+  ["text", "the message of a commit or a pull request"],
+] as const;
 
 function contradictionsIn(matcher: Matcher): Problem[] {
   const found: Problem[] = [];
@@ -53,12 +59,20 @@ function contradictionsIn(matcher: Matcher): Problem[] {
       "Use it with run, write or delete.",
     ]);
   }
-  if (matcher.pushes && keys.length + aboutPath.length > 0) {
+  for (const [key, about] of NOT_ABOUT_PATHS) {
+    if (matcher[key] === undefined || keys.length + aboutPath.length === 0) continue;
     found.push([
-      `pushes is about git push, and ${series([...keys, ...aboutPath])} is not.`,
+      `${key} is about ${about}, and ${series([...keys, ...aboutPath])} is not.`,
       "Give each its own matcher, in a list.",
     ]);
   }
+  if (matcher.becomes !== undefined && keys.some((key) => key !== "write" && key !== "modify"))
+    found.push([`becomes is about a written file, and ${series(keys)} writes none.`, "Use it with write."]);
+  const commands = matcher.commits ? (compileMatcher(matcher).run ?? []) : [];
+  const isCommit = ([program = "", word = "*"]: string[]): boolean =>
+    matchesAny([program], "git") && matchesAny([word], "commit");
+  if (commands.length > 0 && !commands.some(isCommit))
+    found.push(["commits is about git commit, and run names other commands.", "Leave run out."]);
   if (matcher.sql && keys.length + aboutPath.length > 0) {
     found.push([
       `sql is about what a client or a tool runs, and ${series([...keys, ...aboutPath])} is not.`,

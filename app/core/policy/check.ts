@@ -85,6 +85,15 @@ function checkShape(rule: Rule, at: Locate): Diagnostic[] {
     const message = "A schema checks a tool's arguments or a written file, and this rule matches neither.";
     never(at("schema"), message, "Match a call with tool or write.");
   }
+  const required = (rule.requires?.match ?? []).flatMap((matcher) => compileMatcher(matcher).subjects);
+  if (
+    rule.requires?.same_path &&
+    (rule.event === "finish" || ![...subjects, ...required].every(isAboutPath))
+  ) {
+    const message = "same_path compares the file that a call touches with one that an earlier call touched.";
+    const hint = "Use it in a rule about a call, and give read, write, delete or modify in both matches.";
+    never(at("requires", "same_path"), message, hint);
+  }
   rule.except?.forEach((matcher, index) => {
     if (rule.match?.every((each) => sameJson(each, matcher))) {
       never(
@@ -106,6 +115,8 @@ function checkShape(rule: Rule, at: Locate): Diagnostic[] {
   });
   return found;
 }
+
+const isAboutPath = (kind: Subject): boolean => kind === "read" || kind === "write" || kind === "delete";
 
 /** Programs and tools qualify the effects that they cause, so they can excuse those too. */
 function canExcuse(matcher: Matcher, matched: readonly Subject[]): boolean {

@@ -1,6 +1,6 @@
 /** The key `commits`: the files that a commit would add or change. */
 import { asArray, asObject, asString } from "../base/json.ts";
-import type { Effect } from "../effects/effect.ts";
+import type { Effect, RunEffect } from "../effects/effect.ts";
 import { checkoutOf, folderOfEffect } from "../effects/folders.ts";
 import { resolvePath } from "../effects/paths.ts";
 import { isRedirected } from "../facts/branch.ts";
@@ -10,6 +10,13 @@ import { MAYBE, NO, type Truth, truthOf } from "./truth.ts";
 
 /** Tools with which a forge's server makes a commit of the files that the call gives. */
 const COMMITS_FILES = /(^|\/)(push_files|create_or_update_file)$/;
+/** Each commit is followed from the start of its call, so with more than this many they are left unknown. */
+const MAX_COMMITS = 50;
+
+const commits = new WeakMap<readonly Effect[], RunEffect[]>();
+
+const isCommit = (effect: Effect): effect is RunEffect =>
+  effect.kind === "run" && effect.program === "git" && effect.subcommand[0] === "commit";
 
 /** Tells whether the commit that a program or a tool makes would hold a file that one of the globs matches. */
 export function matchCommits(globs: string[], effect: Effect, { effects, place, inquiry }: Scene): Truth {
@@ -23,12 +30,15 @@ export function matchCommits(globs: string[], effect: Effect, { effects, place, 
     const names = files.map(asObject).flatMap((file) => asString(file?.path ?? file?.file_path) ?? []);
     return truthOf(names.some((name) => matters(resolvePath(place.workspace, `./${name}`))));
   }
-  if (effect.kind !== "run" || effect.program !== "git" || effect.subcommand[0] !== "commit") return NO;
+  if (!isCommit(effect)) return NO;
   if (effect.flags.includes("--dry-run")) return NO;
   const folder = folderOfEffect(effect, place);
   const root = folder && checkoutOf(folder, place);
   if (!folder || !root || isRedirected(effect) || "GIT_INDEX_FILE" in effect.env) return MAYBE;
-  const subject = `${folder} ${effects.indexOf(effect)} ${globs.join(" ")}`;
+  const all = commits.get(effects) ?? effects.filter(isCommit);
+  commits.set(effects, all);
+  if (all.length > MAX_COMMITS) return MAYBE;
+  const subject = `${root} ${all.indexOf(effect)} ${globs.join(" ")}`;
   const names = inquiry.get({ fact: "commits", subject, root, folder, commit: effect, matters });
   return names ? truthOf(names.some((name) => matters(resolvePath(root, name)))) : MAYBE;
 }

@@ -1,31 +1,32 @@
 /** The keys `becomes` and `text`: a pattern in a whole file as it would be, or in a whole message. */
 import { asArray, asObject, asString } from "../base/json.ts";
 import type { Effect, Message, ToolEffect } from "../effects/effect.ts";
+import { ELLIPSIS } from "../effects/marks.ts";
 import { followLinks } from "../effects/paths.ts";
-import { isOnePath, makingOf } from "../facts/file-text.ts";
+import { isOnePath, type Making, makingOf, textMade } from "../facts/file-text.ts";
+import { REDACTED } from "../redaction/secrets.ts";
 import type { Scene } from "./match.ts";
-import { MAYBE, NO, type Truth, truthOf } from "./truth.ts";
+import { MAYBE, NO, type Truth, truthOf, YES } from "./truth.ts";
 
 const truthIfKnown = (holds: boolean | undefined): Truth => (holds === undefined ? MAYBE : truthOf(holds));
 
-/** Tests a file's text as the call leaves it, or as it is at `until`. `test` returns undefined when it cannot tell. */
+/** Tests a file's text once some changes are made. `test` returns undefined when it cannot tell. */
 function testFile(
-  path: string,
+  making: Making | undefined,
   about: string,
   test: (text: string) => boolean | undefined,
-  { effects, inquiry }: Scene,
-  until?: Effect,
+  { inquiry }: Scene,
 ): Truth {
-  const making = makingOf(path, effects, until);
   if (!making) return MAYBE;
+  const { path, steps } = making;
   const measure = (before: string): number | undefined => {
-    const text = making.text(before);
-    const holds = text === undefined ? undefined : test(text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n"));
+    const text = textMade(making, before);
+    const holds = text === undefined ? undefined : test(text.replace(/^\ufeff/, ""));
     return holds === undefined ? undefined : Number(holds);
   };
   const answer = making.isFresh
     ? { before: "" }
-    : inquiry.get({ fact: "change", subject: `${path} ${about}`, path, measure });
+    : inquiry.get({ fact: "change", subject: `${path} ${steps.length} ${about}`, path, measure });
   const found = typeof answer === "object" ? measure(answer.before) : answer;
   return truthIfKnown(found === undefined ? found : found > 0);
 }
@@ -33,28 +34,30 @@ function testFile(
 /** Tells whether the pattern is in the written file, once the whole call has run. */
 export function matchBecomes(pattern: string, effect: Effect, scene: Scene): Truth {
   if (effect.kind !== "write") return effect.kind === "unknown" ? MAYBE : NO;
-  if (!isOnePath(effect)) return MAYBE;
-  return testFile(effect.path, `becomes ${pattern}`, (text) => scene.engines.search(pattern, text), scene);
+  const making = isOnePath(effect) ? makingOf(effect.path, scene.effects) : undefined;
+  return testFile(making, `becomes ${pattern}`, (text) => scene.engines.search(pattern, text), scene);
 }
 
 /** Tells whether the pattern is in the message that a program or a tool would record or post. */
 export function matchText(pattern: string, effect: Effect, scene: Scene): Truth {
   if (effect.kind === "unknown") return MAYBE;
-  const source = ("by" in effect && effect.by) || effect;
-  const message = source.kind === "tool" ? messageOfTool(source) : "message" in source && source.message;
+  const message = effect.kind === "tool" ? messageOfTool(effect) : effect.kind === "run" && effect.message;
   if (!message) return NO;
   const files = message.flatMap((part) => (part && typeof part === "object" ? part.file : []));
-  const isWhole = files.length < 2 && !message.includes(null);
   const holds = (filed: string): boolean | undefined => {
     const text = message.map((part) => (part && typeof part === "object" ? filed : (part ?? ""))).join("");
+    // A stored trace has had its wording cut out.
+    const isWhole = files.length < 2 && !message.includes(null) && !text.includes(REDACTED);
     return scene.engines.search(pattern, text.trim()) || (isWhole ? false : undefined);
   };
   const [file] = files;
   if (file === undefined) return truthIfKnown(holds(""));
   // An empty file has yet to be filled, by a program whose writes the call does not show.
   const test = (text: string): boolean | undefined => (text === "" ? undefined : holds(text.trimEnd()));
-  const path = followLinks(file, scene.place.links ?? {}, false);
-  return testFile(path, `${scene.effects.indexOf(source)} text ${pattern}`, test, scene, source);
+  const making = makingOf(followLinks(file, scene.place.links ?? {}, false), scene.effects, effect);
+  const filed = testFile(making, `text ${pattern}`, test, scene);
+  // The rest of the message may settle it, such as a trailer beside a file that cannot be read.
+  return filed === MAYBE && holds(ELLIPSIS) ? YES : filed;
 }
 
 const POSTS = /commit|(pull|merge)_?request|issue|comment|review|note|tag|release|_files?$/i;

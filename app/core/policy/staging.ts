@@ -10,11 +10,16 @@ import { isOnePath } from "../facts/file-text.ts";
 /** What a file is to Git when it is not staged. */
 export type Standing = "tracked" | "untracked" | "ignored";
 
-/** What is known of a checkout. Paths are absolute, and deleted files are left out. */
+/** What is known of a checkout. Paths are absolute. */
 export interface Uncommitted {
+  /** Files that the index adds or changes. */
   staged: Iterable<string>;
   /** Files that differ from the index, or are not in it. */
   edited: Iterable<string>;
+  /** Files that are in the index and not on disk. */
+  gone?: Iterable<string>;
+  /** Files whose deletion is staged. */
+  removed?: Iterable<string>;
   standingOf(path: string): Standing | undefined;
   /** Other files may be edited too, so one that a command names is taken to be. */
   isPartial?: boolean;
@@ -22,6 +27,20 @@ export interface Uncommitted {
 
 /** Commands that fill the index with what their text does not show. */
 const FILLS_INDEX = /^(merge|cherry-pick|revert|rebase|am|update-index|read-tree|stash (pop|apply))$/;
+/** With these, `git add` needs no operand. */
+const ADDS_UNNAMED = [
+  "-A",
+  "--all",
+  "-u",
+  "--update",
+  "-p",
+  "--patch",
+  "-i",
+  "--interactive",
+  "-e",
+  "--edit",
+  "--pathspec-from-file",
+];
 /** Files times commands. Past it the index is unknown, so that the work stays linear. */
 const MAX_WORK = 2_000_000;
 
@@ -37,10 +56,14 @@ export class Staging {
   /** The index may hold more than `staged`. */
   isOpen = false;
   readonly #edited: Set<string>;
+  readonly #gone: Set<string>;
+  readonly #removed: Set<string>;
   readonly #root: string;
   readonly #known: Uncommitted;
   readonly #matters: (path: string) => boolean;
   #ignoresChanged = false;
+  /** The call writes files that it does not name one by one. */
+  #writesMore = false;
   #work = 0;
 
   /** Only the files for which `matters` holds are followed. */
@@ -50,15 +73,25 @@ export class Staging {
     this.#matters = matters;
     this.staged = new Set([...known.staged].filter(matters));
     this.#edited = new Set([...known.edited].filter(matters));
+    this.#gone = new Set(known.gone);
+    this.#removed = new Set(known.removed);
   }
 
   /** Takes in a write or a delete in the checkout. */
   change(effect: Effect): void {
     if (effect.kind !== "write" && effect.kind !== "delete") return;
     const { kind, path, by } = effect;
-    if (!isAtOrBelow(path, this.#root) || !isOnePath(effect) || by?.program === "mkdir") return;
+    if (!isAtOrBelow(path, this.#root) || by?.program === "mkdir") return;
     this.#ignoresChanged ||= /\/(\.gitignore|info\/exclude)$/.test(path);
     const byGit = by?.program === "git" ? by.subcommand[0] : undefined;
+    const isMany = !isOnePath(effect);
+    const mayBeFolder = /^(cp|mv|rsync)$/.test(by?.program ?? "") && posix.extname(path) === "";
+    this.#writesMore ||= kind === "write" && !byGit && (isMany || mayBeFolder || effect.recursive === true);
+    if (isMany) return;
+    if (kind === "write") this.#gone.delete(path);
+    else
+      for (const file of [path, ...this.#among(this.staged, (each) => isAtOrBelow(each, path))])
+        this.#gone.add(file);
     if (kind === "delete" || byGit === "checkout" || byGit === "restore") {
       for (const file of this.#among(this.#edited, (each) => isAtOrBelow(each, path)))
         this.#edited.delete(file);
@@ -70,10 +103,15 @@ export class Staging {
   follow(run: RunEffect, folder: string): string[] | undefined {
     const name = run.subcommand.join(" ");
     if (name === "commit") return this.#commit(run, folder);
+    if (has(run, "--continue", "--abort", "--skip")) {
+      this.staged.clear();
+      this.isOpen = false;
+      return undefined;
+    }
     if (has(run, "--dry-run") || (has(run, "-n") && !FILLS_INDEX.test(name))) return undefined;
     const picks = (): ((path: string) => boolean) => this.#picker(run.operands, folder);
     if (isAdd(run)) {
-      if (run.operands.length > 0 || has(run, "-A", "--all", "-u", "--update") || run.partial)
+      if (run.operands.length > 0 || has(run, ...ADDS_UNNAMED) || run.partial)
         this.#add(run, folder, run.operands, has(run, "-u", "--update"));
     } else if (name === "rm") this.#unstage(picks(), false);
     else if (name === "restore" && has(run, "-S", "--staged"))
@@ -112,7 +150,8 @@ export class Staging {
     const picks = isOnly ? this.#picker(operands, folder) : () => true;
     const held = isOnly && operands.length === 0 ? [] : this.#among(this.staged, picks);
     for (const file of held) this.staged.delete(file);
-    this.isOpen ||= has(run, "--amend", "--pathspec-from-file");
+    const mayNameMore = run.partial === true && run.message?.every((part) => typeof part === "string");
+    this.isOpen ||= has(run, "--amend", "--pathspec-from-file") || mayNameMore === true;
     return held;
   }
 
@@ -130,8 +169,14 @@ export class Staging {
       return;
     if (this.#known.isPartial) this.#assumeEdited(pathspecs, folder);
     const isForced = !isCommit && has(run, "-f", "--force");
-    for (const file of this.#among(this.#edited, this.#picker(pathspecs, folder))) {
-      const standing = this.staged.has(file) ? "tracked" : this.#known.standingOf(file);
+    const picks = this.#picker(pathspecs, folder);
+    this.isOpen ||= this.#writesMore;
+    for (const file of this.#among(this.#gone, picks)) {
+      this.staged.delete(file);
+      this.#removed.add(file);
+    }
+    for (const file of this.#among(this.#edited, picks)) {
+      const standing = this.#standingOf(file);
       const isNew = standing !== "tracked";
       if (standing === undefined || (isNew && !trackedOnly && !isForced && this.#ignoresChanged))
         this.isOpen = true;
@@ -140,6 +185,12 @@ export class Staging {
         this.#edited.delete(file);
       }
     }
+  }
+
+  #standingOf(file: string): Standing | undefined {
+    if (this.staged.has(file)) return "tracked";
+    const standing = this.#known.standingOf(file);
+    return standing === "tracked" && this.#removed.has(file) ? "untracked" : standing;
   }
 
   /** A name with no extension may be a folder, of which nothing is known. */
@@ -153,8 +204,9 @@ export class Staging {
   #unstage(picks: (path: string) => boolean, staysEdited: boolean): void {
     for (const file of this.#among(this.staged, picks)) {
       this.staged.delete(file);
-      if (staysEdited) this.#edited.add(file);
+      if (staysEdited && !this.#gone.has(file)) this.#edited.add(file);
     }
+    for (const file of this.#among(this.#removed, picks)) this.#removed.delete(file);
     if (!staysEdited) for (const file of this.#among(this.#edited, picks)) this.#edited.delete(file);
   }
 

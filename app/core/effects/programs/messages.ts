@@ -5,12 +5,17 @@ import { ELLIPSIS, UNKNOWN, isKnown, isLiteral, shown } from "../marks.ts";
 import type { Stream } from "../flow.ts";
 import type { Invocation } from "./invocation.ts";
 
+/** Among more arguments than this, none is traced to a file, so that the work stays linear. */
+const MAX_ARGUMENTS = 200;
+
+const isOnlyUnknown = (args: string[]): boolean =>
+  args.length <= MAX_ARGUMENTS && args.filter((arg) => !isKnown(arg)).length < 2;
+
 /** Turns a value into parts. In `"$(cat notes)"`, what is unknown is the text of that file. */
-function partsOf({ reading }: Invocation, value: string, source: Stream, others: string[]): Message {
+function partsOf({ reading }: Invocation, value: string, source: Stream, args: string[]): Message {
   if (isKnown(value)) return [shown(value)];
   const [start = "", end = "", ...more] = value.split(UNKNOWN);
-  const isAlone =
-    more.length === 0 && isKnown(start + end) && others.filter((each) => !isKnown(each)).length < 2;
+  const isAlone = more.length === 0 && isKnown(start + end) && isOnlyUnknown(args);
   const file = isAlone ? reading.flow.onlyFileIn(source, reading) : undefined;
   if (file !== undefined) return [shown(start), { file }, shown(end)];
   return [shown(value), null];

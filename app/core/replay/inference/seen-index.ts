@@ -61,6 +61,9 @@ export class SeenIndex {
 
   /** Names the files that matter among those that a commit is seen to hold. */
   heldBy(need: Need<"commits">, sight: Sight): string[] | undefined {
-    return heldByCommit(need, sight, this.#known(), this.#isOpen);
+    const known = this.#known();
+    // Git refuses a commit of nothing, so something was staged out of sight.
+    const isEmpty = heldByCommit({ ...need, matters: () => true }, sight, known)?.length === 0;
+    return heldByCommit(need, sight, known, this.#isOpen || isEmpty);
   }
 }
