@@ -108,3 +108,41 @@ test("the hook gathers what a rule needs, and an incident replays without the di
   );
   expect(judgeAt(set, fromFile.trace, 1).decision).toBe("deny");
 });
+
+test("the hook reads the index and a message's file, and sees an edit overtake the tests", async () => {
+  const requires = { match: { run: "make test" }, succeeded: true, since: { modify: "src/**" } };
+  const rules = [
+    aRule({ id: "data", match: { commits: "**/*.db" } }),
+    aRule({ id: "wip", match: { text: "\\Awip" } }),
+    aRule({ id: "header", match: { write: "src/**" }, except: { becomes: "\\A// Header" } }),
+    aRule({ id: "tests", match: { run: "git push" }, requires }),
+  ];
+  const machine = await useMachine({ ...policyFile("facts", { rules }), "src/a.ts": "// Header\n" });
+  machine.write({ "data/a.db": "", "notes.txt": "wip: a\n" });
+  const send = (moment, command: string, id = command) => {
+    const wiring = { agent: "claude-code", moment, level: "user" } as const;
+    const call = {
+      tool_use_id: id,
+      tool_name: "Bash",
+      tool_input: { command },
+      tool_response: { stdout: "" },
+    };
+    const payload = JSON.stringify({ session_id: "s", cwd: machine.repo, ...call });
+    const { state, env, repo: cwd } = machine;
+    const host = { state, env, cwd, engines: ENGINES, now: Date.now(), refreshInBackground() {} };
+    return answerEvent(parseHookEvent(payload, wiring), wiring, host).stop?.reason;
+  };
+  expect(send("before-tool", "git add -A && git commit -m a")).toMatch(/rule data/);
+  expect(send("before-tool", "git add notes.txt && git commit -m a")).toBeUndefined();
+  expect(send("before-tool", "git commit -F notes.txt")).toMatch(/rule wip/);
+  expect(send("before-tool", "echo a >> src/b.ts")).toMatch(/rule header/);
+
+  expect(send("before-tool", "make test")).toBeUndefined();
+  expect(send("before-tool", "echo a >> src/a.ts")).toBeUndefined();
+  send("after-tool", "echo a >> src/a.ts");
+  send("after-tool", "make test");
+  expect(send("before-tool", "git push")).toMatch(/changed while it ran/);
+  send("before-tool", "make test", "again");
+  send("after-tool", "make test", "again");
+  expect(send("before-tool", "git push")).toBeUndefined();
+});

@@ -1,6 +1,15 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { TEST_PLACE } from "../../../app/core/effects/call.ts";
-import { recordCall, recordFinish, startHistory, UNKNOWN_HISTORY } from "../../../app/core/policy/history.ts";
+import { effectsOf } from "../../../app/core/effects/effects-of.ts";
+import { describeVerdict } from "../../../app/core/policy/wording.ts";
+import {
+  recordCall,
+  recordFinish,
+  recordStart,
+  startHistory,
+  UNKNOWN_HISTORY,
+} from "../../../app/core/policy/history.ts";
 import { judge, setWithRules, shell, write } from "../../support/policies.ts";
 
 const requires = { match: { run: "make test" }, succeeded: true, since: { modify: "src/**" } };
@@ -76,9 +85,12 @@ describe("requires", () => {
   });
 
   it("leaves output that is too long to search unresolved", () => {
-    const costly = { match: { run: "make" }, result: "[ab]{500}c" };
+    const costly = { match: { run: "make" }, result: "a[ab]{500}c" };
     const byResult = setWithRules({ match: { run: "git push" }, requires: costly, on_unknown: "ask" });
-    const history = after(byResult, [ran("make", { result: "a".repeat(1_000_000) })]);
+    const varied = Array.from({ length: 50_000 }, (_, at) => at.toString(2)).join("");
+    const history = after(byResult, [
+      ran("make", { result: `${varied.replaceAll("0", "a").replaceAll("1", "b")} c` }),
+    ]);
     expect(judge(byResult, "git push", { history }).decision).toBe("ask");
   });
 
@@ -128,4 +140,121 @@ describe("finish", () => {
   });
 
   it("never judges a call", () => expect(judge(set, edit).decision).toBe("pass"));
+});
+
+describe("a required step whose outcome is hidden", () => {
+  const set = setWithRules({ match: { run: "git push" }, requires }, { event: "finish", requires });
+  const backgrounded = { tool: "Bash", input: { command: "make test", run_in_background: true } };
+
+  it.each([
+    ran("make test 2>&1 | tail"),
+    ran("make test || true"),
+    ran("make test; echo done"),
+    ran("make test &"),
+    ran("tmux new -d 'make test'"),
+    ran("make test | tail", {}),
+    backgrounded,
+  ])("does not count, and the agent is told why: $input.command", (call) => {
+    const history = after(set, [edit, call]);
+    for (const last of ["git push", "finish"])
+      expect(describeVerdict(judge(set, last, { history }))).toMatch(/^Stopped .* run it plainly/);
+    expect(judge(set, "git push", { history: after(set, [ran("make test")], history) }).decision).toBe(
+      "pass",
+    );
+    expect(describeVerdict(judge(set, "git push", { history: after(set, [edit], history) }))).not.toMatch(
+      /plainly/,
+    );
+  });
+
+  it("is named within one call too", () => {
+    expect(describeVerdict(judge(set, "make test | tail && git push"))).toMatch(/run it plainly/);
+  });
+
+  it.each([ran("set -o pipefail; make test | tail"), ran("make test || exit 1"), ran("make test", {})])(
+    "is not $input.command",
+    (call) => expect(judge(set, "git push", { history: after(set, [edit, call]) }).decision).toBe("pass"),
+  );
+});
+
+describe("a required step that overlaps other calls", () => {
+  const set = setWithRules({ match: { run: "git push" }, requires });
+  const begin = (history, call) => recordStart(set, history, call, TEST_PLACE, effectsOf(call, TEST_PLACE));
+
+  it.each([ran("make test"), { ...ran("make test"), id: "call-1" }])(
+    "does not cover an edit made meanwhile",
+    (test) => {
+      const history = after(set, [edit, test], begin(startHistory(set), test));
+      expect(describeVerdict(judge(set, "git push", { history }))).toMatch(/changed while it ran/);
+      expect(judge(set, "git push", { history: after(set, [test], begin(history, test)) }).decision).toBe(
+        "pass",
+      );
+    },
+  );
+
+  it("counts after an edit elsewhere, or its own", () => {
+    const test = ran("touch src/a && make test");
+    const history = after(set, [ran("touch README"), test], begin(startHistory(set), test));
+    expect(judge(set, "git push", { history }).decision).toBe("pass");
+  });
+
+  it("is forgotten if it never ends", () => {
+    const calls = Array.from({ length: 100 }, (_, id) => ({ ...ran("make test"), id: `${id}` }));
+    expect(calls.reduce(begin, startHistory(set)).running).toHaveLength(16);
+  });
+});
+
+describe("same_path", () => {
+  const sameFile = { match: { read: "**" }, since: { write: "**" }, same_path: true };
+  const set = setWithRules({ match: { write: "**" }, requires: sameFile, on_unknown: "ask" });
+  const editTool = { tool: "Edit", input: { file_path: "/repo/a", old_string: "x", new_string: "y" } };
+  const patch = { tool: "apply_patch", input: { patch: "*** Update File: a\n@@\n-x\n+y" } };
+
+  it.each([
+    [[], editTool, "deny"],
+    [[], patch, "deny"],
+    [[], "sed -i s/x/y/ b a", "deny"],
+    [["cat b"], editTool, "deny"],
+    [["cat a"], editTool, "pass"],
+    [["cd src && head ../a"], patch, "pass"],
+    [["cat *"], editTool, "pass"],
+    [["grep -r x ."], editTool, "deny"],
+    [["cat a"], "sed -i s/x/y/ a b", "deny"],
+    [[], "cat a && sed -i s/x/y/ a", "pass"],
+    [["cat a b", "touch b"], editTool, "pass"],
+    [["cat a b", "touch a"], editTool, "deny"],
+    [["cat a"], "sed -i s/x/y/ *", "ask"],
+  ])("after %j, %j", (earlier, call, decision) => {
+    const history = after(
+      set,
+      earlier.map((command) => ran(command)),
+    );
+    expect(judge(set, call, { history }).decision).toBe(decision);
+  });
+
+  it("agrees with a set of the files read since they were written", () => {
+    const step = fc.tuple(fc.constantFrom("cat", "touch"), fc.constantFrom("a", "b", "a.b", "d/a"));
+    fc.assert(
+      fc.property(fc.array(step, { maxLength: 8 }), fc.boolean(), (steps, isOneCall) => {
+        const commands = steps.map((each) => each.join(" "));
+        const history = after(
+          set,
+          (isOneCall ? [commands.join(" && ")] : commands).map((each) => ran(each)),
+        );
+        const isRead = steps.findLast(([, file]) => file === "a")?.[0] === "cat";
+        expect(judge(set, editTool, { history }).decision).toBe(isRead ? "pass" : "deny");
+      }),
+    );
+  });
+
+  it("keeps the latest files, and no longer knows of the others", () => {
+    const history = after(set, [
+      ran("cat a"),
+      ran(`cat ${Array.from({ length: 600 }, (_, at) => `f${at}`).join(" ")}`),
+    ]);
+    expect(Object.keys(Object.values(history.paths)[0])).toHaveLength(500);
+    expect(["touch f599", "touch a"].map((call) => judge(set, call, { history }).decision)).toEqual([
+      "pass",
+      "ask",
+    ]);
+  });
 });

@@ -9,7 +9,7 @@ rules:
       match: { run: ["{npm,pnpm} test", "{npm,pnpm} run test"] }
       succeeded: true
       since: { modify: ["src/**", "test/**"] }
-    # The exit status is unknown behind a pipe, and on agents that do not report it.
+    # Some agents report no exit status.
     on_unknown: ask
     decision: deny
     message: Run npm test as a command of its own, with no pipe. Push once it passes.

@@ -1,0 +1,3 @@
+constraint_id: licence-header
+version: 1
+statement: Each new Go file starts with the licence header.

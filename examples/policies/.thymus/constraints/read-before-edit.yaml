@@ -1,0 +1,3 @@
+constraint_id: read-before-edit
+version: 1
+statement: Read a file before you change it.
