@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { groupBy, unique } from "../../core/base/collections.ts";
 import { excerpt, series } from "../../core/base/words.ts";
@@ -23,7 +24,8 @@ interface Options extends AuthoringOptions {
 
 /** Reads an argument as a Git URL, or else as a path. */
 export function placeFrom({ cwd }: Context, argument: string): string {
-  return isGitUrl(argument) ? argument : path.resolve(cwd, argument);
+  const file = path.resolve(cwd, argument);
+  return isGitUrl(argument) && !existsSync(file) ? argument : file;
 }
 
 export const importCommand = defineCommand<Options, [from: string]>({
@@ -49,7 +51,7 @@ export const importCommand = defineCommand<Options, [from: string]>({
     const outcome = reportSkill(imported, (added) => [
       describeAdded(added),
       `  It ${describeOrigin(added)}.`,
-      ...describeNeeds(added, wants, working.snapshot),
+      ...describeContent(added, wants, working.snapshot),
       ...(moved.length > 0
         ? [`It has left ${series(moved)}. Commit that too. Agents are without it until it is enabled.`]
         : []),
@@ -61,9 +63,12 @@ export const importCommand = defineCommand<Options, [from: string]>({
   },
 });
 
-function describeNeeds(skill: SkillControl, wants: readonly Want[], snapshot: Snapshot): string[] {
+function describeContent(skill: SkillControl, wants: readonly Want[], snapshot: Snapshot): string[] {
   const vocabulary = snapshot.config;
   const unmet = unmetWants(wants, limitsOf(skill, vocabulary).permissions);
+  const grants = grantsOf(skill, vocabulary);
+  const reviewed = reviewSkill(skill, policySetOf(snapshot)).filter(({ code }) => code !== "grant");
+  const concerns = groupBy(reviewed, ({ phrase }) => phrase);
   const passages = groupBy(wants, (want) => JSON.stringify([unmet.includes(want), want.file, want.line]));
   return [
     ...[...passages.values()].flatMap((group) =>
@@ -73,12 +78,10 @@ function describeNeeds(skill: SkillControl, wants: readonly Want[], snapshot: Sn
         return `  It ${verb} ${series(group.map(({ what }) => what))} for ${want.file}:${want.line}: ${excerpt(quotes, 70)}`;
       }),
     ),
-    ...reviewSkill(skill, policySetOf(snapshot))
-      .filter(({ code }) => code !== "grant")
-      .map(({ phrase, at }) => `  It ${phrase} (${at.file}:${at.line}).`),
-    ...grantsOf(skill, vocabulary).map(
-      ({ entry, lacks }) =>
-        `  It waives the prompt for ${entry}.${lacks ? ` The gate refuses that until its permissions have ${lacks}.` : ""}`,
+    ...[...concerns].map(([phrase, [first]]) => `  It ${phrase} (${first?.at.file}:${first?.at.line}).`),
+    ...(grants.length > 0 ? [`  It waives the prompt for ${series(grants.map(({ entry }) => entry))}.`] : []),
+    ...grants.flatMap(({ entry, lacks }) =>
+      lacks ? `  The gate refuses ${entry} until the permissions have ${lacks}.` : [],
     ),
   ];
 }

@@ -61,6 +61,11 @@ function toolIn(entry: string, vocabulary?: Vocabulary): string {
   return neutralName(tool.includes("__", "mcp__".length) ? tool : `${tool}__*`, vocabulary);
 }
 
+/** Returns what a shell command needs, as far as its text shows. */
+export function needsOfCommand(command: string, vocabulary?: Vocabulary): Needs {
+  return needsOf(effectsOf({ tool: "shell", input: { command } }, TEST_PLACE, vocabulary));
+}
+
 /** Returns what a skill needs in order to use a grant. One for a command needs what that command does. */
 export function needsOfGrant(entry: string, vocabulary?: Vocabulary): Needs {
   const tool = toolIn(entry, vocabulary);
@@ -70,7 +75,7 @@ export function needsOfGrant(entry: string, vocabulary?: Vocabulary): Needs {
       .exec(entry)?.[1]
       ?.replace(/[: ]?\*$/, "")
       .trim();
-  if (command) return needsOf(effectsOf({ tool, input: { command } }, TEST_PLACE, vocabulary));
+  if (command) return needsOfCommand(command, vocabulary);
   return { tools: isBookkeeping(tool) ? [] : [tool], shell: tool === "shell" };
 }
 

@@ -1,13 +1,12 @@
 /** The least permissions under which a skill can do what its text says. It is a proposal: only a run can prove it. */
 import { posix } from "node:path";
 import { decodeLossy, withUnixNewlines } from "../base/text.ts";
-import { TEST_PLACE } from "../effects/call.ts";
-import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
+import type { Vocabulary } from "../effects/effects-of.ts";
 import type { Files } from "../records/files.ts";
 import { SKILL_FILE } from "./folder.ts";
 import { parseSkillText } from "./front-matter.ts";
-import { isWebTool, needsOfGrant, splitGrants } from "./grants.ts";
-import { type Needs, needsOf } from "./needs.ts";
+import { isWebTool, needsOfCommand, needsOfGrant, splitGrants } from "./grants.ts";
+import type { Needs } from "./needs.ts";
 import { grantFor, type Permissions } from "./permissions.ts";
 import { isMarkdown, statementsOf } from "./review/commands.ts";
 import { parseMarkdown, type Passage } from "./review/markdown.ts";
@@ -40,15 +39,13 @@ const CHANGES =
   "write|rewrite|edit|modify|update|create|generate|save|implement|fix|refactor|migrate|add|apply|build|scaffold|copy";
 const PROSE: [pattern: RegExp, tools: string[]][] = [
   [new RegExp(`${ORDER}(?:${CHANGES})(?:e?s)?\\b`, "i"), ["write_file", "edit_file"]],
-  [
-    new RegExp(`\\b(?:run|execute) (?:${PROGRAM}|(?:(?:the|all|your) )?(?:tests?|build|linter))\\b`, "i"),
-    ["shell"],
-  ],
+  [/\b(?:run|execute) (?:(?:the|all|your) )?(?:tests?|build|linter)\b/i, ["shell"]],
   [/\b(?:review|inspect)\w*\b.{0,30}\b(?:pull request|diff|commit)s?\b/i, ["shell"]],
   [/\bWebFetch\b|\b[Ff]etch\b.{0,80}https?:\/\//, ["web_fetch"]],
   [/\bWebSearch\b|\b(?:[Ww]eb search|[Ss]earch the web)\b/, ["web_search"]],
   [/\b(?:dispatch|spawn|launch|use)\b.{0,40}\bsub-?agents?\b|\b(?:Task|Agent)`? tool\b/i, ["subagent"]],
 ];
+const TOLD_TO_RUN = new RegExp(String.raw`\b(?:[Rr]un|[Ee]xecute) ((?:${PROGRAM})\b[\w -]{0,80})`);
 const FORBIDDING = /\b(?:never|do not|don't|must not)\b[^.;]*/gi;
 const MCP_TOOL = /\bmcp__[\w-]{1,100}?__[\w-]+/g;
 /** Reading more of one skill would take seconds, and seldom finds a further need. */
@@ -79,14 +76,14 @@ export function wantsOf(files: Files, vocabulary?: Vocabulary): Want[] {
   const commands = [[SKILL_FILE, skill.text] as const, ...texts].flatMap(([file, text]) =>
     commandsIn(text).map((passage) => ({ file, passage })),
   );
-  for (const { file, passage } of commands.slice(0, MOST_COMMANDS)) {
-    const effects = effectsOf({ tool: "shell", input: { command: passage.text } }, TEST_PLACE, vocabulary);
-    note(file, passage, needsOf(effects));
-  }
+  for (const { file, passage } of commands.slice(0, MOST_COMMANDS))
+    note(file, passage, needsOfCommand(passage.text, vocabulary));
 
   for (const passage of proseOf(skill.text)) {
     const said = passage.text.replace(FORBIDDING, "");
     for (const [pattern, tools] of PROSE) if (pattern.test(said)) note(SKILL_FILE, passage, { tools });
+    const [, command] = TOLD_TO_RUN.exec(said) ?? [];
+    if (command) note(SKILL_FILE, passage, needsOfCommand(command, vocabulary));
     for (const [text] of said.matchAll(MCP_TOOL))
       note(SKILL_FILE, { ...passage, text }, needsOfGrant(text, vocabulary));
     // "The Linear MCP server" is a server's name only in a skill that is named after it.

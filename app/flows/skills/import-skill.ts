@@ -78,8 +78,9 @@ export async function importSkill(
 function originOf(source: SkillSource, id: string, request: ImportRequest, config: Config): Provenance {
   const { onDisk, files, committed = files } = source;
   if (onDisk === undefined) requireReadable(config, PROVENANCE);
-  const stated =
-    request.source === undefined || onDisk === undefined ? undefined : withoutCredentials(request.source);
+  if (onDisk === undefined && request.source !== undefined)
+    throw new ThymusError("--source is for a folder.", "Leave it out: the URL and the commit are recorded.");
+  const stated = request.source && withoutCredentials(request.source);
   if (config.min_version !== undefined && lt(config.min_version, PROVENANCE.since))
     return { source: stated ?? describeSource(source.origin) };
   return stated === undefined

@@ -1,5 +1,5 @@
 /** Reads a skill from where it lives, a Git repository or a folder, with what is true of its origin. */
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { unescape } from "node:querystring";
 import { ThymusError } from "../../core/base/errors.ts";
@@ -39,8 +39,10 @@ export interface SkillSource {
   onDisk?: string;
 }
 
-/** What installing, running or testing a skill leaves in its folder. */
-const LITTER = /(^|\/)(node_modules|__pycache__|\.venv|\.pytest_cache|\.DS_Store)(\/|$)/;
+/** What running a skill, or looking at its folder, leaves there. */
+const LITTER = /(^|\/)(__pycache__|\.pytest_cache|\.DS_Store)(\/|$)/;
+/** Dependencies, which are part of a skill only where its author committed them. */
+const INSTALLED = /(^|\/)(node_modules|\.venv)(\/|$)/;
 /** GitHub's and GitLab's address of a folder or a file. The ref and the path follow, with nothing to tell them apart. */
 const WEB_ADDRESS = /^(https?:\/\/[^/]+\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^?#]+)/;
 const MOST_LISTED = 30;
@@ -124,10 +126,12 @@ async function loadFolder(root: string, folder: string): Promise<SkillSource> {
     throw new ThymusError(`There is no ${SKILL_FILE} in ${folder}.`, hint);
   }
   const onDisk = realpathSync(folder);
-  const names = readdirSync(onDisk).filter((name) => name !== ".git" && !LITTER.test(name));
-  const found = [...readWorkingTree(onDisk, names)].filter(([inner]) => !LITTER.test(inner));
   const tracked = (await tryGit(onDisk, ["ls-files", "-z"]))?.split("\0").filter(Boolean) ?? [];
-  const untracked = found.map(([inner]) => inner).filter((inner) => !tracked.includes(inner));
+  const isTracked = new Set(tracked);
+  const found = [...readWorkingTree(onDisk, ["."])].filter(
+    ([inner]) => !LITTER.test(inner) && (isTracked.has(inner) || !INSTALLED.test(inner)),
+  );
+  const untracked = found.map(([inner]) => inner).filter((inner) => !isTracked.has(inner));
   const hidden = [...(await findIgnored(root, untracked, onDisk)).keys()];
   // A delivered copy hides all of itself, which tells nothing.
   const ignored = hidden.includes(SKILL_FILE) ? [".gitignore"] : hidden;

@@ -8,7 +8,7 @@ import { sameJson } from "../../core/base/json.ts";
 import { series, shellQuote } from "../../core/base/words.ts";
 import { mergeFiles } from "../../core/changes/merge.ts";
 import { fileHash, isSkillContent } from "../../core/records/content-hash.ts";
-import { fileOf, type Files, ROOT, type TreeFile } from "../../core/records/files.ts";
+import { changedPaths, fileOf, type Files, ROOT, type TreeFile } from "../../core/records/files.ts";
 import { filesOfControl } from "../../core/records/layout.ts";
 import { requireReadable } from "../../core/records/min-version.ts";
 import { editRecord } from "../../core/records/render.ts";
@@ -55,10 +55,12 @@ export async function draftUpdate(
   const theirs = contentOf(source.files);
   const origin = { ...source.origin, files_hash: filesHash(theirs) };
   const replaces = was.commit === undefined && !isAsImported(skill);
-  if (PROVENANCE_KEYS.every((key) => key === "commit" || origin[key] === was[key]))
-    return { origin, replaces };
+  const [before, after] = [alike(ancestor, ours), alike(theirs, ours)];
+  // Most of a source's commits are to its other skills.
+  const isSameSource = PROVENANCE_KEYS.every((key) => key === "commit" || origin[key] === was[key]);
+  if (isSameSource && changedPaths(before, after).length === 0) return { origin, replaces };
 
-  const { files, conflicts } = mergeFiles(alike(ancestor, ours), ours, alike(theirs, ours));
+  const { files, conflicts } = mergeFiles(before, ours, after);
   // What a person chose to withhold stays withheld.
   const known = wantsOf(ancestor, snapshot.config).map(({ what }) => what);
   const wants = wantsOf(files, snapshot.config).filter(({ what }) => !known.includes(what));
