@@ -144,6 +144,7 @@ td .badge, .number { white-space: nowrap }
   .facts { grid-template-columns: 84px 1fr }
   .columns { columns: 1 }
   .path { margin: 0 -12px; font-size: 11px }
+  .path small { padding: 0 8px }
   thead { display: none }
   table, tbody { display: block }
   tbody tr { display: flex; flex-wrap: wrap; gap: 4px 10px; padding: 13px 18px }
