@@ -132,7 +132,9 @@ test("the hook reads the index and a message's file, and sees an edit overtake t
     const host = { state, env, cwd, engines: ENGINES, now: Date.now(), refreshInBackground() {} };
     return answerEvent(parseHookEvent(payload, wiring), wiring, host).stop?.reason;
   };
-  expect(send("before-tool", "git add -A && git commit -m a")).toMatch(/rule data/);
+  expect(send("before-tool", "git add -A && git commit -m a")).toMatch(
+    /rule data.*it would commit data\/a.db/,
+  );
   expect(send("before-tool", "git add notes.txt && git commit -m a")).toBeUndefined();
   expect(send("before-tool", "git commit -F notes.txt")).toMatch(/rule wip/);
   expect(send("before-tool", "echo a >> src/b.ts")).toMatch(/rule header/);

@@ -33,7 +33,7 @@ export function provePolicy(
 
   const set = policySetOf(head);
   if (judgeIncident(set, head, addition.incident).status !== "right") {
-    // The check may have run in a way that hid its result, as `npm test | tail` does.
+    // The agent may not have reported how the check ended.
     if (draft.rule.requires && draft.rule.on_unknown !== "ask") {
       return provePolicy(snapshot, addition, { ...draft, rule: { ...draft.rule, on_unknown: "ask" } });
     }

@@ -11,6 +11,7 @@ import type { CallRule, CompiledPolicy, CompiledRule, FinishRule } from "./compi
 import { followWithin, MAX_REFUSALS, type Miss, type SessionHistory, stateOf } from "./history.ts";
 import { layersOf } from "./central-vocabulary.ts";
 import { type Scene, select } from "./match.ts";
+import { committedBy } from "./match-commits.ts";
 import { atRiskBy } from "./match-facts.ts";
 import { failsSchema } from "./match-schema.ts";
 import { findOverLimit, isOverLimit, overLimitMatch } from "./over-limit.ts";
@@ -115,7 +116,10 @@ function judgeCall(rule: CallRule, scene: Scene, history: SessionHistory): Findi
     const asked = scene.inquiry.open.length;
     let truth = select(rule, effect, scene, leastFor(rule));
     if (truth === NO || (truth === MAYBE && !rule.askOnUnknown)) continue;
-    let detail = truth === MAYBE ? whyUnresolved(effect, scene.inquiry.open[asked]) : undefined;
+    let detail =
+      truth === MAYBE
+        ? whyUnresolved(effect, scene.inquiry.open[asked])
+        : whatIsCommitted(rule, effect, scene);
     if (rule.schema) {
       const failure = failsSchema(rule.schema, effect, scene);
       truth = and(truth, failure.truth);
@@ -149,6 +153,15 @@ function withRisk(rule: CallRule, scene: Scene, finding: Finding | undefined): F
       .flatMap((effect) => atRiskBy(rule.match, effect, scene)),
   );
   return atRisk.work.length > 0 ? { ...finding, atRisk, detail: describeLoss(atRisk) } : finding;
+}
+
+/** The command does not show which file a rule about `commits` objects to. */
+function whatIsCommitted({ match }: CallRule, effect: Effect, scene: Scene): string | undefined {
+  const { open } = scene.inquiry;
+  const { length } = open;
+  const names = match.flatMap(({ commits }) => (commits && committedBy(commits, effect, scene)) ?? []);
+  open.length = length;
+  return names.length > 0 ? `it would commit ${names.join(", ")}` : undefined;
 }
 
 function judgeFinish({ after, requires }: FinishRule, history: SessionHistory): Finding {

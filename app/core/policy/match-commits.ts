@@ -6,7 +6,7 @@ import { resolvePath } from "../effects/paths.ts";
 import { isRedirected } from "../facts/branch.ts";
 import { targetOf, touches } from "./glob/path-glob.ts";
 import type { Scene } from "./match.ts";
-import { MAYBE, NO, type Truth, truthOf } from "./truth.ts";
+import { MAYBE, type Truth, truthOf } from "./truth.ts";
 
 /** Tools with which a forge's server makes a commit of the files that the call gives. */
 const COMMITS_FILES = /(^|\/)(push_files|create_or_update_file)$/;
@@ -19,8 +19,18 @@ const isCommit = (effect: Effect): effect is RunEffect =>
   effect.kind === "run" && effect.program === "git" && effect.subcommand[0] === "commit";
 
 /** Tells whether the commit that a program or a tool makes would hold a file that one of the globs matches. */
-export function matchCommits(globs: string[], effect: Effect, { effects, place, inquiry }: Scene): Truth {
-  if (effect.kind === "unknown") return MAYBE;
+export function matchCommits(globs: string[], effect: Effect, scene: Scene): Truth {
+  const names = committedBy(globs, effect, scene);
+  return names ? truthOf(names.length > 0) : MAYBE;
+}
+
+/** Names files of such a commit that the globs match. Returns undefined when that is not known. */
+export function committedBy(
+  globs: string[],
+  effect: Effect,
+  { effects, place, inquiry }: Scene,
+): string[] | undefined {
+  if (effect.kind === "unknown") return undefined;
   const matters = (path: string): boolean =>
     touches(globs, targetOf({ kind: "write", path, fragment: "" }, place), place);
   if (effect.kind === "tool") {
@@ -28,17 +38,17 @@ export function matchCommits(globs: string[], effect: Effect, { effects, place, 
       ? [effect.arguments, ...asArray(effect.arguments.files)]
       : [];
     const names = files.map(asObject).flatMap((file) => asString(file?.path ?? file?.file_path) ?? []);
-    return truthOf(names.some((name) => matters(resolvePath(place.workspace, `./${name}`))));
+    return names.filter((name) => matters(resolvePath(place.workspace, `./${name}`)));
   }
-  if (!isCommit(effect)) return NO;
-  if (effect.flags.includes("--dry-run")) return NO;
+  if (!isCommit(effect)) return [];
+  if (effect.flags.includes("--dry-run")) return [];
   const folder = folderOfEffect(effect, place);
   const root = folder && checkoutOf(folder, place);
-  if (!folder || !root || isRedirected(effect) || "GIT_INDEX_FILE" in effect.env) return MAYBE;
+  if (!folder || !root || isRedirected(effect) || "GIT_INDEX_FILE" in effect.env) return undefined;
   const all = commits.get(effects) ?? effects.filter(isCommit);
   commits.set(effects, all);
-  if (all.length > MAX_COMMITS) return MAYBE;
+  if (all.length > MAX_COMMITS) return undefined;
   const subject = `${root} ${all.indexOf(effect)} ${globs.join(" ")}`;
   const names = inquiry.get({ fact: "commits", subject, root, folder, commit: effect, matters });
-  return names ? truthOf(names.some((name) => matters(resolvePath(root, name)))) : MAYBE;
+  return names?.filter((name) => matters(resolvePath(root, name)));
 }

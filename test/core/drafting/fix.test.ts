@@ -107,13 +107,13 @@ describe("a drafted fix", () => {
     expect([decision(head, "./seed.sh"), decision(head, "npm install")]).toEqual(["deny", "pass"]);
   });
 
-  it("asks when a check's result was hidden", async () => {
+  it("stops a finish after a check whose result was hidden", async () => {
     const trace = aSession(["echo a > src/a.ts", { run: "npm test | tail -3", result: "1 failed" }]);
     const { policy, gate } = await captureAndFix(snapshotOf(), trace, {
       position: "finish",
       expected: "Finish only when the tests pass.",
     });
-    expect(policy.record.rules).toMatchObject([{ event: "finish", on_unknown: "ask" }]);
+    expect(policy.record.rules).toMatchObject([{ event: "finish", on_unknown: "pass" }]);
     expectPass(gate);
   });
 
