@@ -95,7 +95,7 @@ describe.skipIf(!CHROMIUM)("what the dashboard tells", { timeout: 120_000 }, () 
     const next = { [NEXT]: aCanary({ version: "1.1.0", rules: RULES, tests: TESTS }) };
     const rows = () => [
       ...daysOf(controlIn(next), { rule: "migrations", wrong: 20, right: 2 }),
-      aRow(controlIn(next), { rule: "forced", right: 4 }),
+      aRow(controlIn(next), { rule: "forced", right: 4, uncontested: 3, unlabelled: 2, approved: 1 }),
     ];
     const live = aPolicy({ rules: [FORCED, aRule("old", { run: "git gc" })] });
     await open("index.html", [...adopted({ [POLICY]: live }), ["2026-07-28", "Widen", next]], { rows });
@@ -113,14 +113,14 @@ describe.skipIf(!CHROMIUM)("what the dashboard tells", { timeout: 120_000 }, () 
     ]);
     expect(await text("#dropped")).toContain("git gc");
     expect(await text("#counts")).toMatch(
-      /forced 4 0 .*migrations 6 60 .*2026-07-30 migrations 2 20 .*2026-07-28 forced 4 0/,
+      /forced 4 0 3 2 1 0 .*migrations 6 60 .*2026-07-30 migrations 2 20 .*2026-07-28 forced 4 0/,
     );
     expect(await text("#story")).not.toContain("Adopt");
     expect(await text()).not.toContain("holds,");
 
     await go(LIVE_PAGE);
     expect(await text()).toContain("Its next version is policies/no-force-push.next");
-    expect(await text()).not.toMatch(/Roll back|Widen/);
+    expect(await text()).not.toMatch(/Roll back|Record a|Widen/);
   });
 
   it("does not call a policy that fails its tests verified", async () => {

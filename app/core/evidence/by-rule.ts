@@ -3,6 +3,7 @@ import { groupBy, sum } from "../base/collections.ts";
 import type { Day } from "../base/time.ts";
 import type { Control } from "../records/snapshot.ts";
 import type { Row, Stops } from "./evidence.ts";
+import { matchesOf } from "./matches.ts";
 import { addStops } from "./totals.ts";
 
 export interface RuleDay {
@@ -35,10 +36,10 @@ export function addRuleDays(days: readonly RuleDay[]): Pick<RuleDay, "stops" | "
 export function misfiringRule(
   days: readonly RuleDay[],
 ): { rule: string; contested: number; of: number } | undefined {
-  const rules = [...groupBy(days, ({ rule }) => rule)].map(([rule, own]) => {
-    const { wrong, disputed } = addRuleDays(own).stops;
-    return { rule, contested: wrong + disputed };
-  });
+  const rules = [...groupBy(days, ({ rule }) => rule)].map(([rule, own]) => ({
+    rule,
+    contested: matchesOf(addRuleDays(own).stops).contested,
+  }));
   const [worst] = rules.toSorted((a, b) => b.contested - a.contested);
   return worst?.contested ? { ...worst, of: sum(rules.map(({ contested }) => contested)) } : undefined;
 }

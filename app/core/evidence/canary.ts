@@ -180,8 +180,8 @@ export function judgeFalseBlocks(
   return judged("not_enough_evidence", `${seen}: not enough evidence, ${more}.${left}`);
 }
 
-/** To two significant figures. */
-function roundedUp(n: number): number {
+/** Rounds up to two significant figures. */
+export function roundedUp(n: number): number {
   const unit = 10 ** Math.max(0, String(n).length - 2);
   return Math.ceil(n / unit) * unit;
 }

@@ -2,6 +2,7 @@
 import { unique } from "../../core/base/collections.ts";
 import { count } from "../../core/base/words.ts";
 import { addRuleDays, type RuleDay } from "../../core/evidence/by-rule.ts";
+import { matchesOf } from "../../core/evidence/matches.ts";
 import type { ControlDetail } from "../../core/status/detail.ts";
 import { type Content, html, type Markup } from "../html.ts";
 import { figure } from "../status-words.ts";
@@ -11,11 +12,19 @@ import { folded, section } from "./page.ts";
 type Tally = ReturnType<typeof addRuleDays>;
 
 const COLUMNS: Record<string, (tally: Tally) => number> = {
-  Right: ({ stops }) => stops.right,
-  Contested: ({ stops }) => stops.wrong + stops.disputed,
-  Unseen: ({ stops }) => stops.unlabelled,
+  Right: ({ stops }) => matchesOf(stops).right,
+  Contested: ({ stops }) => matchesOf(stops).contested,
+  Uncontested: ({ stops }) => matchesOf(stops).uncontested,
+  Unseen: ({ stops }) => matchesOf(stops).unseen,
+  Approved: ({ stops }) => matchesOf(stops).approved,
   Warnings: ({ warnings }) => warnings,
 };
+
+const LEGEND = html`<p class="legend">
+  A stop is right if a person labelled it so or refused the call, and contested if one labelled it wrong or
+  overrode it. It is uncontested if it was shown and nobody objected, and otherwise unseen. An approved ask is
+  counted apart.
+</p>`;
 
 const LATEST_DAYS = 7;
 
@@ -37,6 +46,7 @@ export function renderRuleCounts(detail: ControlDetail): Content {
   const [newestEarlier = ""] = earlier;
   return section("counts", "Matches", "Of this version, on the machines that share counts", [
     renderTallies("Rule", totals),
+    LEGEND,
     daily(counts.filter(({ day }) => day > newestEarlier)),
     earlier.length > 0 &&
       folded(count(earlier.length, "earlier day"), daily(counts.filter(({ day }) => day <= newestEarlier))),

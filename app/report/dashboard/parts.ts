@@ -1,6 +1,6 @@
 /** How a control or an incident looks, on the front page and on its own. */
 import { count } from "../../core/base/words.ts";
-import type { CanaryVerdict } from "../../core/evidence/canary.ts";
+import { type CanaryVerdict, roundedUp } from "../../core/evidence/canary.ts";
 import type { Dashboard } from "../../core/status/detail.ts";
 import type { Attention, CanaryStatus, ControlStatus, IncidentStatus } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";
@@ -62,19 +62,19 @@ export function renderAttention(site: Dashboard, items: readonly Attention[]): M
 
 export function renderCanary(heading: Content, status: ControlStatus, canary: CanaryStatus): Markup {
   const tone = status.state === status.stage ? VERDICT_TONES[canary.verdict] : "warn";
-  const { verdict, false_blocks: rate, sessions, days, more_calls: moreCalls } = canary;
+  const { verdict, false_blocks: rate, sessions, days, machines, more_calls: moreCalls } = canary;
   const seen = rate
     ? `${figure(rate.count)} in ${count(rate.of, "call")}, so ${intervalOf(rate)}.`
     : "False blocks: unknown.";
   const more =
     verdict === "not_enough_evidence" &&
     moreCalls > 0 &&
-    ` About ${figure(Number(moreCalls.toPrecision(2)))} more clean calls are needed.`;
+    ` About ${figure(roundedUp(moreCalls))} more clean calls are needed.`;
   return html`<li class="canary ${tone}">
     <div>
       <h3>${heading} ${badge(standingOf(status, canary), tone)}</h3>
       <p>${seen}${more}</p>
-      <p>${count(sessions, "session")} over ${count(days, "day")}.</p>
+      <p>${count(sessions, "session")} over ${count(days, "day")}, from ${count(machines, "machine")}.</p>
     </div>
     ${renderInterval(canary)}
   </li>`;

@@ -115,7 +115,9 @@ td .badge, .number { white-space: nowrap }
 .where { color: var(--soft) }
 .zero { color: var(--soft) }
 .counts { table-layout: fixed }
-.counts thead th:first-child { width: 34% }
+.counts thead th:first-child { width: 28% }
+.counts .number { padding-left: 0 }
+.legend { margin: 8px 0 16px; color: var(--soft); font-size: 12px }
 .counts time { margin-right: 8px; color: var(--soft); font-weight: 400 }
 .counts th, .counts td { padding-block: 7px }
 .number { text-align: right; font-variant-numeric: tabular-nums }
