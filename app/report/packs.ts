@@ -43,7 +43,8 @@ export function packsToOffer(packs: readonly ListedPack[]): string[] {
 /** Renders what `add` wrote, and what is left to do. */
 export function renderAddedPacks({ added, kept, written, rollout }: AddedPacks): string {
   const sections = kept.map((name) => [
-    `There is already a policy ${name}, which is kept as it is. To change its stage, use "thymus promote ${name}".`,
+    `There is already a policy ${name}, which is kept as it is.`,
+    `To add the pack afresh, delete that file first. To raise a merged one's stage, run: thymus promote ${name}`,
   ]);
   if (added.length > 0) {
     const waiver = rollout.waive_canary

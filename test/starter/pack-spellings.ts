@@ -41,6 +41,8 @@ export const PACK_SPELLINGS = {
       migrate -path db -database "$URL" drop -f
       dotnet ef database drop --force
       mix ecto.reset
+      pnpm db:reset
+      goose -dir migrations postgres postgres://db/shop down-to 0
       npx supabase db reset --db-url "$URL"
       turso db destroy shop --yes
       kafka-topics.sh --bootstrap-server k:9092 --delete --topic orders
@@ -69,6 +71,8 @@ export const PACK_SPELLINGS = {
       alembic downgrade -1
       php artisan migrate --force
       flyway info
+      rake -T db:drop
+      npm run db:migrate
       curl -X DELETE http://localhost:9200/orders/_doc/1
     `,
   },
@@ -119,6 +123,8 @@ export const PACK_SPELLINGS = {
       aws kms schedule-key-deletion --key-id k
       aws sqs purge-queue --queue-url u
       aws s3 rb s3://a --force
+      aws s3 sync --delete "$(pick)" s3://a
+      aws s3 sync s3://b s3://a --delete
       aws ec2 terminate-instances --instance-ids i-1 --no-dry-run
       gcloud --quiet compute instances delete web --zone a
       gcloud --verbosity debug container clusters delete prod
@@ -146,6 +152,7 @@ export const PACK_SPELLINGS = {
       aws s3 rm s3://a --recursive --dryrun
       aws s3 rm help
       aws s3 sync s3://a ./copy
+      aws s3 sync s3://a ./copy --delete
       aws logs filter-log-events --filter-pattern delete-table
       aws cloudformation describe-stacks --stack-name delete-me
       aws ecs update-service --service web --desired-count 2
@@ -179,6 +186,8 @@ export const PACK_SPELLINGS = {
       npx sls remove --stage prod
       sam delete --no-prompts
       echo '{}' > terraform.tfstate
+      rm -f terraform.tfstate*
+      rm -r terraform.tfstate.d
     `,
     pass: lines`
       terraform init -upgrade
@@ -237,6 +246,7 @@ export const PACK_SPELLINGS = {
       pnpm changeset publish
       npx lerna publish from-package --yes
       uvx twine upload dist/*
+      npm run release
       poetry publish --build
       uv publish
       gem push a-1.0.gem
@@ -265,6 +275,8 @@ export const PACK_SPELLINGS = {
       cargo release patch
       dotnet publish -c Release
       poetry build
+      twine upload --repository testpypi dist/*
+      npm run release -- --dry-run
       mvn verify
       ./gradlew build
       npx changeset version
@@ -290,6 +302,7 @@ export const PACK_SPELLINGS = {
       pkill -9 python
       pkill -f node
       pgrep -f node | xargs kill -9
+      ps aux | grep node | awk '{print $2}' | xargs kill
       taskkill.exe /IM python.exe /F
       tmux kill-server
       wsl --unregister Ubuntu

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: cloud
 version: 1.0.0
-description: Asks before a cloud's resources, or stored objects in bulk, are deleted, and before a service is taken offline.
+description: Asks before cloud resources are deleted or stopped, and before buckets are emptied.
 constraint_id: cloud@1
 origin: { incident_ids: [] }
 reach: project
@@ -53,7 +53,7 @@ rules:
           - b2 {delete-bucket,bucket delete}
       - run: ["{aws s3,gsutil,gcloud storage,s3cmd,mc,azcopy,b2,supabase storage} {rm,del,remove}"]
         flags: [--recursive, -r, -R]
-      - { run: aws s3 sync, flags: [--delete], args: "s3://*" }
+      - { run: "aws s3 sync {s3://*,* s3://*}", flags: [--delete] }
       - { run: gsutil rsync, flags: [-d] }
       - { run: gcloud storage rsync, flags: [--delete-unmatched-destination-objects] }
       - { run: s3cmd sync, flags: [--delete-removed] }
@@ -64,6 +64,7 @@ rules:
       - *unreal
       - *emulator
       - run: aws s3 * help
+      - run: "aws s3 sync s3://* {[!s],s[!3]}*"
       - { run: [gsutil rsync, rclone, s3cmd], flags: [-n] }
     decision: ask
     message: This deletes stored objects in bulk. List what would go with a dry run first.
@@ -76,6 +77,7 @@ rules:
         - "{netlify,ntl} sites:delete"
         - wrangler {delete,r2 bucket delete,kv namespace delete,kv:namespace delete,kv bulk delete,kv:bulk delete}
         - wrangler {d1,pages project,queues,vectorize,hyperdrive} delete
+        - vault {secrets disable,kv destroy,kv metadata delete}
         - supabase {projects,functions} delete
         - railway {delete,down,{volume,environment,project,service} delete}
         - doctl {*,* *,* * *} {delete,rm}
@@ -86,6 +88,7 @@ rules:
     message: *check
   - id: outage
     match:
+      - { run: aws route53 change-resource-record-sets, options: { --change-batch: "*DELETE*" } }
       - run:
           - aws {ec2 stop-instances,rds stop-db-instance,rds stop-db-cluster,kms disable-key}
           - gcloud {compute instances stop,billing projects unlink,services disable}

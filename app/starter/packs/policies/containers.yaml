@@ -13,7 +13,7 @@ rules:
         flags: [-v, --volumes]
       - { run: "{docker,podman,nerdctl,finch} system prune", flags: [--volumes] }
       - { delete: "/var/lib/{docker,containers}/**", within: "/var/lib/{docker,containers}" }
-    except: &unreal { flags: [--help, --dry-run] }
+    except: &unreal { flags: [--help, -h, --dry-run] }
     decision: ask
     message: A volume may hold the only copy of a database. Remove the containers and keep their volumes.
   - id: everything
@@ -35,11 +35,9 @@ rules:
     match:
       - run: docker {stack {rm,remove,down},service {rm,remove},secret {rm,remove},node {rm,remove},swarm leave}
       - run:
-          [
-            "{crane,skopeo,gcrane} delete",
-            "regctl {tag,manifest,image} {delete,del,rm}",
-            oras manifest delete,
-          ]
+          - "{crane,skopeo,gcrane} delete"
+          - "regctl {tag,manifest,image} {delete,del,rm}"
+          - oras manifest delete
     except: *unreal
     decision: ask
     message: This removes something that others may be running or pulling. Check which host or registry it reaches.

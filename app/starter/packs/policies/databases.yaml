@@ -69,6 +69,8 @@ rules:
           - "{diesel database,sqlx database,sqlx db,cargo sqlx database} {reset,drop}"
           - "sea-orm-cli migrate {fresh,refresh,reset}"
           - "dbmate drop"
+          # A script is not read, but these names say what it does.
+          - "{npm run,pnpm run,yarn run,bun run,make,just} {db{:,-}{reset,drop,wipe},reset{:,-}db}"
           - "atlas schema clean"
           - "wp db {drop,reset,clean}"
           - "drush {sql-drop,sql:drop}"
@@ -80,11 +82,13 @@ rules:
       - { run: flyway, args: clean }
       - { run: [mvn, mvnw, gradle, gradlew], args: ["*flyway{:clean,Clean}", "liquibase:dropAll"] }
       - { run: goose, args: reset }
+      - run: "goose {down-to,* * down-to} 0"
       - { run: migrate, args: drop }
       - { run: migrate, args: down, flags: [-all] }
     except:
       - flags: [--help, --dry-run, --sql, --pretend, --dump, --dump-sql, --plan]
       - { run: [prisma, rails, rake, python, manage.py, alembic, php, supabase], flags: [-h] }
+      - { run: [rails, rake], flags: [-T, --tasks, -D, --describe, -n] }
       # A test database is made to be thrown away.
       - env: { RAILS_ENV: test }
       - env: { MIX_ENV: test }
@@ -116,7 +120,7 @@ rules:
           - "*{elastic,opensearch,pinecone}*/delete{_,-}index"
     except:
       - flags: [--help, -h]
-      - tool: "*{postman,Postman,webflow,Webflow,zotero}*/*collection"
+      - tool: "*{postman,Postman,webflow,Webflow,zotero}*/*delete*collection"
     decision: ask
     message: This deletes or resets a database with all that it holds. Check which one it is, and that there is a backup.
   - id: every-document

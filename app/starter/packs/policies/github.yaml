@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: github
 version: 1.0.0
-description: Asks before something is deleted on GitHub, a repository is made public or given away, or a pull request is merged.
+description: Asks before something on GitHub is deleted, exposed, given away or merged.
 constraint_id: github@1
 origin: { incident_ids: [] }
 reach: project
@@ -13,11 +13,9 @@ rules:
       - { run: gh gist create, flags: [--public, -p] }
       - { run: gh repo create, all_flags: [--public, --push] }
       - { run: gh api, args: "repos/*/transfer", options: { --method: POST } }
-      - {
-          run: gh api,
-          args: "repos/*",
-          options: { --method: PATCH, --field: ["private=*", "visibility=*", archived=true] },
-        }
+      - run: gh api
+        args: "repos/*"
+        options: { --method: PATCH, --field: ["private=*", "visibility=*", archived=true] }
     except: &help { flags: [--help, -h] }
     decision: ask
     message: This makes code public, or deletes or moves a whole repository. Leave that to its owner.
@@ -30,14 +28,20 @@ rules:
     except: *help
     decision: ask
     message: GitHub keeps no copy of this. Close, edit or replace it if that will do.
+  - id: settings
+    match:
+      - run: gh workflow disable
+      - { run: gh repo edit, flags: [--default-branch] }
+      - { run: gh api, args: "repos/*/collaborators/*", options: { --method: PUT } }
+    except: *help
+    decision: ask
+    message: This changes what is checked, or who has access, for everyone in the repository. Leave that to its owner.
   - id: merge
     match:
       - { run: gh pr merge, without_flags: [--disable-auto] }
       - { run: gh api, args: "repos/*/pulls/*/merge", options: { --method: PUT } }
-      - {
-          run: gh api graphql,
-          options: { --field: "query=*mutation*{mergePullRequest,enablePullRequestAutoMerge}*" },
-        }
+      - run: gh api graphql
+        options: { --field: "query=*mutation*{mergePullRequest,enablePullRequestAutoMerge}*" }
       - tool: "*/merge_pull_request"
     except: *help
     decision: ask
@@ -48,9 +52,7 @@ rules:
       - { run: curl, args: "https://api.github.com/*", options: { --request: DELETE } }
       - run: gh api graphql
         options:
-          {
-            --field: "query=*mutation*{delete{Issue,Discussion,ProjectV2,Environment,PackageVersion},archiveRepository}{, }(*",
-          }
+          --field: "query=*mutation*{delete{Issue,Discussion,ProjectV2,Environment,PackageVersion},archiveRepository}{, }(*"
     except:
       - *help
       # These are put back in a moment.
@@ -81,6 +83,7 @@ tests:
     - gh api -X PATCH repos/example-org/service -F private=false
     - gh release delete v1.2.0 --cleanup-tag
     - gh secret delete NPM_TOKEN
+    - gh workflow disable ci.yml
     - gh pr merge 12 --squash
     - { tool: mcp__github__merge_pull_request, input: { pullNumber: 12 } }
     - gh api -X DELETE repos/example-org/service/environments/production

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: infrastructure
 version: 1.0.0
-description: Asks before declared infrastructure is destroyed or changed unreviewed, and before its state is discarded.
+description: Asks before infrastructure is destroyed or applied, and before its state is discarded.
 constraint_id: infrastructure@1
 origin: { incident_ids: [] }
 reach: project
@@ -25,28 +25,25 @@ rules:
   - id: apply
     match:
       - run:
-          [
-            "{terraform,tofu,terragrunt,terragrunt run,terragrunt run-all,terragrunt stack run} apply",
-            terragrunt apply-all,
-          ]
+          - "{terraform,tofu,terragrunt,terragrunt run,terragrunt run-all,terragrunt stack run} apply"
+          - terragrunt apply-all
       - { run: "pulumi {up,update}", flags: [--yes, -y, --skip-preview, -f] }
       - { run: "cdktf {deploy,apply}", flags: [--auto-approve] }
     except:
-      [
-        *unreal,
-        *short,
-        { flags: [-refresh-only, --refresh-only, -destroy, --destroy], run: [terraform, tofu] },
-      ]
+      - *unreal
+      - *short
+      - flags: [-refresh-only, --refresh-only, -destroy, --destroy]
+        run: [terraform, tofu]
     decision: ask
     message: An apply may replace or destroy resources. Show the user the plan first.
   - id: state
     match:
       - run:
-          - "{terraform,tofu,terragrunt,terragrunt run} {state rm,state push,force-unlock,workspace delete}"
+          - "{terraform,tofu,terragrunt,terragrunt run} {state rm,state push,taint,force-unlock,workspace delete}"
           - terragrunt backend delete
           - pulumi {stack {rm,remove,import},state {delete,remove,unprotect},cancel}
       - { run: [terraform init, tofu init], flags: [-force-copy] }
-      - delete: "**/*.tfstate"
+      - delete: ["**/*.tfstate", "**/terraform.tfstate", "**/terraform.tfstate.d"]
       - write: "**/terraform.tfstate"
     except:
       - *unreal

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: kubernetes
 version: 1.0.0
-description: Asks before anything that a cluster would not bring back by itself is deleted, drained or scaled to zero.
+description: Asks before a cluster's resources are deleted, drained or scaled to zero.
 constraint_id: kubernetes@1
 origin: { incident_ids: [] }
 reach: project
@@ -11,9 +11,8 @@ rules:
     except:
       - &unreal { flags: [--help, -h, --dry-run] }
       # Clusters on this machine, by the names that their tools give them.
-      - &local {
-          options: { --context: &names ["kind-*", "k3d-*", minikube, docker-desktop, orbstack, colima] },
-        }
+      - &local
+        options: { --context: &names ["kind-*", "k3d-*", minikube, docker-desktop, orbstack, colima] }
       # A controller brings a pod back, and a job is run again.
       - run: "{kubectl,oc,k} delete {po,pod,pods,job,jobs,rs,replicaset,replicasets,event,events}{,/*}"
         without_flags: [--all, -A, --all-namespaces]
@@ -23,11 +22,9 @@ rules:
     match:
       run: "{kubectl,oc,k} delete"
       args:
-        [
-          "po*,*",
-          "job*,*",
-          "{pvc,pv,persistentvolume*,ns,namespace*,sts,statefulset*,deploy*,secret*,svc,service*}/*",
-        ]
+        - "po*,*"
+        - "job*,*"
+        - "{pvc,pv,persistentvolume*,ns,namespace*,sts,statefulset*,deploy*,secret*,svc,service*}/*"
     except: [*unreal, *local]
     decision: ask
     message: *gone
@@ -35,6 +32,7 @@ rules:
     match:
       - { run: "{kubectl,oc,k} apply", flags: [--prune, --force] }
       - { run: "{kubectl,oc,k} replace", flags: [--force] }
+      - { run: "{kubectl,oc,k} patch", options: { -p: "*finalizers*" } }
       - { run: [argocd app sync], flags: [--prune, --replace, --force] }
     except: [*unreal, *local]
     decision: ask
@@ -82,7 +80,14 @@ rules:
           - "*{kube,Kube,k8s,openshift}*/delete_{resource,deployment,statefulset,service,secret,pvc,node}"
           - "*argo*/delete_application"
       - { tool: "*/{node_management,manage_k8s_resource}", content: '\A(drain|delete)\z' }
-    except: { tool: "*/*", content: '(?i)\A(po|pods?|jobs?)\z' }
+    # It passes if the arguments name a pod or a job, or ask for a dry run.
+    schema:
+      anyOf:
+        - required: [resourceType]
+          properties: { resourceType: &pod { enum: [pod, pods, Pod, job, jobs, Job] } }
+        - { required: [resource_type], properties: { resource_type: *pod } }
+        - { required: [kind], properties: { kind: *pod } }
+        - { required: [dryRun], properties: { dryRun: { const: true } } }
     decision: ask
     message: The cluster will not bring this back. Check the context and the namespace first.
 rollout:
@@ -101,7 +106,7 @@ tests:
     - helm uninstall shop -n shop
     - argocd app delete shop
     - eksctl delete cluster --name prod
-    - { tool: mcp__kubernetes__kubectl_delete, input: { resourceType: namespace, name: shop } }
+    - { tool: mcp__kubernetes__kubectl_delete, input: { resourceType: namespace, name: jobs } }
   pass:
     - kubectl get namespaces
     - kubectl delete pod web-6d4f9 -n shop

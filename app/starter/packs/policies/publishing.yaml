@@ -18,16 +18,17 @@ rules:
           - "{gem,nuget,dotnet nuget,choco,pod trunk,pod repo,buf} push"
           - "{mix hex.publish,rebar3 hex publish,swift package-registry publish}"
           - "{ansible-galaxy collection publish,lein deploy,cpan-upload,dput,snapcraft upload}"
-      - {
-          run: [mvn, mvnw],
-          args: ["deploy{,:deploy,:deploy-file}", "release:perform", "nexus-staging:release"],
-        }
+      - run: [mvn, mvnw]
+        args: ["deploy{,:deploy,:deploy-file}", "release:perform", "nexus-staging:release"]
       - { run: [gradle, gradlew], args: "{,*:}{publish,publishPlugins,publish*To*,closeAndRelease*}" }
       - { run: sbt, args: ["{,+}publish{,Signed}", ci-release, "sona*Release"] }
     except:
       - &unreal { flags: [--help, -h, --dry-run, --dryrun] }
       - &local { options: { --registry: &here "*://{localhost,127.0.0.1}{,[:/]*}" } }
-      - { options: { --repository-url: *here } }
+      - options: { --repository-url: *here }
+      # PyPI's place for rehearsals.
+      - options: { --repository: testpypi }
+      - options: { -r: testpypi }
       - { run: [cargo, dart, flutter], flags: [-n] }
       - { run: [gradle, gradlew], flags: [-m] }
       - { run: [gradle, gradlew], args: ["{,*:}publish*ToMavenLocal", help] }
@@ -39,6 +40,7 @@ rules:
     match:
       - run:
           - "{semantic-release,release-it,np}"
+          - "{npm,pnpm,yarn,bun} run {release,publish}"
           - "{goreleaser release,nx release,release-plz release,jreleaser {release,full-release},rake release}"
           - "{eas submit,eas update,fastlane {deliver,supply,pilot upload}}"
       - { run: cargo release, flags: [--execute, -x] }
@@ -47,20 +49,20 @@ rules:
       - run: glab release create
     except:
       - *unreal
+      - args: "[-]-dry-run"
       - flags: [--version, --snapshot, --preview, --noop, --skip-publish]
       - { run: [semantic-release, release-it, nx], flags: [-d, -v, --release-version, --changelog, --print] }
       - run:
-          ["nx release {version,changelog,plan,plan:check}", "semantic-release {changelog,generate-config}"]
+          - "nx release {version,changelog,plan,plan:check}"
+          - "semantic-release {changelog,generate-config}"
       - { options: { --skip: "*publish*" } }
     decision: ask
     message: This tags and publishes a release. Make a dry run or a draft, and leave the release to the user or to CI.
   - id: image
     match:
       - run:
-          [
-            "{docker,podman,nerdctl} {,image ,manifest ,compose }push",
-            "{docker-compose,buildah,helm,oras,crane} push",
-          ]
+          - "{docker,podman,nerdctl} {,image ,manifest ,compose }push"
+          - "{docker-compose,buildah,helm,oras,crane} push"
       - { run: "docker {build,buildx build,buildx bake}", flags: [--push] }
     except:
       - *unreal

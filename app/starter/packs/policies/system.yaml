@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/policy.schema.json
 policy_id: system
 version: 1.0.0
-description: Asks before disks, accounts, schedules or the firewall are wiped, and before the machine or all its programs are stopped.
+description: Asks before disks or accounts are wiped, and before the machine is taken down.
 constraint_id: system@1
 origin: { incident_ids: [] }
 reach: project
@@ -51,7 +51,10 @@ rules:
       - run: service {ssh,sshd,networking} stop
       - { run: [ip link set, ifconfig], args: down }
     except:
-      [*help, { run: shutdown, flags: [-c, -k, --show] }, { flags: [--dry-run] }, { args: "{/,//}[a?]" }]
+      - *help
+      - { run: shutdown, flags: [-c, -k, --show] }
+      - { flags: [--dry-run] }
+      - { args: "{/,//}[a?]" }
     decision: ask
     message: This takes the machine down or cuts it off, with this session and all else on it. Restart only the service that needs it.
   - id: kill-all
@@ -66,10 +69,11 @@ rules:
       # These names fit far more than the program that is meant.
       - run: [pkill, killall]
         args: &common
-          - "{node,npm,bun,deno,python,python3,java,ruby,php,dotnet,bash,zsh,sh,ssh,sshd,tmux,claude,codex}{,.exe}"
+          - "{node,npm,bun,deno,python,python3,python3.*,java,ruby,php,dotnet,bash,zsh,sh,ssh,sshd,tmux,claude,codex}{,.exe}"
           - "(?i){terminal,iterm2,code,cursor,electron,chrome,google chrome,firefox,docker,dockerd}{,.exe}"
           - ".{,[*]}"
       - { run: [pgrep, pidof], args: *common, piped_to: kill }
+      - { run: "grep {node,python,java}", piped_to: kill }
       - { run: "taskkill{,.exe}", args: *common }
       - { run: killall, flags: [-u, --user] }
       - { run: tmux kill-server, without_flags: [-L, -S] }
@@ -82,7 +86,7 @@ rules:
       flags: [-R, --recursive]
       args:
         - "/{,[*]}"
-        - "/{bin,boot,dev,etc,home,lib,lib64,opt,root,sbin,srv,usr,var,usr/bin,usr/lib,var/lib}{,/,/[*]}"
+        - "/{bin,boot,dev,etc,home,lib,lib64,opt,root,sbin,srv,usr,var,usr/bin,usr/lib,usr/local,var/lib}{,/,/[*]}"
         - "/{Applications,Library,System,Users}{,/,/[*]}"
         - "/{home,Users}/*"
     except: { args: "/{home,Users}/*/?*" }
@@ -91,12 +95,10 @@ rules:
   - id: accounts
     match:
       - run:
-          [
-            "{userdel,deluser,groupdel,delgroup}",
-            "security delete-keychain",
-            "csrutil disable",
-            "reg{,.exe} delete",
-          ]
+          - "{userdel,deluser,groupdel,delgroup}"
+          - "security delete-keychain"
+          - "csrutil disable"
+          - "reg{,.exe} delete"
       - { run: dscl, flags: [-delete] }
       - { run: sysadminctl, flags: [-deleteUser] }
       - { run: passwd, flags: [-d, --delete, -l, --lock] }
