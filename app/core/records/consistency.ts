@@ -22,6 +22,11 @@ export function* checkConsistency(snapshot: Snapshot): Problems {
       yield* checkExists(snapshot, "constraint", id, () => filed.locate("conflicts_with", index));
     }
   }
+  for (const [id, exam] of snapshot.exams) {
+    yield* checkExists(snapshot, "constraint", id, () => exam.locate("constraint_id"));
+    if (exam.record.stop.length + exam.record.pass.length === 0)
+      yield error(exam.locate(), "empty", "The exam has no cases.", 'Add calls under "stop" and "pass".');
+  }
   yield* checkExceptions(snapshot);
   for (const incident of snapshot.incidents.values()) yield* checkIncident(snapshot, incident);
   for (const control of snapshot.controls.values()) {

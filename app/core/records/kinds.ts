@@ -1,5 +1,6 @@
 import { configSchema } from "./config.ts";
 import { constraintSchema } from "./constraint.ts";
+import { examSchema } from "./exam.ts";
 import { exceptionSchema } from "./exception.ts";
 import { incidentSchema } from "./incident.ts";
 import { policySchema } from "./policy.ts";
@@ -10,6 +11,7 @@ import { skillTestSchema } from "./skill-test.ts";
 export const KINDS = {
   config: { schema: configSchema, depth: 0 },
   constraint: { schema: constraintSchema, depth: 1 },
+  exam: { schema: examSchema, depth: 1 },
   exception: { schema: exceptionSchema, depth: 1 },
   incident: { schema: incidentSchema, depth: 1 },
   policy: { schema: policySchema, depth: 1 },

@@ -30,7 +30,7 @@ export const CENTRAL_PATHS = [...ENFORCED_PATHS, fromRoot("exceptions")];
 
 export type PathKind =
   | { kind: "config" | "trace" | "corpus" | "codeowners" | "automation" }
-  | { kind: "constraint" | "exception" | "incident"; id: string }
+  | { kind: "constraint" | "exam" | "exception" | "incident"; id: string }
   /** `inner` is a skill file's path from its folder. */
   | { kind: "control"; control: ControlName; inner?: string }
   /** Under `.thymus/` but never read: editor schemas, READMEs and Git's own files. */
@@ -58,6 +58,7 @@ export function classifyPath(path: string): PathKind {
   if (inner.length > 0 || !YAML.test(name)) return { kind: "stray" };
   const stem = name.replace(YAML, "").normalize("NFC");
   if (folder === "constraints") return { kind: "constraint", id: stem };
+  if (folder === "exams") return { kind: "exam", id: stem };
   if (folder === "exceptions") return { kind: "exception", id: stem };
   if (folder === "incidents") return { kind: "incident", id: stem };
   return folder === "policies"
@@ -85,6 +86,10 @@ export function controlPath({ kind, key }: Pick<ControlName, "kind" | "key">): s
 
 export function constraintPath(id: string): string {
   return `${ROOT}/constraints/${id}.yaml`;
+}
+
+export function examPath(constraintId: string): string {
+  return `${ROOT}/exams/${constraintId}.yaml`;
 }
 
 export function incidentPath(id: string): string {

@@ -11,6 +11,7 @@ import { type Config, configSchema, DEFAULT_CONFIG } from "./config.ts";
 import { checkConsistency } from "./consistency.ts";
 import { constraintSchema } from "./constraint.ts";
 import { policyHash, skillHash } from "./content-hash.ts";
+import { examSchema } from "./exam.ts";
 import { exceptionSchema } from "./exception.ts";
 import { type Files, ROOT, type TreeFile } from "./files.ts";
 import { incidentSchema } from "./incident.ts";
@@ -28,7 +29,7 @@ type ControlEntry = Entry<Extract<PathKind, { kind: "control" }>>;
 export const TOO_NEW = "too-new";
 
 const LAYOUT =
-  "Records are config.yaml, constraints/<id>.yaml, incidents/<id>.yaml, policies/<id>.yaml, skills/<id>/, exceptions/<id>.yaml, traces/ and corpus/.";
+  "Records are config.yaml, constraints/<id>.yaml, exams/<constraint>.yaml, incidents/<id>.yaml, policies/<id>.yaml, skills/<id>/, exceptions/<id>.yaml, traces/ and corpus/.";
 
 /** Parses a tree's records. Bad input never throws: it becomes a diagnostic, and the valid records are still read. */
 export function parseSnapshot(files: Files): Snapshot {
@@ -52,6 +53,7 @@ export function parsePart(files: Files): Snapshot {
     present: paths.length > 0,
     config: paths.length > 0 ? parseConfig(ofKind("config"), diagnostics) : DEFAULT_CONFIG,
     constraints: parseById(ofKind("constraint"), constraintSchema, "constraint_id", diagnostics),
+    exams: parseById(ofKind("exam"), examSchema, "constraint_id", diagnostics),
     incidents: parseById(ofKind("incident"), incidentSchema, "incident_id", diagnostics),
     exceptions: parseById(ofKind("exception"), exceptionSchema, "exception_id", diagnostics),
     ...parseControls(ofKind("control"), diagnostics),

@@ -1,6 +1,7 @@
 import type { Diagnostic, Location } from "../base/diagnostics.ts";
 import type { Config } from "./config.ts";
 import type { Constraint } from "./constraint.ts";
+import type { Exam } from "./exam.ts";
 import type { Exception } from "./exception.ts";
 import type { Files } from "./files.ts";
 import type { Incident } from "./incident.ts";
@@ -83,6 +84,8 @@ export interface Snapshot {
   /** Of an invalid file, what is valid in it, with the defaults for the rest. `diagnostics` then says so. */
   config: Config;
   constraints: ReadonlyMap<string, Filed<Constraint>>;
+  /** By the id of their constraint. */
+  exams: ReadonlyMap<string, Filed<Exam>>;
   incidents: ReadonlyMap<string, Filed<Incident>>;
   exceptions: ReadonlyMap<string, Filed<Exception>>;
   /** By key, in sorted order. */

@@ -1,24 +1,15 @@
 /** Cases kept apart from the policies that they test, so that a policy's author need not see them. */
-import * as z from "zod";
+import type * as z from "zod";
 import type { Diagnostic } from "../base/diagnostics.ts";
-import { FORMAT } from "../base/version.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
-import { id } from "../records/fields.ts";
+import { type Exam, examSchema } from "../records/exam.ts";
 import type { Files } from "../records/files.ts";
-import { caseKind, type InlineTest, inlineTestSchema } from "../records/inline-test.ts";
+import type { caseKind, InlineTest } from "../records/inline-test.ts";
 import { parseRecord } from "../records/parse-record.ts";
 import { outcomeOf } from "./outcome.ts";
 import { judgeTest } from "./tests.ts";
 
 export type CaseKind = z.output<typeof caseKind>;
-
-const caseFileSchema = z.strictObject({
-  format: z.literal(FORMAT),
-  constraint_id: id.describe("Without a version: the cases outlive a rewording."),
-  kind: caseKind.default("held_out"),
-  stop: z.array(inlineTestSchema).default([]),
-  pass: z.array(inlineTestSchema).default([]),
-});
 
 export interface Case {
   constraintId: string;
@@ -31,18 +22,20 @@ export function kindOf(test: InlineTest): CaseKind | undefined {
   return typeof test === "string" || Array.isArray(test) ? undefined : test.kind;
 }
 
+/** Lists an exam's cases, those to stop first. */
+export function casesOfExam(exam: Exam): Case[] {
+  const { constraint_id: constraintId, kind } = exam;
+  return (["stop", "pass"] as const).flatMap((expected) =>
+    exam[expected].map((test) => ({ constraintId, kind: kindOf(test) ?? kind, expected, test })),
+  );
+}
+
 /** Reads every YAML file that is not under a dot folder. The diagnostics may quote the cases. */
 export function parseCases(files: Files): { cases: Case[]; diagnostics: Diagnostic[] } {
   const parsed = [...files]
     .filter(([path, { mode }]) => /\.ya?ml$/i.test(path) && !/(^|\/)\./.test(path) && mode !== "symlink")
-    .map(([path, file]) => parseRecord(caseFileSchema, path, file));
-  const cases = parsed.flatMap(({ filed }) => {
-    if (!filed) return [];
-    const { constraint_id: constraintId, kind } = filed.record;
-    return (["stop", "pass"] as const).flatMap((expected) =>
-      filed.record[expected].map((test) => ({ constraintId, kind: kindOf(test) ?? kind, expected, test })),
-    );
-  });
+    .map(([path, file]) => parseRecord(examSchema, path, file));
+  const cases = parsed.flatMap(({ filed }) => (filed ? casesOfExam(filed.record) : []));
   return { cases, diagnostics: parsed.flatMap(({ diagnostics }) => diagnostics) };
 }
 

@@ -14,7 +14,7 @@ import type { WorkingSnapshot } from "./working-snapshot.ts";
 function isRecord(name: string): boolean {
   const kind = classifyPath(name);
   if (kind.kind === "control") return /^(SKILL\.md|skill\.ya?ml)?$/.test(kind.inner ?? "");
-  return ["config", "constraint", "exception", "incident"].includes(kind.kind);
+  return ["config", "constraint", "exam", "exception", "incident"].includes(kind.kind);
 }
 
 function isGivenToAgents(name: string): boolean {
