@@ -115,9 +115,10 @@ export function triggersOfCall(call: Call, effects: readonly Effect[], place: Pl
 }
 
 function addRun(keys: string[], run: RunEffect): void {
-  const wordings = [run, ...(run.passesOptions ? [withPassedOptions(run)] : [])].flatMap(wordingsOf);
-  const names = wordings.flatMap(([program, word = ""]) => [`run:${program}`, `run:${program} ${word}`]);
-  keys.push("run", ...new Set(names));
+  keys.push("run");
+  for (const each of run.passesOptions ? [run, withPassedOptions(run)] : [run]) {
+    for (const words of wordingsOf(each)) keys.push(`run:${words[0]}`, `run:${words[0]} ${words[1] ?? ""}`);
+  }
   if (run.sql !== undefined) keys.push(ON_SQL);
   if (run.partial) keys.push(ON_UNKNOWN);
 }

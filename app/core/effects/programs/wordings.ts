@@ -3,6 +3,7 @@ import type { RunEffect } from "../effect.ts";
 import { parseArguments } from "./arguments.ts";
 import { usualCommand } from "./catalog.ts";
 import { RESOURCES } from "./tables/aliases.ts";
+import { ALIASED } from "./tables/index.ts";
 import { isScriptName } from "./wrappers.ts";
 
 /** No rule names more words. With `MAX_CHOICES` and `MAX_TARGETS`, it bounds the work for one run. */
@@ -31,7 +32,8 @@ export function usualWords(words: readonly string[]): string[] {
 
 /** Keeps and drops each word that may be an option's value. Past the first few, they are all kept or all dropped. */
 function withoutValues({ program, subcommand, operands, unlisted = [] }: RunEffect): string[][] {
-  const words = [...subcommand, ...operands];
+  const words = subcommand.concat(operands);
+  if (unlisted.length === 0) return [[program, ...words.slice(0, MAX_WORDS)]];
   const doubtful = unlisted.flatMap(({ at }) => at ?? []);
   const choices = [...doubtful.slice(0, MAX_CHOICES).map((at) => [at]), doubtful.slice(MAX_CHOICES)];
   let drops: number[][] = [[]];
@@ -69,14 +71,21 @@ function implied([program = "", first, ...rest]: string[], { flags }: RunEffect)
   ];
 }
 
+const HAS_OTHER_WORDS = new Set([...ALIASED, "kubectl", "oc"]);
 const wordings = new WeakMap<RunEffect, string[][]>();
 
 /** Lists the ways to name a run, each beginning with a program. The first is as it was written. */
 export function wordingsOf(run: RunEffect): string[][] {
   let all = wordings.get(run);
   if (!all) {
-    const written = withoutValues(run).flatMap((words) => [words, ...implied(words, run)]);
-    wordings.set(run, (all = written.flatMap((words) => [words, usualWords(words)])));
+    all = [];
+    for (const written of withoutValues(run)) {
+      for (const words of [written, ...implied(written, run)]) {
+        all.push(words);
+        if (HAS_OTHER_WORDS.has(words[0] ?? "")) all.push(usualWords(words));
+      }
+    }
+    wordings.set(run, all);
   }
   return all;
 }

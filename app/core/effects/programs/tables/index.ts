@@ -2,6 +2,7 @@
  * The tables, by each command's full name. All that this file exports is plain data, which the hook's build works out
  * ahead of time.
  */
+import { unique } from "../../../base/collections.ts";
 import type { Table } from "../grammar.ts";
 import { ALIASES } from "./aliases.ts";
 import { FILES } from "./files.ts";
@@ -32,4 +33,9 @@ export const USUAL_WORDS: Record<string, string> = Object.fromEntries(
   Object.entries(ALIASES).flatMap(([usual, others]) =>
     others.split(",").map((other) => [other.includes(" ") ? other : groupOf(usual) + other, usual]),
   ),
+);
+
+/** The programs whose commands have aliases. */
+export const ALIASED: string[] = unique(
+  Object.keys(USUAL_WORDS).map((alias) => alias.split(" ", 1).join("")),
 );
