@@ -26,7 +26,10 @@ export const FILES_WORTH_A_THREAD = 500;
 const LIGHT_OPTIMISING = "--max-inlined-bytecode-size-cumulative=200";
 
 /** Nearly all that a replay allocates is garbage once its file is done, and V8 would let each heap grow fourfold. */
-const SMALL_HEAPS = "--heap-growing-percent=50";
+const SMALL_HEAPS = "--heap-growing-percent=30";
+
+/** For the same reason the second thread's young generation, which would take 48 MB, can be small at little cost. */
+const SMALL_NURSERY = { maxYoungGenerationSizeMb: 12 };
 
 /**
  * Replays files on two threads, by position, for `ReplayOptions.judged`. Whatever is missing is judged afterwards, so
@@ -51,7 +54,10 @@ export async function replayOnTwoThreads(
     env: { ...options.env },
   };
   for (const flag of [LIGHT_OPTIMISING, SMALL_HEAPS]) setFlagsFromString(flag);
-  const worker = new Worker(packagePath("dist/cli/replay-worker.js"), { workerData: job });
+  const worker = new Worker(packagePath("dist/cli/replay-worker.js"), {
+    workerData: job,
+    resourceLimits: SMALL_NURSERY,
+  });
   const theirs = new Promise<FileReplay[]>((resolve) => {
     worker.once("message", resolve).once("error", () => resolve([]));
   });
