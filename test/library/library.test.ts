@@ -98,7 +98,11 @@ test("it takes up a merge after five minutes, and warns of a central repository 
 
   box.setTime(new Date(Date.now() + 6 * 60_000).toISOString());
   const { value, stderr } = await program(box, body);
-  expect(value).toEqual(["pass", expect.stringContaining("example-org/missing has not been read")]);
+  expect(value).toEqual([
+    "deny",
+    expect.stringContaining("example-org/missing has not been read"),
+    expect.stringContaining("what was removed stays in force"),
+  ]);
   expect(stderr).toContain("ThymusWarning: The central repository example-org/missing");
 });
 
