@@ -12,6 +12,7 @@ import { sealSkill } from "../../app/flows/skills/author-skill.ts";
 import { importSkill } from "../../app/flows/skills/import-skill.ts";
 import { draftUpdate } from "../../app/flows/skills/update-skill.ts";
 import { loadWorkingSnapshot } from "../../app/flows/snapshots/working-snapshot.ts";
+import { filesToCopy, writeCopy } from "../../app/machine/skill-folders.ts";
 import { NOW, refusals } from "../support/gate.ts";
 import { serveGit } from "../support/git-host.ts";
 import { MINIMAL, textsOf } from "../support/records.ts";
@@ -128,6 +129,18 @@ describe("from a folder", () => {
       "A",
     ]);
     expect(await box.gate()).toEqual([]);
+  });
+
+  it("finishes a move that was cut short, and never takes a delivered copy for an original", async () => {
+    const original = ".claude/skills/notes";
+    const box = useProject({ [`${original}/SKILL.md`]: skillText() });
+    const adopt = () => box.import(path.join(box.repo, original));
+    const { skill } = await adopt();
+    box.git("restore", original);
+    expect([(await adopt()).moved, box.has(original)]).toEqual([[original], false]);
+    writeCopy(path.join(box.repo, original), filesToCopy(skill));
+    await expect(adopt()).rejects.toThrow(/already a skill named/);
+    expect(box.has(`${original}/SKILL.md`)).toBe(true);
   });
 
   it("deletes nothing that it did not import, and names what is in the way", async () => {

@@ -11,7 +11,7 @@ import { SKILL_FILE } from "../../core/skills/folder.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
 import { realPathOf } from "../../machine/checkout.ts";
 import { entryAt, fingerprintAt, fingerprintOf } from "../../machine/skill-copies.ts";
-import { removeEmptyParents } from "../../machine/skill-folders.ts";
+import { markedFolders, removeEmptyParents } from "../../machine/skill-folders.ts";
 import type { SkillSource } from "./skill-source.ts";
 
 export interface Adoption {
@@ -23,9 +23,11 @@ export interface Adoption {
 /** A skill's folder where some agent loads it. */
 const LOADED = /(^|\/)\.(?!thymus\/)[^/]+\/skills\/[^/]+$/;
 
-/** Tells whether a skill is read from one of this checkout's agent folders. */
+/** Tells whether a skill is read from one of this checkout's agent folders, and is neither thymus's copy nor a clone. */
 export function isAdoptable(checkout: string, { onDisk = "" }: SkillSource): boolean {
-  return onDisk.startsWith(realpathSync(checkout) + path.sep) && LOADED.test(onDisk);
+  const root = realpathSync(checkout);
+  if (!onDisk.startsWith(root + path.sep) || !LOADED.test(onDisk)) return false;
+  return !markedFolders(root).includes(onDisk) && !entryAt(path.join(onDisk, ".git"));
 }
 
 /**

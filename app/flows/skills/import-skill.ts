@@ -55,6 +55,7 @@ export async function importSkill(
   const known = working.snapshot.controls.get(skillKeyIn(id));
   const isHalfMoved =
     known?.kind === "skill" &&
+    known.record.origin.source === origin.source &&
     isAdoptable(working.root, source) &&
     [...files].every(([inner, file]) => file.oid === (known.files.get(inner) ?? file).oid);
   const added = isHalfMoved

@@ -138,7 +138,7 @@ async function loadFolder(root: string, folder: string): Promise<SkillSource> {
   const files = heldInMemory(new Map(found.filter(([inner]) => !ignored.includes(inner))));
   const source = { files, tracked, ignored, shownAs: folder, onDisk };
   const inProject = path.relative(realpathSync(root), onDisk);
-  if (!inProject.startsWith(".."))
+  if (!inProject.startsWith("..") && !existsSync(path.join(onDisk, ".git")))
     return { ...source, origin: { source: `${inProject} in this repository` } };
   // The record is committed, and a path on one person's machine would tell nobody anything.
   const unknown = { origin: { source: `a local folder named ${path.basename(onDisk)}` } };

@@ -89,7 +89,9 @@ function addressOf(
 ): SkillAddress {
   if (request.place !== undefined) return { ...request, place: request.place };
   const { source = "" } = origin;
-  if (!isGitUrl(source) && !(origin.commit !== undefined && path.isAbsolute(source))) {
+  // With no commit, a source is a person's words, which may only begin with a URL.
+  const isFetchable = origin.commit === undefined ? isGitUrl(source) && !source.includes(" ") : source !== "";
+  if (!isFetchable) {
     throw new ThymusError(
       `${control} has no Git URL as its source.`,
       `Give one: "thymus skill update ${id} URL --folder PATH". For a folder, run "thymus edit ${control} --from FOLDER".`,
