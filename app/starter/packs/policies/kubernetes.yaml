@@ -75,21 +75,24 @@ rules:
   - id: tools
     match:
       - tool:
-          - "*/{kubectl_delete,helm_uninstall,uninstall_helm_chart,resources_delete,k8s_delete_resource}"
+          - "*/{helm_uninstall,uninstall_helm_chart}"
           - "*/*{delete_namespace,namespace_delete,namespaces_delete,drain_node,node_drain,uninstall_release}"
           - "*{kube,Kube,k8s,openshift}*/delete_{resource,deployment,statefulset,service,secret,pvc,node}"
           - "*argo*/delete_application"
       - { tool: "*/{node_management,manage_k8s_resource}", content: '\A(drain|delete)\z' }
-    # It passes if the arguments name a pod or a job, or ask for a dry run.
-    schema:
-      anyOf:
-        - required: [resourceType]
-          properties: { resourceType: &pod { enum: [pod, pods, Pod, job, jobs, Job] } }
-        - { required: [resource_type], properties: { resource_type: *pod } }
-        - { required: [kind], properties: { kind: *pod } }
-        - { required: [dryRun], properties: { dryRun: { const: true } } }
     decision: ask
-    message: The cluster will not bring this back. Check the context and the namespace first.
+    message: &check The cluster will not bring this back. Check the context and the namespace first.
+  - id: delete-tool
+    match: { tool: "*/{kubectl_delete,resources_delete,k8s_delete_resource}" }
+    # Only a pod or a job passes.
+    schema:
+      properties:
+        resourceType: &pod { enum: [pod, pods, Pod, job, jobs, Job] }
+        resource_type: *pod
+        kind: *pod
+      anyOf: [{ required: [resourceType] }, { required: [resource_type] }, { required: [kind] }]
+    decision: ask
+    message: *check
 rollout:
   stage: enforced
 tests:
@@ -106,6 +109,7 @@ tests:
     - helm uninstall shop -n shop
     - argocd app delete shop
     - eksctl delete cluster --name prod
+    - { tool: mcp__kubernetes__helm_uninstall, input: { name: shop } }
     - { tool: mcp__kubernetes__kubectl_delete, input: { resourceType: namespace, name: jobs } }
   pass:
     - kubectl get namespaces
