@@ -2,7 +2,7 @@ import { blocks, type Result, type Status } from "../core/base/result.ts";
 import { excerpt } from "../core/base/words.ts";
 import { plainText } from "./diagnostics.ts";
 import { cutToBytes, markdownCode, markdownText } from "./markdown-text.ts";
-import { firstOf, outlineOf, type Outline } from "./outline.ts";
+import { firstOf, leadsIntoQuote, outlineOf, type Outline } from "./outline.ts";
 
 /** GitHub's limit on a check run's summary and on a comment. It is counted in bytes. */
 export const GITHUB_TEXT_BYTES = 65_535;
@@ -74,8 +74,11 @@ function renderEntries(entries: readonly (string | Result)[], indent: string, le
 }
 
 function renderNode(node: Result, indent: string, length: number): string[] {
-  const parts = [`${markOf(node)} ${sentence(node.reason)}`];
-  if (node.quote) parts.push(markdownCode(excerpt(node.quote, MAX_QUOTE)));
+  const said = `${markOf(node)} ${sentence(node.reason)}`;
+  const parts = [
+    leadsIntoQuote(node) ? `${said} ${markdownCode(excerpt(node.quote ?? "", MAX_SENTENCE))}` : said,
+  ];
+  if (node.quote && !leadsIntoQuote(node)) parts.push(markdownCode(excerpt(node.quote, MAX_QUOTE)));
   for (const { file, line, message, hint } of node.diagnostics?.slice(0, length) ?? []) {
     const place = markdownCode(`${excerpt(file, MAX_QUOTE)}:${line}`);
     parts.push(node.reason.includes(message) ? place : `${place} ${sentence(message)}`);

@@ -1,6 +1,7 @@
 /** What a reader should see of a result tree, and in which order. The terminal and Markdown lay out the same outline. */
 import { blocks, type Result, type Status } from "../core/base/result.ts";
 import { isGateResult, onlyApprovalsBlock, type GateResult } from "../core/gate/gate-result.ts";
+import { EXAM } from "../core/gate/proof/exam-findings.ts";
 
 export interface Section {
   title: string;
@@ -44,6 +45,12 @@ export function outlineOf(result: Result): Outline {
 function gateSections(gate: GateResult): Section[] {
   const check = (id: string): Result | undefined => gate.children.find((each) => each.id === id);
   const corpus = check("preserves")?.children.find(({ id }) => id === "corpus");
+  const exams = check("transfer")?.children.filter(({ id }) => id === EXAM) ?? [];
+  const excused = corpus?.children.filter(({ id }) => id === "right-stop") ?? [];
+  const pastCalls = corpus && {
+    ...corpus,
+    children: corpus.children.filter((each) => !excused.includes(each)),
+  };
   const approvals = gate.kind === "adoption" ? undefined : check("approvals");
   const wayBack = check("rollback")?.children.filter(({ status, warning }) => status === "pass" && !warning);
   const toRead =
@@ -53,7 +60,7 @@ function gateSections(gate: GateResult): Section[] {
   const findings = gate.children.filter((each) => each !== approvals);
   const pick = (wanted: (node: Result) => boolean, nodes: Result[]): Result[] =>
     nodes.flatMap((node) => {
-      if (node === corpus || toRead.includes(node)) return [];
+      if (node === corpus || exams.includes(node) || toRead.includes(node)) return [];
       const children = pick(wanted, node.children);
       return children.length > 0 || (wanted(node) && node.children.length === 0)
         ? [{ ...node, children }]
@@ -77,11 +84,18 @@ function gateSections(gate: GateResult): Section[] {
       diff: lines,
     })),
     { title: "What may loosen", entries: gate.loosens },
-    { title: "Past calls", entries: corpus ? [corpus] : [] },
+    { title: "Exam", entries: exams },
+    { title: "Past calls", entries: pastCalls ? [pastCalls] : [] },
+    { title: "Stops that the author calls right", entries: excused },
     { title: "Approval", entries: approvals ? [approvals] : [] },
     { title: "The way back", entries: wayBack?.map(({ reason }) => reason) ?? [] },
     { title: "Warnings", entries: underCheck(({ status, warning }) => warning === true && !blocks(status)) },
   ];
+}
+
+/** Tells whether a finding's reason only introduces its quote, so that the two share a line. */
+export function leadsIntoQuote({ reason, quote }: Result): boolean {
+  return quote !== undefined && reason.endsWith(":");
 }
 
 /** Returns at most `limit` entries, preferring those that block, and how many were left out. */

@@ -2,11 +2,13 @@ import { styleText } from "node:util";
 import { blocks, type Result, type Status } from "../core/base/result.ts";
 import { excerpt } from "../core/base/words.ts";
 import { plainText } from "./diagnostics.ts";
-import { firstOf, outlineOf } from "./outline.ts";
+import { firstOf, leadsIntoQuote, outlineOf } from "./outline.ts";
 
 const MAX_ENTRIES = 25;
 const MAX_DIFF_LINES = 200;
 const MAX_QUOTE = 160;
+/** A case may be a sequence, whose last call is the one judged. */
+const MAX_CASE = 600;
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
 export type Paint = (style: Style, text: string) => string;
@@ -63,8 +65,9 @@ export function renderEntries(entries: readonly (string | Result)[], indent: str
 
 function renderNode(node: Result, indent: string, paint: Paint): string[] {
   const inner = `${indent}  `;
-  const lines = [`${indent}${markOf(node, paint)} ${line(node.reason)}`];
-  if (node.quote) lines.push(`${inner}  ${line(excerpt(node.quote, MAX_QUOTE))}`);
+  const said = `${indent}${markOf(node, paint)} ${line(node.reason)}`;
+  const lines = [leadsIntoQuote(node) ? `${said} ${line(excerpt(node.quote ?? "", MAX_CASE))}` : said];
+  if (node.quote && !leadsIntoQuote(node)) lines.push(`${inner}  ${line(excerpt(node.quote, MAX_QUOTE))}`);
   for (const { file, line: row, column, message, hint } of node.diagnostics ?? []) {
     const repeats = node.reason.includes(message);
     lines.push(

@@ -1,6 +1,7 @@
 import { groupBy, unique } from "../base/collections.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Constraint } from "../records/constraint.ts";
+import type { Exam } from "../records/exam.ts";
 import type { Exception } from "../records/exception.ts";
 import { changedPaths } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
@@ -42,6 +43,7 @@ export interface Changes {
   controls: ControlChange[];
   incidents: RecordChange<Incident>[];
   constraints: RecordChange<Constraint>[];
+  exams: RecordChange<Exam>[];
   exceptions: RecordChange<Exception>[];
   /** Absent unless both sides have a valid config. */
   settings?: SettingChange[];
@@ -53,13 +55,15 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
   const entries = changedPaths(base.files, head.files)
     .map((path) => ({ path, ...classifyPath(path) }))
     .filter(({ kind }) => kind !== "ungoverned");
-  const pathsByName = (kind: "control" | "incident" | "constraint" | "exception"): [string, string[]][] =>
+  const pathsByName = (
+    kind: "control" | "incident" | "constraint" | "exam" | "exception",
+  ): [string, string[]][] =>
     [...groupBy(entries, (entry) => (entry.kind === kind ? nameOf(entry) : undefined))].flatMap(
       ([name, group]) =>
         name === undefined ? [] : [[name, group.map(({ path }) => path)] as [string, string[]]],
     );
   const recordChanges = <T>(
-    kind: "incident" | "constraint" | "exception",
+    kind: "incident" | "constraint" | "exam" | "exception",
     recordsOf: (snapshot: Snapshot) => ReadonlyMap<string, Filed<T>>,
   ): RecordChange<T>[] =>
     pathsByName(kind).map(([id, paths]) => ({
@@ -91,6 +95,7 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
     })),
     incidents: recordChanges("incident", ({ incidents }) => incidents),
     constraints: recordChanges("constraint", ({ constraints }) => constraints),
+    exams: recordChanges("exam", ({ exams }) => exams),
     exceptions: recordChanges("exception", ({ exceptions }) => exceptions),
     ...(comparable && { settings: settingsBetween(base.config, head.config) }),
     ...(from !== undefined && from !== to && { leaves: { from, to } }),

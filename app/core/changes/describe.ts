@@ -5,6 +5,7 @@ import { sameJson } from "../base/json.ts";
 import { count, excerpt, series } from "../base/words.ts";
 import type { Constraint } from "../records/constraint.ts";
 import { nextKeyOf } from "../records/control-key.ts";
+import type { Exam } from "../records/exam.ts";
 import type { Exception } from "../records/exception.ts";
 import type { Rollout } from "../records/fields.ts";
 import type { Incident } from "../records/incident.ts";
@@ -34,13 +35,14 @@ const NOUNS: Partial<Record<FileChange["kind"], string>> = {
 const MAX_NAMED = 2;
 
 export function describeChanges(changes: Changes): string[] {
-  const { controls, incidents, constraints, exceptions, files, settings = [] } = changes;
+  const { controls, incidents, constraints, exams, exceptions, files, settings = [] } = changes;
   const others = files.filter(
-    ({ kind }) => !["control", "incident", "constraint", "exception"].includes(kind),
+    ({ kind }) => !["control", "incident", "constraint", "exam", "exception"].includes(kind),
   );
   return [
     ...controls.flatMap(describeControl),
     ...constraints.map(describeConstraint),
+    ...exams.map(describeExam),
     ...incidents.map(describeIncident),
     ...exceptions.map(describeException),
     ...[...groupBy(others, ({ kind, how }) => `${kind} ${how}`).values()].flatMap(describeFiles),
@@ -171,6 +173,12 @@ function describeConstraint({ id, before, after, removed }: RecordChange<Constra
   if (!after) return `Constraint ${id} ${removed ? "is removed" : "cannot be read"}.`;
   const { version, statement } = after.record;
   return `Constraint ${id}@${version} ${before ? "now says" : "is new:"} "${excerpt(statement)}"`;
+}
+
+function describeExam({ id, before, after, removed }: RecordChange<Exam>): string {
+  if (!after) return `The exam for ${id} ${removed ? "is removed" : "cannot be read"}.`;
+  const { stop, pass } = after.record;
+  return `The exam for ${id} ${before ? "now has" : "is new, with"} ${count(stop.length, "call")} to stop and ${pass.length} to pass.`;
 }
 
 export function describeGrant({ project, control, rules, expires_at }: Exception): string {

@@ -2,25 +2,29 @@
 import { unique } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
 import { excerpt, series } from "../base/words.ts";
+import type { Exam } from "../records/exam.ts";
 import type { Exception } from "../records/exception.ts";
 import { hadSideEffect, type Incident } from "../records/incident.ts";
 import type { Policy } from "../records/policy.ts";
 import { type Leeway, leewayOf, type Rule, withoutLeeway } from "../records/rule.ts";
 import type { Control } from "../records/snapshot.ts";
+import { quoteCase } from "../replay/exam.ts";
 import { listed } from "../skills/triggers.ts";
 import { promotesNext, type Changes, type ControlChange, type RecordChange } from "./changes.ts";
 import { sameStanding, testsOf, versionsOf, type StatedTest } from "../records/control-state.ts";
 import { endsSooner, narrowedKeys, reachRank, stageRank } from "./coverage.ts";
 import { describeGrant } from "./describe.ts";
+import { droppedCases } from "./exam-cases.ts";
 import { widePermissions, widerPermissions } from "./permissions.ts";
 
 /** Describes each thing that may loosen, in one sentence. */
-export function looseningsOf({ controls, incidents, exceptions, leaves, files }: Changes): string[] {
+export function looseningsOf({ controls, incidents, exams, exceptions, leaves, files }: Changes): string[] {
   const about = (subject: string, phrases: string[]): string[] =>
     unique(phrases).map((phrase) => `${subject}: ${phrase}.`);
   return [
     ...controls.flatMap((change) => about(change.ref, inControl(change))),
     ...incidents.flatMap((change) => about(`Incident ${change.id}`, inIncident(change))),
+    ...exams.flatMap((change) => about(`The exam for ${change.id}`, inExam(change))),
     ...exceptions.flatMap((change) => about(`Exception ${change.id}`, inException(change))),
     ...(leaves ? about("extends", [`the policies of ${leaves.from} no longer apply`]) : []),
     ...files.flatMap(({ path, kind, how }) =>
@@ -65,6 +69,14 @@ function inControl(change: ControlChange): string[] {
     if (!kept.includes(name)) phrases.push(`the test "${name}" is removed`);
   }
   return phrases;
+}
+
+function inExam({ before, after }: RecordChange<Exam>): string[] {
+  if (before && !after) return ["it is removed"];
+  return droppedCases(before?.record, after?.record).map(({ expected, test, flipped }) => {
+    const opposite = expected === "stop" ? "pass" : "stop";
+    return `"${excerpt(quoteCase(test), 80)}" ${flipped ? `must now ${opposite}` : `need no longer ${expected}`}`;
+  });
 }
 
 function skillTests(control: Control): string[] {

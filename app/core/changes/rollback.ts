@@ -36,7 +36,7 @@ export function rollbackCandidates({ files, controls }: Changes): ControlChange[
 function mayBeUndone({ kind, how }: FileChange): boolean {
   if (kind === "trace" || kind === "corpus") return how === "removed";
   if (kind === "incident") return how !== "added";
-  return kind === "control" || kind === "constraint" || kind === "note";
+  return kind === "control" || kind === "constraint" || kind === "exam" || kind === "note";
 }
 
 export function proveRollback(

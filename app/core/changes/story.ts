@@ -147,6 +147,7 @@ function controlEvent(
     controls: [change],
     incidents: [],
     constraints: [],
+    exams: [],
     exceptions: [],
     files: [],
   }).join(" ");

@@ -1,4 +1,4 @@
-/** What `thymus test` checks: every inline test, every incident, and any cases kept apart. */
+/** What `thymus test` checks: every inline test, every incident, every exam, and any cases kept apart. */
 import { groupBy, unique } from "../base/collections.ts";
 import { error } from "../base/diagnostics.ts";
 import { type Result, result, worstStatus } from "../base/result.ts";
@@ -8,7 +8,8 @@ import { decidingMatch, type Verdict } from "../policy/verdict.ts";
 import type { Incident } from "../records/incident.ts";
 import { claimsFix, claimsRuleFix, hasRuleFix } from "../records/links.ts";
 import type { Filed, Snapshot } from "../records/snapshot.ts";
-import { type Case, judgeCases } from "./cases.ts";
+import { type Case, casesOfExam, judgeCases } from "./cases.ts";
+import { policiesOfConstraint, sitExam } from "./exam.ts";
 import { policySetOf } from "./in-force.ts";
 import { judgeIncident } from "./incidents.ts";
 import { outcomeOf } from "./outcome.ts";
@@ -20,6 +21,7 @@ export function runSuite(snapshot: Snapshot, cases?: readonly Case[]): Result {
   const children = [
     testsResult(runTests(snapshot)),
     incidentsResult([...snapshot.incidents.values()].map((filed) => incidentResult(set, snapshot, filed))),
+    ...(snapshot.exams.size > 0 ? [examsResult(snapshot)] : []),
     ...skillsResults(snapshot),
     ...(cases ? [casesResult(set, cases)] : []),
   ];
@@ -95,6 +97,24 @@ function incidentsResult(children: Result[]): Result {
     parts.length > 0 ? `Incidents: ${parts.join(", ")}.` : "There are no incidents.",
     { children },
   );
+}
+
+function examsResult(snapshot: Snapshot): Result {
+  const children = [...snapshot.exams].map(([id, { record }]) => {
+    const policies = policiesOfConstraint(snapshot, id).filter((each) => each.record.rules.length > 0);
+    if (policies.length === 0) return result(id, "skipped", `${id}: it has no rule to judge yet.`);
+    const answers = sitExam(policies, casesOfExam(record), snapshot.config);
+    const failures = answers
+      .filter(({ right }) => !right)
+      .map(({ expected, verdict, quote }) =>
+        result(expected, "fail", `Must ${expected}, but ${whatHappens(verdict)}:`, { quote }),
+      );
+    const reason = `${id}: ${answers.length - failures.length} of ${count(answers.length, "case")} judged rightly.`;
+    return result(id, failures.length > 0 ? "fail" : "pass", reason, { children: failures });
+  });
+  return result("exams", worstStatus(children), `Exams: ${count(children.length, "constraint")}.`, {
+    children,
+  });
 }
 
 /** Counts only, so that the output may be shown to a policy's author. */

@@ -3,8 +3,11 @@ import { series } from "../../base/words.ts";
 import { sameJson } from "../../base/json.ts";
 import { verdictOf } from "../../policy/verdict.ts";
 import type { Config } from "../../records/config.ts";
+import { parseConstraintRef } from "../../records/constraint.ts";
 import type { Rule } from "../../records/rule.ts";
-import type { PolicyControl } from "../../records/snapshot.ts";
+import type { PolicyControl, Snapshot } from "../../records/snapshot.ts";
+import { casesOfExam } from "../../replay/cases.ts";
+import { sitExam } from "../../replay/exam.ts";
 import { controlsInForce, policySetFor } from "../../replay/in-force.ts";
 import { judgeIncident } from "../../replay/incidents.ts";
 import { stopsOf } from "../../replay/outcome.ts";
@@ -45,8 +48,17 @@ function judgeCause({ policy, previous, claims }: PolicyRevision, { head }: Prop
   });
 }
 
+/** Lists the rules that rightly stop a case of the constraint's exam, where the approver sees them at work. */
+function examinedRules(policy: PolicyControl, { exams, config }: Snapshot): string[] {
+  const exam = exams.get(parseConstraintRef(policy.record.constraint_id).id);
+  return sitExam([policy], exam ? casesOfExam(exam.record) : [], config)
+    .filter(({ right }) => right)
+    .flatMap(({ verdict }) => stopsOf(verdict).map(({ rule }) => rule));
+}
+
 function judgeRules({ policy, previous }: PolicyRevision, { base, head }: Proposal): Result[] {
-  const idle = unneededRules(policy, head.config);
+  const examined = examinedRules(policy, head);
+  const idle = unneededRules(policy, head.config).filter(({ id }) => !examined.includes(id));
   if (idle.length === 0) return [held("rules", `Each rule of ${policy.key} is needed by a test.`)];
   const known = previous ? unneededRules(previous, base.config) : [];
   return idle.map((rule) => {

@@ -5,6 +5,7 @@ import { judgeCases } from "../../replay/cases.ts";
 import { judgeAlternatives, judgeRespellings } from "../../replay/transfer.ts";
 import { check, held, noted, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
+import { judgeExams } from "../proof/exam-findings.ts";
 import type { Claim, PolicyRevision } from "../proof/revisions.ts";
 
 export function checkTransfer(proposal: Proposal): Result {
@@ -13,11 +14,7 @@ export function checkTransfer(proposal: Proposal): Result {
     ...revision.claims.flatMap((claim) => judgeSpellings(claim, after)),
     ...judgeHeldOut(revision, proposal),
   ]);
-  const idle =
-    revisions.length > 0
-      ? "There is no fixed call to respell, and no held-out case."
-      : "No new rule comes into force.";
-  return check("transfer", findings, { idle });
+  return check("transfer", [...judgeExams(proposal), ...findings], { idle: "No new rule comes into force." });
 }
 
 function judgeSpellings({ policy, incident, base, head }: Claim, set: PolicySet): Result[] {

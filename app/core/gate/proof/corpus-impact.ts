@@ -146,7 +146,7 @@ function tallyChange(impact: CorpusImpact, change: CorpusChange, policies: Polic
   } else if (former) impact.released.push({ file, call, quote, key: former.key, rule: former.rule });
 }
 
-/** A policy that stops the call has that very call among its stop tests, where its reviewers see it. */
+/** A person put that very call among the stop tests of a policy that stops it. A drafter's tests excuse nothing. */
 function hasIdenticalTest(policies: PolicyControl[], { made, after }: CorpusChange): boolean {
   const stopping = stopsOf(after).map(({ control }) => control);
   const essenceOf = (call: Call): unknown => {
@@ -154,7 +154,7 @@ function hasIdenticalTest(policies: PolicyControl[], { made, after }: CorpusChan
     return action.name === "shell" ? action.command?.trim() : action;
   };
   return policies
-    .filter(({ ref }) => stopping.includes(ref))
+    .filter(({ ref, record }) => stopping.includes(ref) && (record.proposed_by?.kind ?? "human") === "human")
     .flatMap(({ record }) => record.tests.stop.map(traceOfTest))
     .some(
       ({ trace: { calls }, position }) =>
