@@ -70,6 +70,7 @@ export interface Agent {
   /** It keeps a hook's standard error from the model. */
   hidesStandardError?: true;
   preset: Preset | undefined;
+  answering?: Answering;
 }
 
 /** A setting by which an agent skips thymus's hooks, or the skills that it delivers. */
@@ -96,4 +97,11 @@ interface Preset {
   env: Record<string, string>;
   /** What it needs in an empty home, by path. */
   homeFiles?(workspace: string): Record<string, object>;
+}
+
+/** How to have an agent answer a brief on standard input, under its user's login and with as few tools as it allows. */
+interface Answering {
+  args: string[];
+  /** What it needs in its otherwise empty working folder, by name. */
+  files?: Record<string, string>;
 }

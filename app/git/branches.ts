@@ -22,6 +22,18 @@ export async function createBranch(dir: string, { name, commit }: Branch): Promi
   await git(dir, ["branch", "--no-track", "--", name, commit]);
 }
 
+/** Moves a branch to a later commit. Git refuses one that is checked out, or that would lose a commit. */
+export async function advanceBranch(dir: string, { name, commit }: Branch): Promise<void> {
+  await git(dir, [
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    ".",
+    `${commit}:refs/heads/${name}`,
+  ]);
+}
+
 export function tipOf(dir: string, branch: string): Promise<string> {
   return git(dir, ["rev-parse", "--verify", `refs/heads/${branch}`]);
 }

@@ -43,6 +43,13 @@ export const claudeCode: Agent = {
     },
   ],
   projectVariable: "CLAUDE_PROJECT_DIR",
+  answering: {
+    // Unlike --bare, --safe-mode keeps the login.
+    args: [
+      ...["--print", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"],
+      ...["--system-prompt", "Answer the brief that you are given."],
+    ],
+  },
   preset: {
     args: ["--print", "--permission-mode", "default"],
     unattended: ["--allowedTools", "Bash,Write,Edit,Read,Glob,Grep,Skill"],

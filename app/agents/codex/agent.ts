@@ -39,6 +39,13 @@ export const codex: Agent = {
     how: "Start Codex and approve the hooks with /hooks. Until then it skips them and says nothing.",
     perEntry: true,
   },
+  answering: {
+    // It cannot be left with no tools, so those that remain may write nothing.
+    args: [
+      ...["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"],
+      ...["--disable", "shell_tool", "--config", 'web_search="disabled"', "-"],
+    ],
+  },
   preset: {
     args: ["exec", "--skip-git-repo-check", "--config", "analytics.enabled=false"],
     // Codex skips a hook that no person has approved, and this is its switch for automation.

@@ -44,6 +44,16 @@ export const copilot: Agent = {
   },
   switches: [{ key: "disableAllHooks", stops: "hooks", when: true, sparesManaged: true }],
   hidesStandardError: true,
+  answering: {
+    // An empty list would offer every tool.
+    args: [
+      "--silent",
+      "--available-tools=none",
+      "--no-custom-instructions",
+      "--disable-builtin-mcps",
+      "--no-ask-user",
+    ],
+  },
   preset: {
     args: ["--silent"],
     unattended: ["--allow-all-tools"],

@@ -45,6 +45,10 @@ export const geminiCli: Agent = {
     { key: "hooksConfig.enabled", stops: "hooks", when: false },
     { key: "hooksConfig.disabled", stops: "hooks", when: true, orLists: "thymus-before-tool" },
   ],
+  answering: {
+    args: ["--skip-trust", "--extensions", "none", "--policy", "no-tools.toml", "--prompt", ""],
+    files: { "no-tools.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n' },
+  },
   preset: {
     args: [],
     unattended: ["--approval-mode", "yolo"],

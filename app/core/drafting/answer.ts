@@ -5,6 +5,8 @@ export interface Declined {
   answer: "no_control_needed" | "person_must_decide";
   reason: string;
   hint: string;
+  /** A policy to fill in and give to `--from`. */
+  skeleton?: string;
 }
 
 /** A change to controls, and the entries that record it in its incident. */

@@ -6,7 +6,7 @@ import { stopsOf } from "../replay/outcome.ts";
 import { judgeAt, type Position } from "../replay/trace.ts";
 import type { Trace } from "../traces/trace.ts";
 import type { Circumstances } from "../incidents/diagnose.ts";
-import { policiesFor } from "./policy-file.ts";
+import { policiesOfConstraint } from "../replay/exam.ts";
 
 /** Gathers what the records say about one call, for the diagnoser. */
 export function circumstancesOf(
@@ -16,7 +16,7 @@ export function circumstancesOf(
   { trace, position }: { trace: Trace; position: Position },
   instructions: readonly string[] = [],
 ): Circumstances {
-  const own = policiesFor(snapshot, id);
+  const own = policiesOfConstraint(snapshot, id);
   const rivals = [...snapshot.constraints.values()]
     .map(({ record }) => record)
     .filter((other) => conflicts_with.includes(other.constraint_id) || other.conflicts_with?.includes(id));

@@ -30,12 +30,34 @@ export interface FixPlan extends Omit<ControlDraft, "edits"> {
   body: string;
 }
 
+/** An incident that a change to this repository's controls could fix. */
+export interface Fixable {
+  filed: Filed<Incident>;
+  constraint: Constraint;
+  judged: Judged;
+  diagnosis: Diagnosis;
+}
+
+/** Plans the fix that thymus can draft with no model. */
 export function planFix(
   snapshot: Snapshot,
   filed: Filed<Incident>,
   now: Instant,
   guidance: Guidance = {},
 ): FixPlan | Declined {
+  const fixable = findFixable(snapshot, filed);
+  if (isDeclined(fixable)) return fixable;
+  const { constraint, judged, diagnosis } = fixable;
+  const incident = filed.record;
+  const draft =
+    incident.kind === "false_block"
+      ? draftException(snapshot, incident, judged)
+      : draftControl(snapshot, { incident, constraint, now }, { judged, diagnosis, guidance });
+  return isDeclined(draft) ? draft : planRecorded(snapshot, fixable, draft);
+}
+
+/** Finds what any drafter needs of an incident, or says why no draft could help. */
+export function findFixable(snapshot: Snapshot, filed: Filed<Incident>): Fixable | Declined {
   const incident = filed.record;
   if (incident.status === "dismissed") {
     return noControlNeeded(
@@ -73,11 +95,16 @@ export function planFix(
   }
   const diagnosis =
     incident.diagnosis ?? diagnose(circumstancesOf(snapshot, incident.kind, constraint, judged));
-  const draft =
-    incident.kind === "false_block"
-      ? draftException(snapshot, incident, judged)
-      : draftControl(snapshot, { incident, constraint, now }, { judged, diagnosis, guidance });
-  if (isDeclined(draft)) return draft;
+  return { filed, constraint, judged, diagnosis };
+}
+
+/** Plans a draft's change together with its record in the incident. */
+export function planRecorded(
+  snapshot: Snapshot,
+  { filed, constraint, diagnosis }: Fixable,
+  draft: ControlDraft,
+): FixPlan {
+  const incident = filed.record;
   const why = [
     `Fixes ${incident.incident_id}. The constraint: ${constraint.statement}`,
     `Root cause: ${diagnosis.root_cause}. ${diagnosis.basis}`,

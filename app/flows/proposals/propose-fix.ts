@@ -1,47 +1,56 @@
-/** From an incident to a branch that holds it and its fix. */
+/** From an incident, or a sentence, to a branch that holds it and its fix. */
 import path from "node:path";
 import { errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
 import { series } from "../../core/base/words.ts";
-import { type Declined, isDeclined } from "../../core/drafting/answer.ts";
-import { type FixPlan, planFix } from "../../core/drafting/fix.ts";
-import type { Guidance } from "../../core/drafting/rule.ts";
+import type { FixPlan } from "../../core/drafting/fix.ts";
+import { constraintFrom } from "../../core/incidents/constraint.ts";
 import { incidentsNamed } from "../../core/incidents/incident.ts";
-import { type Edits, type Files, ROOT, withEdits } from "../../core/records/files.ts";
-import { incidentPath } from "../../core/records/layout.ts";
+import type { Constraint } from "../../core/records/constraint.ts";
+import { type Edits, fileOf, type Files, withEdits } from "../../core/records/files.ts";
+import type { Incident } from "../../core/records/incident.ts";
+import { constraintPath, incidentPath } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
-import type { Snapshot } from "../../core/records/snapshot.ts";
+import { renderRecord } from "../../core/records/render.ts";
+import type { Filed, Snapshot } from "../../core/records/snapshot.ts";
+import { redactText } from "../../core/redaction/secrets.ts";
 import { withEnforcedCentral } from "../../core/replay/in-force.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
-import { openRepository } from "../../git/local-repository.ts";
-import { idsOf, loadCarried, releaseCarried, type Released } from "./carried-records.ts";
-import { saveMove } from "./pending-move.ts";
-import { BRANCH_PREFIX, branchFor, loadProposalBranches } from "./proposal-branches.ts";
-import { commitChange, loadProposalBase, type ProposalBase, type Proposing } from "./propose-change.ts";
 import { requireValid } from "../snapshots/working-snapshot.ts";
+import { idsOf, loadCarried, releaseCarried, type Released } from "./carried-records.ts";
+import { commitRedraft, type EarlierDraft, findEarlierDraft, recordsBefore } from "./earlier-draft.ts";
+import { forgetMove, saveMove } from "./pending-move.ts";
+import { BRANCH_PREFIX, loadProposalBranches } from "./proposal-branches.ts";
+import {
+  commitChange,
+  loadProposalBase,
+  type ProposalBase,
+  proposeChange,
+  type Proposed,
+  type Proposing,
+  submitBranch,
+} from "./propose-change.ts";
 
-export interface Drafted {
-  state: "drafted";
-  plan: FixPlan;
+/** What a proposal is to enforce, and the records that it is drafted against. */
+export type Matter = {
+  base: ProposalBase;
+  /** The default branch, with `carried`. */
+  snapshot: Snapshot;
+  /** What the default branch lacks: the incident, its traces and its constraint. */
   carried: Files;
-}
-
-export type FixDraft = { incidentId: string; base: ProposalBase } & (
-  | Drafted
-  | { state: "declined"; declined: Declined }
-  /** An earlier run made the branch. It may still need its pull request. */
-  | { state: "committed"; branch: string }
+} & (
+  | { filed: Filed<Incident>; constraint?: undefined; earlier: EarlierDraft | undefined }
+  | { filed?: undefined; constraint: Constraint; earlier?: undefined }
 );
 
-/** Drafts a fix for the incident whose id or path is `target`. Nothing is written. */
-export async function draftFix(
+/** Loads the incident whose id or path is `target`, from this checkout or from the branch that it has moved to. */
+export async function loadIncidentMatter(
   proposing: Proposing,
   working: Snapshot,
   target: string,
-  guidance: Guidance,
-): Promise<FixDraft> {
-  const { root, now } = proposing;
+): Promise<Matter> {
+  const { root } = proposing;
   const base = await loadProposalBase(proposing);
   const incidentId = await resolveIncident(
     root,
@@ -49,28 +58,49 @@ export async function draftFix(
     base,
     path.basename(target).replace(/\.ya?ml$/, ""),
   );
-  const branch = await findEarlierDraft(root, base, incidentId);
-  if (branch !== undefined) return { state: "committed", incidentId, base, branch };
-
-  const local = working.incidents.get(incidentId);
-  if (!local) requireValid(working.diagnostics.filter(({ file }) => file === incidentPath(incidentId)));
-  const carried: Files = local ? await loadCarried(root, base, working, local) : new Map();
-
-  const snapshot = {
-    ...parseSnapshot(withEdits(base.snapshot.files, carried)),
-    central: base.snapshot.central,
-  };
+  const earlier = await findEarlierDraft(root, base, incidentId);
+  const carried = earlier
+    ? recordsBefore(earlier, base)
+    : await loadFromCheckout(root, base, working, incidentId);
+  const snapshot = withCarried(base, carried);
   const filed = snapshot.incidents.get(incidentId);
   if (!filed) {
     const hint = didYouMean(incidentId, working.incidents.keys(), 'Record one with "thymus capture".');
     throw new ThymusError(`There is no incident "${incidentId}".`, hint);
   }
-  requireValid(errorsOf(validateSnapshot(snapshot)).filter(({ file }) => carried.has(file)));
+  if (!earlier) requireValid(errorsOf(validateSnapshot(snapshot)).filter(({ file }) => carried.has(file)));
+  return { base, snapshot: withEnforcedCentral(snapshot), carried, filed, earlier };
+}
 
-  const plan = planFix(withEnforcedCentral(snapshot), filed, now, guidance);
-  return isDeclined(plan)
-    ? { state: "declined", incidentId, base, declined: plan }
-    : { state: "drafted", incidentId, base, plan, carried };
+/** Loads the constraint that a sentence words: one of the default branch, or else a new one. */
+export async function loadSentenceMatter(proposing: Proposing, sentence: string): Promise<Matter> {
+  const base = await loadProposalBase(proposing);
+  const known = [...base.snapshot.constraints.values()].map(({ record }) => record);
+  const constraint = constraintFrom(known, { expected: redactText(sentence).trim() || undefined });
+  if (!constraint)
+    throw new ThymusError("The rule is empty.", 'Give one sentence, as in --rule "Never edit vendor/."');
+  const carried = new Map(
+    known.includes(constraint)
+      ? []
+      : [[constraintPath(constraint.constraint_id), fileOf(renderRecord("constraint", constraint))]],
+  );
+  return { base, snapshot: withEnforcedCentral(withCarried(base, carried)), carried, constraint };
+}
+
+function withCarried({ snapshot }: ProposalBase, carried: Files): Snapshot {
+  return { ...parseSnapshot(withEdits(snapshot.files, carried)), central: snapshot.central };
+}
+
+async function loadFromCheckout(
+  root: string,
+  base: ProposalBase,
+  working: Snapshot,
+  id: string,
+): Promise<Files> {
+  const local = working.incidents.get(id);
+  if (local) return loadCarried(root, base, working, local);
+  requireValid(working.diagnostics.filter(({ file }) => file === incidentPath(id)));
+  return new Map();
 }
 
 /** An id may be typed without its tail. An incident in this checkout comes before one that is only on a branch. */
@@ -90,31 +120,30 @@ async function resolveIncident(
   throw new ThymusError(`"${name}" names ${found.length} incidents.`, `Write ${series(found, "or")}.`);
 }
 
-/** A local branch on which the incident has more fixes than it has on the default one. */
-async function findEarlierDraft(
-  root: string,
-  base: ProposalBase,
-  incidentId: string,
-): Promise<string | undefined> {
-  const repository = openRepository(root);
-  const fixes = base.snapshot.incidents.get(incidentId)?.record.fixes.length ?? 0;
-  for (const { name, commit } of await loadProposalBranches(root, base.commit)) {
-    if (!name.startsWith(branchFor(incidentId))) continue;
-    if ((await repository.resolve(`refs/heads/${name}`)) !== commit) continue;
-    const there = parseSnapshot(await repository.readFiles(commit, [ROOT])).incidents.get(incidentId);
-    if (there && there.record.fixes.length > fixes) return name;
-  }
-  return undefined;
-}
-
-export async function commitFix(
-  root: string,
+/** Commits a plan with the records that it carries, runs the gate, and publishes it if it passes. */
+export async function submitFix(
+  proposing: Proposing,
   working: Snapshot,
-  { incidentId, base, plan, carried }: FixDraft & Drafted,
-): Promise<{ branch: string } & Released> {
+  { base, carried, filed, constraint, earlier }: Matter,
+  plan: FixPlan,
+): Promise<Proposed & Released> {
+  const { root } = proposing;
   const edits: Edits = new Map([...carried, ...plan.edits]);
+  const nothingMoved = { moved: [], kept: [] };
+  if (!filed) {
+    const name = `rule-${constraint.constraint_id}`;
+    return { ...(await proposeChange(proposing, base, { ...plan, name, edits })), ...nothingMoved };
+  }
+  if (earlier) {
+    const branch = await commitRedraft(root, base, earlier, { ...plan, edits });
+    return { ...(await submitBranch(proposing, base, branch)), ...nothingMoved };
+  }
+  const name = filed.record.incident_id;
   const files = idsOf(carried);
-  await saveMove(root, incidentId, { files });
-  const branch = await commitChange(root, base, { ...plan, name: incidentId, edits });
-  return { branch, ...(await releaseCarried(root, working, files)) };
+  await saveMove(root, name, { files });
+  const branch = await commitChange(root, base, { ...plan, name, edits });
+  const released = await releaseCarried(root, working, files);
+  const proposed = await submitBranch(proposing, base, branch);
+  await forgetMove(root, name);
+  return { ...proposed, ...released };
 }
