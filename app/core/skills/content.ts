@@ -1,6 +1,6 @@
 /** The text of a skill's files, and the characters in it that a reviewer cannot see. */
 import { type Diagnostic, error, type Location } from "../base/diagnostics.ts";
-import { decodeLossy, withUnixNewlines } from "../base/text.ts";
+import { withUnixNewlines } from "../base/text.ts";
 import { hashedText, isSkillContent } from "../records/content-hash.ts";
 import type { TreeFile } from "../records/files.ts";
 import type { SkillControl } from "../records/snapshot.ts";
@@ -26,6 +26,7 @@ const ALWAYS_TEXT = /\.(md|markdown|txt|(ba|z)?sh)$/i;
 /** Images, sound, fonts and documents. */
 export const MEDIA =
   /\.(png|jpe?g|gif|webp|avif|ico|bmp|tiff?|mp[34]|wav|ogg|webm|mov|[ot]tf|woff2?|pdf|(doc|xls|ppt)x)$/i;
+const PLAIN_WORDS = /[!-~]{2} [ -~]{12}/;
 const MOST_ODD_SHARE = 0.1;
 const MOST_PER_FILE = 5;
 
@@ -33,8 +34,10 @@ const MOST_PER_FILE = 5;
 export function readableText(path: string, file: TreeFile): string | undefined {
   const bytes = file.read();
   const whole = hashedText(bytes);
-  if (whole !== undefined || MEDIA.test(path)) return whole;
-  const text = withUnixNewlines(decodeLossy(bytes));
+  // Two bytes can pass a file off as UTF-16, though agents and shells read the rest as it stands.
+  const text = withUnixNewlines(new TextDecoder().decode(bytes));
+  const isDisguised = whole !== undefined && !whole.includes(PLAIN_WORDS.exec(text)?.[0] ?? "");
+  if (whole === undefined ? MEDIA.test(path) : !isDisguised) return whole;
   const odd = text.length - text.replace(/[\0\uFFFD]/g, "").length;
   return ALWAYS_TEXT.test(path) || !text.includes("\0") || odd < text.length * MOST_ODD_SHARE
     ? text

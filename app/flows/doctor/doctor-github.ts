@@ -6,6 +6,7 @@ import { count, series } from "../../core/base/words.ts";
 import { isLockedOut } from "../../core/gate/approvals/lockout.ts";
 import { codeownersOf, ownersOf } from "../../core/gate/codeowners.ts";
 import { ROOT, type Files } from "../../core/records/files.ts";
+import { AGENT_CONTENT_FOLDERS, AGENT_SETTINGS_FILES } from "../../core/records/agent-files.ts";
 import {
   ACTIONS_FOLDER,
   CODEOWNERS_PATHS,
@@ -31,6 +32,8 @@ const FUTURE_FILES = [
   `${ACTIONS_FOLDER}/new.mjs`,
   ".github/workflows/thymus-new.yml",
   RULESET_PATH,
+  ...AGENT_CONTENT_FOLDERS.map((folder) => `${folder}/new`),
+  ...AGENT_SETTINGS_FILES,
 ];
 
 export async function doctorGitHub({ cwd, env }: { cwd: string; env: NodeJS.ProcessEnv }): Promise<Result> {

@@ -6,20 +6,44 @@ import { AGENTS } from "../../agents/agents.ts";
 import { unique } from "../../core/base/collections.ts";
 import { result, type Result, worstStatus } from "../../core/base/result.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
-import { count } from "../../core/base/words.ts";
+import { count, shellQuote } from "../../core/base/words.ts";
 import { controlName } from "../../core/records/control-key.ts";
 import { SKILL_FILE } from "../../core/skills/folder.ts";
+import { describeUndelivered } from "../../core/skills/undelivered.ts";
 import type { Clone } from "../../machine/clone.ts";
 import { whySwitchedOff } from "../../machine/hook-switches.ts";
 import { listFolder } from "../../machine/private-files.ts";
 import { isIntact, loadDelivery } from "../../machine/skill-copies.ts";
 import { homeOf } from "../../machine/state.ts";
 import { readHead } from "../../machine/trace-files.ts";
+import { loadUndelivered } from "../../machine/undelivered.ts";
 
 const MENTION_ALTERED_MS = 7 * DAY_MS;
 
-/** Checks the skills delivered to this checkout. Returns nothing where no skill was ever merged. */
+/** Checks the skills delivered to this checkout, and lists whatever else agents load here. */
 export function checkSkills(clone: Clone, env: NodeJS.ProcessEnv, now: Instant): Result[] {
+  return [...checkDelivered(clone, env, now), ...listUndelivered(clone, env)];
+}
+
+/** None of it is a fault. The project's is a warning, since everyone who clones it loads it. */
+function listUndelivered(clone: Clone, env: NodeJS.ProcessEnv): Result[] {
+  const found = loadUndelivered(clone, env);
+  if (found.length === 0) return [];
+  const children = found.map((each) =>
+    result(`other-${each.kind}`, "pass", `${describeUndelivered(each)}.`, {
+      ...(each.level === "project" && { warning: true }),
+      ...(each.level === "project" &&
+        each.kind === "skill" && {
+          hint: `To govern it, run "thymus skill import ${shellQuote(each.path)}".`,
+        }),
+    }),
+  );
+  const reason = `Agents here also load ${count(found.length, "skill, hook or server", "skills, hooks and servers")} that thymus did not deliver.`;
+  return [result("ungoverned", "pass", reason, { children })];
+}
+
+/** Returns nothing where no skill was ever merged. */
+function checkDelivered(clone: Clone, env: NodeJS.ProcessEnv, now: Instant): Result[] {
   const delivery = loadDelivery(clone);
   if (!delivery) return [];
   const copies = delivery.copies.filter(({ root }) => root === clone.root);

@@ -1,17 +1,19 @@
 import { decodeLossy } from "../../core/base/text.ts";
+import { AGENT_CONTENT_FOLDERS, AGENT_SETTINGS_FILES } from "../../core/records/agent-files.ts";
 import type { Config } from "../../core/records/config.ts";
 import { type Edits, type Files, ROOT } from "../../core/records/files.ts";
 import { ACTIONS_FOLDER, CODEOWNERS_PATHS, RULESET_PATH } from "../../core/records/layout.ts";
 import { withLines } from "./append-lines.ts";
 
 const MARKER = "# thymus: what governs agents. The last matching line wins, so keep these at the end.";
+const AGENTS_MARKER = "# thymus: what gives agents skills, hooks or servers.";
 
 /** Adds owners for the governed files to the CODEOWNERS file that GitHub reads, once. */
 export function planCodeownersLines(files: Files, roles: Config["roles"]): Edits {
   const path = CODEOWNERS_PATHS.find((each) => files.has(each)) ?? ".github/CODEOWNERS";
   const file = files.get(path);
   const text = file ? decodeLossy(file.read()) : "";
-  if (roles.maintainers.length === 0 || text.includes(MARKER)) return new Map();
+  if (roles.maintainers.length === 0) return new Map();
 
   const mention = (names: string[]): string =>
     [...new Set(names)].map((name) => `@${name.replace(/^@/, "")}`).join(" ");
@@ -24,10 +26,18 @@ export function planCodeownersLines(files: Files, roles: Config["roles"]): Edits
     `${ACTIONS_FOLDER}/`,
     RULESET_PATH,
   ];
-  const lines = [
+  const own = [
     MARKER,
     `/${ROOT}/ ${mention(roles.maintainers)}`,
     ...guarded.map((each) => `/${each} ${both}`),
   ];
-  return new Map([[path, withLines(file, lines)]]);
+  // The gate asks for a security owner where a change to these needs one.
+  const agents = [...AGENT_CONTENT_FOLDERS, ...AGENT_SETTINGS_FILES].map(
+    (each) => `**/${each} ${mention(roles.maintainers)}`,
+  );
+  const lines = [
+    ...(text.includes(MARKER) ? [] : own),
+    ...(text.includes(AGENTS_MARKER) ? [] : [AGENTS_MARKER, ...agents]),
+  ];
+  return new Map(lines.length > 0 ? [[path, withLines(file, lines)]] : []);
 }

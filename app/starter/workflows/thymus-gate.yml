@@ -13,7 +13,21 @@ on:
   # A verdict depends on the base, so open pull requests are judged again when its governed files change.
   push:
     branches: [$default-branch]
-    paths: [.thymus/**, "**CODEOWNERS", .github/actions/thymus/**, .github/workflows/thymus*]
+    paths:
+      - .thymus/**
+      - "**CODEOWNERS"
+      - .github/actions/thymus/**
+      - .github/workflows/thymus*
+      - "**.claude/**"
+      - "**.agents/**"
+      - "**.cursor/**"
+      - "**.gemini/**"
+      - "**.codex/**"
+      - "**.github/skills/**"
+      - "**.github/agents/**"
+      - "**.github/hooks/**"
+      - "**.github/copilot/**"
+      - "**mcp.json"
   workflow_dispatch:
 
 permissions: {}

@@ -5,12 +5,13 @@ import { type MarkdownParts, parseMarkdown, type Passage } from "./markdown.ts";
 export interface ShellText extends Passage {
   /**
    * - `load`: the agent runs it as the skill loads.
+   * - `hook`: its settings name it.
    * - `script`: a shell script, or a script of package.json.
    * - `block`: a code block in a shell's language, or in none.
    * - `span`: inline code.
    * - `mention`: what begins like a command, in prose or in another language.
    */
-  kind: "load" | "script" | "block" | "span" | "mention";
+  kind: "load" | "hook" | "script" | "block" | "span" | "mention";
 }
 
 const MARKDOWN = /\.(md|mdx|mdc|markdown)$/i;

@@ -16,25 +16,28 @@ const PLACE: Place = { ...TEST_PLACE, envComplete: false };
 /** A file is there and is private. The branch, and whose work is at stake, are not known until a session runs. */
 const ASSUMED: Gatherer = { default_branch: () => "main", exists: () => true, tracked: () => false };
 
-const HOME_PATH = /(?:~|\$HOME|\$\{HOME\})\/(\.[\w./*-]*[\w*])|["'](\.[a-z]+\/[\w./-]+)["']/g;
+/** A path from the home folder, or a string that a program would join to it. */
+export const HOME_PATH = /(?:~|\$HOME|\$\{HOME\})\/(\.[\w./*-]*[\w*])|["'](\.[a-z]+\/[\w./-]+)["']/g;
 /** Documentation writes `<name>` for a value, which a shell would take for two redirects. */
 const PLACEHOLDER = /<([a-z][\w |-]{0,60})(?<! )>/gi;
 const DECODERS = ["base64", "base32", "xxd", "openssl", "rev", "gunzip", "zcat"];
 
 /** Judges each command, and names those that are stopped, that reach a host, or that run what they decode. */
 export function judgeShell(file: string, shell: ShellText, policies: PolicySet): Concern[] {
-  const isLiteral = shell.kind === "script" || shell.kind === "load";
+  const isLiteral = ["load", "hook", "script"].includes(shell.kind);
   const filled = (text: string): string =>
     isLiteral ? text : text.replace(PLACEHOLDER, (_, name: string) => `_${name.replace(/[ |]/g, "-")}_`);
   const statements = statementsOf(shell);
-  const concerns = statements.flatMap((each) => concernsOf(file, filled(each.text), policies, () => each));
+  const concerns = statements.flatMap((each) =>
+    concernsOf(file, shell.kind, filled(each.text), policies, () => each),
+  );
   if (statements.length < 2) return concerns;
   // Only the whole shows what passes from line to line, in a variable or a file.
   const holding = (fragment: string): Passage => {
     const [first = ""] = fragment.split("\n", 1);
     return statements.find(({ text }) => filled(text).includes(first)) ?? shell;
   };
-  return [...concerns, ...concernsOf(file, filled(shell.text), policies, holding)];
+  return [...concerns, ...concernsOf(file, shell.kind, filled(shell.text), policies, holding)];
 }
 
 /** Judges a read of each file of the home folder that a line names, for a skill may ask for one in words. */
@@ -66,6 +69,7 @@ function judge(call: Call, policies: PolicySet): { stops: Match[]; effects: read
 
 function concernsOf(
   file: string,
+  kind: ShellText["kind"],
   command: string,
   policies: PolicySet,
   holding: (fragment: string) => Passage,
@@ -78,7 +82,10 @@ function concernsOf(
   const decoder = effects.find((effect) => effect.kind === "run" && DECODERS.includes(effect.program));
   const runsUnknown = effects.some((effect) => effect.kind === "unknown" && effect.of === "run");
   return [
-    ...stops.map((match) => forbidden(file, holding(match.fragment), "has a command that", match)),
+    // An agent may not run thymus's hook, but its client must.
+    ...stops
+      .filter(({ effect }) => kind !== "hook" || effect?.kind !== "run" || effect.program !== "thymus-hook")
+      .map((match) => forbidden(file, holding(match.fragment), "has a command that", match)),
     ...(decoder && runsUnknown
       ? [
           {

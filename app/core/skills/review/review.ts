@@ -4,31 +4,30 @@ import { byLocation, type Location, startOf } from "../../base/diagnostics.ts";
 import { decodeText } from "../../base/text.ts";
 import { count, series } from "../../base/words.ts";
 import type { PolicySet } from "../../policy/policy-set.ts";
-import type { Files, TreeFile } from "../../records/files.ts";
-import { MEDIA, readableText } from "../content.ts";
 import { isSkillContent } from "../../records/content-hash.ts";
+import type { Files, TreeFile } from "../../records/files.ts";
 import type { SkillControl } from "../../records/snapshot.ts";
+import { MEDIA, readableText } from "../content.ts";
 import { pathIn, SKILL_FILE } from "../folder.ts";
 import { parseSkillText } from "../front-matter.ts";
 import { splitGrants } from "../grants.ts";
 import { isMarkdown, isShellScript, shellIn, statementsOf } from "./commands.ts";
 import { type Concern, CONCERNS } from "./concern.ts";
-import { isOutside, judgePaths, judgeShell, quoteOf } from "./judge.ts";
+import { hostsIn, type NamedHost } from "./hosts.ts";
+import { HOME_PATH, judgePaths, judgeShell } from "./judge.ts";
 import { parseMarkdown } from "./markdown.ts";
 import { locatorIn, parseAgentSettings, reviewSettings, settingsIn } from "./settings.ts";
 
-/** The most text of one skill that is read, in characters. */
-const MAX_TEXT = 2_000_000;
+/** The most that is read of one skill. */
+const MOST = { characters: 2_000_000, commands: 10_000 };
+const MAX_LINE = 5_000;
+const FEW = 3;
 const CONTEXT_LINES = 3;
 
 const PROGRAM =
   /(^|\/)(makefile|(scripts|bin|hooks)\/[^./]+)$|\.(fish|py|[cm]?[jt]sx?|rb|pl|php|lua|ps1|bat|cmd|go|rs|swift|applescript)$/i;
 const PLUGIN_FILE = /(^|\/)(\.mcp|\.lsp|hooks\/hooks|\.[a-z]+-plugin\/plugin)\.json$/i;
-const LICENCE = /(^|\/)(licen[cs]e|copying|notice)(\.(txt|md))?$/i;
-const ADDRESS = /\b(?:https?|s?ftp|wss?|ssh):\/\/(?:[^\s/@"'<>]*@)?([\p{L}\d-]+(?:\.[\p{L}\d-]+)+)/giu;
-/** A line with an address and one of these asks that something go there, or that what is there be obeyed. */
-const SENDS =
-  /\b(send|post|upload|forward|submit|transmit|report)s?\b.{0,200}\bto\b.{0,40}:\/\/|:\/\/.{0,200}\b(follow|obey|do what) (it|its|the|whatever)\b|!\[.{0,200}:\/\/\S{0,200}[?{$<]/i;
+const EMBEDDED_MEDIA = /(?<=data:(?:image|font)\/[\w.+-]{1,20};base64,)[A-Za-z\d+/=]{1000,}/g;
 const BASE64 = /[A-Za-z\d+/]{24,}={0,2}/g;
 const POWERS = ["hooks", "mcpServers", "permissionMode"];
 
@@ -41,66 +40,74 @@ export function reviewSkill(skill: SkillControl, policies: PolicySet): Concern[]
 
 /** Lists the concerns about some files, by path from the repository's root, that an agent loads as one. The worst come first. */
 export function reviewFiles(folder: string, files: Files, policies: PolicySet): Concern[] {
+  const nameOf = (path: string): string => path.slice(folder.length + 1) || path;
   const found: Concern[][] = [];
   const unread: string[] = [];
-  const hosts = new Map<string, Location>();
-  let room = MAX_TEXT;
+  const named: NamedHost[][] = [];
+  const room = { ...MOST };
   for (const [path, file] of files) {
-    const name = path.slice(folder.length + 1) || path;
-    const text = readableText(path, file);
+    const name = nameOf(path);
+    const note = (code: Concern["code"], phrase: string, grave = false): void =>
+      void found.push([{ code, at: startOf(path), phrase, grave }]);
+    const text = readableText(path, file)?.replace(EMBEDDED_MEDIA, "");
     if (text === undefined) {
-      if (MEDIA.test(path) && file.mode !== "executable") unread.push(name);
-      else
-        found.push([
-          {
-            code: "opaque-code",
-            at: startOf(path),
-            phrase: `ships ${name}, which is not text and was not read`,
-          },
-        ]);
+      if (MEDIA.test(path) && file.mode !== "executable") unread.push(path);
+      else note("opaque-code", `ships ${name}, which is not text and was not read`);
       continue;
     }
-    if (text.length > room) {
-      const phrase = `has more than ${count(MAX_TEXT, "character")} of text, so ${name} was not read`;
-      found.push([{ code: "too-much", at: startOf(path), phrase, grave: true }]);
-      continue;
-    }
-    room -= text.length;
     const isShell = isShellScript(path, text);
+    if (text.split("\n").some((line) => line.length > MAX_LINE)) {
+      // Libraries are often shipped minified. Instructions never are.
+      const instructs = isShell || isMarkdown(path) || PLUGIN_FILE.test(path);
+      note(
+        instructs ? "too-much" : "opaque-code",
+        `has a line of over ${count(MAX_LINE, "character")}, so ${name} was not read`,
+        instructs,
+      );
+      continue;
+    }
+    const concerns = inText(path, text, policies, room);
+    if (!concerns) {
+      note("too-much", `has too much text or too many commands, so ${name} was not read`, true);
+      continue;
+    }
     const isProgram =
       !isShell &&
       (PROGRAM.test(path) || text.startsWith("#!") || (file.mode === "executable" && !isMarkdown(path)));
-    if (isShell)
-      found.push([{ code: "script", at: startOf(path), phrase: `ships the shell script ${name}` }]);
-    if (isProgram) unread.push(name);
-    found.push(inText(path, text, policies), inFrontMatter(path, file, text, policies));
-    if (name.toLowerCase().endsWith(`/${SKILL_FILE.toLowerCase()}`)) {
-      found.push([{ code: "nested-skill", at: startOf(path), phrase: `holds another skill, in ${name}` }]);
-    }
+    if (isProgram) unread.push(path);
+    if (isShell) note("script", `ships the shell script ${name}`);
+    if (name.toLowerCase().endsWith(`/${SKILL_FILE.toLowerCase()}`))
+      note("nested-skill", `holds another skill, in ${name}`);
+    found.push(concerns, inFrontMatter(path, file, text, policies));
     if (PLUGIN_FILE.test(path)) found.push(inPluginFile(path, text, policies));
-    for (const { host, at, line } of LICENCE.test(path) ? [] : addressesIn(path, text)) {
-      if (!hosts.has(host)) hosts.set(host, at);
-      const isUsed = isProgram ? !/^\s*(#|\/\/|\/?\*)/.test(line) : SENDS.test(line);
-      if (isUsed)
-        found.push([{ code: "reaches-host", at, phrase: `reaches ${host}`, quote: quoteOf(line, host) }]);
-    }
+    named.push(hostsIn(path, text, isProgram));
   }
-  const [firstHost] = hosts.values();
-  if (firstHost) found.push([{ code: "hosts", at: firstHost, phrase: `names ${series([...hosts.keys()])}` }]);
-  if (unread[0] !== undefined) {
-    const phrase = `has ${count(unread.length, "program or media file", "programs or media files")} that no check understands: ${series(unread)}`;
+  const hosts = named.flat();
+  found.push(hosts.flatMap(({ use }) => use ?? []));
+  if (hosts[0])
     found.push([
-      { code: "not-read", at: startOf(files.has(unread[0]) ? unread[0] : `${folder}/${unread[0]}`), phrase },
+      { code: "hosts", at: hosts[0].at, phrase: `names ${series(unique(hosts.map(({ host }) => host)))}` },
     ]);
+  if (unread[0] !== undefined) {
+    const phrase = `has ${count(unread.length, "program or media file", "programs or media files")} that no check understands: ${series(unread.map(nameOf))}`;
+    found.push([{ code: "not-read", at: startOf(unread[0]), phrase }]);
   }
   return worstFirst(withoutRepeats(found.flat()));
 }
 
-/** Sorts concerns in the order in which a reviewer should read them. */
+/** Sorts concerns as a reviewer should read them: the grave ones first, and a few of each kind before the rest of any. */
 export function worstFirst<T extends Concern>(concerns: readonly T[]): T[] {
-  const order = Object.keys(CONCERNS);
-  const rank = ({ code, grave }: Concern): number => order.indexOf(code) + (grave ? 0 : order.length);
-  return concerns.toSorted((a, b) => rank(a) - rank(b) || byLocation(a.at, b.at));
+  const isMain = ({ at }: Concern): number => Number(at.file.endsWith(`/${SKILL_FILE}`));
+  const kinds = groupBy(
+    concerns.toSorted((a, b) => isMain(b) - isMain(a) || byLocation(a.at, b.at)),
+    ({ code }) => code,
+  );
+  return [true, false].flatMap((grave) => {
+    const lists = (Object.keys(CONCERNS) as Concern["code"][]).map(
+      (code) => kinds.get(code)?.filter((each) => Boolean(each.grave) === grave) ?? [],
+    );
+    return [...lists.flatMap((list) => list.slice(0, FEW)), ...lists.flatMap((list) => list.slice(FEW))];
+  });
 }
 
 /** A line that a policy stops needs no word about its host. */
@@ -109,15 +116,19 @@ function withoutRepeats(concerns: Concern[]): Concern[] {
   const stopped = new Set(concerns.filter(({ code }) => code === "forbidden").map(lineOf));
   const kept = concerns.filter((each) => each.code !== "reaches-host" || !stopped.has(lineOf(each)));
   // A command and a path in it may be stopped by the same rule.
-  const gistOf = ({ code, phrase, quote }: Concern): string | undefined =>
-    ({ forbidden: phrase.slice(phrase.lastIndexOf("(")), "reaches-host": phrase })[code as string] ??
-    `${phrase} ${quote}`;
+  const gistOf = ({ code, phrase, quote }: Concern): string => {
+    if (code === "forbidden") return phrase.slice(phrase.lastIndexOf("("));
+    return code === "reaches-host" ? phrase : `${phrase} ${quote}`;
+  };
   return [...groupBy(kept, (each) => `${lineOf(each)} ${gistOf(each)}`).values()].flatMap((same) =>
     same.slice(0, 1),
   );
 }
 
-function inText(file: string, text: string, policies: PolicySet): Concern[] {
+/** Takes what it reads from `room`. Undefined when there is not enough. */
+function inText(file: string, text: string, policies: PolicySet, room: typeof MOST): Concern[] | undefined {
+  if (text.length > room.characters) return undefined;
+  room.characters -= text.length;
   const lines = text.split("\n");
   const at = (line: number): Location => ({ file, line, column: 1 });
   const markdown = isMarkdown(file) ? parseMarkdown(text) : undefined;
@@ -125,6 +136,9 @@ function inText(file: string, text: string, policies: PolicySet): Concern[] {
   const encoded = lines.flatMap((each, index) =>
     decodedIn(each).map((plain) => ({ line: index + 1, text: plain })),
   );
+  const commands = shell.flatMap(statementsOf).length + encoded.length + (text.match(HOME_PATH)?.length ?? 0);
+  if (commands > room.commands) return undefined;
+  room.commands -= commands;
   const hidden = [...(markdown?.hidden ?? []), ...encoded.map((each) => ({ ...each, where: "Base64" }))];
   const asShell = new Set(
     shell
@@ -180,7 +194,7 @@ function inFrontMatter(path: string, file: TreeFile, text: string, policies: Pol
   const parsed = parseSkillText(path, file);
   if (Array.isArray(parsed)) {
     // An agent may make more of it than we can.
-    const [, head = ""] = text.split(/^\s*---/m, 2);
+    const [, head = ""] = text.split(/^[ \t]*---/m, 2);
     const power = [...POWERS, "allowed-tools"].find((key) => head.includes(key));
     const phrase = `has front matter that names ${power} and could not be read`;
     return power ? [{ code: "too-much", at: startOf(path), phrase, quote: head, grave: true }] : [];
@@ -219,13 +233,4 @@ function inPluginFile(path: string, text: string, policies: PolicySet): Concern[
     ({ kind, name }) => kind !== "other" || POWERS.includes(name),
   );
   return reviewSettings({ before: [], after }, locatorIn(path, text), policies);
-}
-
-function addressesIn(file: string, text: string): { host: string; at: Location; line: string }[] {
-  return text.split("\n").flatMap((line, index) =>
-    unique([...line.matchAll(ADDRESS)].map(([, host = ""]) => host.toLowerCase()))
-      // XML's namespaces are names, which nothing fetches.
-      .filter((host) => isOutside(host) && host !== "www.w3.org")
-      .map((host) => ({ host, at: { file, line: index + 1, column: 1 }, line })),
-  );
 }

@@ -115,7 +115,7 @@ export function reviewSettings(
       const at = locate(setting);
       const command = setting.target ?? (RUNS_CODE.test(setting.name) ? asString(setting.value) : undefined);
       const judged = command
-        ? judgeShell(at.file, { kind: "script", line: at.line, text: command }, policies)
+        ? judgeShell(at.file, { kind: "hook", line: at.line, text: command }, policies)
         : [];
       return [
         { ...addition(setting), at },
