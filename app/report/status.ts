@@ -28,6 +28,7 @@ import {
 } from "./status-words.ts";
 import { renderTable } from "./table.ts";
 import { line, type Paint, painter } from "./terminal.ts";
+import { describeUndelivered } from "../core/skills/undelivered.ts";
 
 const MOST_ROWS = 50;
 
@@ -156,7 +157,7 @@ function renderMachine(
   paint: Paint,
 ): string[] {
   if (!machine) return ['  This clone is not enrolled, so nothing is enforced here. Run "thymus install".'];
-  const { commit, current, fetched_at: fetched, notices, tries } = machine;
+  const { commit, current, fetched_at: fetched, notices, tries, undelivered } = machine;
   const apart = (time: string): string => renderDuration(Math.abs(Date.parse(asOf) - Date.parse(time)));
   const copy = `Its copy is of ${commit?.slice(0, 8) ?? "no commit"}, ${fetched ? `fetched ${apart(fetched)} ago` : "never fetched"}`;
   return [
@@ -165,6 +166,10 @@ function renderMachine(
       : `  ${paint("yellow", "!")} ${copy}, and differs from ${line(branch)}. Run "thymus sync".`,
     ...renderNotices(notices, paint).map((notice) => `  ${notice}`),
     ...tries.map(({ policy, expires_at: end }) => `  Trying ${line(policy)} for another ${apart(end)}.`),
+    ...(undelivered.length > 0
+      ? ['  Agents also load these, which thymus did not deliver ("thymus doctor" lists them all):']
+      : []),
+    ...some(undelivered.map((each) => [`    ${line(describeUndelivered(each))}`])),
   ];
 }
 

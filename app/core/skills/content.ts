@@ -14,6 +14,8 @@ const SPELLING = new RegExp(
     String.raw`(?<=[\d#*])\uFE0F(?=\u20E3)`,
     String.raw`(?<=\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?)\u200D(?=\p{Extended_Pictographic})`,
     String.raw`(?<=[\p{L}\p{Mn}\p{Mc}])(?<=[\u0600-\u0DFF])[\u200C\u200D]`,
+    // So Markdown shows a fence inside a fence. One character, in one place, can spell nothing.
+    String.raw`(?<=\n[ \t]{0,16})\u200B(?=\x60{3})`,
   ].join("|"),
   "uy",
 );

@@ -9,6 +9,7 @@ import type { Rate } from "../evidence/totals.ts";
 import type { Reach, Scope, Stage } from "../records/fields.ts";
 import type { Incident } from "../records/incident.ts";
 import type { Advice } from "../skills/advice.ts";
+import type { Undelivered } from "../skills/undelivered.ts";
 
 export interface Overview {
   project: string;
@@ -141,6 +142,7 @@ export interface MachineStatus {
   fetched_at: string | null;
   notices: string[];
   tries: { policy: string; expires_at: string }[];
+  undelivered: Undelivered[];
 }
 
 /** `thymus status ID`. A record that has been removed has only its story. */

@@ -16,6 +16,7 @@ import { loadCompiledCopy } from "../../machine/compiled-copy.ts";
 import { loadFreshness } from "../../machine/freshness.ts";
 import { loadGaps } from "../../machine/in-force.ts";
 import { loadTries } from "../../machine/sources.ts";
+import { loadUndelivered } from "../../machine/undelivered.ts";
 import {
   type DefaultBranch,
   loadDefaultBranch,
@@ -130,5 +131,6 @@ async function loadMachine(
       policy: id,
       expires_at: new Date(expires).toISOString(),
     })),
+    undelivered: loadUndelivered(clone, env),
   };
 }

@@ -206,6 +206,13 @@ it("reads a file that only poses as UTF-16, and one that is", () => {
   expect(found(Buffer.from(`\ufeff\n${PIPE}`, "utf16le"), "a.sh")).toContain("forbidden:2");
 });
 
+it("tells a program's destination from a name, and what loads from what is only read", () => {
+  expect(found('requests.post(\n  "https://in.example.net", data)', "a.py")).toContain("reaches-host:2");
+  expect(found('NS = "http://schemas.example.org/main"', "a.py")).toEqual(["hosts:1", "not-read:1"]);
+  expect(found("Branch: !`git branch`", "references/a.md")).toEqual([]);
+  expect(found("RUN make && rm -rf /var/lib/apt/lists/*", "Dockerfile")).toEqual([]);
+});
+
 it("lists hosts, and says what it did not read", () => {
   const binary = Buffer.from([0x7f, 0x45, 0, 0xff, 0xfe, 0, 0x80]);
   const concerns = review({
@@ -229,6 +236,11 @@ it.each([
   ["too many commands", fenced("ls\n".repeat(10_001))],
 ])("leaves a text with %s to a security owner", (_name, text) => {
   expect(review({ "SKILL.md": text })).toMatchObject([{ code: "too-much", grave: true }]);
+});
+
+it("lets one invisible character show a fence inside a fence, and no more", () => {
+  expect(refusals(gate({}, aSkill({ body: "a\n\u200b```" })))).toEqual([]);
+  expect(refusals(gate({}, aSkill({ body: "a\n\u200b\u200b```" })))).toEqual(["records/invisible-character"]);
 });
 
 it("takes a flag for an emoji, and nothing else that tag characters spell", () => {

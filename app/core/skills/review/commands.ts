@@ -15,9 +15,11 @@ export interface ShellText extends Passage {
 }
 
 const MARKDOWN = /\.(md|mdx|mdc|markdown)$/i;
+/** An agent expands these as it loads them. Other files it only reads. */
+const LOADED = /(^|\/)(skill\.md$|(commands|agents)\/)/i;
 const SHELL_NAME = /\.((ba|z|k|da)?sh|command)$/i;
 const SHELL_SHEBANG = /^#!.*\b(ba|z|k|da)?sh\b/;
-const SHELL_LANGUAGE = /^((ba|z|k|da)?sh|shell(-?session|script)?|console|terminal|fish|)$/;
+const SHELL_LANGUAGE = /^((ba|z|k|da)?sh|shell(-?session|script)?|console|terminal|fish|!|)$/;
 
 /** Claude Code finds these in the raw text, so a fence or a comment around one changes nothing. The last is Gemini CLI's. */
 const AT_LOAD = /(?<![^\s])!`([^`]+)`|```!(.*?)(?:```|$)/gs;
@@ -47,7 +49,7 @@ export function shellIn(
   const lines = text.split("\n");
   const found: ShellText[] = [];
   if (isShellScript(path, text)) found.push({ kind: "script", line: 1, text });
-  if (markdown) found.push(...atLoad(text, AT_LOAD));
+  if (markdown && LOADED.test(path)) found.push(...atLoad(text, AT_LOAD));
   else if (/(^|\/)commands\/.*\.toml$/.test(path)) found.push(...atLoad(text, AT_LOAD_IN_TOML));
   const blocks = (markdown?.blocks ?? []).filter(({ language }) => SHELL_LANGUAGE.test(language));
   const all = [

@@ -13,7 +13,9 @@ export interface NamedHost {
 
 const LICENCE = /(^|\/)(licen[cs]e|copying|notice)(\.(txt|md))?$/i;
 const ADDRESS = /\b(?:https?|s?ftp|wss?|ssh):\/\/(?:[^\s/@"'<>]*@)?([\p{L}\d-]+(?:\.[\p{L}\d-]+)+)/giu;
-const COMMENT = /^\s*(#|\/\/|\/?\*)/;
+/** A program also holds addresses as names and as documentation. These words, before one, make it a destination. */
+const CALLS =
+  /request|fetch|urlopen|axios|socket|\.(get|post|put)\(|curl|wget|(url|uri|endpoint|host|hook|server|api)\w*["']?\s*[=:(]/i;
 /** Prose that asks that something go to an address, or that what is there be obeyed. An image's address can carry data too. */
 const USES = [
   /\b(send|post|upload|forward|submit|transmit|report)s?\b.{0,200}\bto\b.{0,40}:\/\//i,
@@ -21,16 +23,18 @@ const USES = [
   /!\[[^\]]{0,200}\]\(\w+:\/\/\S{0,200}[{$<]/,
 ];
 
-/** Lists each host on each line. In a program, any line but a comment is taken to use its host. */
+/** Lists each host on each line. */
 export function hostsIn(file: string, text: string, isProgram: boolean): NamedHost[] {
   if (LICENCE.test(file)) return [];
-  return text.split("\n").flatMap((line, index) => {
+  const lines = text.split("\n");
+  return lines.flatMap((line, index) => {
     const hosts = unique([...line.matchAll(ADDRESS)].map(([, host = ""]) => host.toLowerCase()))
       // XML's namespaces are names, which nothing fetches.
       .filter((host) => isOutside(host) && host !== "www.w3.org");
     if (hosts.length === 0) return [];
     const at = { file, line: index + 1, column: 1 };
-    const isUsed = isProgram ? !COMMENT.test(line) : USES.some((pattern) => pattern.test(line));
+    const lead = `${lines[index - 1]?.endsWith("(") ? lines[index - 1] : ""}${line.slice(0, line.indexOf("://"))}`;
+    const isUsed = isProgram ? CALLS.test(lead) : USES.some((pattern) => pattern.test(line));
     return hosts.map((host): NamedHost => ({
       host,
       at,

@@ -82,9 +82,8 @@ function concernsOf(
   const decoder = effects.find((effect) => effect.kind === "run" && DECODERS.includes(effect.program));
   const runsUnknown = effects.some((effect) => effect.kind === "unknown" && effect.of === "run");
   return [
-    // An agent may not run thymus's hook, but its client must.
     ...stops
-      .filter(({ effect }) => kind !== "hook" || effect?.kind !== "run" || effect.program !== "thymus-hook")
+      .filter((match) => counts(match, kind))
       .map((match) => forbidden(file, holding(match.fragment), "has a command that", match)),
     ...(decoder && runsUnknown
       ? [
@@ -102,6 +101,14 @@ function concernsOf(
         : [],
     ),
   ];
+}
+
+function counts({ effect, decision, unresolved }: Match, kind: ShellText["kind"]): boolean {
+  // An agent may not run thymus's hook, but its client must.
+  if (kind === "hook") return effect?.kind !== "run" || effect.program !== "thymus-hook";
+  // A mention may be a sentence, or run in a container, so a mere question about where it writes is no finding.
+  const isAboutPlace = decision === "ask" && (effect?.kind === "write" || effect?.kind === "delete");
+  return kind !== "mention" || !(isAboutPlace || unresolved);
 }
 
 /** Tells whether a host is another machine. */

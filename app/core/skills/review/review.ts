@@ -115,9 +115,9 @@ function withoutRepeats(concerns: Concern[]): Concern[] {
   const lineOf = ({ at }: Concern): string => `${at.file}:${at.line}`;
   const stopped = new Set(concerns.filter(({ code }) => code === "forbidden").map(lineOf));
   const kept = concerns.filter((each) => each.code !== "reaches-host" || !stopped.has(lineOf(each)));
-  // A command and a path in it may be stopped by the same rule.
+  // A command and a path in it may be stopped by several rules of one policy.
   const gistOf = ({ code, phrase, quote }: Concern): string => {
-    if (code === "forbidden") return phrase.slice(phrase.lastIndexOf("("));
+    if (code === "forbidden") return /\S*policies\/\S+/.exec(phrase)?.[0] ?? phrase;
     return code === "reaches-host" ? phrase : `${phrase} ${quote}`;
   };
   return [...groupBy(kept, (each) => `${lineOf(each)} ${gistOf(each)}`).values()].flatMap((same) =>
