@@ -58,7 +58,10 @@ function useClone(files = enforced()) {
         ...fields,
       }).stop,
     present: (root = box.repo) => COPIES.filter((copy) => existsSync(path.join(root, copy, "SKILL.md"))),
-    doctor: () => checkSkills(clone, box.env, NOW).flatMap((check) => [...walk(check)]),
+    doctor: () =>
+      checkSkills(clone, box.env, NOW)
+        .filter(({ id }) => id === "skills")
+        .flatMap((check) => [...walk(check)]),
   });
 }
 

@@ -27,6 +27,8 @@ export interface Concern {
   /** Completes a sentence that begins with the name of the skill or file. */
   phrase: string;
   quote?: string;
+  /** The policy that stops it. */
+  control?: string;
   /** It needs a security owner. */
   grave?: boolean;
   /** The words around it, which may be what makes it harmless. */

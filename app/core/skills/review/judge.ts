@@ -123,6 +123,7 @@ function forbidden(file: string, { line, text }: Passage, subject: string, match
     at: { file, line, column: 1 },
     phrase: `${subject} ${match.control} ${match.unresolved ? "may ask about" : verb} (rule ${match.rule})`,
     quote: quoteOf(text, match.fragment),
+    control: match.control,
     grave: !match.unresolved,
   };
 }

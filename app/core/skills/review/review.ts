@@ -116,10 +116,8 @@ function withoutRepeats(concerns: Concern[]): Concern[] {
   const stopped = new Set(concerns.filter(({ code }) => code === "forbidden").map(lineOf));
   const kept = concerns.filter((each) => each.code !== "reaches-host" || !stopped.has(lineOf(each)));
   // A command and a path in it may be stopped by several rules of one policy.
-  const gistOf = ({ code, phrase, quote }: Concern): string => {
-    if (code === "forbidden") return /\S*policies\/\S+/.exec(phrase)?.[0] ?? phrase;
-    return code === "reaches-host" ? phrase : `${phrase} ${quote}`;
-  };
+  const gistOf = ({ code, phrase, quote, control }: Concern): string =>
+    control ?? (code === "reaches-host" ? phrase : `${phrase} ${quote}`);
   return [...groupBy(kept, (each) => `${lineOf(each)} ${gistOf(each)}`).values()].flatMap((same) =>
     same.slice(0, 1),
   );
