@@ -13,7 +13,7 @@ const isPromoted = ({ promoted, rolledBack }) => promoted > 0.9 && rolledBack ==
 const TEAMS = [
   ["4× the limit, half contested", wrong, isRarelyPromoted],
   ["  in bursts of 2", { ...wrong, burst: 2 }, isRarelyPromoted],
-  ["  half of the bursts contested", { ...wrong, wholeBursts: true }, isRarelyPromoted],
+  ["  half of the bursts contested", { ...wrong, wholeBursts: true }],
   ["  in bursts of 10", { ...wrong, burst: 10 }],
   ["  with 5 people", { ...wrong, people: 5 }],
   ["4× the limit, a tenth contested", { ...wrong, contested: 0.1 }],

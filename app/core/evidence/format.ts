@@ -135,13 +135,24 @@ export function parseCounts(text: string, writer?: string): Row[] | string {
   if (data.sets.flat().some((position) => position >= data.controls.length)) return "a set names no control";
   if (data.rows.some(({ set }) => set >= data.sets.length)) return "a row names no set";
   const sets = data.sets.map((set) => set.map((position) => data.controls[position] as Judge));
-  return data.rows.map(({ set, agent_version, outcomes, skills, ...rest }) => ({
-    ...rest,
+  // Spreading would give each row a shape of its own in V8, and make every later pass ten times slower.
+  return data.rows.map((stored) => ({
     writer,
-    agentVersion: agent_version,
-    controls: sets[set] as Judge[],
-    outcomes: outcomes.map(readOutcome),
-    skills: skills.map((skill) => ({ ...skill, outcomes: skill.outcomes.map(readOutcome) })),
+    day: stored.day,
+    agent: stored.agent,
+    agentVersion: stored.agent_version,
+    model: stored.model,
+    controls: sets[stored.set] as Judge[],
+    cohorts: stored.cohorts,
+    attended: stored.attended,
+    sessions: stored.sessions,
+    calls: stored.calls,
+    tools: stored.tools,
+    stops: stored.stops,
+    overrides: stored.overrides,
+    rules: stored.rules,
+    outcomes: stored.outcomes.map(readOutcome),
+    skills: stored.skills.map((skill) => ({ ...skill, outcomes: skill.outcomes.map(readOutcome) })),
   }));
 }
 

@@ -8,6 +8,7 @@ import { withinWindow } from "../changes/undoing.ts";
 import { analyseCanary, judgeFalseBlocks } from "../evidence/canary.ts";
 import { type DecayFlag, evaluateOverrides } from "../evidence/decay.ts";
 import type { Evidence } from "../evidence/evidence.ts";
+import { poolRows } from "../evidence/pooled.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
 import { lostFixFiles } from "../records/outside-fixes.ts";
 import type { Control } from "../records/snapshot.ts";
@@ -77,11 +78,12 @@ function judgeLostFixes({ snapshot, goneFiles }: Observed): RolloutAction[] {
 
 function judgeControls(observed: Observed): RolloutAction[] {
   const { snapshot } = observed;
+  const pooled = { ...observed, evidence: { rows: poolRows(observed.evidence.rows) } };
   return [...snapshot.controls.values()].flatMap(({ ref, next }) => {
     const state = stateOf(snapshot, ref);
     if (next || state.unreadable.length > 0) return [];
     const decisions = versionsOf(state).flatMap((control) =>
-      actionsFor(control, observed).map((action) => ({ ...action, key: control.key })),
+      actionsFor(control, observed, pooled).map((action) => ({ ...action, key: control.key })),
     );
     // Two changes to one control would conflict, so the lesser waits for its turn.
     const [change] = CHANGES.flatMap((action) => decisions.filter((each) => each.action === action));
@@ -89,17 +91,18 @@ function judgeControls(observed: Observed): RolloutAction[] {
   });
 }
 
-function actionsFor(control: Control, observed: Observed): RolloutAction[] {
+/** Only a canary is judged machine by machine. */
+function actionsFor(control: Control, observed: Observed, pooled: Observed): RolloutAction[] {
   const { expires_at: expiry, rollout } = control.record;
   if (hasLapsed(expiry, observed.now)) {
     return hasSuccessor(control, observed) ? [] : [retire(control, observed, `It expired on ${expiry}.`)];
   }
   if (!isEnabled(control)) return control.next ? judgeAbandoned(control, observed) : [];
-  const judged = rollout.stage === "enforced" ? judgeEnforced : judgeCanary;
-  const advised = judgeUse(control, observed);
+  const judged = rollout.stage === "enforced" ? judgeEnforced(control, pooled) : judgeCanary(control, observed);
+  const advised = judgeUse(control, pooled);
   // What should go is neither promoted nor renewed. A rollback still comes first: it needs only one person.
   const going = advised.some(({ action }) => action === "retire");
-  const due = [...judged(control, observed), ...judgeExpiry(control, observed)];
+  const due = [...judged, ...judgeExpiry(control, observed)];
   return [...advised, ...due.filter(({ action }) => !going || action === "roll_back")];
 }
 

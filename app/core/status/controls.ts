@@ -7,6 +7,7 @@ import { analyseCanary } from "../evidence/canary.ts";
 import { evaluateDecay } from "../evidence/decay.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import { measure } from "../evidence/metrics.ts";
+import { poolRows } from "../evidence/pooled.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
 import { type Surroundings, surroundingsOf } from "../evidence/surroundings.ts";
 import { stopsIn } from "../evidence/totals.ts";
@@ -35,9 +36,10 @@ const WIDEST_FIRST: ControlStatus["state"][] = [
 
 export function listControls(input: StatusInput): ControlStatus[] {
   const { controls, central } = input.snapshot;
-  const surroundings = surroundingsOf(input.evidence.rows);
+  const pooled = { ...input, evidence: { rows: poolRows(input.evidence.rows) } };
+  const surroundings = surroundingsOf(pooled.evidence.rows);
   return [...(central?.controls.values() ?? []), ...controls.values()]
-    .map((control) => statusOf(control, input, surroundings))
+    .map((control) => statusOf(control, pooled, surroundings, input))
     .map((status) => (input.publish && status.inherited_from !== null ? byHashOnly(status) : status))
     .sort((a, b) => WIDEST_FIRST.indexOf(a.state) - WIDEST_FIRST.indexOf(b.state));
 }
@@ -47,7 +49,8 @@ function byHashOnly(status: ControlStatus): ControlStatus {
   return { ...status, control, purpose: null, scope: {}, where: "As its own repository says" };
 }
 
-function statusOf(control: Control, input: StatusInput, surroundings: Surroundings): ControlStatus {
+/** Only a canary is judged machine by machine, from `unpooled`. */
+function statusOf(control: Control, input: StatusInput, surroundings: Surroundings, unpooled: StatusInput): ControlStatus {
   const { snapshot, events, now, trialDays } = input;
   const { key, ref, hash, record, inherited } = control;
   const state = actingState(control, now);
@@ -88,7 +91,7 @@ function statusOf(control: Control, input: StatusInput, surroundings: Surroundin
       tools: changed.tools,
     },
     flags: state === "expired" ? [] : flags,
-    canary: onTrial ? canaryOf(control, input) : null,
+    canary: onTrial ? canaryOf(control, unpooled) : null,
     advice: state === "canary" || state === "enforced" ? adviceOn(control, input) : null,
     metrics: listMetrics(metrics),
     story: storyOfControl(events, ref).map(happeningOf),

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { findClusters } from "../../../app/core/evidence/clusters.ts";
 import { evaluateDecay } from "../../../app/core/evidence/decay.ts";
+import { poolRows } from "../../../app/core/evidence/pooled.ts";
 import { measure } from "../../../app/core/evidence/metrics.ts";
 import { aRow, daysOf, evidenceOf } from "../../support/evidence.ts";
 import { INCIDENT, NOW, POLICY } from "../../support/gate.ts";
@@ -26,6 +27,13 @@ describe("metrics", () => {
       taskSuccess: undefined,
       costPerSuccess: undefined,
     });
+  });
+
+  it("are the same when machines' rows are pooled", () => {
+    const outcomes = [{ tasks: 2, success: true }];
+    const rows = [{ wrong: 1, outcomes }, { uncontested: 2, approved: 1 }, { disputed: 3, rule: "other" }, { unlabelled: 4, attended: undefined }].flatMap((fields) => daysOf(control, fields));
+    expect(poolRows(rows)).toHaveLength(6);
+    for (const subject of [undefined, control]) expect(measure(seen(poolRows(rows)), subject)).toEqual(measure(seen(rows), subject));
   });
 
   it("count each thing against its own whole", () => {

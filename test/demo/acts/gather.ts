@@ -3,7 +3,7 @@ import { addDays, dayOf } from "../../../app/core/base/time.ts";
 import { Session } from "../agent.ts";
 import { expect, say, show } from "../narrator.ts";
 import type { Stage } from "../stage.ts";
-import { HEALTH_CHECK, OVER_BROAD } from "../story.ts";
+import { CONSTRAINT, HEALTH_CHECK, OVER_BROAD } from "../story.ts";
 import type { Captured } from "./capture.ts";
 
 const SESSIONS = 2;
@@ -39,5 +39,7 @@ export async function gather(stage: Stage, incident: Captured) {
 
   say("A stop is a false block once a person contests it. Only counts leave the machine.");
   await stage.thymus(["label", "--policy", OVER_BROAD.policy_id, "--wrong"], { from: /^Labelled/m });
+  say("Nobody saw the fix's matches outside its cohort. Once they are labelled, those calls count too.");
+  await stage.thymus(["label", "--policy", CONSTRAINT.constraint_id, "--right"], { from: /^Labelled/m });
   await stage.thymus(["sync", "--share"]);
 }
