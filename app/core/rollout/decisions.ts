@@ -98,7 +98,8 @@ function actionsFor(control: Control, observed: Observed, pooled: Observed): Rol
     return hasSuccessor(control, observed) ? [] : [retire(control, observed, `It expired on ${expiry}.`)];
   }
   if (!isEnabled(control)) return control.next ? judgeAbandoned(control, observed) : [];
-  const judged = rollout.stage === "enforced" ? judgeEnforced(control, pooled) : judgeCanary(control, observed);
+  const judged =
+    rollout.stage === "enforced" ? judgeEnforced(control, pooled) : judgeCanary(control, observed);
   const advised = judgeUse(control, pooled);
   // What should go is neither promoted nor renewed. A rollback still comes first: it needs only one person.
   const going = advised.some(({ action }) => action === "retire");

@@ -50,7 +50,12 @@ function byHashOnly(status: ControlStatus): ControlStatus {
 }
 
 /** Only a canary is judged machine by machine, from `unpooled`. */
-function statusOf(control: Control, input: StatusInput, surroundings: Surroundings, unpooled: StatusInput): ControlStatus {
+function statusOf(
+  control: Control,
+  input: StatusInput,
+  surroundings: Surroundings,
+  unpooled: StatusInput,
+): ControlStatus {
   const { snapshot, events, now, trialDays } = input;
   const { key, ref, hash, record, inherited } = control;
   const state = actingState(control, now);

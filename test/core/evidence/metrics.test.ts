@@ -31,9 +31,15 @@ describe("metrics", () => {
 
   it("are the same when machines' rows are pooled", () => {
     const outcomes = [{ tasks: 2, success: true }];
-    const rows = [{ wrong: 1, outcomes }, { uncontested: 2, approved: 1 }, { disputed: 3, rule: "other" }, { unlabelled: 4, attended: undefined }].flatMap((fields) => daysOf(control, fields));
+    const rows = [
+      { wrong: 1, outcomes },
+      { uncontested: 2, approved: 1 },
+      { disputed: 3, rule: "other" },
+      { unlabelled: 4, attended: undefined },
+    ].flatMap((fields) => daysOf(control, fields));
     expect(poolRows(rows)).toHaveLength(6);
-    for (const subject of [undefined, control]) expect(measure(seen(poolRows(rows)), subject)).toEqual(measure(seen(rows), subject));
+    for (const subject of [undefined, control])
+      expect(measure(seen(poolRows(rows)), subject)).toEqual(measure(seen(rows), subject));
   });
 
   it("count each thing against its own whole", () => {
