@@ -85,11 +85,11 @@ export function inodeOf(folder: string): string | undefined {
 
 /** Tells whether Git found, when the clone was made, that its disk ignores case. The last setting stands. */
 export function ignoresCase({ gitDir }: Checkout): boolean {
-  const setting =
-    configOf(gitDir)
-      .match(/^[ \t]*ignorecase\b.*/gim)
-      ?.at(-1) ?? "=";
-  return /^[^=]*$|=\s*"?(true|yes|on|1)\b/i.test(setting);
+  const setting = configOf(gitDir)
+    .toLowerCase()
+    .split("\n")
+    .findLast((line) => line.trimStart().startsWith("ignorecase"));
+  return setting !== undefined && /^[^=]*$|=\s*"?(true|yes|on|1)\b/.test(setting);
 }
 
 /** Lists the roots of all of a clone's worktrees, the main one included. */

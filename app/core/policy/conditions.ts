@@ -5,16 +5,28 @@ export type Tests<Fields, Target> = {
   [Field in keyof Fields]: (value: Fields[Field], target: Target) => Truth;
 };
 
+/** Makes a function that lists which of the table's fields a matcher has, in the table's order. Most have one or two. */
+export function fieldsAmong<Fields extends object, Target>(
+  tests: Tests<Fields, Target>,
+): (matcher: Partial<Fields>) => readonly (keyof Fields)[] {
+  const all = Object.keys(tests) as (keyof Fields)[];
+  const known = new WeakMap<object, (keyof Fields)[]>();
+  return (matcher) => {
+    let fields = known.get(matcher);
+    if (!fields) known.set(matcher, (fields = all.filter((field) => matcher[field] !== undefined)));
+    return fields;
+  };
+}
+
 /** Makes a function that says whether all the fields of a matcher hold. It tests them in the table's order. */
 export function allOf<Fields extends object, Target>(
   tests: Tests<Fields, Target>,
+  fieldsOf = fieldsAmong(tests),
 ): (matcher: Partial<Fields>, target: Target) => Truth {
-  const fields = Object.keys(tests) as (keyof Fields)[];
   return (matcher, target) => {
     let truth: Truth = YES;
-    for (const field of fields) {
-      const value = matcher[field];
-      if (value !== undefined) truth = and(truth, tests[field](value, target));
+    for (const field of fieldsOf(matcher)) {
+      truth = and(truth, tests[field](matcher[field] as Fields[typeof field], target));
       if (truth === NO) break;
     }
     return truth;

@@ -3,7 +3,7 @@ import type { RunEffect } from "../effects/effect.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import type { CompiledMatcher, ProgramConditions } from "./compiled.ts";
-import { allOf, type Tests } from "./conditions.ts";
+import { allOf, fieldsAmong, type Tests } from "./conditions.ts";
 import { globsOf, isLiteralGlob, matchesAny, matchesGlob } from "./glob/glob.ts";
 import { and, MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
 
@@ -24,9 +24,9 @@ const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
   options: (options, run) =>
     options.every(([name, globs]) => hasOption(run, name, globs)) ? YES : missingFrom(run),
 };
-const FIELDS = Object.keys(TESTS) as (keyof ProgramConditions)[];
 
-const meets = allOf(TESTS);
+const fieldsOf = fieldsAmong(TESTS);
+const meets = allOf(TESTS, fieldsOf);
 
 /** Says whether a program meets all that a matcher asks of programs. */
 export function matchRun(matcher: ProgramConditions, run: RunEffect): Truth {
@@ -43,7 +43,7 @@ export function matchRun(matcher: ProgramConditions, run: RunEffect): Truth {
 
 /** Says whether a matcher asks anything of a program. */
 export function isAboutProgram(matcher: CompiledMatcher): boolean {
-  return FIELDS.some((field) => matcher[field] !== undefined);
+  return fieldsOf(matcher).length > 0;
 }
 
 /** What is missing from a partly known command may be among the arguments that only exist at run time. */
