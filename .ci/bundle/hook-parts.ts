@@ -30,7 +30,7 @@ const PARTS: Record<string, string[]> = {
   inline: ["effects/inline/*", "programs/interpreters.ts"],
   expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(parameters|patterns).ts"],
   git: ["programs/(git|git-discards|git-past|messages).ts", "tables/git.ts"],
-  programs: ["programs/(archives|coding-agents|downloads|editors|find|gh|settings).ts"],
+  programs: ["programs/(archives|coding-agents|downloads|editors|find|gh|settings|stores).ts"],
   shell: ["unbash/*", "effects/shell/*", "effects/programs/(?!disclosure)*", "effects/(key-names|jobs).ts"],
   work: ["machine/work/(?!turns)*", "report/saves.ts", "facts/file-kinds.ts"],
   stops: [

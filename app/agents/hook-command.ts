@@ -24,7 +24,8 @@ export function hookCommand(wiring: Wiring, stateFolder: string): string {
     ...(isUsers ? [] : [FIND_LAUNCHER]),
     // A shell runs an empty file with success, which every agent takes for a pass.
     ...(moment === "before-tool" ? [`[ -s ${launcher} ]`] : []),
-    `${launcher} ${agent} ${moment}${isUsers ? "" : " project"}`,
+    // Read by the shell that is running already, since starting another costs every call a millisecond or more.
+    `(set -- ${agent} ${moment}${isUsers ? "" : " project"}; . ${launcher})`,
   ];
   return `${steps.join(" && ")} || ${onFailure(wiring)}`;
 }

@@ -72,7 +72,7 @@ test("for any settings, wiring is idempotent, follows a moved state folder and c
         const wired = planWiring(fileOf(text, agent), "/old");
         expect(planWiring(fileOf(wired, agent), "/old")).toBe(wired);
         const moved = planWiring(fileOf(wired, agent), "/new");
-        expect(moved.split(`/new/hook/thymus-hook ${agent} `).length - 1).toBe(
+        expect(moved.split(". /new/hook/thymus-hook)").length - 1).toBe(
           Object.keys(AGENTS[agent].events).length,
         );
         expect(JSON.parse(planUnwiring(fileOf(moved)))).toEqual(JSON.parse(text));
@@ -105,11 +105,15 @@ test.each(AGENT_NAMES)("%s fails closed before a tool and nowhere else", (agent)
 test("Codex's entries are pinned, since each change costs every user their trust in the hooks", () => {
   const { hooks } = JSON.parse(planWiring(fileOf(undefined, "codex"), "/state"));
   expect(hooks.Stop).toEqual([
-    { hooks: [{ type: "command", command: "/state/hook/thymus-hook codex finish || true", timeout: 30 }] },
+    {
+      hooks: [
+        { type: "command", command: "(set -- codex finish; . /state/hook/thymus-hook) || true", timeout: 30 },
+      ],
+    },
   ]);
   expect(hooks.PreToolUse[0].hooks[0].onFailure).toBe("block");
   expect(hooks.PreToolUse[0].hooks[0].command).toBe(
-    "[ -s /state/hook/thymus-hook ] && /state/hook/thymus-hook codex before-tool || { git config thymus.enrolled >/dev/null 2>&1; [ $? = 1 ] && exit 0; echo 'thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.' >&2; exit 2; }",
+    "[ -s /state/hook/thymus-hook ] && (set -- codex before-tool; . /state/hook/thymus-hook) || { git config thymus.enrolled >/dev/null 2>&1; [ $? = 1 ] && exit 0; echo 'thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.' >&2; exit 2; }",
   );
 });
 

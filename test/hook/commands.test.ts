@@ -20,9 +20,11 @@ describe("install and uninstall", () => {
     chmodSync(target, 0o640);
     symlinkSync(target, path.resolve(machine.repo, SETTINGS));
 
-    expect((await machine.thymus(["install", "--dry-run"])).stdout).toMatch(/^\+.*thymus-hook claude-code/m);
+    expect((await machine.thymus(["install", "--dry-run"])).stdout).toMatch(
+      /^\+.*claude-code .*thymus-hook/m,
+    );
     expect([machine.read(SETTINGS), machine.clone()]).toEqual([mine, undefined]);
-    expect((await machine.thymus(["install"])).stdout).toMatch(/^\+.*thymus-hook codex.*\/hooks/ms);
+    expect((await machine.thymus(["install"])).stdout).toMatch(/^\+.*codex .*thymus-hook.*\/hooks/ms);
     const wired = machine.read(SETTINGS);
     expect(wired).toContain("say done");
     const again = await machine.json(["install"], { cwd: ".thymus" });

@@ -116,7 +116,8 @@ test("an earlier release leaves a later one's hook in place, and still fetches f
     /\.c?js$/.test(each),
   )) {
     const file = path.join(later, "dist", name);
-    writeFileSync(file, readFileSync(file, "latin1").replaceAll(`"${VERSION}"`, '"99.0.0"'), "latin1");
+    const quoted = new RegExp(`(["\`])${VERSION}\\1`, "g");
+    writeFileSync(file, readFileSync(file, "latin1").replace(quoted, '"99.0.0"'), "latin1");
   }
   await machine.run([process.execPath, path.join(later, "dist/cli.js"), "install", "--agent", "claude-code"]);
   const launcher = () => readFileSync(path.join(machine.state, "hook/thymus-hook"), "utf8");

@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { askHook } from "../support/hook.ts";
+import { askHook, claudePayload, installedCommand } from "../support/hook.ts";
 import { starterFiles, useMachine } from "./machine.ts";
 
 test("an ordinary call loads none of Node's slow modules", async () => {
@@ -52,3 +53,26 @@ test("a damaged part stops the call that needs it", async () => {
   const ran = await askHook(machine, "echo $'a\\n'");
   expect(ran).toMatchObject({ exit: 2, stderr: expect.stringContaining("expansions.cjs cannot be loaded") });
 });
+
+for (const shell of ["bash", "zsh"]) {
+  const found = spawnSync("sh", ["-c", `command -v ${shell}`], { encoding: "utf8" }).stdout.trim();
+  test.skipIf(!found)(`${shell} reads the launcher as sh does, whole or cut short`, async () => {
+    const machine = await useMachine(starterFiles());
+    const run = (event: string, command: string) => {
+      const payload = claudePayload(machine, event, { tool_name: "Bash", tool_input: { command } });
+      return machine.run([found, "-c", installedCommand(machine, { event })], {
+        input: JSON.stringify(payload),
+      });
+    };
+    expect((await run("PreToolUse", "git push --force origin main")).stdout).toContain('"deny"');
+    expect(await run("PreToolUse", "ls")).toMatchObject({ exit: 0, stdout: "", stderr: "" });
+    // With no program to start, only a waived run can succeed without a word.
+    writeFileSync(machine.runtime("start.cjs"), "console.error('started')");
+    expect(await run("PostToolUse", "ls")).toMatchObject({ exit: 0, stdout: "", stderr: "" });
+
+    const launcher = `${machine.state}/hook/thymus-hook`;
+    writeFileSync(launcher, readFileSync(launcher).subarray(0, 200));
+    expect(await run("PreToolUse", "ls")).toMatchObject({ exit: 2 });
+    expect(await run("PostToolUse", "ls")).toMatchObject({ exit: 0 });
+  });
+}
