@@ -20,7 +20,7 @@ const ROOMS = [
   ["core/evidence"],
   ["core/incidents", "core/rollout"],
   ["core/drafting"],
-  ["core/gate"],
+  ["core/gate", "core/suggestions"],
   ["core/audit", "core/status", "core/requests"],
   ["agents"],
   ["report"],

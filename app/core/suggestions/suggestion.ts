@@ -1,0 +1,77 @@
+/** A rule that a project's people have asked for already, in some other way than a policy. */
+import { sha256 } from "../base/digest.ts";
+import type { InlineTest } from "../records/inline-test.ts";
+import type { Matcher, RuleInput } from "../records/rule.ts";
+
+export type SuggestionSource = "corrections" | "instructions" | "deny_list";
+
+export type DraftedRule = Omit<RuleInput, "id" | "message">;
+
+export interface SuggestedDraft {
+  rules: DraftedRule[];
+  /** Candidates for tests. `checkedDraft` keeps those that the rules judge as they claim. */
+  stop: InlineTest[];
+  pass: InlineTest[];
+}
+
+/** Some calls, as matchers and as examples. */
+export interface Calls {
+  match: Matcher[];
+  examples: InlineTest[];
+  nearMisses: InlineTest[];
+}
+
+/** One correction, for the person to recognise. It is never written to a repository. */
+export interface Quote {
+  where: string;
+  how: "refused" | "interrupted" | "objected";
+  call: string;
+  words?: string;
+}
+
+export interface Suggestion {
+  id: string;
+  source: SuggestionSource;
+  /** Becomes the constraint. */
+  sentence: string;
+  /** A file and its line, or a transcript and its call. */
+  where: string;
+  /** In how many sessions the person made the correction, or the agent broke the rule. */
+  sessions: number;
+  enforceable: boolean;
+  /** Absent when thymus cannot write the rule itself. */
+  draft?: SuggestedDraft;
+  /** The policies that enforce it already. */
+  coveredBy: string[];
+  /** One for each session, latest first. */
+  quotes?: Quote[];
+  /** In how many other sessions such a call ran with no correction. */
+  uncorrected?: number;
+  /** How the draft differs from the agent's own rule. */
+  differs?: string;
+}
+
+const ID = /^sug-[\da-f]{6}$/;
+
+/** Makes an id that stays the same while lines move and sessions are added. */
+export function suggestionId(source: SuggestionSource, key: string): string {
+  return `sug-${sha256(`${source} ${key}`).slice(0, 6)}`;
+}
+
+export function isSuggestionId(text: string): boolean {
+  return ID.test(text);
+}
+
+/** Joins several kinds of calls into one. */
+export function anyOfCalls(all: readonly Calls[]): Calls {
+  return {
+    match: all.flatMap(({ match }) => match),
+    examples: all.flatMap(({ examples }) => examples),
+    nearMisses: all.flatMap(({ nearMisses }) => nearMisses),
+  };
+}
+
+/** Drafts one rule that stops these calls. */
+export function draftAgainst(calls: Calls, decision: "deny" | "ask"): SuggestedDraft {
+  return { rules: [{ match: calls.match, decision }], stop: calls.examples, pass: calls.nearMisses };
+}
