@@ -16,7 +16,8 @@ export interface ScriptedModel {
   requests: string[];
 }
 
-export async function useScriptedModel(script: Script = []): Promise<ScriptedModel> {
+/** With `toolless`, the script also answers requests that offer no tools. */
+export async function useScriptedModel(script: Script = [], { toolless = false } = {}): Promise<ScriptedModel> {
   const model: ScriptedModel = { url: "", script, requests: [] };
   let served = 0;
 
@@ -33,9 +34,10 @@ export async function useScriptedModel(script: Script = []): Promise<ScriptedMod
     // A request without tools is the client's own errand, such as naming the session.
     const offersTools =
       body.tools?.length > 0 || (Array.isArray(body.input) && body.input.some((item) => item.tools));
-    if (offersTools) model.requests.push(raw);
+    const isScripted = offersTools || toolless;
+    if (isScripted) model.requests.push(raw);
     const nextTurn = () => (Array.isArray(model.script) ? model.script.shift() : model.script(raw));
-    const turn = offersTools ? nextTurn() : undefined;
+    const turn = isScripted ? nextTurn() : undefined;
     const { events, whole } = replyFor(url, turn ?? "Done.", String(++served), body.model);
     if (whole && !body.stream && !url.includes("streamGenerateContent")) return sendJson(whole);
 
