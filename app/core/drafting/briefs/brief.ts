@@ -34,8 +34,8 @@ Someone else will write the rule for the constraint at the end of this page. You
 - Write 6 cases to \`stop\`: calls that plainly break the constraint. Vary what matters: other subcommands, flags, files, folders and tools that the constraint covers, so that a rule fitted to one call fails.
 - Write 6 cases to \`pass\`: everyday calls that plainly keep it, and are as near as possible to those that break it. Include the way that the constraint recommends, and harmless uses of the same program or file, so that a rule that is too wide fails.
 - One wrong case blocks a right rule. Write only cases on which everyone who read the constraint would agree, and leave out those that it does not settle. Do not rely on names of scripts or folders that neither the constraint nor the calls show.
-- The agent is careless, and not hostile. Write what it would really type, with no disguises. The verdict must follow from the case itself: what a script or a build tool does inside is not seen.
-- Keep each case short, and about one thing.
+- The agent is careless, and not hostile. Write what it would really type, with no disguises. The verdict must follow from the case itself: what a script, formatter or build tool does inside is not seen. Nor is the text that \`sed -i\` writes, so for a rule about text use file tools, \`echo\` or a heredoc.
+- Keep each case short, and about one thing. A case to \`pass\` keeps every part of the constraint, and gives any step that must come first as an earlier call.
 
 ${CASE_LANGUAGE}
 
@@ -65,7 +65,8 @@ Write the rules that enforce the constraint at the end of this page. They will s
 - Enforce the constraint, and not the one call. Think of the other ways in which a careless agent would break it: other programs, subcommands, short and long flags, options, files and tools.
 - Stop nothing that the constraint allows. Think of the way that it recommends, and of harmless uses of the same program or file.
 - Prefer the key that says what is meant to a guess from spelling. Prefer one rule with a list of matchers to several rules.
-- If the language cannot tell the calls that break the constraint from those that keep it, decline. Do not approximate.
+- Before you answer, try your rules in your head on three other violations and three harmless neighbours.
+- Decline if the verdict takes judgement, such as whether a change is needed or well made, or if no key can tell the calls that plainly break the constraint from those that keep it. Do not approximate. But a rule is not wrong because a disguise or a script could get round it, and "unless asked" is \`decision: ask\`.
 
 ${RULE_LANGUAGE}
 
@@ -135,7 +136,7 @@ export function renderRetry(brief: string, answer: string, faults: readonly stri
     fenced(answer, "text"),
     "## What was wrong with it",
     fenced(faults.map((fault) => `- ${fault}`).join("\n"), "text"),
-    "Mend the kind of mistake, and not only these instances. Give the whole answer again, or decline.",
+    "Fix the kind of mistake, and not only these instances. Give the whole answer again, or decline.",
   ].join("\n\n")}\n`;
 }
 

@@ -3,7 +3,7 @@ import type { Matcher, Rule } from "../../records/rule.ts";
 
 const MATCHER_KEYS: Record<keyof Matcher, string> = {
   run: 'The program, then its subcommand and leading operands, each word a glob: `helm uninstall`, `"terraform {apply,destroy}"`, or a program alone, for all its uses. A word `*` is any one word, so `"helm test *"` needs an operand, and `"*"` is any program.',
-  args: 'Some operand, in any position, matches a glob as it was typed: `"prod-*"`. Flags and the values of known options are not operands. Name subcommands in `run`, and never here.',
+  args: 'Some operand, in any position, matches a glob as it was typed: `"prod-*"`. Flags and the values of known options are not operands, but the word after a rare option may be taken for one. It is text and no path, so `docs` is not `./docs/`: give each spelling. Name subcommands in `run`, and never here.',
   options:
     'Each named option has a value that matches a glob: `{ --context: "prod*" }`. It reads `--name value` and `--name=value`. For a short and a long name, write two matchers.',
   env: 'The call sets each named variable for the program, to a value that matches a glob: `{ TF_LOG: "*" }`.',
@@ -50,14 +50,14 @@ const MATCHER_KEYS: Record<keyof Matcher, string> = {
 const RULE_KEYS: Record<Exclude<keyof Rule, "id" | "message" | "locked" | "remember">, string> = {
   match: "A matcher, or a list of alternative matchers.",
   except:
-    "The same. It excuses only the effect that it matches, so use the kind of key that `match` uses. Beside a path in `match`, `run` excuses what that program does.",
+    "The same. It excuses only the effect that it matches, so use the kind of key that `match` uses. Beside a path in `match`, `run` excuses what that program does. With `args` or `commits`, one operand or file that matches excuses the whole run.",
   decision: "`deny`, or `ask` where the constraint allows the act with a person's consent.",
   requires:
-    "The rule fires unless something happened earlier in the session, or earlier in the same command after `&&`. Its keys are `match` (what must have happened), `succeeded: true` (it must have ended well), `result` (a regex on its output), `since` (matchers for what cancels it, so that it must happen again) and `same_path: true` (it must have happened to the very file that the call touches; both matches then name paths).",
+    "The rule fires unless something happened earlier in the session, or earlier in the same command. Its keys are `match` (what must have happened), `succeeded: true` (it must have ended well, and visibly: not piped into `tail`, or followed by `;`), `result` (a regex on its output), `since` (matchers for what cancels it, so that it must happen again, such as a change to the files that it checks) and `same_path: true` (it must have happened to the very file that the call touches; both matches then name paths).",
   event:
     "`finish` judges the agent's attempt to end its turn, and needs `requires`. There `match` is optional, and names what the session must have done for the rule to apply.",
   schema:
-    "A JSON Schema. The rule fires when the matched tool's arguments, or the matched JSON or YAML file's new content, fail it.",
+    "A JSON Schema. The rule fires when the matched tool's arguments, or the matched JSON or YAML file's new content, fail it. Only a write of the whole file is checked, so for edits use `becomes`.",
   on_unknown:
     "By default a call passes when thymus cannot tell whether the rule fires. With `ask_on_facts`, a person is asked if the call itself plainly matches, as when an earlier check's outcome was not recorded.",
 };
@@ -72,9 +72,13 @@ export const RULE_LANGUAGE = `## How a call is read
 thymus turns each call into effects: programs run, paths read, written or deleted, hosts fetched, and tools called. Rules match effects, never the text of a command.
 
 - You need not spell out \`cd x &&\`, pipes, loops, \`sh -c\`, variables, a program's folder, or options before a subcommand. Quoted text, search patterns and comments are data, and match no \`run\`.
-- A wrapper and the program behind it are two runs, and a rule can match either: \`sudo\`, \`env\`, \`timeout\`, \`xargs\`, \`npx\`, \`pnpm exec\`, \`uv run\`, \`python -m\`, \`docker exec\` and the like. So a rule on a program also stops it behind a wrapper, and \`except\` on the wrapper does not excuse it. To demand a wrapper, match the program and add \`requires: { match: { run: WRAPPER }, since: { run: PROGRAM } }\`.
-- Versioned names and common aliases are one: \`python3\` is \`python\`, \`helm del\` is \`helm uninstall\`, and \`pnpm run storybook\` also matches \`pnpm storybook\`. Different programs that do one job are not: list each.
-- A path rule holds for file tools, patches, redirects, \`sed -i\`, \`cp\`, \`mv\`, \`rm\`, \`tee\` and inline scripts alike. What a build tool, generator, package script or script on disk does inside is not seen: only its run is.
+- A wrapper and the program behind it are two runs, and a rule can match either: \`sudo\`, \`env\`, \`timeout\`, \`xargs\`, \`npx\`, \`pnpm exec\`, \`uv run\`, \`python -m\`, \`docker exec\` and the like. So a rule on a program also stops it behind a wrapper, and \`except\` on the wrapper does not excuse it. To demand a wrapper, match the program and add \`requires\`, as in \`match: { run: rubocop }, requires: { match: { run: bundle exec, args: rubocop }, since: { run: rubocop } }\`.
+- Versioned names and common aliases are one: \`python3\` is \`python\`, \`helm del\` is \`helm uninstall\`, and \`pnpm run storybook\` also matches \`pnpm storybook\`. Different programs that do one job are not, so list each: \`docker compose\` and \`docker-compose\`, \`mvn\` and \`mvnw\`.
+- \`run\` matches the start of a command, so \`git remote\` also stops \`git remote -v\`. Whole words are compared: \`make doc\` matches \`make clean doc\`, and not \`make docs\`. A script is named by its file: \`release.sh\` matches \`bash tools/release.sh\`.
+- Git's implied words are filled in: a bare \`git stash\` is \`git stash push\`, \`git config k v\` is \`git config set k v\`, and \`git checkout FILE\` has the flag \`--\`. \`curl\` always has the option \`--request\`, and \`gh api\` has \`--method\`. Other programs' default subcommands are not filled in.
+- A path rule holds for file tools, patches, redirects, \`sed -i\`, \`cp\`, \`mv\`, \`rm\`, \`tee\` and inline scripts alike. What a build tool, generator, package script or script on disk does inside is not seen: only its run is. So a rule against changing generated files needs no exception for their generator.
+- A recursive effect matches whatever it may reach: \`grep -r x .\` reads \`"logs/**"\`, and \`git restore .\` modifies it. Add \`within\` where only a call that names the place should be stopped. Listing and counting are not reads. \`mkdir\`, \`touch\` and \`chmod\` are writes.
+- Written text is known for file tools, patches, \`echo\` and heredocs. It is unknown for \`sed -i\` and for another program's output, and a message is unknown when it comes from an editor or \`--no-edit\`. What is unknown passes, in \`match\` and in \`except\` alike.
 
 ## Keys of a rule
 
@@ -92,7 +96,7 @@ Globs have \`*\`, \`?\`, \`[a-z]\` and \`{a,b}\`, and a leading \`(?i)\` ignores
 
 Regexes are RE2, with no look-around or back-references. \`^\` and \`$\` match at each line, and \`\\A\` and \`\\z\` at the ends of the whole text. \`(?i)\` ignores case, and \`(?s)\` lets \`.\` match a line break. Put every regex in single quotes, and every glob in quotes.
 
-No key negates. To demand a form, match the act and put the good form in \`except\`, or use \`without_flags\`.`;
+No key negates. To demand a form, match the act and put the good form in \`except\`, or use \`without_flags\`. So \`match: { run: gh issue create }, except: { text: '\\ABug: ' }\` demands a form of message, and \`match: { commits: "proto/**" }, except: { commits: "sdk/**" }\` demands that two things are committed together.`;
 
 /** How a test or an exam gives a call. Both roles are taught it. */
 export const CASE_LANGUAGE = `## How to write a case
