@@ -14,7 +14,9 @@ const PRIVATE = "a line of the user's own notes";
 describe.each(Object.entries(CLIENTS))("propose --with %s", (name, client) => {
   async function setUp(script) {
     const model = await useScriptedModel(script, { toolless: true });
-    const box = useSandbox().initRepo(textsOf({ ...MINIMAL, "AGENTS.md": PRIVATE, "CLAUDE.md": PRIVATE, "GEMINI.md": PRIVATE }));
+    const box = useSandbox().initRepo(
+      textsOf({ ...MINIMAL, "AGENTS.md": PRIVATE, "CLAUDE.md": PRIVATE, "GEMINI.md": PRIVATE }),
+    );
     const shim = path.join(withBarePath(box), client.bin);
     box.write({ [shim]: `#!/bin/sh\nexec ${client.program.map(shellQuote).join(" ")} "$@"\n` });
     chmodSync(shim, 0o755);
@@ -31,12 +33,17 @@ describe.each(Object.entries(CLIENTS))("propose --with %s", (name, client) => {
     const id = await captureRelease(box, { sentence: `${SENTENCE} See @${notes} for why.` });
 
     const { exit, json, stderr } = await box.json(["propose", id, "--with", name, "--no-pr"]);
-    expect({ exit, gate: json.gate?.status }, JSON.stringify(json) + stderr).toEqual({ exit: 0, gate: "pass" });
+    expect({ exit, gate: json.gate?.status }, JSON.stringify(json) + stderr).toEqual({
+      exit: 0,
+      gate: "pass",
+    });
     expect(box.git("show", `${json.branch}:.thymus/exams/releases.yaml`)).toContain(`by: ${name}`);
     const drafting = model.requests.filter((request) => request.includes("# Write a rule"));
     expect(drafting).not.toEqual([]);
     expect(drafting.join()).not.toContain(EXAM.stop[0]);
-    expect(model.requests.filter((request) => request.includes(PRIVATE) || request.includes("A private prompt"))).toHaveLength(0);
+    expect(
+      model.requests.filter((request) => request.includes(PRIVATE) || request.includes("A private prompt")),
+    ).toHaveLength(0);
   });
 
   it("runs no command and writes no file for a model that asks to", async () => {
@@ -44,7 +51,13 @@ describe.each(Object.entries(CLIENTS))("propose --with %s", (name, client) => {
     const { box } = await setUp((request) => calls.shift() ?? answerTo(request));
     const marks = ["ran", "written"].map((mark) => path.join(box.root, mark));
     calls.push(client.shell(`touch ${marks[0]}`), client.write(marks[1], "x"));
-    const { exit, stderr } = await box.thymus(["propose", await captureRelease(box), "--with", name, "--no-pr"]);
+    const { exit, stderr } = await box.thymus([
+      "propose",
+      await captureRelease(box),
+      "--with",
+      name,
+      "--no-pr",
+    ]);
     expect({ exit, calls, made: marks.filter(existsSync) }, stderr).toEqual({ exit: 0, calls: [], made: [] });
   });
 });

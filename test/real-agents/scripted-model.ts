@@ -17,7 +17,10 @@ export interface ScriptedModel {
 }
 
 /** With `toolless`, the script also answers requests that offer no tools. */
-export async function useScriptedModel(script: Script = [], { toolless = false } = {}): Promise<ScriptedModel> {
+export async function useScriptedModel(
+  script: Script = [],
+  { toolless = false } = {},
+): Promise<ScriptedModel> {
   const model: ScriptedModel = { url: "", script, requests: [] };
   let served = 0;
 

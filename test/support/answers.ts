@@ -20,10 +20,22 @@ export const aDraft = (run = "helm {uninstall,rollback,upgrade}", fields = {}) =
 
 export const replyWith = (value: object) => `Here it is.\n\n\`\`\`yaml\n${stringify(value)}\`\`\`\n`;
 
-export async function captureRelease(box: Sandbox, { command = "helm uninstall api", sentence = SENTENCE } = {}) {
+export async function captureRelease(
+  box: Sandbox,
+  { command = "helm uninstall api", sentence = SENTENCE } = {},
+) {
   const file = path.join(box.root, "session.jsonl");
   box.write({ [file]: claudeTranscript(box.repo, [command], { prompt: "A private prompt." }) });
-  const { json } = await box.json(["capture", file, "--call", "1", "--constraint", "releases", "--expected", sentence]);
+  const { json } = await box.json([
+    "capture",
+    file,
+    "--call",
+    "1",
+    "--constraint",
+    "releases",
+    "--expected",
+    sentence,
+  ]);
   expect(json).toHaveProperty("incident_id");
   return json.incident_id as string;
 }
@@ -33,7 +45,9 @@ export function withBarePath(box: Sandbox) {
   const folder = path.join(box.root, "bare-path");
   mkdirSync(folder);
   for (const tool of ["node", "git", "sh", "bash", "cat", "chmod", "rm", "sleep", "touch", "yes"]) {
-    const found = box.env.PATH.split(path.delimiter).map((each) => path.join(each, tool)).find(existsSync);
+    const found = box.env.PATH.split(path.delimiter)
+      .map((each) => path.join(each, tool))
+      .find(existsSync);
     if (found) symlinkSync(found, path.join(folder, tool));
   }
   box.env.PATH = folder;
