@@ -30,7 +30,7 @@ const ROOMS = [
   ["machine"],
   ["trials"],
   ["flows/snapshots", "flows/hook"],
-  ["flows/enforcement", "flows/replay", "flows/setup", "flows/skills"],
+  ["flows/enforcement", "flows/projects", "flows/replay", "flows/setup", "flows/skills"],
   ["flows/doctor", "flows/evidence"],
   ["flows/history"],
   ["flows/gate", "flows/audit", "flows/status"],

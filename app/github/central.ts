@@ -1,6 +1,6 @@
 import type { Files } from "../core/records/files.ts";
 import { CENTRAL_PATHS } from "../core/records/layout.ts";
-import { loadBranchTip, loadDefaultBranch, openApiRepository } from "./api-repository.ts";
+import { type ApiRepository, loadBranchTip, loadDefaultBranch, openApiRepository } from "./api-repository.ts";
 import type { Api } from "./client.ts";
 import { unless } from "./errors.ts";
 import type { ObjectCache } from "./object-cache.ts";
@@ -9,13 +9,31 @@ import { repositoryNamed } from "./remote-url.ts";
 /** `foreign`: it is on another host, which is never asked. `hidden`: it does not exist, or this token cannot see it. */
 export type CentralAnswer = { commit: string; files: Files } | "foreign" | "hidden";
 
+/** Another repository on the same GitHub. */
+export interface Neighbour extends ApiRepository {
+  /** The commit that its default branch is at. Undefined when it does not exist, or this token cannot see it. */
+  defaultTip(): Promise<string | undefined>;
+}
+
+/** Opens a repository that config names, with this client. Returns undefined when it is on another host. */
+export function openNeighbour(own: Api, cache: ObjectCache, source: string): Neighbour | undefined {
+  const name = repositoryNamed(source, own);
+  if (!name) return undefined;
+  const api = { ...own, name };
+  return {
+    ...openApiRepository(api, cache),
+    async defaultTip() {
+      const branch = await unless([403, 404], loadDefaultBranch(api));
+      return branch && unless([403], loadBranchTip(api, branch));
+    },
+  };
+}
+
 /** Reads the default branch of the repository that `extends` names, with this client. */
 export async function loadCentralFiles(own: Api, cache: ObjectCache, source: string): Promise<CentralAnswer> {
-  const name = repositoryNamed(source, own);
-  if (!name) return "foreign";
-  const api = { ...own, name };
-  const branch = await unless([403, 404], loadDefaultBranch(api));
-  const commit = branch && (await unless([403], loadBranchTip(api, branch)));
+  const central = openNeighbour(own, cache, source);
+  if (!central) return "foreign";
+  const commit = await central.defaultTip();
   if (!commit) return "hidden";
-  return { commit, files: await openApiRepository(api, cache).readFiles(commit, CENTRAL_PATHS) };
+  return { commit, files: await central.readFiles(commit, CENTRAL_PATHS) };
 }

@@ -1,8 +1,7 @@
 import type { PullRequestFacts } from "../core/gate/pull-request.ts";
-import type { Repository } from "../git/repository.ts";
 import { loadAllowanceLeft } from "./allowance.ts";
-import { loadBranchTip, loadDefaultBranch, openApiRepository } from "./api-repository.ts";
-import { type CentralAnswer, loadCentralFiles } from "./central.ts";
+import { loadBranchTip, loadDefaultBranch } from "./api-repository.ts";
+import { type CentralAnswer, loadCentralFiles, type Neighbour, openNeighbour } from "./central.ts";
 import type { Checks } from "./checks.ts";
 import type { Api } from "./client.ts";
 import { openComparisons, type Comparisons } from "./comparisons.ts";
@@ -17,7 +16,6 @@ import {
   type PullRequestDraft,
   type PullRequest,
 } from "./pull-requests.ts";
-import { repositoryNamed } from "./remote-url.ts";
 import { surveyCommits, type Surveyed } from "./survey.ts";
 
 /** What thymus needs of GitHub beyond Git, for one repository. Nothing that can change is remembered. */
@@ -27,7 +25,7 @@ export interface Forge extends Pick<Comparisons, "changedPaths" | "commitsAhead"
   /** The records of another repository, which `extends` names. */
   central(source: string): Promise<CentralAnswer>;
   /** Another repository that config names. Undefined when it is on another host. */
-  neighbour(project: string): Repository | undefined;
+  neighbour(project: string): Neighbour | undefined;
   defaultBranch(): Promise<string>;
   branchTip(branch: string): Promise<string | undefined>;
   pullRequest(number: number): Promise<PullRequest>;
@@ -46,10 +44,7 @@ export function openForge(api: Api, cache: ObjectCache, checks: Checks): Forge {
   return {
     project: `${api.name.owner}/${api.name.repo}`,
     central: (source) => loadCentralFiles(api, cache, source),
-    neighbour(project) {
-      const name = repositoryNamed(project, api);
-      return name && openApiRepository({ ...api, name }, cache);
-    },
+    neighbour: (project) => openNeighbour(api, cache, project),
     defaultBranch: () => loadDefaultBranch(api),
     branchTip: (branch) => loadBranchTip(api, branch),
     changedPaths: (base, head) => comparisons.changedPaths(base, head),

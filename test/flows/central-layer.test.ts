@@ -241,9 +241,9 @@ describe("the layer", () => {
       calls: 1_000,
       stops: { wrong: 2 },
     });
-    expect(
-      addProject(evidence, "example-org/web", { rows: [], diagnostics: [] }, []).diagnostics,
-    ).toMatchObject([{ message: expect.stringContaining("example-org/web") }]);
+    expect(addProject(evidence, "example-org/web", { unread: "It is gone." }, []).diagnostics).toMatchObject([
+      { message: "The sessions of example-org/web are not counted. It is gone." },
+    ]);
   });
 });
 

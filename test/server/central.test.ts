@@ -84,7 +84,9 @@ test("the monitor and the gate count the listed projects' evidence, and name one
   const [promotion] = repo.pulls;
   promotion.review("maintainer");
   promotion.review("security-owner");
-  expect(await summaryOf(promotion)).toContain("example-org/gone has no thymus/evidence branch");
+  expect(await summaryOf(promotion)).toContain(
+    "example-org/gone are not counted. It does not exist, or cannot be seen",
+  );
   expect(await verdictOn(promotion)).toBe("success");
 });
 

@@ -2,7 +2,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { ROOT } from "../../core/records/files.ts";
 import { loadLocalEvidence } from "../../flows/evidence/local-evidence.ts";
 import { monitor, previewMonitor } from "../../flows/monitor/monitor.ts";
-import { projectsInClone } from "../../flows/evidence/project-evidence.ts";
+import { projectsInClone } from "../../flows/projects/project-reader.ts";
 import { loadProposalBase } from "../../flows/proposals/propose-change.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { findRemote } from "../../git/remote.ts";

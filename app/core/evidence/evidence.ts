@@ -65,6 +65,8 @@ export interface SkillCount extends ControlVersion {
 export interface Row {
   /** The random name of the clone that shared it. */
   writer?: string;
+  /** In a central repository, the project on whose branch it was found. It is never stored. */
+  project?: string;
   day: Day;
   agent: string;
   agentVersion?: string;

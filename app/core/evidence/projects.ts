@@ -1,32 +1,34 @@
 /** A central repository's controls run in its projects, so that is where their evidence is. */
 import { startOf, warning } from "../base/diagnostics.ts";
 import { sum } from "../base/collections.ts";
+import type { Unread } from "../central/followers.ts";
 import { isInherited, keyAtSource } from "../records/control-key.ts";
 import type { Control } from "../records/snapshot.ts";
-import { EVIDENCE_BRANCH, type Evidence, type Row } from "./evidence.ts";
+import { type Evidence, type Row } from "./evidence.ts";
 import { withNamesOf } from "./inherited-names.ts";
 import { addStops } from "./totals.ts";
 
-/** Adds a project's evidence. `counted` has no commit when its branch could not be read, which adds a warning. */
+/** Adds a project's evidence, or a warning that says why it could not be read. */
 export function addProject(
   evidence: Evidence,
   project: string,
-  counted: Evidence,
+  counted: Evidence | Unread,
   controls: readonly Control[],
 ): Evidence {
-  const unread = warning(
-    startOf(project),
-    "project-evidence",
-    `${project} has no ${EVIDENCE_BRANCH} branch that could be read, so its sessions are not counted.`,
-    'Check its name and the access to it, and that its users run "thymus sync --share".',
-  );
-  const problems =
-    counted.commit === undefined
-      ? [unread]
-      : counted.diagnostics.map((each) => ({ ...each, message: `In ${project}: ${each.message}` }));
+  if ("unread" in counted) {
+    const message = `The sessions of ${project} are not counted. ${counted.unread}`;
+    const hint = 'If it is no longer a project, take it out of "evidence_from".';
+    const unread = warning(startOf(project), "project-evidence", message, hint);
+    return { ...evidence, diagnostics: [...evidence.diagnostics, unread] };
+  }
+  const problems = counted.diagnostics.map((each) => ({
+    ...each,
+    message: `In ${project}: ${each.message}`,
+  }));
+  const rows = counted.rows.flatMap(inheritedPart).map((row) => ({ ...withNamesOf(controls, row), project }));
   return {
     ...evidence,
-    rows: [...evidence.rows, ...counted.rows.flatMap(inheritedPart).map((row) => withNamesOf(controls, row))],
+    rows: [...evidence.rows, ...rows],
     diagnostics: [...evidence.diagnostics, ...problems],
   };
 }

@@ -8,6 +8,9 @@ export async function loadEvidence(
   { ref = EVIDENCE_REF }: { ref?: string } = {},
 ): Promise<Evidence> {
   const commit = await repository.resolve(ref);
-  if (commit === undefined) return NO_EVIDENCE;
+  return commit === undefined ? NO_EVIDENCE : loadEvidenceAt(repository, commit);
+}
+
+export async function loadEvidenceAt(repository: Repository, commit: string): Promise<Evidence> {
   return { commit, ...parseEvidence(await repository.readFiles(commit, [COUNTS])) };
 }

@@ -10,7 +10,7 @@ import { git } from "../../git/run.ts";
 import { findRoot } from "../../git/working-tree.ts";
 import { withCentral } from "../snapshots/follow-central.ts";
 import { gatherChange } from "./gather-change.ts";
-import { projectsInClone } from "../evidence/project-evidence.ts";
+import { projectsInClone } from "../projects/project-reader.ts";
 
 export interface LocalGate {
   result: GateResult;

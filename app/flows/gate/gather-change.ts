@@ -16,7 +16,7 @@ import { loadFixEdits, loadFixFiles } from "../history/fix-files.ts";
 import { gatherConfig } from "./gather-config.ts";
 import { gatherEvidence, gatherTrials } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
-import type { ProjectReader } from "../evidence/project-evidence.ts";
+import type { ProjectReader } from "../projects/project-reader.ts";
 
 /** Commit ids, not branch names: a branch can move between two reads. */
 export interface Commits {

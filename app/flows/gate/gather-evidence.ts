@@ -9,7 +9,8 @@ import { promotes } from "../../core/gate/checks/canary.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Repository } from "../../git/repository.ts";
 import { loadEvidence } from "../evidence/load-evidence.ts";
-import { type ProjectReader, withProjects } from "../evidence/project-evidence.ts";
+import { withProjects } from "../evidence/project-evidence.ts";
+import type { ProjectReader } from "../projects/project-reader.ts";
 import { gatherDebut } from "./gather-history.ts";
 
 interface EvidenceRequest {

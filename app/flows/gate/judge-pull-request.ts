@@ -9,7 +9,7 @@ import type { Forge } from "../../github/forge.ts";
 import type { PullRequest } from "../../github/pull-requests.ts";
 import { gatherCentral } from "./gather-central.ts";
 import { type Change, type Commits, gatherChange, gatherDigest } from "./gather-change.ts";
-import { projectsOnGitHub } from "../evidence/project-evidence.ts";
+import { projectsOnGitHub } from "../projects/project-reader.ts";
 
 /** All that a verdict depends on. */
 export interface GateSources {

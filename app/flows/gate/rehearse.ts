@@ -6,7 +6,7 @@ import { type Edits, withEdits } from "../../core/records/files.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Central } from "../../core/records/snapshot.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { ProjectReader } from "../evidence/project-evidence.ts";
+import type { ProjectReader } from "../projects/project-reader.ts";
 import { loadFixFiles } from "../history/fix-files.ts";
 import { governedReader } from "./gather-change.ts";
 import { gatherEvidence } from "./gather-evidence.ts";

@@ -16,7 +16,8 @@ import { tryGit } from "../../git/run.ts";
 import { findRoot } from "../../git/working-tree.ts";
 import { findClone, findEnrolment } from "../../machine/clone.ts";
 import { loadLocalEvidence, type LocalQuery } from "../evidence/local-evidence.ts";
-import { projectsInClone, withProjects } from "../evidence/project-evidence.ts";
+import { withProjects } from "../evidence/project-evidence.ts";
+import { projectsInClone } from "../projects/project-reader.ts";
 import { HISTORY_PATHS, loadRevisions } from "./load-revisions.ts";
 
 export interface BranchQuery {

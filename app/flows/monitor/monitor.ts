@@ -13,7 +13,7 @@ import { type MonitorItem, type MonitorReport, renderMonitorBody } from "../../r
 import { gatherDigest } from "../gate/gather-change.ts";
 import { loadEvidence } from "../evidence/load-evidence.ts";
 import { type Observation, observeRollouts, type Watched } from "./observe-rollouts.ts";
-import { projectsOnGitHub } from "../evidence/project-evidence.ts";
+import { projectsOnGitHub } from "../projects/project-reader.ts";
 import { BRANCH_PREFIX, branchFor } from "../proposals/proposal-branches.ts";
 
 const MONITOR_PREFIX = `${BRANCH_PREFIX}monitor/`;

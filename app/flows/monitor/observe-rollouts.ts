@@ -22,7 +22,8 @@ import type { Repository } from "../../git/repository.ts";
 import { rehearse } from "../gate/rehearse.ts";
 import { loadGoneFixFiles } from "../history/fix-files.ts";
 import { HISTORY_PATHS, loadRevisions, STORY_PATHS } from "../history/load-revisions.ts";
-import { type ProjectReader, withProjects } from "../evidence/project-evidence.ts";
+import { withProjects } from "../evidence/project-evidence.ts";
+import type { ProjectReader } from "../projects/project-reader.ts";
 
 export interface Watched {
   repository: Repository;

@@ -31,7 +31,7 @@ import { plainText } from "../../report/diagnostics.ts";
 import type { DefaultBranch } from "../history/default-branch.ts";
 import { withCentral } from "../snapshots/follow-central.ts";
 import { gatherChange, gatherDigest } from "../gate/gather-change.ts";
-import { projectsInClone } from "../evidence/project-evidence.ts";
+import { projectsInClone } from "../projects/project-reader.ts";
 import { branchFor, loadProposalBranches } from "./proposal-branches.ts";
 
 export interface Proposing {

@@ -19,7 +19,7 @@ import {
   renderProblem,
   SECRET_WARNING,
 } from "../../report/answers.ts";
-import { projectsOnGitHub } from "../evidence/project-evidence.ts";
+import { projectsOnGitHub } from "../projects/project-reader.ts";
 import { gatherCentral } from "../gate/gather-central.ts";
 import { governedReader } from "../gate/gather-change.ts";
 import { HISTORY_PATHS } from "../history/load-revisions.ts";
