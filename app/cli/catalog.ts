@@ -25,6 +25,7 @@ export const CATALOG: Record<string, CatalogEntry[]> = {
     { name: "propose", summary: "Draft an incident's fix and open its pull request" },
     { name: "edit", summary: "Prepare a change to a live control, as its next version" },
     { name: "promote", summary: "Prepare a control's move to its next stage" },
+    { name: "pause", summary: "Prepare switching a misfiring rule off for up to 24 hours" },
     { name: "rollback", summary: "Prepare the undoing of a control's latest change" },
   ],
   "On this machine": [

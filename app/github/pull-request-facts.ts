@@ -14,8 +14,6 @@ import { loadTimeline, type TimelineEvent } from "./timeline.ts";
 export interface FactsWanted extends PeopleWanted {
   /** The commit that the base branch is at. */
   baseSha: string;
-  /** Whether a comment can approve. */
-  comments: boolean;
   /** The digest of the governed change at an earlier head. */
   digestAt: (commit: string) => Promise<string | undefined>;
 }

@@ -46,6 +46,8 @@ export interface CompiledCopy extends Stored {
   /** What the user must hear, such as that a merged policy cannot be read. */
   notices: string[];
   endings: Ending[];
+  /** Those that held when it was compiled. `whole` is the ref of a policy that is paused in all its rules. */
+  pauses: { whole?: string; until: Instant; text: string }[];
   withdrawn: Withdrawal[];
   /** There are controls, and none can be read or recalled. Every call is stopped with this reason. */
   halted?: string;
@@ -70,7 +72,7 @@ export function loadCompiledCopy(clone: Clone): CompiledCopy | undefined {
   const end = text.indexOf("\n");
   const head = asObject(parseJson(text.slice(0, end)));
   if (head?.format !== STATE_FORMAT || head.version !== VERSION) return undefined;
-  if (![head.users, head.tries, head.notices, head.endings, head.withdrawn].every(Array.isArray))
+  if (![head.users, head.tries, head.notices, head.endings, head.pauses, head.withdrawn].every(Array.isArray))
     return undefined;
   return { ...head, packed: text.slice(end + 1) } as CompiledCopy;
 }

@@ -9,8 +9,8 @@ import { lastTried, loadFreshness } from "./freshness.ts";
 
 /** A reason why a clone enforces less, or other, than a person would expect. */
 export interface Gap {
-  /** `ended` and `withdrawn` are someone's decision. The others are faults, and last until they are mended. */
-  kind: "unreadable" | "branch" | "stale" | "ended" | "withdrawn";
+  /** `ended`, `paused` and `withdrawn` are someone's decision. The others are faults, and last until they are mended. */
+  kind: "unreadable" | "branch" | "stale" | "ended" | "paused" | "withdrawn";
   /** Stays the same while the gap does, though its text may tell a later age. */
   id: string;
   text: string;
@@ -29,7 +29,7 @@ const OLD_MS = DAY_MS;
 /** A fetch that has neither worked nor failed by then has died. */
 const OVERDUE_MS = 2 * 60_000;
 
-export const isFault = ({ kind }: Gap): boolean => kind !== "ended" && kind !== "withdrawn";
+export const isFault = ({ kind }: Gap): boolean => !["ended", "paused", "withdrawn"].includes(kind);
 
 /** Lists a copy's controls as they stand today, with its gaps. */
 export function loadInForce(clone: Clone, copy: CompiledCopy, now: Instant): InForce {
@@ -41,7 +41,8 @@ export function loadInForce(clone: Clone, copy: CompiledCopy, now: Instant): InF
     ({ key, stage, ended }: InForce["controls"][number]) =>
       kindOfKey(key) === "policy" && !isTried(key) && stage !== "disabled" && !ended,
   );
-  const policies = new Set(judging.map(({ key }) => refOf(key))).size;
+  const paused = copy.pauses.filter(({ until }) => now < until).map(({ whole }) => whole);
+  const policies = new Set(judging.map(({ key }) => refOf(key)).filter((ref) => !paused.includes(ref))).size;
   return { controls, policies, gaps: loadGaps(clone, copy, now) };
 }
 
@@ -58,6 +59,7 @@ export function loadGaps(clone: Clone, copy: CompiledCopy, now: Instant): Gap[] 
   if (old?.failure) gaps.push(gap("stale", `${old.text} ${old.failure}`, "stale"));
   for (const ending of endings)
     if (hasLapsed(ending.day, now)) gaps.push(gap("ended", describeEnding(ending)));
+  for (const { until, text } of copy.pauses) if (now < until) gaps.push(gap("paused", text));
   for (const { ref, how, time } of withdrawn) {
     gaps.push(gap("withdrawn", `${ref} is no longer enforced: ${how}.`, `${ref} ${time}`));
   }

@@ -11,6 +11,7 @@ import { markdownCode, markdownText } from "./markdown-text.ts";
 const MAX_CONTROLS = 40;
 
 const COMMANDS = [
+  ["/thymus pause CONTROL[/RULE] --for 4h --reason TEXT", "Proposes to switch it off for up to 24 hours"],
   [
     "/thymus rollback [CONTROL] [--to STAGE]",
     "Proposes to undo its latest change, or only to lower its stage",
@@ -98,7 +99,9 @@ function nextStepOf({ gate, solo, authors }: Opening): string {
     return `Its check does not pass yet. ${markdownText(gate.reason)} Open the check to see what to correct.`;
   }
   if (solo) return `Read it, comment ${markdownCode(approvalComment(gate.digest))} on it, and merge it.`;
-  const needs = gate.children.find(({ id }) => id === "approvals")?.reason ?? "";
+  const { reason: needs = "", quote } = gate.children.find(({ id }) => id === "approvals") ?? {};
+  if (quote !== undefined)
+    return `${markdownText(needs)} If you are on call, approve it yourself, with a review or the comment ${markdownCode(quote)}. Then merge it.`;
   const step = `${markdownText(needs)} ${authorship(authors)}, so ask someone else to approve it. Then merge it.`;
   const named: string[] = needs.match(/(?<=@)[\w-]+/g) ?? [];
   return authors.some(({ login }) => named.includes(login.toLowerCase()))

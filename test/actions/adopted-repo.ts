@@ -15,7 +15,7 @@ export async function useAdoptedRepo(files: object = {}, options: GitHubOptions 
       "README.md": "# service\n",
       ...textsOf(MINIMAL),
       ...config(),
-      ...Object.fromEntries(planCodeownersLines(new Map(), ROLES)),
+      ...Object.fromEntries(planCodeownersLines(new Map(), { ...ROLES, on_call: [] })),
       ...Object.fromEntries(githubSetupEdits({ defaultBranch: "main" })),
       ...files,
     },

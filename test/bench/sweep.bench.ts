@@ -22,7 +22,7 @@ function expectAll(passes: (pull) => boolean, repo) {
 }
 
 try {
-  const roles = { maintainers: ["maintainer"], security: ["security-owner"] };
+  const roles = { maintainers: ["maintainer"], security: ["security-owner"], on_call: [] };
   const setup = [...githubSetupEdits({ defaultBranch: "main" }), ...planCodeownersLines(new Map(), roles)];
   const repo = github.createRepo("service", { files: { ...textsOf(MINIMAL), ...Object.fromEntries(setup) } });
   for (let n = 0; n < PULLS; n++) repo.propose({ [`src/${n}.js`]: "1" });

@@ -1,5 +1,5 @@
 /** What one project takes from its central repository. */
-import { hasLapsed, type Instant } from "../base/time.ts";
+import type { Instant } from "../base/time.ts";
 import { type Config, DEFAULT_CONFIG } from "../records/config.ts";
 import { inheritedKey } from "../records/control-key.ts";
 import type { Exception } from "../records/exception.ts";
@@ -7,6 +7,7 @@ import type { Rollout } from "../records/fields.ts";
 import { type Central, type Control, isShared, type SkillControl } from "../records/snapshot.ts";
 import { compileRollout } from "../policy/compile-rollout.ts";
 import { isNamedProject } from "../policy/rollout.ts";
+import { holdsAt, isPause } from "../records/pause.ts";
 
 /** The central repository's default branch. */
 export interface CentralRecords {
@@ -29,8 +30,9 @@ export interface Project {
 export function inherit(records: CentralRecords, follower: Project): Central {
   const { source, commit, config } = records;
   const exceptions = records.exceptions.filter(
-    ({ project, expires_at }) =>
-      project.toLowerCase() === follower.project?.toLowerCase() && !hasLapsed(expires_at, follower.now),
+    (each) =>
+      (isPause(each) || each.project?.toLowerCase() === follower.project?.toLowerCase()) &&
+      holdsAt(each, follower.now),
   );
   const shared = records.controls.filter(isShared).flatMap((control): Control[] => {
     const rollout = rolloutFor(control.record.rollout, follower.project);

@@ -22,6 +22,7 @@ import {
 } from "./changes.ts";
 import { testsOf, versionsOf } from "../records/control-state.ts";
 import type { SettingChange } from "./settings.ts";
+import { describeExcused, describeTime } from "../records/pause.ts";
 
 const MAX_RULES = 2;
 const VERBS = { deny: "denies", ask: "asks before", warn: "warns of" } as const;
@@ -181,9 +182,11 @@ function describeExam({ id, before, after, removed }: RecordChange<Exam>): strin
   return `The exam for ${id} ${before ? "now has" : "is new, with"} ${count(stop.length, "call")} to stop and ${pass.length} to pass.`;
 }
 
-export function describeGrant({ project, control, rules, expires_at }: Exception): string {
-  const part = rules ? `${rules.length > 1 ? "rules" : "rule"} ${series(rules)} of ` : "";
-  return `excuses ${project} from ${part}${control} until ${expires_at}`;
+export function describeGrant(exception: Exception): string {
+  const { project, expires_at, pause } = exception;
+  return pause
+    ? `pauses ${describeExcused(exception)} until ${describeTime(pause.until)}`
+    : `excuses ${project} from ${describeExcused(exception)} until ${expires_at}`;
 }
 
 function describeException({ id, after, removed }: RecordChange<Exception>): string {

@@ -1,5 +1,6 @@
 import type { Instant } from "../base/time.ts";
 import type { Files } from "../records/files.ts";
+import type { Pause } from "../records/pause.ts";
 
 /** One commit of the base branch, or the last of several that landed together. */
 export interface PastChange {
@@ -29,6 +30,8 @@ export interface BranchHistory {
   controls: ReadonlyMap<string, ControlHistory>;
   /** Controls that a new fix names, which the base once had and no longer has. */
   formerControls: readonly string[];
+  /** The pauses that the base has lately held. Only a change that adds one needs them. */
+  pauses?: readonly Pause[];
 }
 
 export const NO_HISTORY: BranchHistory = { controls: new Map(), formerControls: [] };

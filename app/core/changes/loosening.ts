@@ -16,6 +16,7 @@ import { endsSooner, narrowedKeys, reachRank, stageRank } from "./coverage.ts";
 import { describeGrant } from "./describe.ts";
 import { droppedCases } from "./exam-cases.ts";
 import { widePermissions, widerPermissions } from "./permissions.ts";
+import { endOf } from "../records/pause.ts";
 
 /** Describes each thing that may loosen, in one sentence. */
 export function looseningsOf({ controls, incidents, exams, exceptions, leaves, files }: Changes): string[] {
@@ -164,8 +165,13 @@ function inRollout({ record: { rollout: was } }: Control, { record: { rollout: n
 /** Tells whether the exception is gone, or differs only by ending no later. */
 export function onlyShortens({ before, after, removed }: RecordChange<Exception>): boolean {
   if (!before || !after) return removed;
-  const { expires_at } = before.record;
-  return after.record.expires_at <= expires_at && sameJson(before.record, { ...after.record, expires_at });
+  const endless = (record: Exception): object => ({
+    ...record,
+    expires_at: "",
+    pause: record.pause?.from ?? "",
+  });
+  const [was, now] = [before.record, after.record];
+  return Date.parse(endOf(now)) <= Date.parse(endOf(was)) && sameJson(endless(was), endless(now));
 }
 
 function inException(change: RecordChange<Exception>): string[] {

@@ -4,6 +4,7 @@ import { changesBetween } from "../changes/changes.ts";
 import { looseningsOf } from "../changes/loosening.ts";
 import { kindOfKey } from "../records/control-key.ts";
 import type { Snapshot } from "../records/snapshot.ts";
+import { onCallFor } from "./approvals/on-call.ts";
 import { isTeam, isUnmapped, resolveNames } from "./approvals/people.ts";
 import { changesOnlyRoles, requirementsOf, taskOwners } from "./approvals/requirements.ts";
 import { agentUnitsOf } from "./skill-review.ts";
@@ -16,6 +17,8 @@ export interface PeopleWanted {
   seats?: readonly string[][];
   /** Whether administrators may stand in, so that everyone's access must be known. */
   administrators?: boolean;
+  /** Whether a comment can approve. */
+  comments?: boolean;
 }
 
 /** Lists whom the approvals of a change may turn on. */
@@ -39,12 +42,14 @@ export function peopleThatMatter(
     .flatMap(requirementsOf)
     .flatMap((requirement) => requirement.seats);
   const named = seats.flatMap(({ names, deputies = [] }) => [...names, ...deputies]);
+  const onCall = onCallFor(base, changes);
   const always = [...roles.bots, ...(approvals.solo ? [...roles.maintainers, ...roles.security] : [])];
   return {
-    teams: unique([...named, ...resolveNames(always, base.config)])
+    teams: unique([...named, ...onCall, ...resolveNames(always, base.config)])
       .filter(isTeam)
       .sort(),
     seats: seats.map(({ names }) => names.filter((name) => !isTeam(name) && !isUnmapped(name))),
     administrators: changesOnlyRoles(changes),
+    comments: approvals.solo || onCall.length > 0,
   };
 }

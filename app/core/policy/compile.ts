@@ -1,6 +1,7 @@
 import { digestOf } from "../base/digest.ts";
-import type { Day } from "../base/time.ts";
+import type { Day, Instant } from "../base/time.ts";
 import { inheritedKey } from "../records/control-key.ts";
+import type { Pause } from "../records/pause.ts";
 import type { Rule } from "../records/rule.ts";
 import type { PolicyControl } from "../records/snapshot.ts";
 import { compileRollout } from "./compile-rollout.ts";
@@ -33,7 +34,7 @@ function asInherited(
   const lastDay = (covers: (rules: string[] | undefined) => unknown): Day | undefined =>
     exceptions
       .filter(({ rules }) => covers(rules))
-      .map(({ expires_at }) => expires_at)
+      .flatMap(({ expires_at }) => expires_at ?? [])
       .sort()
       .at(-1);
   // A local rule that watches for the same thing reads calls in the project's words, and must give no credit here.
@@ -48,6 +49,22 @@ function asInherited(
       ...(rule.event === "finish" && { after: apart(rule.after) }),
       requires: apart(rule.requires),
       exceptedUntil: lastDay((rules) => rules?.includes(rule.id)),
+    })),
+  };
+}
+
+/** Switches off what these pauses name of a policy, each until it ends. */
+export function withPauses(policy: CompiledPolicy, pauses: readonly Pause[]): CompiledPolicy {
+  const own = pauses.filter(({ control }) => control === policy.ref);
+  if (own.length === 0) return policy;
+  const latest = (covering: Pause[]): Instant | undefined =>
+    covering.length > 0 ? Math.max(...covering.map(({ pause }) => Date.parse(pause.until))) : undefined;
+  return {
+    ...policy,
+    rollout: { ...policy.rollout, pausedUntil: latest(own.filter(({ rules }) => !rules)) },
+    rules: policy.rules.map((rule) => ({
+      ...rule,
+      pausedUntil: latest(own.filter(({ rules }) => rules?.includes(rule.id))),
     })),
   };
 }

@@ -1,6 +1,6 @@
 /** The compiled form of a policy: plain JSON, which the hook reads without a schema or a YAML parser. */
 import type { JsonObject } from "../base/json.ts";
-import type { Day } from "../base/time.ts";
+import type { Day, Instant } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
 import type { ControlName } from "../records/snapshot.ts";
 import type { CompiledRollout } from "./rollout.ts";
@@ -88,6 +88,7 @@ interface RuleBase {
   requires?: Watch;
   /** The last day of this project's exception from the rule. */
   exceptedUntil?: Day;
+  pausedUntil?: Instant;
 }
 
 export interface CallRule extends RuleBase {

@@ -17,6 +17,7 @@ export interface CompiledRollout {
   expiresAt?: Day;
   /** The last day of this project's exception from a central control. */
   exceptedUntil?: Day;
+  pausedUntil?: Instant;
   percent?: number;
   from?: Day;
   until?: Day;
@@ -84,8 +85,15 @@ export function modeOf({ ref, rollout }: Staged, audience?: Audience): Mode | un
   return rollout.stage === "canary" ? "shadow" : undefined;
 }
 
-/** Tells whether an exception holds. Only unexpired ones are compiled, so with no audience (no clock) each does. */
-export function isExcepted({ exceptedUntil }: { exceptedUntil?: Day }, audience?: Audience): boolean {
+/**
+ * Tells whether an exception or a pause holds. Only unexpired ones are compiled, so with no audience (no clock) an
+ * exception does. A pause then does not: what a proof shows must outlast it.
+ */
+export function isExcepted(
+  { exceptedUntil, pausedUntil }: Pick<CompiledRollout, "exceptedUntil" | "pausedUntil">,
+  audience?: Audience,
+): boolean {
+  if (pausedUntil !== undefined && audience && audience.now < pausedUntil) return true;
   return exceptedUntil !== undefined && !(audience && hasLapsed(exceptedUntil, audience.now));
 }
 

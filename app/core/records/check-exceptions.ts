@@ -5,19 +5,25 @@ import { isShared, policiesOf, type Snapshot } from "./snapshot.ts";
 /** Checks the exceptions. One that names nothing excuses nothing, and only warns so as not to hold up a rollback. */
 export function* checkExceptions(snapshot: Snapshot): Generator<Diagnostic> {
   const source = snapshot.config.extends;
-  const shared = policiesOf(snapshot).filter(isShared);
+  const policies = policiesOf(snapshot);
   for (const filed of snapshot.exceptions.values()) {
-    const { control, rules = [] } = filed.record;
-    if (source !== undefined) {
+    const { control, rules = [], pause } = filed.record;
+    if (source !== undefined && !pause) {
       const message = "A project cannot grant an exception: only the central repository can.";
       yield error(filed.locate(), "local-exception", message, `Propose this file in ${source}.`);
       continue;
     }
-    const versions = shared.filter(({ ref }) => ref === control);
+    const named = pause ? policies : policies.filter(isShared);
+    const versions = named.filter(({ ref }) => ref === control);
     if (versions.length === 0) {
-      const refs = shared.map(({ ref }) => ref);
+      const refs = named.map(({ ref }) => ref);
       const hint = didYouMean(control, refs, "Remove the exception.");
-      yield warning(filed.locate("control"), "idle-exception", `${control} is no global policy here.`, hint);
+      yield warning(
+        filed.locate("control"),
+        "idle-exception",
+        `${control} is no ${pause ? "" : "global "}policy here.`,
+        hint,
+      );
       continue;
     }
     const known = versions.flatMap(({ record }) => record.rules.map(({ id }) => id));

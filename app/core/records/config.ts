@@ -30,6 +30,9 @@ export const configSchema = z
       .strictObject({
         maintainers: people.describe("Logins and org/team names."),
         security: people.describe("Logins and org/team names."),
+        on_call: people.describe(
+          "Logins and org/team names. One of them may approve a pause, also their own.",
+        ),
         bots: people.describe("Machine users and agents' accounts. They never count as approvers."),
       })
       .prefault({}),
@@ -71,6 +74,14 @@ export const configSchema = z
           .enum(["review", "refuse"])
           .default("review")
           .describe("What the gate does with a skill outside .thymus/skills."),
+      })
+      .prefault({}),
+    evidence: z
+      .strictObject({
+        name_overrides: z
+          .boolean()
+          .default(false)
+          .describe("Record who overrides a stop, and why. In a central repository it binds the projects."),
       })
       .prefault({}),
     programs: z.record(z.string(), programSchema).default({}).describe("Adds to the table of programs."),

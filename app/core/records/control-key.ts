@@ -55,6 +55,13 @@ export function keyIn(typed: string): string {
     .replace(/\.ya?ml$/, "");
 }
 
+/** Parts what a user typed into a control's id or key, and the rule that follows it after a slash. */
+export function splitRule(typed: string): { name: string; rule?: string } {
+  const [, name = typed, rule] =
+    /^((?:central\/)?(?:policies\/|skills\/)?[^/]+)(?:\/([^/]+))?$/.exec(typed.normalize("NFC")) ?? [];
+  return { name, rule };
+}
+
 /** Finds the key of a skill in an id, a key or a path into its folder. */
 export function skillKeyIn(typed: string): string {
   return controlName("skill", typed.replace(/^(.*\/)?skills\//, "").replace(/\/.*/s, "")).key;

@@ -2,6 +2,7 @@
 import { type AgentFile, agentFileAt } from "./agent-files.ts";
 import { controlName } from "./control-key.ts";
 import { type Files, ROOT } from "./files.ts";
+import { PAUSE_PREFIX } from "./pause.ts";
 import type { ControlName } from "./snapshot.ts";
 
 export const CONFIG_PATH = `${ROOT}/config.yaml`;
@@ -10,6 +11,9 @@ export const CONFIG_PATHS = ["config", "Config", "CONFIG"].flatMap((stem) =>
   ["yaml", "yml", "YAML", "YML"].map((ending) => `${ROOT}/${stem}.${ending}`),
 );
 export const CORPUS_FOLDER = `${ROOT}/corpus`;
+export const EXCEPTIONS_FOLDER = `${ROOT}/exceptions`;
+/** How the path of a pause begins. Those on call own these too, or GitHub would wait for a maintainer. */
+export const PAUSE_PATHS = `${EXCEPTIONS_FOLDER}/${PAUSE_PREFIX}`;
 export const SCHEMAS_FOLDER = `${ROOT}/schemas`;
 
 /** In the order that GitHub looks. */
@@ -23,10 +27,10 @@ export const RULESET_PATH = ".github/thymus-ruleset.json";
 export const GOVERNED_PATHS = [ROOT, ...CODEOWNERS_PATHS, ACTIONS_FOLDER, RULESET_PATH, ".github/workflows"];
 
 /** What a machine reads of a default branch. Incidents, traces and the corpus play no part in enforcement. */
-export const ENFORCED_PATHS = [...CONFIG_PATHS, ...["policies", "skills"].map(fromRoot)];
+export const ENFORCED_PATHS = [...CONFIG_PATHS, ...["policies", "skills", "exceptions"].map(fromRoot)];
 
 /** What a project reads of its central repository. */
-export const CENTRAL_PATHS = [...ENFORCED_PATHS, fromRoot("exceptions")];
+export const CENTRAL_PATHS = ENFORCED_PATHS;
 
 export type PathKind =
   | { kind: "config" | "trace" | "corpus" | "codeowners" | "automation" }
@@ -90,6 +94,10 @@ export function constraintPath(id: string): string {
 
 export function examPath(constraintId: string): string {
   return `${ROOT}/exams/${constraintId}.yaml`;
+}
+
+export function exceptionPath(id: string): string {
+  return `${EXCEPTIONS_FOLDER}/${id}.yaml`;
 }
 
 export function incidentPath(id: string): string {

@@ -30,7 +30,7 @@ export interface ControlName {
   /** It comes from a central repository. `ref` and `key` then begin with `central/`, and `path` is a path there. */
   inherited?: {
     source: string;
-    /** Those granted to this project, and unexpired when the layer was made. */
+    /** Those granted to this project, and the pauses, that held when the layer was made. */
     exceptions: readonly Exception[];
   };
 }

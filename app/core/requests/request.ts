@@ -15,7 +15,7 @@ export interface WebRequest {
   wish: Wish;
 }
 
-export type Wish = RolloutWish | RecordWish | HelpWish;
+export type Wish = RolloutWish | PauseWish | RecordWish | HelpWish;
 
 export interface RolloutWish {
   verb: "rollback" | "promote";
@@ -24,6 +24,15 @@ export interface RolloutWish {
   to?: Stage | undefined;
   /** For a button: the commit whose check it was on. */
   head?: string | undefined;
+}
+
+export interface PauseWish {
+  verb: "pause";
+  /** `CONTROL` or `CONTROL/RULE`, as typed. */
+  target: string;
+  /** Such as `4h`. */
+  length?: string | undefined;
+  reason: string;
 }
 
 export interface RecordWish {
@@ -38,7 +47,7 @@ export interface HelpWish {
   mistake?: string;
 }
 
-const VERBS = ["rollback", "promote", "record", "help"];
+const VERBS = ["pause", "rollback", "promote", "record", "help"];
 
 /** The gate reads these itself. */
 const GATE_VERBS = ["approve", "check"];
@@ -49,7 +58,9 @@ const STAGES: Record<RolloutWish["verb"], Stage[]> = {
 };
 
 /** Reads the command that opens a comment, so that quoting one asks nothing. Later lines are the person's own notes. */
-export function parseCommand(body: string): RolloutWish | HelpWish | { verb: "record" } | undefined {
+export function parseCommand(
+  body: string,
+): RolloutWish | PauseWish | HelpWish | { verb: "record" } | undefined {
   const [line = ""] = body.trim().split(/[\r\n]/, 1);
   // Copied from the help. It may be meant as a quotation, so it is answered and not obeyed.
   if (/^`\/thymus\b[^`]*`$/i.test(body.trim())) return { verb: "help", mistake: "Leave out the backticks." };
@@ -58,14 +69,47 @@ export function parseCommand(body: string): RolloutWish | HelpWish | { verb: "re
   if (!/^\/thymus[:,]?$/i.test(name)) return undefined;
   if (verb === "approve" && parseApprovalComment(body) === undefined) {
     const mistake =
-      "That approves nothing. Approve with a review, or in solo mode with the exact line that the check gives.";
+      "That approves nothing. Approve with a review, or with the exact line that the check gives, where it gives one.";
     return { verb: "help", mistake };
   }
   if (GATE_VERBS.includes(verb)) return undefined;
   if (verb === "help" || verb === "record") return { verb };
   if (verb === "rollback" || verb === "promote") return parseRollout(verb, words);
+  if (verb === "pause") return parsePause(words, body.trim().slice(line.length));
   const meant = didYouMean(verb, [...VERBS, ...GATE_VERBS], "");
   return { verb: "help", mistake: `There is no command "${excerpt(typed, 40)}". ${meant}`.trim() };
+}
+
+/** The reason is what follows `--reason`, or else the comment's later lines. */
+function parsePause(typed: string[], notes: string): PauseWish | HelpWish {
+  const words = typed.flatMap((word) =>
+    word.replace(/^[—–](?=(for|reason)\b)/, "--").split(/(?<=^--(?:for|reason))=/),
+  );
+  const take = (option: string, most: number): string | undefined => {
+    const at = words.indexOf(option);
+    return at < 0
+      ? undefined
+      : words
+          .splice(at, most + 1)
+          .slice(1)
+          .join(" ");
+  };
+  const length = take("--for", 1);
+  const reason = (take("--reason", words.length) || notes)
+    .trim()
+    .slice(0, 1_000)
+    .replace(/^["'“](.*)["'”]$/s, "$1")
+    .trim();
+  const [target, extra] = words;
+  if (target !== undefined && !target.startsWith("-") && extra === undefined && reason !== "")
+    return { verb: "pause", target: unquoted(target), length, reason };
+  const mistake =
+    "pause takes one policy or rule, and a reason: /thymus pause no-force-push/forced --for 4h --reason It stops every push.";
+  return { verb: "help", mistake };
+}
+
+function unquoted(word: string): string {
+  return word.replace(/^([`"'])(.+)\1$/, "$2");
 }
 
 function parseRollout(verb: RolloutWish["verb"], typed: string[]): RolloutWish | HelpWish {
@@ -82,5 +126,5 @@ function parseRollout(verb: RolloutWish["verb"], typed: string[]): RolloutWish |
     const mistake = `${verb} takes one control, and "${excerpt(extra ?? control ?? "", 40)}" is not understood. Put a reason on the next line.`;
     return { verb: "help", mistake };
   }
-  return { verb, control: control?.replace(/^([`"'])(.+)\1$/, "$2"), to };
+  return { verb, control: control && unquoted(control), to };
 }

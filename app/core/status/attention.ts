@@ -5,7 +5,7 @@ import { count, excerpt, shellQuote } from "../base/words.ts";
 import { isDeclined } from "../drafting/answer.ts";
 import { planFix } from "../drafting/fix.ts";
 import { countsByRule, misfiringRule } from "../evidence/by-rule.ts";
-import { refOf } from "../records/control-key.ts";
+import { isInherited, refOf } from "../records/control-key.ts";
 import { claimsRuleFix } from "../records/links.ts";
 import { type RolloutChange, type RolloutAction, evaluateRollouts } from "../rollout/decisions.ts";
 import { revertedIncidents } from "../rollout/restoration.ts";
@@ -19,11 +19,20 @@ import { validateSnapshot } from "../replay/validate.ts";
 import type { StatusInput } from "./controls.ts";
 import { isOpen } from "./incidents.ts";
 import type { Attention, ControlStatus, IncidentStatus, PathStep } from "./overview.ts";
+import {
+  describeExcused,
+  describePause,
+  describeTime,
+  holdsAt,
+  pausesOf,
+  runningPauses,
+} from "../records/pause.ts";
 
 const ORDER: Attention["kind"][] = [
   "invalid",
   "failing_tests",
   "regressed",
+  "pause",
   "roll_back",
   "incident",
   "restore",
@@ -87,6 +96,7 @@ export function listAttention(
     ...controls.flatMap(forFailingTests),
     ...regressions(snapshot),
     ...reverted,
+    ...listPauses(input),
     ...decisions.flatMap((decision) => forDecision(decision, input)),
     ...incidents
       .filter((each) => needsFix(each) && !reopening.includes(each.incident))
@@ -97,6 +107,29 @@ export function listAttention(
     ...suggested,
     ...offered,
   ].sort((a, b) => rank(a) - rank(b));
+}
+
+/** A pause's record stays until a maintainer has looked at it. A central one is that repository's to review. */
+function listPauses({ snapshot, now, publish }: StatusInput): Attention[] {
+  const inherited = publish ? [] : runningPauses(snapshot, now).filter(({ control }) => isInherited(control));
+  return [...inherited, ...pausesOf(snapshot)].map((each) => {
+    const { exception_id: id, control, owner, reason, pause } = each;
+    const isRunning = holdsAt(each, now);
+    const said = isRunning
+      ? describePause(each)
+      : `${owner} paused ${describeExcused(each)} until ${describeTime(pause.until)}: "${excerpt(reason)}"`;
+    const step = isInherited(control)
+      ? "It then resumes by itself."
+      : `Fix the rule if it was wrong. To close this${isRunning ? " and resume it now" : ""}, remove ${snapshot.exceptions.get(id)?.path}.`;
+    return {
+      kind: "pause",
+      urgency: isInherited(control) ? "soon" : "today",
+      subject: control,
+      title: isRunning ? "A pause is running" : "Review a pause",
+      reason: `${said} ${step}`,
+      command: null,
+    };
+  });
 }
 
 function invalidRecords(snapshot: Snapshot): Attention[] {

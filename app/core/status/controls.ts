@@ -12,6 +12,7 @@ import { skillUseOf } from "../evidence/skill-use.ts";
 import { type Surroundings, surroundingsOf } from "../evidence/surroundings.ts";
 import { stopsIn } from "../evidence/totals.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
+import { describeTime, type Pause, runningPauses } from "../records/pause.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import { runPolicyTests } from "../replay/tests.ts";
 import { adviseSkill } from "../skills/advice.ts";
@@ -83,7 +84,7 @@ function statusOf(
     stage: record.rollout.stage,
     state,
     scope: record.rollout.scope ?? {},
-    where: describeWhere(control, now),
+    where: describeWhere(control, runningPauses(snapshot, now), now),
     expires_at: record.expires_at ?? null,
     calls: calls > 0 ? calls : null,
     stops: calls > 0 ? stopsIn(stops) : null,
@@ -124,7 +125,7 @@ export function actingState({ record }: Control, now: Instant): ControlStatus["s
   return late ? "expired" : "scheduled";
 }
 
-function describeWhere(control: Control, now: Instant): string {
+function describeWhere(control: Control, pauses: Pause[], now: Instant): string {
   const { expires_at: expiry, rollout } = control.record;
   if (rollout.stage === "disabled") return "Nowhere";
   if (hasLapsed(expiry, now)) return `Nowhere since ${expiry}`;
@@ -138,9 +139,18 @@ function describeWhere(control: Control, now: Instant): string {
     ...(from && from > dayOf(now) ? [`from ${from}`] : []),
     ...(last ? [`until ${last}`] : []),
     ...describeReview(rollout, now),
-    ...(control.inherited?.exceptions ?? []).map(
-      ({ rules, expires_at: day }) => `but excused here${rules ? ` from ${series(rules)}` : ""} until ${day}`,
-    ),
+    ...pauses
+      .filter((each) => each.control === control.ref)
+      .map(
+        ({ rules, pause }) =>
+          `but ${rules ? `${series(rules)} ` : ""}paused until ${describeTime(pause.until)}`,
+      ),
+    ...(control.inherited?.exceptions ?? [])
+      .filter(({ pause }) => !pause)
+      .map(
+        ({ rules, expires_at: day }) =>
+          `but excused here${rules ? ` from ${series(rules)}` : ""} until ${day}`,
+      ),
   ];
   return [
     percent === undefined || percent === 100 ? "All sessions" : describeShare(percent, control.kind),

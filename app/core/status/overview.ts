@@ -38,6 +38,7 @@ export interface Attention {
     | "regressed"
     | RolloutChange["action"]
     | "review"
+    | "pause"
     | "incident"
     | "suggested_incident"
     | "offered_skill"

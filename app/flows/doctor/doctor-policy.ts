@@ -22,6 +22,7 @@ const HINTS: Partial<Record<Gap["kind"], string>> = {
   unreadable: '"thymus validate" on that branch shows every problem.',
   branch: 'Run "thymus install".',
   stale: 'Mend that, then run "thymus sync".',
+  paused: "It resumes by itself.",
   ended: "Give it a later date, or delete it.",
 };
 

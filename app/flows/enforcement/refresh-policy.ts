@@ -2,12 +2,13 @@ import { digestOf } from "../../core/base/digest.ts";
 import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { VERSION } from "../../core/base/version.ts";
-import { compilePolicy } from "../../core/policy/compile.ts";
+import { compilePolicy, withPauses } from "../../core/policy/compile.ts";
 import { centralVocabularyOf } from "../../core/policy/central-vocabulary.ts";
 import { endingOf } from "../../core/policy/ending.ts";
 import { packPolicies } from "../../core/policy/policy-set.ts";
 import type { Config } from "../../core/records/config.ts";
 import { controlName, isTried, triedKey } from "../../core/records/control-key.ts";
+import { describePause, runningPauses } from "../../core/records/pause.ts";
 import { policiesOf, skillsOf, type PolicyControl } from "../../core/records/snapshot.ts";
 import { centralSideOf, removeCentralCopy } from "../../machine/central-copy.ts";
 import { loadEnrolment, type Clone, type Enrolment } from "../../machine/clone.ts";
@@ -157,7 +158,9 @@ async function compile(
     version: record.version,
     hash,
     // A policy that the project is excused from judges nothing here, and must earn no evidence.
-    stage: inherited?.exceptions.some(({ rules }) => !rules) ? "disabled" : record.rollout.stage,
+    stage: inherited?.exceptions.some(({ rules, pause }) => !rules && !pause)
+      ? "disabled"
+      : record.rollout.stage,
   }));
   const vocabulary = { programs: config.programs, tools: config.tools };
   const centralVocabulary = centralVocabularyOf(vocabulary, central);
@@ -166,12 +169,13 @@ async function compile(
     record.expires_at,
     inherited,
   ]);
+  const pauses = runningPauses({ ...snapshot, central }, now);
   const previous = loadCompiledCopy(clone);
   const before = (previous && loadManifest(clone, previous.id)?.controls) ?? [];
   const { fetched, head = pins.branch } = loadFreshness(clone);
   const copy = {
     version: VERSION,
-    id: digestOf([controls, rollouts, vocabulary, centralVocabulary]).slice(-12),
+    id: digestOf([controls, rollouts, vocabulary, centralVocabulary, ...pauses]).slice(-12),
     commit: merged?.commit,
     fetched,
     branches: head === pins.branch ? undefined : { pinned: pins.branch, remote: head },
@@ -181,7 +185,12 @@ async function compile(
     vocabulary,
     central: origin && { ...origin, vocabulary: centralVocabulary },
     tries: tries.map(({ control, expires }) => ({ key: control.key, expires })),
-    packed: packPolicies(all.map((control) => compilePolicy(control))),
+    packed: packPolicies(all.map((control) => withPauses(compilePolicy(control), pauses))),
+    pauses: pauses.map((each) => ({
+      whole: each.rules ? undefined : each.control,
+      until: Date.parse(each.pause.until),
+      text: describePause(each),
+    })),
     notices,
     endings: [...all, ...skills].flatMap((control) =>
       isTried(control.key) ? [] : (endingOf(control) ?? []),
@@ -208,7 +217,7 @@ async function compile(
     delivery,
     before,
     notices: gaps.filter(isFault).map(({ text }) => text),
-    ended: gaps.filter(({ kind }) => kind === "ended").map(({ text }) => text),
+    ended: gaps.filter(({ kind }) => kind === "ended" || kind === "paused").map(({ text }) => text),
     incomplete: tooNew ?? recalled?.unknown ?? unread,
   };
 }

@@ -10,6 +10,8 @@ import { ROOT, type Files } from "../../core/records/files.ts";
 import type { Control, Snapshot } from "../../core/records/snapshot.ts";
 import type { Commit, Repository } from "../../git/repository.ts";
 import { landingsOf, type Landing } from "../history/landings.ts";
+import { onCallFor } from "../../core/gate/approvals/on-call.ts";
+import { gatherPauses } from "./gather-pauses.ts";
 
 /** A control that went back and forth more often than this is judged as a proposal. */
 const MAX_COMMITS = 30;
@@ -42,7 +44,13 @@ export async function gatherHistory(past: Past, base: Snapshot, head: Snapshot):
     if ([base, head].some((snapshot) => versionsOf(stateOf(snapshot, ref)).length > 0)) continue;
     if ((await logsOf(past, pathsOf(ref), { limit: 1 })).length > 0) formerControls.push(ref);
   }
-  return { controls, formerControls };
+  return {
+    controls,
+    formerControls,
+    ...(onCallFor(base, changes).length > 0 && {
+      pauses: await gatherPauses(past.repository, past.tip, past.now),
+    }),
+  };
 }
 
 async function gatherControlHistory(

@@ -37,11 +37,9 @@ export async function judgePullRequest(
   const change = await gatherLayered(sources, { base: baseSha, head: pull.head.sha });
   if (change.paths.length === 0) return NO_EFFECT;
 
-  const { approvals } = change.base.config;
   const pullRequest = await forge.facts(pull, {
     baseSha,
     ...peopleThatMatter(change, now),
-    comments: approvals.solo,
     digestAt: async (commit) => {
       if (commit === pull.head.sha) return change.digest;
       // The commit may be gone, or share no history with the base.

@@ -19,7 +19,8 @@ const textKey = (text: string | undefined): string => (text ? fileKey(text) : ""
 export function updateStanding(run: HookRun): void {
   const { event, host, copy, set, audience, session } = run;
   const running = copy.tries.filter(({ expires }) => expires > host.now).length;
-  const basis = [copy.id, dayOf(host.now), running, audience.model].join(" ");
+  const paused = copy.pauses.filter(({ until }) => until > host.now).length;
+  const basis = [copy.id, dayOf(host.now), running, paused, audience.model].join(" ");
   if (session.standing?.basis === basis && event.moment !== "session-start") return;
   const applied = applying(set.all(), audience);
   const cohorts = applied
@@ -27,7 +28,12 @@ export function updateStanding(run: HookRun): void {
     .map(({ control }) => control.key);
   const standing = { basis, cohorts, context: textKey(contextFor(set, audience)) };
   changeSession(run, { standing, model: audience.model });
-  const judging = new Set(applied.map(({ control }) => control.key));
+  // A policy on trial earns no evidence while one of its rules is paused, or it would be promoted on that quiet.
+  const counted = applied.filter(
+    ({ control: { rollout, rules } }) =>
+      rollout.stage === "enforced" || rules.every(({ pausedUntil = 0 }) => pausedUntil <= host.now),
+  );
+  const judging = new Set(counted.map(({ control }) => control.key));
   const idle = set.all().flatMap(({ key }) => (judging.has(key) ? [] : [key]));
   run.lines.push({
     kind: "session",
@@ -98,7 +104,7 @@ function gapsOf({ event, host, clone, copy, session }: HookRun): {
   return { gaps, heard, unheard: gaps.filter(({ id }) => !heard.includes(fileKey(id))) };
 }
 
-/** A fault is told once in each session. That a policy has ended, or was withdrawn, is told once in the clone. */
+/** A fault is told once in each session. That a policy has ended, or was paused or withdrawn, is told once in the clone. */
 function dueNotices(run: HookRun): string | undefined {
   const { host, clone } = run;
   const { gaps, heard, unheard } = gapsOf(run);

@@ -9,6 +9,7 @@ import { decideGathering } from "../../core/policy/gather.ts";
 import { startHistory } from "../../core/policy/history.ts";
 import type { Match } from "../../core/policy/verdict.ts";
 import { isInherited, isTried, kindOfKey } from "../../core/records/control-key.ts";
+import { describePause, runningPauses } from "../../core/records/pause.ts";
 import { policiesOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { policySetOf } from "../../core/replay/in-force.ts";
 import { newBudget } from "../../machine/budget.ts";
@@ -46,7 +47,7 @@ export function explainCall(call: Call, here: Here): Explanation {
   };
 }
 
-/** Leaves out the policies whose last day has passed, and says so. */
+/** Leaves out the policies whose last day has passed, and says so. It tells of pauses too. */
 function asOfToday(snapshot: Snapshot, here: Here): Snapshot {
   const lasting = (controls: Snapshot["controls"]): Snapshot["controls"] =>
     new Map(
@@ -57,6 +58,8 @@ function asOfToday(snapshot: Snapshot, here: Here): Snapshot {
         return false;
       }),
     );
+  for (const pause of runningPauses(snapshot, here.now))
+    here.notify(plainText(`note: ${describePause(pause)} This verdict is the one without the pause.`));
   const { controls, central } = snapshot;
   return {
     ...snapshot,

@@ -24,6 +24,7 @@ import { gatherCentral } from "../gate/gather-central.ts";
 import { governedReader } from "../gate/gather-change.ts";
 import { HISTORY_PATHS } from "../history/load-revisions.ts";
 import { moveRollout } from "./move-rollout.ts";
+import { proposePause } from "./propose-pause.ts";
 import type { Answer } from "./propose-requested.ts";
 import { recordIssue } from "./record-issue.ts";
 
@@ -89,5 +90,6 @@ async function act(connection: Connection, request: WebRequest, now: Instant): P
     projects: projectsOnGitHub(forge),
     now,
   };
+  if (wish.verb === "pause") return proposePause(asked, wish);
   return wish.verb === "record" ? recordIssue(asked, wish) : moveRollout(asked, wish);
 }

@@ -2,11 +2,12 @@ import { decodeLossy } from "../../core/base/text.ts";
 import { AGENT_CONTENT_FOLDERS, AGENT_SETTINGS_FILES } from "../../core/records/agent-files.ts";
 import type { Config } from "../../core/records/config.ts";
 import { type Edits, type Files, ROOT } from "../../core/records/files.ts";
-import { ACTIONS_FOLDER, CODEOWNERS_PATHS, RULESET_PATH } from "../../core/records/layout.ts";
+import { ACTIONS_FOLDER, CODEOWNERS_PATHS, PAUSE_PATHS, RULESET_PATH } from "../../core/records/layout.ts";
 import { withLines } from "./append-lines.ts";
 
 const MARKER = "# thymus: what governs agents. The last matching line wins, so keep these at the end.";
 const AGENTS_MARKER = "# thymus: what gives agents skills, hooks or servers.";
+const PAUSES_MARKER = "# thymus: one review from whoever is on call lands a pause.";
 
 /** Adds owners for the governed files to the CODEOWNERS file that GitHub reads, once. */
 export function planCodeownersLines(files: Files, roles: Config["roles"]): Edits {
@@ -35,9 +36,11 @@ export function planCodeownersLines(files: Files, roles: Config["roles"]): Edits
   const agents = [...AGENT_CONTENT_FOLDERS, ...AGENT_SETTINGS_FILES].map(
     (each) => `**/${each} ${mention(roles.maintainers)}`,
   );
+  const pauses = `/${PAUSE_PATHS}* ${mention([...roles.on_call, ...roles.maintainers])}`;
   const lines = [
     ...(text.includes(MARKER) ? [] : own),
     ...(text.includes(AGENTS_MARKER) ? [] : [AGENTS_MARKER, ...agents]),
+    ...(text.includes(PAUSES_MARKER) || roles.on_call.length === 0 ? [] : [PAUSES_MARKER, pauses]),
   ];
   return new Map(lines.length > 0 ? [[path, withLines(file, lines)]] : []);
 }

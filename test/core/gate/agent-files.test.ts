@@ -52,7 +52,7 @@ it("governs each place where an agent finds skills, hooks or servers, and nothin
 it.each(["", "# thymus: what governs agents. The last matching line wins, so keep these at the end.\n"])(
   "init gives them owners once, after %j",
   (text) => {
-    const roles = { maintainers: ["maintainer"], security: ["security-owner"], bots: [] };
+    const roles = { maintainers: ["maintainer"], security: ["security-owner"], on_call: [], bots: [] };
     const before = filesOf({ CODEOWNERS: text });
     const after = withEdits(before, planCodeownersLines(before, roles));
     for (const path of WAYS_IN) expect(ownersOf(codeownersOf(after), path), path).toEqual(["@maintainer"]);

@@ -8,13 +8,19 @@ export interface Approver {
   login: string;
   /** Why it does not count. Undefined when it does. */
   barred?: string;
-  /** In solo mode, they also wrote the change. */
+  /** They also wrote the change. */
   self: boolean;
   /** Their request for changes stands. It is `outdated` once something has been pushed. */
   objection?: "current" | "outdated";
 }
 
-export function approversOf(facts: PullRequestFacts, config: Config, digest: string): Approver[] {
+/** Lists everyone's last word. Where one person is enough, as in solo mode, an author counts and a comment approves. */
+export function approversOf(
+  facts: PullRequestFacts,
+  config: Config,
+  digest: string,
+  alone = config.approvals.solo,
+): Approver[] {
   // By account id, since a login can be renamed. A dismissal never revives an earlier approval.
   const latest = new Map<number, Review & { account: Account; byComment?: true }>();
   for (const { account, ...review } of facts.reviews) {
@@ -22,8 +28,7 @@ export function approversOf(facts: PullRequestFacts, config: Config, digest: str
   }
   for (const { account, digest: approved } of facts.approvalComments) {
     const known = latest.get(account.id);
-    if (known && (!config.approvals.solo || (known.state === "approved" && known.digest === digest)))
-      continue;
+    if (known && (!alone || (known.state === "approved" && known.digest === digest))) continue;
     latest.set(account.id, { account, state: "approved", digest: approved, byComment: true });
   }
 
@@ -35,9 +40,12 @@ export function approversOf(facts: PullRequestFacts, config: Config, digest: str
       [state === "changes_requested", "their latest review requests changes"],
       [state === "dismissed", "their review was dismissed"],
       [isBot(account, config, facts), "bots never count"],
-      [byComment === true && !config.approvals.solo, "approving by comment works only in solo mode"],
-      [isAuthor && !config.approvals.solo, "they opened this pull request"],
-      [self && !config.approvals.solo, "they authored or committed part of it"],
+      [
+        byComment === true && !alone,
+        "approving by comment works only in solo mode, or for a pause by whoever is on call",
+      ],
+      [isAuthor && !alone, "they opened this pull request"],
+      [self && !alone, "they authored or committed part of it"],
       [facts.canWrite[login] !== true, "they have no write access"],
       [approved === undefined, "what they approved can no longer be established"],
       [approved !== digest, "the governed files have changed since they approved"],

@@ -100,7 +100,7 @@ export function obstacleTo(
   if (!canBeFilled(seats, config, facts)) {
     return `The base branch names too few people for that. Name another under "roles", or set approvals.solo to true. ${MEND}`;
   }
-  const authors = solo ? [] : authorsOf(facts);
+  const authors = solo || open[0]?.role === "person on call" ? [] : authorsOf(facts);
   if (canBeFilled(seats, config, facts, authors)) return undefined;
   const barred = series(
     loginsIn(names, facts)

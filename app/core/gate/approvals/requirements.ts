@@ -8,12 +8,13 @@ import { endsSooner, reachRank } from "../../changes/coverage.ts";
 import { droppedTests, onlyShortens } from "../../changes/loosening.ts";
 import { canaryWaiverOf } from "../../changes/waiver.ts";
 import { reach, type Reach } from "../../records/fields.ts";
+import { EXCEPTIONS_FOLDER, PAUSE_PATHS } from "../../records/layout.ts";
 import type { Snapshot } from "../../records/snapshot.ts";
 import { codeownersOf, ownersOf } from "../codeowners.ts";
 import { resolveNames } from "./people.ts";
 
 export interface Seat {
-  role: "maintainer" | "security owner" | "owner" | "named reviewer";
+  role: "maintainer" | "security owner" | "owner" | "named reviewer" | "person on call";
   /** Any one of these may fill it: resolved logins and teams. */
   names: string[];
   /** Who takes their place when none of them can approve. */
@@ -177,7 +178,13 @@ function seatsOf({ files, config }: Snapshot): {
   });
   return {
     security: seat("security owner", config.roles.security),
-    maintainer: (path) => seat("maintainer", [...ownersOf(codeowners, path), ...config.roles.maintainers]),
+    maintainer(path) {
+      // Owning the pauses, as those on call do, makes nobody a maintainer.
+      const owned = path.startsWith(PAUSE_PATHS)
+        ? `${EXCEPTIONS_FOLDER}/${path.slice(PAUSE_PATHS.length)}`
+        : path;
+      return seat("maintainer", [...ownersOf(codeowners, owned), ...config.roles.maintainers]);
+    },
     codeowner(path) {
       const owners = ownersOf(codeowners, path);
       const maintainers = seat("maintainer", config.roles.maintainers);

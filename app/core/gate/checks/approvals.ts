@@ -4,6 +4,7 @@ import { count, series } from "../../base/words.ts";
 import { sameStanding, versionsOf } from "../../records/control-state.ts";
 import type { Config } from "../../records/config.ts";
 import { approversOf, authorsOf, isBot, type Approver } from "../approvals/approvers.ts";
+import { evaluateOnCall } from "../approvals/on-call.ts";
 import { obstacleTo, withAdministrators, withDeputies } from "../approvals/obstacles.ts";
 import { hiddenTeams, isAmong, isTeam, isUnmapped, mention, resolveNames } from "../approvals/people.ts";
 import { changesOnlyRoles, requirementsOf, type Requirement, type Seat } from "../approvals/requirements.ts";
@@ -25,10 +26,21 @@ interface Seating extends Requirement {
   filled: (Approver | undefined)[];
 }
 
+/** A pause lands with one person on call, or else with those whom any exception needs. */
 export function checkApprovals(proposal: Proposal): Approvals {
+  const onCall = evaluateOnCall(proposal);
+  const ordinary = judgeApprovals(proposal);
+  if (!onCall || ordinary.result.status === "pass") return ordinary;
+  if (!("whyNot" in onCall)) return judgeApprovals(proposal, onCall);
+  const reason = `${ordinary.result.reason} One person on call is not enough, since ${onCall.whyNot}.`;
+  return { ...ordinary, result: { ...ordinary.result, reason } };
+}
+
+function judgeApprovals(proposal: Proposal, onCall?: Requirement): Approvals {
   const { base, changes, pullRequest: facts, digest, now } = proposal;
   const { config } = base;
   const { solo } = config.approvals;
+  const alone = solo || onCall !== undefined;
   const requirements = requirementsOf({
     base,
     changes,
@@ -39,9 +51,13 @@ export function checkApprovals(proposal: Proposal): Approvals {
   });
   const stated = solo ? soloRequirements(requirements, proposal) : requirements;
   const standIns = changesOnlyRoles(changes) ? withAdministrators : withDeputies;
-  const needed = facts ? stated.map((each) => standIns(each, config, facts)) : stated;
+  const usual = facts ? stated.map((each) => standIns(each, config, facts)) : stated;
+  const needed = onCall ? [onCall] : usual;
   const refusals = crossUserRefusals(proposal);
-  const command = solo ? { quote: approvalComment(digest), hint: "To approve, post that as a comment." } : {};
+  const command = alone
+    ? { quote: approvalComment(digest), hint: "To approve, post that as a comment." }
+    : {};
+  const instead = onCall ? `, or else ${describeSeats(fewestSeats(usual.map(({ seats }) => seats)))}` : "";
   const nobody = { users: [], teams: [] };
   if (refusals[0]) {
     return {
@@ -52,11 +68,11 @@ export function checkApprovals(proposal: Proposal): Approvals {
   if (!facts) {
     const rows = needed.map((each) => describeOffline(each, config));
     const children = rows.filter(({ hint }) => rows.length > 1 || hint !== undefined);
-    const reason = `Needs ${describeSeats(fewestSeats(needed.map(({ seats }) => seats)))}.`;
+    const reason = `Needs ${describeSeats(fewestSeats(needed.map(({ seats }) => seats)))}${instead}.`;
     return { result: result("approvals", "skipped", reason, { children, ...command }), reviewers: nobody };
   }
 
-  const approvers = approversOf(facts, config, digest);
+  const approvers = approversOf(facts, config, digest, alone);
   const standing = approvers.filter(({ barred }) => barred === undefined);
   const fits = ({ login }: Approver, { names, administrators }: Seat): boolean =>
     (solo && names.length === 0) ||
@@ -66,7 +82,7 @@ export function checkApprovals(proposal: Proposal): Approvals {
     ...each,
     filled: fillSeats(each.seats, standing, fits),
   }));
-  const witness = solo ? undefined : secondHuman(proposal, facts, standing);
+  const witness = alone ? undefined : secondHuman(proposal, facts, standing);
   const counted = unique([...seatings.flatMap(({ filled }) => filled), witness?.by]).filter(
     (each) => each !== undefined,
   );
@@ -96,7 +112,7 @@ export function checkApprovals(proposal: Proposal): Approvals {
   const reason = [
     objectors.length > 0 &&
       `Changes are requested by ${series(objectors.map(({ login }) => mention(login)))}.`,
-    open.length > 0 ? `Needs ${describeSeats(open)}.` : unwitnessed,
+    open.length > 0 ? `Needs ${describeSeats(open)}${instead}.` : unwitnessed,
   ]
     .filter(Boolean)
     .join(" ");

@@ -14,6 +14,7 @@ import { centralFindings } from "../central.ts";
 import { codeownersOf } from "../codeowners.ts";
 import { check, held, preexisting, noted, refused, unproven, type Problem } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
+import { pauseFindings } from "../pauses.ts";
 import { addedSecrets, rewrittenEvidence } from "../redaction.ts";
 import { isGovernedLink } from "../skill-review.ts";
 
@@ -40,6 +41,7 @@ export function checkRecords(proposal: Proposal): Result {
     ...skippedOwners(proposal),
     ...lockout(proposal),
     ...centralFindings(proposal),
+    ...pauseFindings(proposal),
   ];
   const valid = held("valid", `${count(changes.files.length, "changed file")}, with no new problem.`);
   return check("records", findings.some(({ status }) => blocks(status)) ? findings : [...findings, valid], {
