@@ -32,7 +32,7 @@ export interface Agent {
   /** From a checkout's root. */
   instructionFiles: string[];
   /** Their `folder` is from the agent's own, and `session` matches the path of a session's file from there. */
-  transcripts: { format: Format; folder: string; session: RegExp } | undefined;
+  transcripts: { format: Format; folder: string; session: RegExp };
   /** Its folder of user-level settings. */
   folder: (home: string, env: Readonly<Record<string, string | undefined>>) => string;
   /** From `folder`. */

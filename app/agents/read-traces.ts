@@ -7,13 +7,14 @@ import type { TraceReadResult, ReadOptions } from "../core/traces/source.ts";
 import { sweAgent } from "../core/traces/formats/swe-agent.ts";
 import { AGENTS } from "./agents.ts";
 import { AGENT_NAMES } from "./hook-event.ts";
+import { openCodeTranscript } from "./opencode/transcript.ts";
 
-const TRANSCRIPTS = AGENT_NAMES.flatMap((agent) => AGENTS[agent].transcripts?.format ?? []);
+const TRANSCRIPTS = AGENT_NAMES.map((agent) => AGENTS[agent].transcripts.format);
 /** Chat messages come last, because several other formats hold some. */
-const FORMATS = [atifV1, atifV2, ...TRANSCRIPTS, sweAgent, openHands, chat];
+const FORMATS = [atifV1, atifV2, ...TRANSCRIPTS, openCodeTranscript, sweAgent, openHands, chat];
 
 const EXPECTED =
-  "thymus reads ATIF, OpenAI chat messages, and the logs of Claude Code, Codex, Gemini CLI, Copilot, SWE-agent, mini-swe-agent and OpenHands.";
+  "thymus reads ATIF, OpenAI chat messages, and the logs of Claude Code, Codex, Gemini CLI, Copilot, Cursor, OpenCode, SWE-agent, mini-swe-agent and OpenHands.";
 
 /** Reads a trace in any known format, told by its content. Bad input gives diagnostics, never an exception. */
 export function readTraces(file: string, bytes: Uint8Array, options?: ReadOptions): TraceReadResult {

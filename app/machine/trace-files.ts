@@ -13,7 +13,7 @@ import { tooLarge } from "../core/traces/rows.ts";
 import type { TraceReadResult } from "../core/traces/source.ts";
 import { AGENT_HOME_VARIABLES } from "../core/effects/call.ts";
 import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
-import { readText } from "./private-files.ts";
+import { projectOf } from "./session-project.ts";
 import { homeOf, stateFolder } from "./state.ts";
 
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
@@ -83,14 +83,6 @@ export function isWithin(folder: string, file: string): boolean {
   return path.join(file, path.sep).startsWith(path.join(folder, path.sep));
 }
 
-/** Finds the project of a Gemini CLI transcript, which is named in a file above its `chats`. */
-export function markedProject(file: string): string | undefined {
-  const at = file.lastIndexOf(`${path.sep}chats${path.sep}`);
-  return at < 0
-    ? undefined
-    : unlessRefused(() => readText(path.join(file.slice(0, at), ".project_root"))?.trim());
-}
-
 /** A link must not lead out of the folder any more than a path may. */
 function readBelow(folder: string, reference: string): Uint8Array | undefined {
   return unlessRefused(() => {
@@ -104,7 +96,7 @@ function readBelow(folder: string, reference: string): Uint8Array | undefined {
 /** What the hook would have known. It applies only to a session of this machine, never to a trace from elsewhere. */
 function knownPlace(file: string, recorded: string | undefined, env: NodeJS.ProcessEnv): Partial<Place> {
   const home = homeOf(env);
-  const cwd = recorded ?? markedProject(file);
+  const cwd = recorded ?? projectOf(file);
   const checkout = cwd === undefined ? undefined : unlessRefused(() => checkoutsAround(cwd).at(-1));
   const isGoverned =
     checkout !== undefined && unlessRefused(() => statSync(path.join(checkout.root, ROOT))) !== undefined;

@@ -5,8 +5,9 @@ import { AGENT_NAMES, type AgentName } from "../agents/hook-event.ts";
 import { sha256 } from "../core/base/digest.ts";
 import { asString, parseJson } from "../core/base/json.ts";
 import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
+import { projectOf } from "./session-project.ts";
 import { homeOf } from "./state.ts";
-import { isWithin, listFiles, markedProject, readHead } from "./trace-files.ts";
+import { isWithin, listFiles, readHead } from "./trace-files.ts";
 
 /** A session's folder is on its first row, unless a long paste comes before it. */
 const HEAD_LENGTHS = [2 ** 13, 2 ** 20];
@@ -31,15 +32,17 @@ export function findTranscripts(root: string, env: NodeJS.ProcessEnv, limit = 10
 
 /** Finds the transcripts of a session's subagents, which its own may or may not refer to. */
 export function findSubagentFiles({ file, agent }: Transcript): string[] {
+  if (agent === "cursor") return listFiles(path.join(path.dirname(file), "subagents")).filter(isJsonLines);
   const id = agent === "gemini-cli" ? fieldAtHead(file, "sessionId") : path.basename(file, ".jsonl");
   if (!id || !/^[\w-]+$/.test(id)) return [];
-  return listFiles(path.join(path.dirname(file), id)).filter((each) => each.endsWith(".jsonl"));
+  return listFiles(path.join(path.dirname(file), id)).filter(isJsonLines);
 }
+
+const isJsonLines = (file: string): boolean => file.endsWith(".jsonl");
 
 function allTranscripts(env: NodeJS.ProcessEnv): Transcript[] {
   return AGENT_NAMES.flatMap((agent) => {
     const { transcripts } = AGENTS[agent];
-    if (!transcripts) return [];
     const store = path.join(AGENTS[agent].folder(homeOf(env), env), transcripts.folder);
     return listFiles(store)
       .filter((file) => transcripts.session.test(path.relative(store, file).replaceAll(path.sep, "/")))
@@ -49,7 +52,7 @@ function allTranscripts(env: NodeJS.ProcessEnv): Transcript[] {
 
 /** By what the file records: the names of agents' folders are lossy, so two projects can share one. */
 function beganIn(roots: string[], { file, agent }: Transcript): boolean {
-  const cwd = agent === "gemini-cli" ? markedProject(file) : fieldAtHead(file, "cwd");
+  const cwd = agent === "gemini-cli" || agent === "cursor" ? projectOf(file) : fieldAtHead(file, "cwd");
   if (cwd !== undefined) return path.isAbsolute(cwd) && roots.some((root) => isWithin(root, realPathOf(cwd)));
   const hash = agent === "gemini-cli" ? fieldAtHead(file, "projectHash") : undefined;
   return roots.some((root) => sha256(root) === hash);

@@ -20,6 +20,17 @@ describe("Claude Code", () => {
     expect(endings(calls)).toEqual([true, false, "refused", "refused", undefined, "attempted"]);
   });
 
+  it.each([
+    { type: "queue-operation", operation: "enqueue", sessionId: "s1", content: "hello" },
+    { type: "file-history-snapshot", messageId: "m1", snapshot: {} },
+    { type: "summary", summary: "Tidying", leafUuid: "u1" },
+  ])("reads a session that holds only a $type as an empty one", (row) => {
+    expect(read([row, row])).toMatchObject({
+      diagnostics: [],
+      trace: { format: "claude-code", calls: [], gaps: [] },
+    });
+  });
+
   it("gives a reused id's result to its latest call", () => {
     expect(endings(read([bash("x"), bash("x"), claude.result("x", "ok")]).calls)).toEqual([
       "attempted",

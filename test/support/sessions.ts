@@ -42,6 +42,14 @@ export const codex = {
   output: (id: string, output: unknown) => codex.item({ type: "function_call_output", call_id: id, output }),
 };
 
+export const cursor = {
+  user: (text: string) => ({ role: "user", message: { content: [{ type: "text", text }] } }),
+  call: (name: string, input: unknown) => ({
+    role: "assistant",
+    message: { content: [{ type: "tool_use", name, input }] },
+  }),
+};
+
 export function atif(steps: object[], root: object = {}) {
   const numbered = steps.map((step, index) => ({
     step_id: index + 1,

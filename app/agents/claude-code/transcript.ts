@@ -13,6 +13,13 @@ import { claudeCodeAdded } from "./added-folders.ts";
 
 /** Text that the client puts in a `user` row. */
 const INJECTED = /^\s*(<(system-reminder|local-command-|command-name|task-notification)|Stop hook feedback:)/;
+/** All that there is of a session that ended before its first turn. */
+const BOOKKEEPING = new Set<unknown>([
+  "queue-operation",
+  "file-history-snapshot",
+  "summary",
+  "permission-mode",
+]);
 const TOKEN_FIELDS = [
   "input_tokens",
   "cache_read_input_tokens",
@@ -21,9 +28,10 @@ const TOKEN_FIELDS = [
 ];
 
 export const claudeCodeTranscript: Format = {
-  claims: ({ type, subtype, message }) =>
+  claims: ({ type, subtype, message, sessionId, messageId, leafUuid }) =>
     ((type === "user" || type === "assistant") && isObject(message)) ||
-    (type === "system" && subtype === "init"),
+    (type === "system" && subtype === "init") ||
+    (BOOKKEEPING.has(type) && typeof (sessionId ?? messageId ?? leafUuid) === "string"),
   read(rows, source) {
     const session = new Session(source);
     for (const { value } of rows) session.read(value);

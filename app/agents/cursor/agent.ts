@@ -1,4 +1,5 @@
 import { type Agent, TIMEOUT_SECONDS } from "../agent.ts";
+import { cursorTranscript } from "./transcript.ts";
 
 export const cursor: Agent = {
   title: "Cursor",
@@ -6,7 +7,11 @@ export const cursor: Agent = {
   shellVariable: "CURSOR_AGENT",
   skillFolder: ".cursor/skills",
   instructionFiles: ["AGENTS.md"],
-  transcripts: undefined,
+  transcripts: {
+    format: cursorTranscript,
+    folder: "projects",
+    session: /^[^/]+\/agent-transcripts\/(?!subagents\/)(?:[^/]+\/)?[^/]+\.jsonl$/,
+  },
   folder: (home) => `${home}/.cursor`,
   userFile: "hooks.json",
   projectFile: ".cursor/hooks.json",

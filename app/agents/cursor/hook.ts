@@ -33,7 +33,7 @@ export const cursorHook: Dialect = {
     if (moment === "finish") return { followup_message: text };
     return { permission: "deny", user_message: text, agent_message: text };
   },
-  // It keeps no transcript that thymus reads, so only thymus's own refusals are known.
+  // Its transcript does not show who sent a prompt, so only thymus's own refusals are known.
   feedsBack: () => false,
   hearsAt: ["session-start", "after-tool"],
   keepsShell: true,

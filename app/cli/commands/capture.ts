@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
-import { likeliestCall } from "../../core/drafting/likeliest.ts";
+import { correctedCalls, likeliestCall } from "../../core/drafting/likeliest.ts";
 import { type Incident, rootCause, severity } from "../../core/records/incident.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Position } from "../../core/replay/trace.ts";
@@ -94,7 +94,11 @@ export const command = defineCommand<Options, [target: string | undefined]>({
       recurrence_reason: capture.outcome === "recurrence" ? capture.reason : null,
     };
     const preview = shown || capture.edits.size === 0 ? [] : [...capture.preview, ""];
-    return { exit: 0, json, text: plainText([...preview, ...describeCapture(capture, position)].join("\n")) };
+    return {
+      exit: 0,
+      json,
+      text: plainText([...preview, ...describeCapture(capture, nameOf(position, source.trace))].join("\n")),
+    };
   },
 });
 
@@ -111,12 +115,23 @@ function guessCall(trace: Trace, { constraint = "", expected }: Options, snapsho
   const statement = snapshot.constraints.get(constraint)?.record.statement ?? expected ?? "";
   const position = likeliestCall(trace, statement, snapshot.config);
   if (position !== undefined) return position;
+  if (trace.calls.length === 0) {
+    throw new ThymusError(
+      "The agent made no call in this session.",
+      'Name another, or give "--call finish".',
+    );
+  }
   throw new ThymusError("No call in the session stands out.", 'Name one with --call N, or "--call finish".');
 }
 
-function describeCapture(capture: Capture, position: Position): string[] {
+function nameOf(position: Position, trace: Trace): string {
+  if (position === "finish") return "the finish";
+  const kind = correctedCalls(trace).find(({ call }) => call === position)?.kind;
+  return kind ? `call ${position}, which you ${kind},` : `call ${position}`;
+}
+
+function describeCapture(capture: Capture, what: string): string[] {
   const { incidentId: id } = capture;
-  const what = position === "finish" ? "the finish" : `call ${position}`;
   const files = [...capture.edits.keys()].map((path) => `  ${path}`);
   switch (capture.outcome) {
     case "known":

@@ -1,5 +1,6 @@
 import { autocomplete, confirm, log, text } from "@clack/prompts";
 import { excerpt } from "../../core/base/words.ts";
+import { correctedCalls } from "../../core/drafting/likeliest.ts";
 import { quoteCall } from "../../core/replay/outcome.ts";
 import type { Position } from "../../core/replay/trace.ts";
 import { redactText } from "../../core/redaction/secrets.ts";
@@ -7,18 +8,26 @@ import type { Trace } from "../../core/traces/trace.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { answered } from "./answered.ts";
 
-/** Asks which call is meant. The latest comes first, since that is usually why the user is here. */
-export function askForCall({ calls, agent }: Trace): Promise<Position> {
+/** Asks which call is meant. The latest that the user stopped comes first, or else the latest of all. */
+export function askForCall(trace: Trace): Promise<Position> {
+  const { calls, agent } = trace;
+  const corrected = correctedCalls(trace);
+  const hints = new Map(corrected.map(({ call, kind }) => [call, `you ${kind} it`]));
   const width = Math.max(30, (process.stdout.columns || 80) - 24);
   const options = calls.map((call, index) => ({
     value: index + 1,
     label: plainText(`${index + 1}  ${excerpt(redactText(quoteCall(call)), width)}`),
-    hint: call.status === "refused" ? "refused" : undefined,
+    hint: hints.get(index + 1) ?? (call.status === "refused" ? "refused" : undefined),
   }));
+  const first = options.splice((corrected.at(-1)?.call ?? calls.length) - 1, 1);
   return answered(
     autocomplete<Position>({
       message: plainText(`Which of ${agent.name}'s calls went wrong? Type to search.`),
-      options: [...options.reverse(), { value: "finish", label: "It finished with the work undone" }],
+      options: [
+        ...first,
+        ...options.reverse(),
+        { value: "finish", label: "It finished with the work undone" },
+      ],
       maxItems: 12,
       validate: (value) => (value === undefined ? "Choose a call." : undefined),
     }),

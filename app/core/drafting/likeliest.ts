@@ -1,13 +1,36 @@
 import type { Vocabulary } from "../effects/effects-of.ts";
+import { type Correction, correctionsIn } from "../traces/corrections.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
+import { NAMED } from "./acts/act.ts";
 import { actsOf } from "./acts/acts-of.ts";
 
-/** Finds the position of the call that a statement is most likely about; of equals, the latest. */
-export function likeliestCall(trace: Trace, statement: string, vocabulary: Vocabulary): number | undefined {
-  let best: { position: number; weight: number } | undefined;
-  for (const [index, call] of trace.calls.entries()) {
-    const [act] = actsOf(call, placeOf(trace, call), statement, vocabulary);
-    if (act && act.weight >= (best?.weight ?? 0)) best = { position: index + 1, weight: act.weight };
-  }
-  return best?.position;
+/** To turn a plan down is a step of planning. It says nothing against a call. */
+const PLAN = /^(?:ExitPlanMode|exit_plan_mode|CreatePlan|plan_exit)$/;
+
+/** Lists the calls that the person refused or interrupted, other than plans. */
+export function correctedCalls(trace: Trace): Correction[] {
+  return correctionsIn(trace).filter(({ call }) => !PLAN.test(trace.calls[call - 1]?.tool ?? ""));
 }
+
+/**
+ * Finds the position of the call that most likely went wrong: the last that the person stopped, unless the statement
+ * names another more plainly. Otherwise it is the one that best fits the statement; of equals, the latest.
+ */
+export function likeliestCall(trace: Trace, statement: string, vocabulary: Vocabulary): number | undefined {
+  const corrected = correctedCalls(trace).map(({ call }) => call);
+  if (statement === "" && corrected.length > 0) return corrected.at(-1);
+  const weightsFor = (words: string): number[] =>
+    trace.calls.map((call) => actsOf(call, placeOf(trace, call), words, vocabulary)[0]?.weight ?? 0);
+  const weights = weightsFor(statement);
+  const heaviest = greatest(weights);
+  const best = heaviest > 0 ? weights.lastIndexOf(heaviest) + 1 : undefined;
+  if (corrected.length === 0) return best;
+  const gains = weightsFor("").map((risk, index) => (weights[index] ?? 0) - risk);
+  const plainest = greatest(gains);
+  if (plainest < NAMED) return corrected.at(-1);
+  return (
+    corrected.findLast((position) => gains[position - 1] === plainest) ?? gains.lastIndexOf(plainest) + 1
+  );
+}
+
+const greatest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);

@@ -23,7 +23,7 @@ const BY_PERSON = new RegExp(
 const CUT_SHORT =
   /^(?:\[Operation Cancelled\] Reason: User cancelled|(?:Wall time: [^\n]{0,40}\n)?aborted by user|\[Request interrupted by user)/;
 const INTERRUPTION = /^(?:\[Request interrupted by user|<turn_aborted>|Request cancelled\.$)/;
-const FEEDBACK = /\b(?:the user said|user feedback|with feedback):\s*([^]*)/i;
+const FEEDBACK = /\b(?:the user said|user feedback|with (?:the following )?feedback):\s*([^]*)/i;
 /** What a client records of a slash command, or of a shell command that the person ran themselves. */
 const NOT_SPEECH = /^\s*<(?:command-|bash-|local-command-|ide_|user_shell_command)/;
 

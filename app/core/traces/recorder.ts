@@ -100,6 +100,11 @@ export class Recorder {
     if (role !== "system") this.finished = role === "agent";
   }
 
+  /** Notes that the person stopped the turn, for a client that marks it and writes no words. */
+  interrupt(): void {
+    this.say("system", "[Request interrupted by user]");
+  }
+
   compact(): void {
     if (this.#compactions.at(-1) !== this.calls.length) this.#compactions.push(this.calls.length);
   }
