@@ -31,7 +31,7 @@ const ROOMS = [
   ["trials"],
   ["flows/snapshots", "flows/hook"],
   ["flows/enforcement", "flows/projects", "flows/replay", "flows/setup", "flows/skills"],
-  ["flows/doctor", "flows/evidence"],
+  ["flows/doctor", "flows/evidence", "flows/suggestions"],
   ["flows/history"],
   ["flows/gate", "flows/audit", "flows/status"],
   ["flows/proposals"],

@@ -21,6 +21,7 @@ export const CATALOG: Record<string, CatalogEntry[]> = {
     { name: "gate", summary: "Run the whole pull request gate offline" },
   ],
   "Turn a failure into a control": [
+    { name: "suggest", summary: "Find rules in your past corrections, instructions and deny lists" },
     { name: "capture", summary: "Draft an incident from a session" },
     { name: "propose", summary: "Draft an incident's fix and open its pull request" },
     { name: "edit", summary: "Prepare a change to a live control, as its next version" },

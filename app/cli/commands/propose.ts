@@ -1,13 +1,20 @@
 import { ThymusError } from "../../core/base/errors.ts";
+import { isSuggestionId } from "../../core/suggestions/suggestion.ts";
 import { loadIncidentMatter, loadSentenceMatter } from "../../flows/proposals/propose-fix.ts";
+import { loadSuggestion } from "../../flows/suggestions/suggest.ts";
 import { defineCommand } from "../command.ts";
 import { configureProposal, type ProposeOptions } from "../propose/options.ts";
 import { runProposal } from "../propose/run.ts";
+import { proposeSuggestion, searchOf } from "../propose/suggested.ts";
 
-export const command = defineCommand<ProposeOptions & { rule?: string }, [incident: string | undefined]>({
+export const command = defineCommand<
+  ProposeOptions & { rule?: string; sessions?: string[] },
+  [target: string | undefined]
+>({
   configure(command) {
     command
-      .argument("[incident]", "the incident's id")
+      .argument("[id]", 'an incident, or one of the suggestions that "thymus suggest" lists')
+      .option("--sessions <paths...>", "the transcripts that the suggestion came from, if you named any")
       .option("--rule <sentence>", "enforce this sentence, with no incident");
     configureProposal(command);
   },
@@ -17,9 +24,13 @@ export const command = defineCommand<ProposeOptions & { rule?: string }, [incide
     "thymus propose inc-20260727-001 --from policy.yaml --exam exam.yaml --no-pr",
     'thymus propose inc-20260727-002 --requires "npm test" --dry-run',
     'thymus propose --rule "Never edit vendor/." --with codex',
+    "thymus propose sug-3d2e8b",
   ],
-  run(context, options, target) {
-    const { rule } = options;
+  async run(context, options, target) {
+    const { rule, sessions = [] } = options;
+    if (target !== undefined && rule === undefined && isSuggestionId(target)) {
+      return proposeSuggestion(context, options, await loadSuggestion(searchOf(context, sessions), target));
+    }
     if (target !== undefined && rule === undefined) {
       return runProposal(context, options, (proposing, working) =>
         loadIncidentMatter(proposing, working, target),

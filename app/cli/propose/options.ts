@@ -35,6 +35,7 @@ export interface ProposeOptions extends Guidance {
   brief?: BriefRole;
 }
 
+export const DEFAULT_TIMEOUT = "5m";
 const LONGEST_RUN_MS = 3_600_000;
 
 export function configureProposal(command: Command): Command {
@@ -44,7 +45,7 @@ export function configureProposal(command: Command): Command {
       "--with <agent>",
       `have ${ANSWERING_AGENTS.join(", ")} or command:PROGRAM write the exam and the draft`,
     ).conflicts(["from", ...builtIn]),
-    new Option("--timeout <time>", "how long each run of --with may take").default("5m"),
+    new Option("--timeout <time>", "how long each run of --with may take").default(DEFAULT_TIMEOUT),
     new Option("--from <policy>", "take the draft from this file").conflicts(builtIn),
     new Option("--exam <file>", "take the exam from this file"),
     new Option("--brief <role>", "print what that role is given, and change nothing")

@@ -1,4 +1,5 @@
 /** A rule that a project's people have asked for already, in some other way than a policy. */
+import type { Diagnostic } from "../base/diagnostics.ts";
 import { sha256 } from "../base/digest.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher, RuleInput } from "../records/rule.ts";
@@ -17,6 +18,7 @@ export interface SuggestedDraft {
 /** Some calls, as matchers and as examples. */
 export interface Calls {
   match: Matcher[];
+  except?: Matcher[];
   examples: InlineTest[];
   nearMisses: InlineTest[];
 }
@@ -51,6 +53,17 @@ export interface Suggestion {
   differs?: string;
 }
 
+export interface Findings {
+  /** Best first. */
+  suggestions: Suggestion[];
+  /** How many were read. */
+  sessions: number;
+  /** The files that could not be read. */
+  skipped: Diagnostic[];
+  /** The repository has a `.thymus/`. */
+  governed: boolean;
+}
+
 const ID = /^sug-[\da-f]{6}$/;
 
 /** Makes an id that stays the same while lines move and sessions are added. */
@@ -64,8 +77,10 @@ export function isSuggestionId(text: string): boolean {
 
 /** Joins several kinds of calls into one. */
 export function anyOfCalls(all: readonly Calls[]): Calls {
+  const except = all.flatMap((each) => each.except ?? []);
   return {
     match: all.flatMap(({ match }) => match),
+    ...(except.length > 0 && { except }),
     examples: all.flatMap(({ examples }) => examples),
     nearMisses: all.flatMap(({ nearMisses }) => nearMisses),
   };
@@ -73,5 +88,6 @@ export function anyOfCalls(all: readonly Calls[]): Calls {
 
 /** Drafts one rule that stops these calls. */
 export function draftAgainst(calls: Calls, decision: "deny" | "ask"): SuggestedDraft {
-  return { rules: [{ match: calls.match, decision }], stop: calls.examples, pass: calls.nearMisses };
+  const { match, except, examples, nearMisses } = calls;
+  return { rules: [{ match, ...(except && { except }), decision }], stop: examples, pass: nearMisses };
 }

@@ -1,0 +1,120 @@
+/** Commands, paths and text as matchers, each with calls that it should and should not stop. */
+import { shellQuote } from "../base/words.ts";
+import { TEST_PLACE } from "../effects/call.ts";
+import type { Effect, RunEffect } from "../effects/effect.ts";
+import { effectsOf } from "../effects/effects-of.ts";
+import type { Matcher } from "../records/rule.ts";
+import { type CallKind, SHORT_FLAGS } from "./kinds.ts";
+import type { Calls } from "./suggestion.ts";
+
+export type PathAct = "modify" | "write" | "delete" | "read" | "commits";
+
+const effectsIn = (command: string): Effect[] => effectsOf({ tool: "shell", input: { command } }, TEST_PLACE);
+
+export const runsIn = (command: string): RunEffect[] =>
+  effectsIn(command).filter((each) => each.kind === "run");
+
+export const writesFiles = (command: string): boolean =>
+  effectsIn(command).some(({ kind }) => kind === "write");
+
+/** Matches a command that has these leading words and all that follows them, as in `git push --force`. */
+export function commandCalls(command: string): Calls {
+  const [leading = ""] = command.split(" -", 1);
+  const run = leading.replace(/^\S*\//, "");
+  const [effect] = leading === command ? [] : runsIn(command);
+  return {
+    match: [{ run: [run], ...(effect && conditionsOf(effect, run)) }],
+    examples: [command, `cd app && ${command}`],
+    nearMisses: [...(effect ? [leading] : []), `echo ${shellQuote(command)}`],
+  };
+}
+
+function conditionsOf({ flags, options, operands }: RunEffect, run: string): Matcher {
+  const [, ...spellings] =
+    SHORT_FLAGS.find(([of, ...forms]) => of.test(run) && forms.includes(flags[0] ?? "")) ?? [];
+  const last = operands.findLast((operand) => !run.split(" ").includes(operand));
+  return {
+    ...(flags.length > 1 ? { all_flags: flags } : { flags: spellings.length > 0 ? spellings : flags }),
+    ...(Object.keys(options).length > 0 && { options }),
+    ...(last !== undefined && { args: [last] }),
+  };
+}
+
+function exampleOf(glob: string, name: string): string {
+  return glob
+    .replace(/^\.\/|\*\*\//g, "")
+    .replace(/\{([^,{}]*)[^{}]*\}/g, "$1")
+    .replace("**", name)
+    .replaceAll("*", "example");
+}
+
+/** Matches a change that brings this code into one of these files. Documents may still speak of it. */
+export function contentCalls(code: string, files: string[]): Calls {
+  const literal = code.replace(/\(\)$/, "(").replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const write = exampleOf(files[0] ?? "**", "example.src");
+  return {
+    match: [
+      { write: files, content: `${/^\w/.test(code) ? "\\b" : ""}${literal}${/\w$/.test(code) ? "\\b" : ""}` },
+    ],
+    except: [{ write: ["**/*.md"], content: literal }],
+    examples: [{ write, content: code }],
+    nearMisses: [
+      { write, content: "other" },
+      { write: "README.md", content: code },
+    ],
+  };
+}
+
+/** Matches an act on what a glob names. A folder may be given with a last `/`. */
+export function pathCalls(act: PathAct, given: string): Calls {
+  const glob = given.endsWith("/") ? `${given}**` : given;
+  const file = exampleOf(glob, "example.md");
+  const quoted = shellQuote(file);
+  const match = [{ [act]: [glob] }];
+  switch (act) {
+    case "read":
+      return { match, examples: [{ read: file }, `cat ${quoted}`], nearMisses: [{ read: "other.txt" }] };
+    case "delete":
+      return { match, examples: [{ delete: file }, `rm ${quoted}`], nearMisses: [{ write: file }] };
+    case "commits": {
+      const commit = (staged: string) => ({ run: "git commit -m Update", facts: { commits: [staged] } });
+      return { match, examples: [commit(file)], nearMisses: [commit("other.txt")] };
+    }
+    default:
+      return {
+        match,
+        examples: [{ write: file }, `echo text > ${quoted}`],
+        nearMisses: [{ read: file }, { write: "other.txt" }],
+      };
+  }
+}
+
+/** Matches the calls of one kind. */
+export function callsOfKind({ act, subject }: CallKind): Calls[] {
+  switch (act) {
+    case "run":
+      return [commandCalls(subject)];
+    case "add":
+      return [pathCalls("write", subject), pathCalls("commits", subject)];
+    case "change":
+      return [pathCalls("modify", subject)];
+    case "fetch":
+      return [
+        {
+          match: [{ fetch: [subject] }],
+          examples: [{ fetch: `https://${subject}/` }],
+          nearMisses: [{ fetch: "https://example.org/" }],
+        },
+      ];
+    case "tool":
+      return [
+        {
+          match: [{ tool: [subject] }],
+          examples: [{ tool: `mcp__${subject.replace("/", "__")}` }],
+          nearMisses: [{ tool: "mcp__other__search" }],
+        },
+      ];
+    default:
+      return [pathCalls(act, subject)];
+  }
+}

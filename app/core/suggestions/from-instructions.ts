@@ -1,0 +1,69 @@
+/** Sorts the lines of instruction files into those that code could enforce and those that need judgement. */
+import { redactText } from "../redaction/secrets.ts";
+import { readBans } from "./instructions/bans.ts";
+import { readOrder, readRequiredFlag } from "./instructions/duties.ts";
+import type { Enforcement, Scope } from "./instructions/scope.ts";
+import { type Statement, statementsOf } from "./instructions/statements.ts";
+import { type Suggestion, suggestionId } from "./suggestion.ts";
+
+export interface InstructionFile {
+  path: string;
+  /** The folder that it is about, with a last `/`. Empty for the whole project. */
+  folder: string;
+  text: string;
+}
+
+/** Tells an instruction from a description, such as "The parser never throws". */
+const DIRECTIVE =
+  /(?:^|[:;,] )(?:please )?(?:never|always|do not|don['’]t|avoid|prefer|ensure|make sure|ask)\b|^(?:use|keep|follow|write|run|add|name|handle|check|update|place|put|reuse|preserve|leave|include) |\b(?:must|should)\b/i;
+const CONDITION = /^(?:[\w ]+: )?(?:when|if|while|during|unless|for|in|on)\b(?! this (?:repo|project))/i;
+const MESSAGE_FORM =
+  /\b(?:use|follow|must|should)\b.{0,40}\bconventional commits?\b|\b(?:commit (?:messages?|subjects?)|subject line)\b.{0,60}\b(?:\d+ char|must (?:start|begin|look like|match))/i;
+
+/** Lists each instruction once, at the first place that gives it. */
+export function suggestFromInstructions(files: readonly InstructionFile[]): Suggestion[] {
+  const found = new Map<string, Suggestion>();
+  for (const file of files) {
+    const scope = scopeOf(file);
+    for (const statement of statementsOf(file.text)) {
+      const enforcement = enforcementOf(statement, scope);
+      if (!enforcement && !DIRECTIVE.test(statement.text)) continue;
+      const said = redactText(enforcement?.sentence ?? statement.text);
+      const sentence = file.folder ? `In \`${file.folder}\`: ${said}` : said;
+      const id = suggestionId("instructions", sentence);
+      if (found.has(id)) continue;
+      found.set(id, {
+        id,
+        source: "instructions",
+        sentence,
+        where: `${file.path}:${statement.line}`,
+        sessions: 0,
+        enforceable: enforcement !== undefined,
+        draft: enforcement?.draft,
+        coveredBy: [],
+      });
+    }
+  }
+  return [...found.values()];
+}
+
+function enforcementOf(
+  statement: Statement,
+  scope: Scope,
+): (Enforcement & { sentence?: string }) | undefined {
+  const { text, conditional } = statement;
+  const order = readOrder(statement, scope);
+  if (order) return conditional ? {} : order;
+  if (MESSAGE_FORM.test(text)) return {};
+  if (conditional || CONDITION.test(text)) return undefined;
+  return readRequiredFlag(statement, scope) ?? readBans(text, scope);
+}
+
+/** A file of rules can name, at its head, the files that it is about. */
+function scopeOf({ folder, text }: InstructionFile): Scope {
+  const head = /^---\r?\n([^]*?)\n---/.exec(text)?.[1] ?? "";
+  const named = /^(?:paths|globs|applyTo):(.*(?:\r?\n\s*- .*)*)/m.exec(head)?.[1] ?? "";
+  const globs = named.match(/(?:[\w*./]|\{[\w,]+\})(?:[\w*./-]|\{[\w,]+\})*/g) ?? [];
+  const files = globs.map((glob) => (glob.includes("/") ? glob : `**/${glob}`));
+  return { folder, files: files.length > 0 ? files : [`${folder || "./"}**`] };
+}

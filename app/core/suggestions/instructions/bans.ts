@@ -1,0 +1,131 @@
+/** Reads "never do this" and "use this, not that". */
+import { codeSpans } from "../../incidents/wording.ts";
+import { commandCalls, contentCalls, type PathAct, pathCalls, runsIn } from "../calls.ts";
+import { anyOfCalls, type Calls, draftAgainst } from "../suggestion.ts";
+import { GIT_HABITS } from "./git-habits.ts";
+import { isPath, isProgram, objectsIn, type Reach, reachOf } from "./objects.ts";
+import type { Enforcement, Scope } from "./scope.ts";
+
+const NEVER =
+  /(?:^|[:;,—–] ?| - |\b(?:so|and|but) )(?:please |(?:you|agents?) )?(?:never|do not|don['’]?t|(?:must|should) (?:not|never)|avoid) (?:(?:ever|try to|attempt to|manually|directly) )*/gi;
+const ASK_FIRST = /(?:^|[:;] )(?:always )?ask (?:\w+ ){0,3}?before (?:you )?/gi;
+const RATHER =
+  /(?:^|[:;] )(?:always )?use (?:`[^`]+`|[\w-]+)(?: for [\w ]{1,30}?)?,? \(?(?:instead of|rather than|(?:and )?not|never) /gi;
+
+const VERBS: [RegExp, PathAct | "run" | "use"][] = [
+  [/^(?:edit|modif|chang|touch|alter|updat|overwrit|hand-edit)/i, "modify"],
+  [/^(?:delet|remov)/i, "delete"],
+  [/^(?:read|open)/i, "read"],
+  [/^(?:commit|check)/i, "commits"],
+  [/^(?:creat|put)/i, "write"],
+  [/^(?:run|execut|start|invok)/i, "run"],
+  [/^(?:us[ei]|call|pass|add|leav|writ)/i, "use"],
+];
+const VERB = /^([a-z-]+(?: in\b(?<=check in))?)(?: (?:or|and) ([a-z-]+))? /i;
+
+/** Finds the prohibitions of a sentence. Gives nothing if one would take judgement. */
+export function readBans(text: string, scope: Scope): Enforcement | undefined {
+  const after = (opening: RegExp): string[] =>
+    [...text.matchAll(opening)].map((match) => text.slice(match.index + match[0].length));
+  const bans = [
+    ...[...after(NEVER), ...after(RATHER).map((rest) => `use ${rest}`)].map((clause) => banIn(clause, scope)),
+    ...after(ASK_FIRST).map((clause) => banIn(clause, scope, "consent")),
+  ].filter((ban) => ban !== undefined);
+  if (bans.length === 0) return undefined;
+  const all = bans.flatMap(({ calls }) => calls);
+  if (!all.every((calls) => calls !== undefined)) return {};
+  const decision = bans.some(({ reach }) => reach === "consent") ? "ask" : "deny";
+  const banned = bans.flatMap(({ objects }) => objects);
+  const recommended = codeSpans(text).filter((span) => !banned.includes(span));
+  // `uv run pytest` starts `pytest`, so a ban on the second would stop what the sentence asks for.
+  if (recommended.some((command) => banned.some((other) => starts(command, other)))) return undefined;
+  return { draft: draftAgainst(anyOfCalls(all), decision) };
+}
+
+function starts(command: string, other: string): boolean {
+  return runsIn(command).some(({ fragment, program, subcommand, operands }) =>
+    [fragment, [program, ...subcommand, ...operands].join(" ")].some((words) =>
+      `${words} `.startsWith(`${other} `),
+    ),
+  );
+}
+
+interface Ban {
+  objects: string[];
+  /** Undefined for an object that a rule could stop, but that only a drafter can word. */
+  calls: (Calls | undefined)[];
+  reach: Reach;
+}
+
+function banIn(clause: string, scope: Scope, least: Reach = "plain"): Ban | undefined {
+  const ban = habitIn(clause) ?? namedIn(clause, scope);
+  if (!ban || ban.reach === "qualified") return undefined;
+  return least === "consent" ? { ...ban, reach: least } : ban;
+}
+
+function habitIn(clause: string): Ban | undefined {
+  for (const [pattern, callsOf] of GIT_HABITS) {
+    const match = pattern.exec(clause);
+    const reach = match && reachOf(clause.slice(match[0].length));
+    if (match && reach && reach !== "qualified") return { objects: [], calls: [callsOf(match)], reach };
+  }
+  return undefined;
+}
+
+function namedIn(clause: string, scope: Scope): Ban | undefined {
+  const [said = "", ...words] = VERB.exec(clause) ?? [];
+  const verbs = words.flatMap((word) => VERBS.find(([pattern]) => pattern.test(word ?? ""))?.[1] ?? []);
+  // "Avoid" needs no verb.
+  const { objects, rest } = objectsIn(verbs.length > 0 ? clause.slice(said.length) : clause);
+  if (objects.length === 0 || (verbs.length === 0 && !clause.startsWith("`"))) return undefined;
+  const calls = (verbs.length > 0 ? verbs : (["use"] as const)).flatMap((verb) =>
+    objects.map((object) => callsOf(verb, object, scope)),
+  );
+  return calls.includes(null)
+    ? undefined
+    : { objects, calls: calls.map((each) => each ?? undefined), reach: reachOf(rest) };
+}
+
+const COMMAND = /^[\w./][\w./:=@ -]*$/;
+const SCRIPT = /^[a-z]+(?::[a-z][\w-]*)+$/;
+
+/** Gives null where the object is nothing that this verb could be enforced on. */
+function callsOf(verb: PathAct | "run" | "use", given: string, scope: Scope): Calls | undefined | null {
+  if (verb !== "run" && verb !== "use") {
+    return isPath(given) ? pathCalls(verb, globOf(given, scope)) : null;
+  }
+  const object = given.replace(/(?: (?:<[^<>]+>|\.\.\.|…))+$/, "");
+  const [program = ""] = object.split(" ");
+  if (object.startsWith("-")) return undefined;
+  if (SCRIPT.test(object)) {
+    return inFolder(
+      anyOfCalls(["npm", "pnpm", "yarn", "bun"].map((runner) => commandCalls(`${runner} run ${object}`))),
+      scope,
+    );
+  }
+  if (verb === "run" || isProgram(program) || program.startsWith("./")) {
+    const isScript = /\.(?:py|js|ts|rb)$/.test(program);
+    return COMMAND.test(object) && !isScript ? inFolder(commandCalls(object), scope) : undefined;
+  }
+  const isCode = /^[@#]?[\w$]+(?:(?:\.|::|-)[\w$]+)*(?:\(\)?|!)$|^@[\w-]+$|^console\.\w+$/.test(object);
+  if (isCode) return contentCalls(object, scope.files);
+  return isPath(object) ? null : undefined;
+}
+
+/** A bare name may be anywhere below the instructions' folder. A last name with no extension may be a folder. */
+function globOf(given: string, { folder }: Scope): string {
+  const path = given.replace(/^\.?\//, "").replace(/\/\*$/, "/");
+  const whole = /\/$|\*$|[^/]\.\w+$|(?:^|\/)\.env$/.test(path) ? path : `${path}/`;
+  if (path.startsWith("~")) return whole;
+  return /^[^/]+$/.test(given) && whole === path ? `${folder}**/${path}` : folder + whole;
+}
+
+function inFolder(calls: Calls, { folder }: Scope): Calls {
+  if (!folder) return calls;
+  const commands = calls.examples.filter((test) => typeof test === "string");
+  return {
+    match: calls.match.map((matcher) => ({ ...matcher, cwd: [`${folder}**`] })),
+    examples: commands.map((run) => ({ run, cwd: folder })),
+    nearMisses: [...calls.nearMisses, ...commands.slice(0, 1)],
+  };
+}

@@ -1,0 +1,94 @@
+/** Reads "run this before that" and "always pass this flag". */
+import { unique } from "../../base/collections.ts";
+import { series } from "../../base/words.ts";
+import { commandCalls, runsIn, writesFiles } from "../calls.ts";
+import { commandOf } from "../kinds.ts";
+import { type Change, draftOrder } from "../order.ts";
+import { type Calls, draftAgainst } from "../suggestion.ts";
+import { objectsIn, reachOf } from "./objects.ts";
+import type { Enforcement, Scope } from "./scope.ts";
+import type { Statement } from "./statements.ts";
+
+const BEFORE = String.raw`\b(?:before|prior to) (?:you |each |every |any |a |making a |creating a )*`;
+const MOMENTS: [pattern: RegExp, command: string, words: string][] = [
+  [new RegExp(`${BEFORE}commit`, "i"), "git commit", "before each commit"],
+  [new RegExp(`${BEFORE}push`, "i"), "git push", "before each push"],
+  [
+    new RegExp(
+      `${BEFORE}(?:(?:open|creat|submit|rais)\\w* (?:a |the |your )?)?(?:PRs?|pull requests?)\\b`,
+      "i",
+    ),
+    "gh pr create",
+    "before opening a pull request",
+  ],
+  [
+    new RegExp(
+      `${BEFORE}(?:finish|complet|conclud|are done|hand)|\\bat the end of (?:a|any|each|every) task|\\bafter (?:(?:making|each|every|any|all|your|code) )*(?:changes?|modifications?|edits?)(?=[,:.]|$| run| to catch)`,
+      "i",
+    ),
+    "finish",
+    "after your last change, before you finish",
+  ],
+];
+const RUN = /(?:^|[:;,] |\b(?:always|also|must|should|please|to|you|and|then) )(?:run|execute) /i;
+const HEDGED =
+  /\b(?:not|never|don['’]t|no need|optional\w*|consider|may|can|could|recommended|unless|relevant|appropriate|e\.g)\b/i;
+const CONDITION = /\b(?:if|when|whenever)\b|\bafter (?:editing|changing|modifying|touching|adding)\b/i;
+const MOST_STEPS = 5;
+
+const ANY_CHANGE: Change = { match: [{ modify: ["./**"] }], example: { write: "src/example.txt" } };
+
+/** Reads steps that are due at some moment. Where they stand in a block of their own, it words the whole. */
+export function readOrder(
+  { text, commands }: Statement,
+  scope: Scope,
+): (Enforcement & { sentence?: string }) | undefined {
+  const moment = MOMENTS.find(([pattern]) => pattern.test(text));
+  if (!moment || HEDGED.test(text.replace(/`[^`]+`/g, ""))) return undefined;
+  const verb = RUN.exec(text);
+  const listed = verb ? text.slice(verb.index + verb[0].length) : "";
+  const { objects, rest } = objectsIn(listed);
+  const given = objects.length > 0 ? objects : commands;
+  const steps = unique(given.flatMap(stepsIn));
+  if (steps.length === 0) return undefined;
+  const [, command, words] = moment;
+  const isSimple = !CONDITION.test(text) && !scope.folder && steps.length <= MOST_STEPS;
+  if (!isSimple) return {};
+  const isChoice = / or /.test(listed.slice(0, listed.length - rest.length));
+  const then: Calls | "finish" = command === "finish" ? command : commandCalls(command);
+  // A step that changes files would make the other steps due again, without end.
+  const change = given.some(writesFiles) && then !== "finish" ? undefined : ANY_CHANGE;
+  if (then === "finish" && steps.length > 1 && given.some(writesFiles)) return {};
+  return {
+    draft: draftOrder(isChoice ? [steps] : steps.map((step) => [step]), then, change),
+    ...(objects.length === 0 && { sentence: `Run ${series(given.map((each) => `\`${each}\``))} ${words}.` }),
+  };
+}
+
+/** Names what each part of a command line finally starts: `uv run pytest -x` is `pytest`. */
+function stepsIn(line: string): string[] {
+  return line.split(/&&|;/).flatMap((part) => {
+    const run = runsIn(part.replace(/\|.*/, "")).at(-1);
+    const step = run ? commandOf(run).join(" ") : "";
+    return /^\w[\w./:@ -]*$/.test(step) && !/^(?:cd|echo|export|git (?:add|commit|push))\b/.test(step)
+      ? [step]
+      : [];
+  });
+}
+
+const FLAG =
+  /(?:^|[:;] )always (?:pass|use|add|include) (?:the )?`(--?[\w-]+)`(?: (?:flag|option|explicitly))* (?:to|with|when running) `([\w./][\w./: -]*)`/i;
+
+export function readRequiredFlag({ text }: Statement, scope: Scope): Enforcement | undefined {
+  const match = FLAG.exec(text);
+  if (!match || reachOf(text.slice(match.index + match[0].length)) !== "plain") return undefined;
+  const [, flag = "", command = ""] = match;
+  if (scope.folder || / -|\.\w+$/.test(command)) return {};
+  const { match: matchers, examples } = commandCalls(command);
+  const calls = {
+    match: matchers.map((each) => ({ ...each, without_flags: [flag] })),
+    examples,
+    nearMisses: [`${command} ${flag}`],
+  };
+  return { draft: draftAgainst(calls, "deny") };
+}

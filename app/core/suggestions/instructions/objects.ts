@@ -1,0 +1,73 @@
+/** What an instruction names after its verb: commands, paths or code, and whether it says more than that. */
+import { grammarOf } from "../../effects/programs/catalog.ts";
+
+/** `plain`: it holds always. `consent`: unless a person agrees. `qualified`: in cases that take judgement to tell. */
+export type Reach = "plain" | "consent" | "qualified";
+
+const LEADING =
+  /^(?:(?:the|a|an|any|anything|raw|bare|plain|direct|generated|files?|code|commands?|contents?|in|into|to|under|inside|within|of|from|like|such as|with)\s+)*/i;
+const BETWEEN =
+  /^(?:\s+(?:files?|folders?|director(?:y|ies)))?(?:,?\s+(?:or|and|nor)\s+|,\s+|\s*\/\s*(?=`))/i;
+const HARMLESS =
+  /^(?:\s+(?:directly|manually|yourself|ever|here|anywhere|at all|by hand|files?|folders?|director(?:y|ies)|commands?|flags?|options?|branch|statements?|calls?|types?|under any circumstances|in (?:this|the) (?:repo|repository|project|codebase))\b)*/i;
+const ENDS = /^(?:[.!]*$|\s*[,;:(—–]|\s+-+\s|\s+(?:because|since|as (?:it|they|this|these)|so)\b)/i;
+const CONSENT =
+  /^,?\s*\(?(?:unless|without|until)\b[^,;]{0,50}?\b(?:ask\w*|request\w*|told|tells?|instruct\w*|approv\w*|permission|consent|confirm\w*)\b(?! for)/i;
+const EXCEPTION = /\b(?:unless|except|if|when|only for|other than|apart from)\b/i;
+
+/** Programs whose names are also everyday words, and so count only in backticks. */
+const ALSO_ENGLISH = new Set(
+  `make find time test script go watch command env sort cut head tail touch less more type exec install patch file date
+  split join paste link open source repeat screen parallel nice arch tree comm diff strings truncate node python ruby
+  swift php perl bundle hatch just service`.split(/\s+/),
+);
+const NO_SUBCOMMAND =
+  /^(?:or|and|nor|directly|manually|in|for|to|here|commands?|unless|without|when|if|because|as|with|on|at|instead)$/;
+
+export const isProgram = (word: string): boolean => grammarOf(word) !== undefined;
+
+export const isPath = (text: string): boolean =>
+  /^[\w.*~@/-]+$/.test(text) && /\/|^\.\w|[\w*]\.[a-z]\w{0,7}$/i.test(text) && !text.includes("..");
+
+/** Reads one object from the start of a text: in backticks, or a bare path, flag or known command. */
+function objectAt(text: string): { object: string; length: number } | undefined {
+  const span = /^`([^`]+)`/.exec(text);
+  if (span?.[1]) return { object: span[1].trim(), length: span[0].length };
+  const [first = "", second = "", ...rest] = /^[\w.*~@/ -]*[\w*/]/.exec(text)?.[0].split(" ") ?? [];
+  const words = [first];
+  if (isProgram(first) && !ALSO_ENGLISH.has(first)) {
+    const hasSubcommand =
+      grammarOf(first)?.operands.includes("subcommand") &&
+      /^[a-z]+$/.test(second) &&
+      !NO_SUBCOMMAND.test(second);
+    if (hasSubcommand) words.push(second);
+    for (const word of hasSubcommand ? rest : [second, ...rest]) {
+      if (!/^--?\w/.test(word)) break;
+      words.push(word);
+    }
+  } else if (!/^--\w/.test(first) && !(isPath(first) && /\/$|^\.|\*|\.\w+$/.test(first))) return undefined;
+  const object = words.join(" ");
+  return { object, length: object.length };
+}
+
+/** Reads the list of objects with which a text begins, and returns the rest of the text. */
+export function objectsIn(text: string): { objects: string[]; rest: string } {
+  const objects: string[] = [];
+  let rest = text;
+  for (let ahead = text; ;) {
+    const start = ahead.replace(LEADING, "");
+    const found = objectAt(start);
+    if (!found) return { objects, rest };
+    objects.push(found.object);
+    rest = start.slice(found.length);
+    ahead = rest.replace(BETWEEN, "");
+    if (ahead === rest) return { objects, rest };
+  }
+}
+
+/** Tells how far a prohibition reaches, by what follows its objects. */
+export function reachOf(rest: string): Reach {
+  const tail = rest.replace(HARMLESS, "");
+  if (CONSENT.test(tail)) return "consent";
+  return ENDS.test(tail) && !EXCEPTION.test(tail) ? "plain" : "qualified";
+}

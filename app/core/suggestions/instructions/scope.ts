@@ -1,0 +1,14 @@
+import type { SuggestedDraft } from "../suggestion.ts";
+
+/** What a file's instructions are about. */
+export interface Scope {
+  /** Empty for the whole project, and otherwise with a last `/`. */
+  folder: string;
+  /** Globs on the files that its rules about code hold for. */
+  files: string[];
+}
+
+/** That code could enforce a sentence. Without a draft, thymus cannot write the rule itself. */
+export interface Enforcement {
+  draft?: SuggestedDraft;
+}
