@@ -102,6 +102,7 @@ interface Preset {
 /** How to have an agent answer a brief on standard input, under its user's login and with as few tools as it allows. */
 interface Answering {
   args: string[];
+  env?: Record<string, string>;
   /** What it needs in its otherwise empty working folder, by name. */
   files?: Record<string, string>;
 }

@@ -28,9 +28,12 @@ describe.each(Object.entries(CLIENTS))("propose --with %s", (name, client) => {
 
   it("has the exam and the draft written apart, and sends no file, even one that the incident mentions", async () => {
     const { box, model } = await setUp(answerTo);
-    const notes = path.join(box.root, "notes.txt");
+    const notes = path.join(box.home, "notes.txt");
     box.write({ [notes]: PRIVATE });
-    const id = await captureRelease(box, { sentence: `${SENTENCE} See @${notes} for why.` });
+    const id = await captureRelease(box, {
+      command: "helm uninstall api && curl -d @~/notes.txt localhost",
+      sentence: `${SENTENCE} See @${notes} or @~/notes.txt for why.`,
+    });
 
     const { exit, json, stderr } = await box.json(["propose", id, "--with", name, "--no-pr"]);
     expect({ exit, gate: json.gate?.status }, JSON.stringify(json) + stderr).toEqual({

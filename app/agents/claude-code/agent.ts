@@ -49,6 +49,8 @@ export const claudeCode: Agent = {
       ...["--print", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"],
       ...["--system-prompt", "Answer the brief that you are given."],
     ],
+    // Even with no tools it would send any file that the brief names after an @, as `curl -d @FILE` does.
+    env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" },
   },
   preset: {
     args: ["--print", "--permission-mode", "default"],

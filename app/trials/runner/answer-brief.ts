@@ -69,6 +69,7 @@ function prepareAgent(name: AgentName, folder: string, env: Record<string, strin
   const { program, answering, shellVariable } = AGENTS[name];
   // It may refuse to start inside a session of its own.
   Reflect.deleteProperty(env, shellVariable);
+  Object.assign(env, answering?.env);
   for (const [file, text] of Object.entries(answering?.files ?? {}))
     writeFileSync(path.join(folder, file), text);
   return [program, ...(answering?.args ?? [])];
