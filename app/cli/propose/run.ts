@@ -4,6 +4,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { type Declined, isDeclined } from "../../core/drafting/answer.ts";
 import { renderBrief } from "../../core/drafting/briefs/brief.ts";
 import type { FixPlan } from "../../core/drafting/fix.ts";
+import { couldUseRule } from "../../core/drafting/written-fix.ts";
 import type { Edits } from "../../core/records/files.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { tryPolicy } from "../../flows/enforcement/try-policy.ts";
@@ -106,7 +107,7 @@ async function draft(
   const source = ready ?? draftSourceOf(context, options, matter);
   const plan = await planDraft(matter, source, given);
   if (!isDeclined(plan) || !context.interactive || !("guidance" in source)) return plan;
-  const couldHelp = matter.filed?.record.kind !== "false_block" && !isDeclined(findAssignment(matter));
+  const couldHelp = !matter.filed || couldUseRule(matter.snapshot, matter.filed);
   const agent = couldHelp ? await offerAgent(context, plan.reason) : undefined;
   return agent ? planDraft(matter, draftSourceOf(context, { ...options, with: agent }, matter), given) : plan;
 }

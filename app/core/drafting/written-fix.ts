@@ -4,17 +4,25 @@ import type { Instant } from "../base/time.ts";
 import { FORMAT } from "../base/version.ts";
 import type { Constraint } from "../records/constraint.ts";
 import type { TreeFile } from "../records/files.ts";
+import type { Incident } from "../records/incident.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import { examPath } from "../records/layout.ts";
 import { requireReadable } from "../records/min-version.ts";
 import { appendTo, editRecord, renderRecord } from "../records/render.ts";
 import type { Rule, RuleInput } from "../records/rule.ts";
-import type { Snapshot } from "../records/snapshot.ts";
+import type { Filed, Snapshot } from "../records/snapshot.ts";
 import { policiesOfConstraint } from "../replay/exam.ts";
 import { type ControlDraft, type Declined, isDeclined, noControlNeeded } from "./answer.ts";
-import { type Fixable, type FixPlan, planRecorded } from "./fix.ts";
+import { findFixable, type Fixable, type FixPlan, planRecorded } from "./fix.ts";
 import { type PolicyContent, renderPolicyFile } from "./policy-file.ts";
 import type { WrittenDraft, WrittenExam } from "./written.ts";
+
+/** Tells whether a new rule could fix an incident, so that it is worth asking an agent for one. */
+export function couldUseRule(snapshot: Snapshot, filed: Filed<Incident>): boolean {
+  if (filed.record.kind === "false_block") return false;
+  const fixable = findFixable(snapshot, filed);
+  return !isDeclined(fixable) && fixable.diagnosis.root_cause !== "requirement_defect";
+}
 
 /** Plans a written draft as the fix of an incident or, given only a constraint, as a rule ahead of any. */
 export function planWritten(

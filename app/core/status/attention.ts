@@ -4,6 +4,7 @@ import { errorsOf } from "../base/diagnostics.ts";
 import { count, excerpt, shellQuote } from "../base/words.ts";
 import { isDeclined } from "../drafting/answer.ts";
 import { planFix } from "../drafting/fix.ts";
+import { couldUseRule } from "../drafting/written-fix.ts";
 import { countsByRule, misfiringRule } from "../evidence/by-rule.ts";
 import { isInherited, refOf } from "../records/control-key.ts";
 import { claimsRuleFix } from "../records/links.ts";
@@ -231,7 +232,7 @@ function needsFix(incident: IncidentStatus): boolean {
   );
 }
 
-function forIncident(incident: IncidentStatus, obstacle: string | undefined): Attention {
+function forIncident(incident: IncidentStatus, obstacle: Obstacle | undefined): Attention {
   const { incident: id, status, severity, observed } = incident;
   const urgent =
     status === "reopened" ||
@@ -244,19 +245,28 @@ function forIncident(incident: IncidentStatus, obstacle: string | undefined): At
     urgency: urgent ? "today" : "soon",
     subject: id,
     title: `Fix a ${status === "reopened" ? "reopened" : `${severity}${severity === "critical" ? "" : "-severity"}`} incident`,
-    reason: obstacle === undefined ? seen : `${seen.replace(/(?<![.!?…])$/, ".")} ${obstacle}`,
-    command: obstacle === undefined ? `thymus propose ${shellQuote(id)}` : null,
+    reason: obstacle === undefined ? seen : `${seen.replace(/(?<![.!?…])$/, ".")} ${obstacle.why}`,
+    command: obstacle?.isFinal ? null : `thymus propose ${shellQuote(id)}`,
   };
 }
 
-/** Says why `propose` would draft nothing. Only its hint is passed on, since its reason may quote a trace. */
-function obstacleToFix(id: string, { snapshot, now }: StatusInput): string | undefined {
+interface Obstacle {
+  why: string;
+  /** No drafter could get past it. */
+  isFinal: boolean;
+}
+
+/** Says why `propose` would draft nothing by itself. Only its hint is passed on, since its reason may quote a trace. */
+function obstacleToFix(id: string, { snapshot, now }: StatusInput): Obstacle | undefined {
   const filed = snapshot.incidents.get(id);
-  const plan = filed && planFix(withEnforcedCentral(snapshot), filed, now);
+  const layered = withEnforcedCentral(snapshot);
+  const plan = filed && planFix(layered, filed, now);
   if (!plan || !isDeclined(plan)) return undefined;
-  return plan.answer === "no_control_needed"
-    ? `The merged policies get its call right already. ${plan.hint}`
-    : `"thymus propose" cannot draft its fix unaided. ${plan.hint}`;
+  if (plan.answer === "no_control_needed")
+    return { why: `The merged policies get its call right already. ${plan.hint}`, isFinal: true };
+  const isFinal = !couldUseRule(layered, filed);
+  const hint = isFinal ? plan.hint : 'Add "--with AGENT" to have your own agent draft it.';
+  return { why: `"thymus propose" cannot draft its fix unaided. ${hint}`, isFinal };
 }
 
 const DECAY: Record<DecayFlag["id"], Pick<Attention, "title" | "urgency">> = {

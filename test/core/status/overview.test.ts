@@ -106,6 +106,23 @@ describe("what is live", () => {
 });
 
 describe("what needs a person", () => {
+  it("offers an agent as the drafter, where thymus declines and a rule could help", () => {
+    const about = (root_cause: string) => {
+      const diagnosis = { root_cause, by: "evidence", basis: "It was seen." };
+      const files = captured("true", { diagnosis, constraint_id: "tidy@1" });
+      const constraint = { constraint_id: "tidy", version: 1, statement: "Keep each change tidy." };
+      return merged({ ...files, ".thymus/constraints/tidy.yaml": constraint }).attention[0];
+    };
+    expect(about("runtime_enforcement_gap")).toMatchObject({
+      reason: expect.stringContaining('Add "--with AGENT"'),
+      command: "thymus propose inc-1",
+    });
+    expect(about("requirement_defect")).toMatchObject({
+      reason: expect.stringContaining("Settle what the constraints should say"),
+      command: null,
+    });
+  });
+
   it("puts the most urgent first", () => {
     expect(needs(team.overview)).toEqual([
       "today roll_back policies/guard-kubectl",
