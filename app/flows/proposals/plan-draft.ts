@@ -79,7 +79,10 @@ export async function planDraft(
     const { policy, by } = source;
     const about = { constraint: target.constraint, by, vocabulary: snapshot.config };
     const draft = readable(parseDraft(policy.path, policy.file, about), policy);
-    return isDeclined(draft) ? draft : examined(planWritten(snapshot, target, draft, now));
+    if (isDeclined(draft)) return draft;
+    // An agent that hands in both answers for the exam too, whoever the file says wrote it.
+    const signed = exam && examFile && by.kind === "agent" ? { ...exam, by: by.name } : exam;
+    return examined(planWritten(snapshot, target, draft, now), signed);
   }
   const outcome = await draftExamined(source.answerer, snapshot, target, exam);
   if (isDeclined(outcome)) return outcome;
@@ -89,11 +92,11 @@ export async function planDraft(
 
 function readable<T extends object>(parsed: T | Unreadable, given: GivenFile): T {
   if (!isUnreadable(parsed)) return parsed;
-  const hint = 'Mend it, and run the command again. "--brief drafter" and "--brief examiner" show the forms.';
+  const hint = 'Fix it, and run the command again. "--brief drafter" and "--brief examiner" show the forms.';
   throw new ThymusError(`${given.path} cannot be used.`, hint, parsed);
 }
 
-/** The draft or the exam may be the one that is wrong, so both are kept for a person to mend. */
+/** The draft or the exam may be the one that is wrong, so both are kept for a person to fix. */
 function setAside({ draft, exam, faults }: Examined): Declined {
   const folder = mkdtempSync(path.join(tmpdir(), "thymus-draft-"));
   const save = (name: string, value: object): string => {
@@ -104,6 +107,6 @@ function setAside({ draft, exam, faults }: Examined): Declined {
   const files = `--from ${save("policy.yaml", { rules, tests })} --exam ${save("exam.yaml", exam)}`;
   return personMustDecide(
     ["The draft is not proven, and was not committed.", ...faults.map((fault) => `  ${fault}`)].join("\n"),
-    `Mend whichever is wrong, and run the command again with ${files}`,
+    `Fix whichever is wrong, and run the command again with ${files}`,
   );
 }
