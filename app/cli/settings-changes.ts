@@ -6,8 +6,9 @@ import type { Context } from "./command.ts";
 
 const diffOf = ({ file, after }: SettingsChange): string => renderSettingsDiff(file.path, file.text, after);
 
-export function renderChanges(changes: SettingsChange[]): string {
-  return changes.map(diffOf).filter(Boolean).join("\n\n");
+/** Renders each file's diff, and then the lines that tell of other changes. */
+export function renderChanges(changes: SettingsChange[], others: string[] = []): string {
+  return [...changes.map(diffOf), others.join("\n")].filter(Boolean).join("\n\n");
 }
 
 export function changesJson(changes: SettingsChange[]): object[] {
@@ -20,8 +21,12 @@ export function changesJson(changes: SettingsChange[]): object[] {
 }
 
 /** Asks a person to confirm changes to settings. Returns the diff if nobody was shown it. */
-export async function confirmChanges(context: Context, changes: SettingsChange[]): Promise<string> {
-  const diff = renderChanges(changes);
+export async function confirmChanges(
+  context: Context,
+  changes: SettingsChange[],
+  others: string[] = [],
+): Promise<string> {
+  const diff = renderChanges(changes, others);
   if (!context.interactive || diff === "") return diff;
   context.notify(diff);
   const { confirm } = await import("@clack/prompts");

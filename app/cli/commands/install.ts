@@ -1,7 +1,7 @@
 import { AGENT_NAMES } from "../../agents/hook-event.ts";
 import { AGENTS } from "../../agents/agents.ts";
 import { ThymusError } from "../../core/base/errors.ts";
-import { applyInstall, planInstall } from "../../flows/enforcement/install.ts";
+import { applyChatSkills, applyInstall, planInstall } from "../../flows/enforcement/install.ts";
 import { withoutCredentials } from "../../git/run.ts";
 import { whySwitchedOff } from "../../machine/hook-switches.ts";
 import { LONGEST_PERIOD_MINUTES, SHORTEST_PERIOD_MINUTES } from "../../machine/freshness.ts";
@@ -74,11 +74,15 @@ export const command = defineCommand<Options>({
       state: clone.state,
       agents: changesJson(changes),
     };
-    if (dryRun) return { exit: 0, json, text: renderChanges(changes) || "No settings would change." };
+    const skills = plan.chatSkills.map((file) =>
+      plainText(`+ ${file}: a skill that proposes a rule when you say "make sure that never happens again"`),
+    );
+    if (dryRun) return { exit: 0, json, text: renderChanges(changes, skills) || "No settings would change." };
 
-    const diff = await confirmChanges(context, changes);
+    const diff = await confirmChanges(context, changes, skills);
     context.progress(`Fetching ${pins.branch}…`);
     const refreshed = await applyInstall(plan, env, now);
+    const ungiven = applyChatSkills(plan);
     const off = changes.map(({ file }) => whySwitchedOff("hooks", file.agent, clone.root, env));
     const lines = [
       remote
@@ -87,6 +91,7 @@ export const command = defineCommand<Options>({
       renderInForce(refreshed),
       ...(refreshed.error ? [`warning: ${refreshed.error.message} The last copy stays in force.`] : []),
       ...changes.map((change, index) => describeWiring(change, off[index])),
+      ...ungiven.map((why) => `warning: ${why} That agent lacks the skill, which guarding does not need.`),
       ...(project
         ? ['Commit these settings, and run "thymus install --project" when a container is set up.']
         : []),

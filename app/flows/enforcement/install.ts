@@ -8,6 +8,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { series } from "../../core/base/words.ts";
+import { chatSkillFile, ensureChatSkill, lacksChatSkill, removeChatSkill } from "../../machine/chat-skill.ts";
 import { enrolledClones, isEnrolled, type Clone } from "../../machine/clone.ts";
 import { probeHook } from "../../machine/probe.ts";
 import { discardCodeCaches } from "../../machine/runtime.ts";
@@ -38,6 +39,8 @@ export interface InstallPlan {
   clone: Clone;
   pins: Pins;
   changes: SettingsChange[];
+  /** Where the skill that proposes rules from the chat is to be written. */
+  chatSkills: string[];
 }
 
 function namedAgents(words: string[]): AgentName[] {
@@ -76,7 +79,21 @@ export async function planInstall(
     const file = project ? loadProjectSettings(agent, clone.root) : loadUserSettings(agent, env);
     return { file, after: planWiring(file, clone.state) };
   });
-  return { clone, pins: await loadPins(clone, env, request.choices), changes };
+  const chatSkills = project ? [] : agents.map((agent) => chatSkillFile(agent, env)).filter(lacksChatSkill);
+  return { clone, pins: await loadPins(clone, env, request.choices), changes, chatSkills };
+}
+
+/** Gives the agents the skill. They are guarded without it, so this returns why any did not get it. */
+export function applyChatSkills({ chatSkills }: InstallPlan): string[] {
+  return chatSkills.flatMap((file) => {
+    try {
+      ensureChatSkill(file);
+      return [];
+    } catch (thrown) {
+      if (!(thrown instanceof ThymusError)) throw thrown;
+      return thrown.message;
+    }
+  });
 }
 
 /** Installs the hook, wires the agents once it has been seen to work, and enrols last: an enrolled clone is guarded. */
@@ -133,6 +150,8 @@ export interface UninstallPlan {
   /** The other enrolled clones, for whose sake the agents stay wired. */
   staying: Clone[];
   changes: SettingsChange[];
+  /** Where the agents that are unwired may have the skill that proposes rules. */
+  chatSkills: string[];
   /** The repository's settings that keep their hooks, since they are shared. */
   committed: string[];
   /** Nothing is left for the hook to do, so its files go too. */
@@ -154,9 +173,10 @@ export async function planUninstall(request: WiringRequest & { all: boolean }): 
     named.length > 0 ? [] : [...(here ? [here] : []), ...others.filter((other) => !staying.includes(other))];
   const last = named.length === 0 && staying.length === 0;
   const agents = named.length > 0 ? named : AGENT_NAMES;
+  const ofUser = last || (named.length > 0 && !project) ? agents : [];
   const files = [
     ...(project && here ? agents.map((agent) => loadProjectSettings(agent, here.root)) : []),
-    ...(last || (named.length > 0 && !project) ? agents.map((agent) => loadUserSettings(agent, env)) : []),
+    ...ofUser.map((agent) => loadUserSettings(agent, env)),
   ];
   const changes = files
     .filter((file) => file.text?.includes(LAUNCHER))
@@ -164,7 +184,8 @@ export async function planUninstall(request: WiringRequest & { all: boolean }): 
   const committed = (here && !project ? agents.map((agent) => loadProjectSettings(agent, here.root)) : [])
     .filter((file) => file.text?.includes(LAUNCHER))
     .map((file) => file.path);
-  return { state, leaving, staying, changes, committed, last };
+  const chatSkills = ofUser.map((agent) => chatSkillFile(agent, env));
+  return { state, leaving, staying, changes, chatSkills, committed, last };
 }
 
 /** Carries out an uninstall. Returns the clones that had been enrolled, and the folders that keep changed skills. */
@@ -172,6 +193,7 @@ export async function applyUninstall({
   state,
   leaving,
   changes,
+  chatSkills,
   last,
 }: UninstallPlan): Promise<{ enrolled: Clone[]; kept: string[] }> {
   const enrolled = leaving.filter(isEnrolled);
@@ -182,6 +204,7 @@ export async function applyUninstall({
   }
   const failure = changeEach(changes, "unwired", (file) => applyUnwiring(state, file));
   if (failure) throw failure;
+  kept.push(...chatSkills.flatMap((file) => removeChatSkill(file) ?? []));
   if (last) {
     for (const folder of [path.dirname(path.join(state, LAUNCHER)), sessionsFolder(state)]) {
       rmSync(folder, { recursive: true, force: true });
