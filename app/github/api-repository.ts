@@ -48,11 +48,19 @@ export function openApiRepository(api: Api, cache: ObjectCache): ApiRepository {
   };
 }
 
-export async function loadDefaultBranch({ octokit, name: { owner, repo } }: Api): Promise<string> {
+export async function loadDefaultBranch(api: Api): Promise<string> {
+  return (await loadAbout(api)).defaultBranch;
+}
+
+/** An enterprise's internal repository counts as private. */
+export async function loadAbout({
+  octokit,
+  name: { owner, repo },
+}: Api): Promise<{ defaultBranch: string; isPrivate: boolean }> {
   const { data } = await ask(`read ${owner}/${repo}`, "metadata: read", () =>
     octokit.rest.repos.get({ owner, repo }),
   );
-  return data.default_branch;
+  return { defaultBranch: data.default_branch, isPrivate: data.private };
 }
 
 /** Finds the commit that a branch is at. A tag of the same name is never taken for the branch. */

@@ -1,13 +1,13 @@
 import type { Files } from "../core/records/files.ts";
 import { CENTRAL_PATHS } from "../core/records/layout.ts";
-import { type ApiRepository, loadBranchTip, loadDefaultBranch, openApiRepository } from "./api-repository.ts";
+import { type ApiRepository, loadAbout, loadBranchTip, openApiRepository } from "./api-repository.ts";
 import type { Api } from "./client.ts";
 import { unless } from "./errors.ts";
 import type { ObjectCache } from "./object-cache.ts";
 import { repositoryNamed } from "./remote-url.ts";
 
 /** `foreign`: it is on another host, which is never asked. `hidden`: it does not exist, or this token cannot see it. */
-export type CentralAnswer = { commit: string; files: Files } | "foreign" | "hidden";
+export type CentralAnswer = { commit: string; files: Files; isPrivate: boolean } | "foreign" | "hidden";
 
 /** Another repository on the same GitHub. */
 export interface Neighbour extends ApiRepository {
@@ -20,20 +20,21 @@ export function openNeighbour(own: Api, cache: ObjectCache, source: string): Nei
   const name = repositoryNamed(source, own);
   if (!name) return undefined;
   const api = { ...own, name };
-  return {
-    ...openApiRepository(api, cache),
-    async defaultTip() {
-      const branch = await unless([403, 404], loadDefaultBranch(api));
-      return branch && unless([403], loadBranchTip(api, branch));
-    },
-  };
+  return { ...openApiRepository(api, cache), defaultTip: async () => (await findTip(api))?.commit };
 }
 
 /** Reads the default branch of the repository that `extends` names, with this client. */
 export async function loadCentralFiles(own: Api, cache: ObjectCache, source: string): Promise<CentralAnswer> {
-  const central = openNeighbour(own, cache, source);
-  if (!central) return "foreign";
-  const commit = await central.defaultTip();
-  if (!commit) return "hidden";
-  return { commit, files: await central.readFiles(commit, CENTRAL_PATHS) };
+  const name = repositoryNamed(source, own);
+  if (!name) return "foreign";
+  const api = { ...own, name };
+  const tip = await findTip(api);
+  if (!tip) return "hidden";
+  return { ...tip, files: await openApiRepository(api, cache).readFiles(tip.commit, CENTRAL_PATHS) };
+}
+
+async function findTip(api: Api): Promise<{ commit: string; isPrivate: boolean } | undefined> {
+  const about = await unless([403, 404], loadAbout(api));
+  const commit = about && (await unless([403], loadBranchTip(api, about.defaultBranch)));
+  return about && commit ? { commit, isPrivate: about.isPrivate } : undefined;
 }

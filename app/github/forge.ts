@@ -1,6 +1,6 @@
 import type { PullRequestFacts } from "../core/gate/pull-request.ts";
 import { loadAllowanceLeft } from "./allowance.ts";
-import { loadBranchTip, loadDefaultBranch } from "./api-repository.ts";
+import { loadAbout, loadBranchTip, loadDefaultBranch } from "./api-repository.ts";
 import { type CentralAnswer, loadCentralFiles, type Neighbour, openNeighbour } from "./central.ts";
 import type { Checks } from "./checks.ts";
 import type { Api } from "./client.ts";
@@ -27,6 +27,7 @@ export interface Forge extends Pick<Comparisons, "changedPaths" | "commitsAhead"
   /** Another repository that config names. Undefined when it is on another host. */
   neighbour(project: string): Neighbour | undefined;
   defaultBranch(): Promise<string>;
+  isPrivate(): Promise<boolean>;
   branchTip(branch: string): Promise<string | undefined>;
   pullRequest(number: number): Promise<PullRequest>;
   openPullRequests(base?: string): Promise<PullRequest[]>;
@@ -46,6 +47,7 @@ export function openForge(api: Api, cache: ObjectCache, checks: Checks): Forge {
     central: (source) => loadCentralFiles(api, cache, source),
     neighbour: (project) => openNeighbour(api, cache, project),
     defaultBranch: () => loadDefaultBranch(api),
+    isPrivate: async () => (await loadAbout(api)).isPrivate,
     branchTip: (branch) => loadBranchTip(api, branch),
     changedPaths: (base, head) => comparisons.changedPaths(base, head),
     commitsAhead: (base, head) => comparisons.commitsAhead(base, head),

@@ -1,5 +1,5 @@
 /** What a reader should see of a result tree, and in which order. The terminal and Markdown lay out the same outline. */
-import { blocks, type Result, type Status } from "../core/base/result.ts";
+import { blocks, result, type Result, type Status } from "../core/base/result.ts";
 import { isGateResult, onlyApprovalsBlock, type GateResult } from "../core/gate/gate-result.ts";
 import { EXAM } from "../core/gate/proof/exam-findings.ts";
 
@@ -78,11 +78,13 @@ function gateSections(gate: GateResult): Section[] {
     { title: "To fix", entries: underCheck(({ status }) => blocks(status)) },
     { title: "What agents will load", entries: toRead },
     { title: "What changes", entries: gate.changes },
-    ...gate.diffs.map(({ summary, lines }) => ({
-      title: "From the live version",
-      entries: [summary],
-      diff: lines,
-    })),
+    {
+      title: "Which projects it reaches",
+      entries: gate.reaches.map(({ reason, warning }) =>
+        warning ? result("reach", "pass", reason, { warning }) : reason,
+      ),
+    },
+    ...gate.diffs.map(({ title, summary, lines }) => ({ title, entries: [summary], diff: lines })),
     { title: "What may loosen", entries: gate.loosens },
     { title: "Exam", entries: exams },
     { title: "Past calls", entries: pastCalls ? [pastCalls] : [] },

@@ -15,6 +15,13 @@ import type {
   RecordStatus,
 } from "../core/status/overview.ts";
 import {
+  describeMachines,
+  describeSkills,
+  describeUnshared,
+  STANDINGS,
+  tallyOfProjects,
+} from "./projects.ts";
+import {
   describeEvidence,
   factsOfControl,
   headlineOf,
@@ -55,6 +62,7 @@ export function renderStatus(
     [paint("bold", headlineOf(overview)), ...renderAttention(today, paint)],
     titled("Can wait", renderAttention(soon, paint)),
     [paint("bold", `Controls: ${tallyOf(overview)}`), ...table(live)],
+    titled(`Projects: ${tallyOfProjects(overview)}`, renderProjects(overview)),
     titled("Canaries", some(canaries)),
     titled("Open incidents", table(open)),
     [`${paint("bold", "Outcomes")}  ${describeEvidence(overview)}`, ...renderMetrics(metrics)],
@@ -140,6 +148,17 @@ function renderAttention(items: readonly Attention[], paint: Paint): string[] {
       ...(command === null ? [] : [`    → ${line(command)}`]),
     ]),
   );
+}
+
+function renderProjects(overview: Overview): string[] {
+  const entries = overview.projects.map((each) => [
+    `  ${line(each.project)}: ${STANDINGS[each.standing]}, ${describeMachines(each)}`,
+    ...[...(each.reason === null ? [] : [each.reason]), ...describeSkills(each)].map(
+      (text) => `    ${line(text)}`,
+    ),
+  ]);
+  const unshared = entries.length > 0 ? describeUnshared(overview) : undefined;
+  return [...some(entries), ...(unshared === undefined ? [] : [`  ${line(unshared)}`])];
 }
 
 function renderMetrics(metrics: readonly Metric[]): string[] {

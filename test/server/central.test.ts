@@ -6,6 +6,7 @@ import { daysOf, evidenceFiles } from "../support/evidence.ts";
 import type { GitHub } from "../support/github/github.ts";
 import { useGitHub } from "../support/github/use-github.ts";
 import { aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
+import { aSkill, skillOf } from "../support/skills.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 import { canary, config, createGovernedRepo, POLICY, useGovernedRepo } from "./governed-repo.ts";
 
@@ -97,4 +98,61 @@ test("a mistake in the base's config does not free a change from the central pol
   github.createRepo("policies", SHARED);
   const mended = config({ extends: "example-org/policies" });
   expect(await summaryOf(repo.propose({ ...mended, ...canary() }))).toContain("cannot replace or change it");
+});
+
+const SKILL = { reach: "global", rollout: { stage: "enforced" } };
+
+async function useOfferedSkill(fields: object = {}) {
+  const governed = await useGovernedRepo(config({ extends: "example-org/policies", ...fields }));
+  const central = governed.github.createRepo("policies", {
+    files: textsOf({ ...MINIMAL, ...aSkill(SKILL) }),
+  });
+  return { ...governed, central };
+}
+
+test("the monitor proposes a central skill, and then its update as a diff", async () => {
+  const { repo, central, app, summaryOf, verdictOn } = await useOfferedSkill();
+  await app.sweep("monitor");
+  await app.sweep("monitor");
+  expect(repo.pulls).toMatchObject([{ title: "Approve the central skill migrate 1.0.0" }]);
+  const [first] = repo.pulls;
+  expect(await summaryOf(first)).toContain("+Move the metadata.");
+  first.review("maintainer");
+  first.review("security-owner");
+  expect(await verdictOn(first)).toBe("success");
+  first.merge("maintainer");
+  await app.sweep("monitor");
+  expect(repo.pulls).toHaveLength(1);
+
+  central.push("main", textsOf(aSkill({ ...SKILL, version: "1.1.0", body: "Move all of it." })));
+  await app.sweep("monitor");
+  const summary = await summaryOf(repo.pulls[1]);
+  expect(summary).toContain("against the approved 1.0.0");
+  expect(summary).toContain("-Move the metadata.\n+Move all of it.");
+});
+
+test("a public project's pull requests show nothing of a private centre's skill", async () => {
+  const { repo, central, app, summaryOf } = await useOfferedSkill();
+  central.settings.private = true;
+  await app.sweep("monitor");
+  expect(repo.pulls).toEqual([]);
+  const approved = { approved_skills: { migrate: [skillOf(SKILL).hash] } };
+  const summary = await summaryOf(repo.propose(config({ extends: "example-org/policies", ...approved })));
+  expect(summary).toContain("so it is not shown here");
+  expect(summary).not.toMatch(/Move the metadata|pyproject|read_file/);
+
+  Object.assign(repo.settings, { private: true, plan: "team" });
+  await app.sweep("monitor");
+  expect(await summaryOf(repo.pulls[1])).toContain("+Move the metadata.");
+});
+
+test("a central check reads each listed project's own config", async () => {
+  const listed = ["api", "web", "gone"].map((name) => `example-org/${name}`);
+  const { github, repo, summaryOf } = await useGovernedRepo(config({ evidence_from: listed }));
+  github.createRepo("api", { files: config({ extends: "example-org/service" }) });
+  github.createRepo("web", { files: config() });
+  const summary = await summaryOf(repo.propose(canary({ reach: "global" })));
+  expect(summary).toContain("policies/no-force-push reaches example-org/api and example-org/gone.");
+  expect(summary).toContain("Not following this repository: example-org/web.");
+  expect(summary).toContain("Not read, and taken to follow: example-org/gone.");
 });

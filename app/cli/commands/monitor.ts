@@ -4,6 +4,7 @@ import { loadLocalEvidence } from "../../flows/evidence/local-evidence.ts";
 import { monitor, previewMonitor } from "../../flows/monitor/monitor.ts";
 import { projectsInClone } from "../../flows/projects/project-reader.ts";
 import { loadProposalBase } from "../../flows/proposals/propose-change.ts";
+import { withCentral } from "../../flows/snapshots/follow-central.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { findRemote } from "../../git/remote.ts";
 import { findRoot } from "../../git/working-tree.ts";
@@ -58,6 +59,7 @@ async function preview(root: string, { env, now }: Context): Promise<MonitorRepo
     now,
     loadEvidence: () => Promise.resolve(evidence),
     projects: projectsInClone(root, env, true),
+    loadCentral: (snapshot) => withCentral(snapshot, root, env, now).central,
   });
   if (evidence.stale) report?.warnings.push(`The evidence is as it was last fetched. ${evidence.stale}`);
   return report;

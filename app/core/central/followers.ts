@@ -5,6 +5,7 @@ import type { Files } from "../records/files.ts";
 import { classifyPath } from "../records/layout.ts";
 import { sourceNamedIn } from "../records/named-source.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
+import { isShared, type Snapshot } from "../records/snapshot.ts";
 
 /** Why something of a project could not be read. It may be published, so it never holds Git's own words. */
 export interface Unread {
@@ -30,9 +31,14 @@ export interface Follower {
   approvedSkills: Config["approved_skills"];
 }
 
+/** Tells whether a repository is a central one: it lists projects, or has a control to share. */
+export function isCentre({ config, controls }: Snapshot): boolean {
+  return config.evidence_from.length > 0 || [...controls.values()].some(isShared);
+}
+
 /** Works out where a listed project stands. `centre` is the central repository's `owner/name`. */
 export function evaluateFollower(centre: string, project: string, read: ProjectConfig | Unread): Follower {
-  if ("unread" in read) return { project, standing: "unread", reason: read.unread, approvedSkills: {} };
+  if ("unread" in read) return unreadFollower(project, read.unread);
   const snapshot = parseSnapshot(read.files);
   const source = sourceNamedIn(snapshot);
   const isInvalid = errorsOf(snapshot.diagnostics).some(({ file }) => classifyPath(file).kind === "config");
@@ -48,6 +54,10 @@ export function evaluateFollower(centre: string, project: string, read: ProjectC
   if (source !== undefined) return standing("left", 'Its "extends" names another repository.');
   if (isInvalid) return standing("unread", INVALID);
   return standing("left", read.files.size > 0 ? 'Its config has no "extends".' : "It has no thymus config.");
+}
+
+export function unreadFollower(project: string, reason: string): Follower {
+  return { project, standing: "unread", reason, approvedSkills: {} };
 }
 
 const STALE = "It could not be fetched, so this is as of the last fetch.";

@@ -3,7 +3,7 @@ import type { Instant } from "../base/time.ts";
 import { type Config, DEFAULT_CONFIG } from "../records/config.ts";
 import { inheritedKey } from "../records/control-key.ts";
 import type { Exception } from "../records/exception.ts";
-import type { Rollout } from "../records/fields.ts";
+import type { Rollout, Scope } from "../records/fields.ts";
 import { type Central, type Control, isShared, type SkillControl } from "../records/snapshot.ts";
 import { compileRollout } from "../policy/compile-rollout.ts";
 import { isNamedProject } from "../policy/rollout.ts";
@@ -49,7 +49,8 @@ export function inherit(records: CentralRecords, follower: Project): Central {
   });
   const awaits = (control: Control): control is SkillControl =>
     control.kind === "skill" && !isApproved(control, follower);
-  const offered = shared.filter(awaits);
+  const unapproved = shared.filter(awaits);
+  const offered = unapproved.filter((skill) => isInScope(skill.record.scope, follower.project));
   const notices = [...records.notices, ...outgrownApprovals(offered, follower)];
   if (config.extends !== undefined) {
     notices.push(`It extends ${config.extends}, which is not followed: there is one central layer.`);
@@ -60,6 +61,7 @@ export function inherit(records: CentralRecords, follower: Project): Central {
     config,
     controls: new Map(shared.filter((each) => !awaits(each)).map((each) => [each.key, each])),
     offered,
+    outOfScope: unapproved.filter((skill) => !offered.includes(skill)),
     notices: notices.map((notice) => `Central repository ${source}: ${notice}`),
   };
 }
@@ -67,15 +69,33 @@ export function inherit(records: CentralRecords, follower: Project): Central {
 /** Returns the layer of a central repository that has never been read. */
 export function unreached(source: string, why: string): Central {
   const notice = `The central repository ${source} has not been read, so NONE of its policies applies. ${why}`;
-  return { source, config: DEFAULT_CONFIG, controls: new Map(), offered: [], notices: [notice] };
+  return {
+    source,
+    config: DEFAULT_CONFIG,
+    controls: new Map(),
+    offered: [],
+    outOfScope: [],
+    notices: [notice],
+  };
+}
+
+/** Tells whether a central control, once enabled and approved, acts in a project. Shadow outside a canary is not acting. */
+export function reachesProject(control: Control, project: string): boolean {
+  const scopes = [control.record.rollout.scope, control.kind === "skill" ? control.record.scope : undefined];
+  return isShared(control) && scopes.every((scope) => isInScope(scope, project));
+}
+
+function isInScope({ projects }: Pick<Scope, "projects"> = {}, project: string | undefined): boolean {
+  if (!projects) return true;
+  const compiled = compileRollout({ rollout: { stage: "enforced", scope: { projects } } });
+  return isNamedProject(compiled.projects ?? [], project);
 }
 
 /** Settles `projects` here, where the project's true name is known. Outside its scope a canary still shadows. */
 function rolloutFor(rollout: Rollout, project: string | undefined): Rollout | undefined {
   const { projects, ...scope } = rollout.scope ?? {};
   if (!projects) return rollout;
-  const globs = compileRollout({ rollout: { stage: rollout.stage, scope: { projects } } }).projects ?? [];
-  if (isNamedProject(globs, project)) return { ...rollout, scope };
+  if (isInScope({ projects }, project)) return { ...rollout, scope };
   return rollout.stage === "canary" ? { ...rollout, scope: { ...scope, percent: 0 } } : undefined;
 }
 
@@ -83,8 +103,13 @@ function approvalsOf({ id }: SkillControl, { approvedSkills }: Project): readonl
   return (Object.hasOwn(approvedSkills, id) && approvedSkills[id]) || [];
 }
 
+/** Tells whether a skill's files are those that its record's hash names. No other is ever delivered. */
+export function isSealed(skill: SkillControl): boolean {
+  return skill.hash === skill.record.content_hash;
+}
+
 function isApproved(skill: SkillControl, follower: Project): boolean {
-  return skill.hash === skill.record.content_hash && approvalsOf(skill, follower).includes(skill.hash);
+  return isSealed(skill) && approvalsOf(skill, follower).includes(skill.hash);
 }
 
 function outgrownApprovals(offered: readonly SkillControl[], follower: Project): string[] {

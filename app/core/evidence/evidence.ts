@@ -65,8 +65,6 @@ export interface SkillCount extends ControlVersion {
 export interface Row {
   /** The random name of the clone that shared it. */
   writer?: string;
-  /** In a central repository, the project on whose branch it was found. It is never stored. */
-  project?: string;
   day: Day;
   agent: string;
   agentVersion?: string;
@@ -91,10 +89,18 @@ export interface Row {
   skills: SkillCount[];
 }
 
+/** What one machine of a project last shared: its latest day, and each set of inherited controls that judged on it. */
+export interface MachineReport {
+  day: Day;
+  sets: Judge[][];
+}
+
 export interface Evidence {
   /** The tip of the evidence branch. Absent when there is no such branch. */
   commit?: string;
   rows: readonly Row[];
+  /** In a central repository, for each project whose branch was read. */
+  reports?: ReadonlyMap<string, readonly MachineReport[]>;
   /** A warning for whatever was skipped. */
   diagnostics: readonly Diagnostic[];
 }

@@ -1,10 +1,10 @@
 /** A central repository's controls run in its projects, so that is where their evidence is. */
 import { startOf, warning } from "../base/diagnostics.ts";
-import { sum } from "../base/collections.ts";
+import { groupBy, sum } from "../base/collections.ts";
 import type { Unread } from "../central/followers.ts";
 import { isInherited, keyAtSource } from "../records/control-key.ts";
 import type { Control } from "../records/snapshot.ts";
-import { type Evidence, type Row } from "./evidence.ts";
+import { type Evidence, type MachineReport, type Row } from "./evidence.ts";
 import { withNamesOf } from "./inherited-names.ts";
 import { addStops } from "./totals.ts";
 
@@ -25,12 +25,24 @@ export function addProject(
     ...each,
     message: `In ${project}: ${each.message}`,
   }));
-  const rows = counted.rows.flatMap(inheritedPart).map((row) => ({ ...withNamesOf(controls, row), project }));
+  const rows = counted.rows.flatMap(inheritedPart).map((row) => withNamesOf(controls, row));
   return {
     ...evidence,
     rows: [...evidence.rows, ...rows],
+    reports: new Map(evidence.reports).set(project, reportsIn(counted.rows)),
     diagnostics: [...evidence.diagnostics, ...problems],
   };
+}
+
+/** A machine that inherits nothing reports too: it is the one that is furthest behind. */
+function reportsIn(rows: readonly Row[]): MachineReport[] {
+  return [...groupBy(rows, ({ writer }) => writer).values()].map((own) => {
+    const day = own.reduce((latest, row) => (row.day > latest ? row.day : latest), "");
+    const sets = own
+      .filter((row) => row.day === day)
+      .map((row) => row.controls.filter(({ ref }) => isInherited(ref)));
+    return { day, sets };
+  });
 }
 
 /** What a project's row says of the controls that it inherits, under the names that they have at their source. */

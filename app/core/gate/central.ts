@@ -41,7 +41,7 @@ export function centralFindings(proposal: Proposal): Result[] {
   ];
 }
 
-function configPathOf({ head }: Proposal): string {
+export function configPathOf({ head }: Proposal): string {
   return head.files.has(CONFIG_PATH) ? CONFIG_PATH : CONFIG_PATH.replace(/yaml$/, "yml");
 }
 

@@ -5,7 +5,7 @@ import { describeChanges } from "../changes/describe.ts";
 import { changeDigest } from "../changes/digest.ts";
 import { looseningsOf } from "../changes/loosening.ts";
 import { proveRollback } from "../changes/rollback.ts";
-import { skillDiffsOf } from "../changes/skill-diff.ts";
+import { approvedSkillDiffsOf, skillDiffsOf } from "../changes/skill-diff.ts";
 import { redactText } from "../redaction/secrets.ts";
 import { checkApprovals } from "./checks/approvals.ts";
 import { checkAttribution } from "./checks/attribution.ts";
@@ -24,6 +24,7 @@ import type { GateInput, Proposal } from "./gate-input.ts";
 import { CHECK_IDS, type CheckId, type GateResult } from "./gate-result.ts";
 import { affectedRefs, corpusImpactOf } from "./proof/corpus-impact.ts";
 import { proofOf } from "./proof/revisions.ts";
+import { reachOf } from "./reach.ts";
 import { describeGrave, reviewChange } from "./skill-review.ts";
 
 const CHECKS: Record<Exclude<CheckId, "approvals">, (proposal: Proposal) => Result> = {
@@ -64,7 +65,8 @@ export function evaluateGate(input: GateInput): GateResult {
     digest,
     // These quote the records, which may hold the very secret that `records` refuses.
     changes: describeChanges(changes).map(redactText),
-    diffs: skillDiffsOf(changes),
+    diffs: [...skillDiffsOf(changes), ...approvedSkillDiffsOf(input.base, input.head)],
+    reaches: kind === "adoption" ? [] : reachOf(proposal),
     controls: changes.controls.map(({ ref }) => ref),
     loosens: loosens.map(redactText),
     reviewers: approvals?.reviewers ?? { users: [], teams: [] },

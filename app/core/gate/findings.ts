@@ -38,6 +38,11 @@ export function noted({ code, at, reason, hint, quote }: Problem): Result {
   return result(code, "skipped", reason, { hint, quote: safe(quote), diagnostics, warning: true });
 }
 
+/** Builds a finding that holds, and that a reviewer must see. */
+export function passedWithNote(problem: Problem): Result {
+  return { ...noted(problem), status: "pass" };
+}
+
 /** Builds the finding for a failure that the base has too, which only warns. */
 export function preexisting(problem: Problem): Result {
   return noted({ ...problem, reason: `${problem.reason} The base has this too.` });

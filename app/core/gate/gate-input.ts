@@ -1,4 +1,5 @@
 import type { Instant } from "../base/time.ts";
+import type { Follower } from "../central/followers.ts";
 import type { Changes } from "../changes/changes.ts";
 import type { FixEdits } from "../changes/digest.ts";
 import type { BranchHistory } from "../changes/history.ts";
@@ -31,6 +32,8 @@ export interface GateInput {
   fixFiles?: FixFiles;
   /** What merging would do to them. Approvals are bound to it. */
   fixEdits?: FixEdits;
+  /** In a central repository, where the projects that the base lists stand. */
+  followers?: readonly Follower[];
   /** Absent offline, where `approvals` only says who must approve. */
   pullRequest?: PullRequestFacts;
   /** Cases that the author does not see. Only their counts are reported. */

@@ -19,6 +19,15 @@ export const CHECK_IDS = [
 
 export type CheckId = (typeof CHECK_IDS)[number];
 
+/** Whom one part of a central repository's change reaches, or what is in doubt about one project. */
+export interface Reached {
+  subject: string;
+  projects: string[];
+  reason: string;
+  /** It may not be what the author meant. */
+  warning?: boolean;
+}
+
 /** The root of the gate's tree. As JSON it is the output of `thymus gate --json`. */
 export interface GateResult extends Result {
   /** `unrelated`: nothing governed changes. `adoption`: the change that first adds `.thymus/`. */
@@ -27,8 +36,10 @@ export interface GateResult extends Result {
   digest: string;
   /** What changes, one sentence each. */
   changes: string[];
-  /** Each updated skill, against its live version. */
+  /** Each updated skill against its live version, and each central skill that is approved. */
   diffs: SkillDiff[];
+  /** In a central repository, the projects that the change reaches. */
+  reaches: Reached[];
   /** The refs of the controls that change. */
   controls: string[];
   /** What may loosen, one sentence each. */

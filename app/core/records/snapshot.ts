@@ -71,6 +71,12 @@ export interface Central {
   controls: ReadonlyMap<string, Control>;
   /** Its global skills that await this project's approval. */
   offered: readonly SkillControl[];
+  /** Those that it has not approved either, and whose own scope names only other projects. */
+  outOfScope: readonly SkillControl[];
+  /** Versions that this project approved and that have been replaced since, where its history was read. */
+  superseded?: readonly SkillControl[];
+  /** It is private and this project is public, so its skills must not be shown on GitHub. */
+  confidential?: true;
   /** What the user must hear. */
   notices: readonly string[];
 }

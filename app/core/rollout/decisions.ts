@@ -27,7 +27,15 @@ export interface Observed extends Present {
 }
 
 /** The most urgent first. */
-export const CHANGES = ["roll_back", "restore", "reopen", "promote", "extend", "retire"] as const;
+export const CHANGES = [
+  "roll_back",
+  "restore",
+  "reopen",
+  "promote",
+  "extend",
+  "approve_skill",
+  "retire",
+] as const;
 
 export interface RolloutChange {
   action: (typeof CHANGES)[number];

@@ -6,14 +6,15 @@ import { isDeclined } from "../drafting/answer.ts";
 import { planFix } from "../drafting/fix.ts";
 import { couldUseRule } from "../drafting/written-fix.ts";
 import { countsByRule, misfiringRule } from "../evidence/by-rule.ts";
-import { isInherited, refOf } from "../records/control-key.ts";
+import { isCovered } from "../central/covered.ts";
+import { inheritedKey, isInherited, refOf } from "../records/control-key.ts";
 import { claimsRuleFix } from "../records/links.ts";
 import { type RolloutChange, type RolloutAction, evaluateRollouts } from "../rollout/decisions.ts";
 import { revertedIncidents } from "../rollout/restoration.ts";
 import { findClusters } from "../evidence/clusters.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import type { DecayFlag } from "../evidence/decay.ts";
-import type { Snapshot } from "../records/snapshot.ts";
+import { policiesOf, type Snapshot } from "../records/snapshot.ts";
 import { policySetOf, withEnforcedCentral } from "../replay/in-force.ts";
 import { judgeIncident } from "../replay/incidents.ts";
 import { validateSnapshot } from "../replay/validate.ts";
@@ -28,6 +29,7 @@ import {
   pausesOf,
   runningPauses,
 } from "../records/pause.ts";
+import { departures } from "./projects.ts";
 
 const ORDER: Attention["kind"][] = [
   "invalid",
@@ -35,6 +37,7 @@ const ORDER: Attention["kind"][] = [
   "regressed",
   "pause",
   "roll_back",
+  "left_project",
   "incident",
   "restore",
   "reopen",
@@ -44,6 +47,7 @@ const ORDER: Attention["kind"][] = [
   "promote",
   "suggested_incident",
   "offered_skill",
+  "duplicate",
   "stale",
   "never_fires",
   "retire",
@@ -85,7 +89,7 @@ export function listAttention(
     urgency: "soon",
     subject: input.publish ? hashedRef({ ref: key, hash }) : key,
     title: "Consider a central skill",
-    reason: `It reaches this project once approved_skills in config.yaml pins ${hash}.`,
+    reason: `It reaches this project once approved_skills in config.yaml pins ${hash}. The check on that change shows the skill.`,
     command: null,
   }));
   const rank = ({ urgency, kind }: Attention): number =>
@@ -107,6 +111,8 @@ export function listAttention(
     ...controls.flatMap(forDecay),
     ...suggested,
     ...offered,
+    ...departures(input),
+    ...duplicates(snapshot),
   ].sort((a, b) => rank(a) - rank(b));
 }
 
@@ -131,6 +137,25 @@ function listPauses({ snapshot, now, publish }: StatusInput): Attention[] {
       command: null,
     };
   });
+}
+
+/** Both copies judge each call, so every stop is told twice. */
+function duplicates(snapshot: Snapshot): Attention[] {
+  const { central } = snapshot;
+  if (!central) return [];
+  return policiesOf(snapshot)
+    .filter(
+      (policy) =>
+        central.controls.get(inheritedKey(policy.key))?.hash === policy.hash && isCovered(policy, central),
+    )
+    .map(({ ref }) => ({
+      kind: "duplicate",
+      urgency: "soon",
+      subject: ref,
+      title: "Remove a copy of a central policy",
+      reason: `${central.source} enforces the same rules here, so each stop is told twice.`,
+      command: `thymus init --extends ${shellQuote(central.source)}`,
+    }));
 }
 
 function invalidRecords(snapshot: Snapshot): Attention[] {
@@ -196,7 +221,7 @@ function forDecision(
   input: StatusInput,
 ): Attention[] {
   const { action: kind, subject, key, reason, command = null } = decision;
-  if (kind === "wait") return [];
+  if (kind === "wait" || kind === "approve_skill") return [];
   const sentences = [
     (kind === "extend" ? decision.plan?.body : undefined) ?? reason,
     kind === "roll_back" || kind === "review" ? blameOf(key, input) : undefined,

@@ -1,10 +1,12 @@
 import { type Day, dayOf, hasLapsed, type Instant } from "../base/time.ts";
 import { series } from "../base/words.ts";
+import type { Follower } from "../central/followers.ts";
 import { describeShare } from "../changes/describe.ts";
 import { type StoryEvent, storyOfControl } from "../changes/story.ts";
 import type { Observed } from "../rollout/decisions.ts";
 import { analyseCanary } from "../evidence/canary.ts";
 import { evaluateDecay } from "../evidence/decay.ts";
+import type { Evidence } from "../evidence/evidence.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import { measure } from "../evidence/metrics.ts";
 import { poolRows } from "../evidence/pooled.ts";
@@ -24,6 +26,9 @@ export interface StatusInput extends Observed {
   trialDays: ReadonlyMap<string, readonly Day[]>;
   /** It is for whoever can read this repository, who may not be able to read the central one. */
   publish?: boolean;
+  /** In a central repository, its listed projects and what their machines last shared. */
+  followers?: readonly Follower[];
+  reports?: Evidence["reports"];
 }
 
 const WIDEST_FIRST: ControlStatus["state"][] = [

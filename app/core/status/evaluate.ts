@@ -10,6 +10,7 @@ import { happeningOf, listControls, type StatusInput } from "./controls.ts";
 import { countWeeks, listIncidents } from "./incidents.ts";
 import { listMetrics } from "./metrics.ts";
 import type { Overview, RecordStatus } from "./overview.ts";
+import { listProjects } from "./projects.ts";
 
 export function evaluateOverview(
   input: StatusInput,
@@ -25,6 +26,7 @@ export function evaluateOverview(
     evidence: from && to ? { from, to, sessions, calls } : null,
     attention: listAttention(input, controls, incidents),
     controls,
+    projects: listProjects(input),
     metrics: listMetrics(metrics),
     weeks: countWeeks(input, incidents),
     incidents,

@@ -1,5 +1,6 @@
 /** One picture of a repository's governance. It is the JSON of `thymus status`, so keys are snake_case and `null` is "unknown". */
 import type { Day } from "../base/time.ts";
+import type { Follower } from "../central/followers.ts";
 import type { StoryEvent } from "../changes/story.ts";
 import type { PerSuccess } from "../evidence/metrics.ts";
 import type { RolloutChange } from "../rollout/decisions.ts";
@@ -24,6 +25,8 @@ export interface Overview {
   /** The most urgent first. */
   attention: Attention[];
   controls: ControlStatus[];
+  /** In a central repository, those that `evidence_from` lists. */
+  projects: ProjectStatus[];
   metrics: Metric[];
   /** Oldest first. The last ends today. */
   weeks: Week[];
@@ -36,12 +39,14 @@ export interface Attention {
     | "invalid"
     | "failing_tests"
     | "regressed"
-    | RolloutChange["action"]
+    | "left_project"
+    | Exclude<RolloutChange["action"], "approve_skill">
     | "review"
     | "pause"
     | "incident"
     | "suggested_incident"
     | "offered_skill"
+    | "duplicate"
     | DecayFlag["id"];
   urgency: "today" | "soon";
   /** A control's name, an incident's id or a file's path. Null for what concerns no one record. */
@@ -51,6 +56,18 @@ export interface Attention {
   title: string;
   reason: string;
   command: string | null;
+}
+
+export interface ProjectStatus {
+  project: string;
+  standing: Follower["standing"];
+  reason: string | null;
+  /** Of its default branch. */
+  commit: string | null;
+  /** The central skills that are for it. `other_version`: it has approved the skill, but not this content. */
+  skills: { skill: string; version: string; state: "approved" | "other_version" | "not_approved" }[] | null;
+  /** The clones that shared counts lately, and those of them whose last report shows today's central controls. */
+  machines: { reporting: number; current: number } | null;
 }
 
 export interface ControlStatus {

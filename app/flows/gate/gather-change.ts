@@ -15,6 +15,7 @@ import type { Repository } from "../../git/repository.ts";
 import { loadFixEdits, loadFixFiles } from "../history/fix-files.ts";
 import { gatherConfig } from "./gather-config.ts";
 import { gatherEvidence, gatherTrials } from "./gather-evidence.ts";
+import { gatherFollowers } from "./gather-followers.ts";
 import { gatherHistory } from "./gather-history.ts";
 import type { ProjectReader } from "../projects/project-reader.ts";
 
@@ -35,7 +36,7 @@ export interface ChangeRequest extends Commits {
 /** What the gate needs from Git. */
 export interface Change extends Pick<
   GateInput,
-  "head" | "ambiguous" | "history" | "evidence" | "trials" | "fixFiles" | "fixEdits"
+  "head" | "ambiguous" | "history" | "evidence" | "trials" | "fixFiles" | "fixEdits" | "followers"
 > {
   /** The base's tip. Both snapshots are empty when the head touches nothing governed. */
   base: Snapshot;
@@ -67,6 +68,7 @@ export async function gatherChange(repository: Repository, request: ChangeReques
     trials: await gatherTrials(repository, { base, head }, request.evidenceRef),
     fixFiles: await loadFixFiles(repository, request, { base, head }),
     evidence: await gatherEvidence(repository, { base, head }, request),
+    followers: await gatherFollowers({ base, head }, request.projects),
     fixEdits,
     digest: changeDigest(before, files, conflicts, fixEdits),
   };

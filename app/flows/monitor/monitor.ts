@@ -5,11 +5,13 @@ import { blocks } from "../../core/base/result.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { changeDigest } from "../../core/changes/digest.ts";
 import { type RolloutChange, CHANGES, type Remark } from "../../core/rollout/decisions.ts";
+import { SKILL_OFFER } from "../../core/rollout/skill-offers.ts";
 import { withEdits } from "../../core/records/files.ts";
 import type { Connection } from "../../github/connect.ts";
 import { RateLimitError } from "../../github/errors.ts";
 import { openOwnBranches, type OwnBranches } from "../../github/own-branches.ts";
 import { type MonitorItem, type MonitorReport, renderMonitorBody } from "../../report/monitor.ts";
+import { gatherCentral } from "../gate/gather-central.ts";
 import { gatherDigest } from "../gate/gather-change.ts";
 import { loadEvidence } from "../evidence/load-evidence.ts";
 import { type Observation, observeRollouts, type Watched } from "./observe-rollouts.ts";
@@ -48,6 +50,7 @@ export async function monitor(
     now,
     loadEvidence: () => loadEvidence(repository),
     projects: projectsOnGitHub(forge),
+    loadCentral: (snapshot) => gatherCentral(forge, snapshot, now),
   });
   if (!observation) return undefined;
 
@@ -157,6 +160,7 @@ async function withdrawAllBut(run: Run, wanted: readonly string[]): Promise<Moni
     const { branch, sha, repository } = head;
     if (!branch.startsWith(MONITOR_PREFIX) || repository?.toLowerCase() !== here || wanted.includes(branch))
       continue;
+    if (run.observation.offersUnknown && branch.startsWith(MONITOR_PREFIX + SKILL_OFFER)) continue;
     const handled = await apart(async () => {
       const revived = (await branches.latestPullRequest(branch))?.revived;
       if (revived || !(await branches.isOwn(sha))) return { outcome: "taken_over" };

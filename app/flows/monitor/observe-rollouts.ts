@@ -17,11 +17,13 @@ import { screenDays } from "../../core/evidence/impossible.ts";
 import { type Edits, ROOT } from "../../core/records/files.ts";
 import { classifyPath } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
-import type { Snapshot } from "../../core/records/snapshot.ts";
+import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import type { Repository } from "../../git/repository.ts";
 import { rehearse } from "../gate/rehearse.ts";
 import { loadGoneFixFiles } from "../history/fix-files.ts";
 import { HISTORY_PATHS, loadRevisions, STORY_PATHS } from "../history/load-revisions.ts";
+import { loadFollowers } from "../projects/load-followers.ts";
+import { observeOffers } from "./observe-offers.ts";
 import { withProjects } from "../evidence/project-evidence.ts";
 import type { ProjectReader } from "../projects/project-reader.ts";
 
@@ -31,6 +33,8 @@ export interface Watched {
   tip: string;
   loadEvidence(): Promise<Evidence>;
   projects: ProjectReader;
+  /** Finds the layer that the config's `extends` names. */
+  loadCentral(snapshot: Snapshot): Central | undefined | Promise<Central | undefined>;
   now: Instant;
 }
 
@@ -38,6 +42,8 @@ export interface Observation {
   snapshot: Snapshot;
   decisions: RolloutAction[];
   warnings: string[];
+  /** The central repository could not be read, so nothing is known of the skills that it offers. */
+  offersUnknown: boolean;
   /** The gate's verdict on edits that are not committed yet. */
   rehearse(edits: Edits): Promise<GateResult>;
 }
@@ -69,17 +75,28 @@ export async function observeRollouts(watched: Watched): Promise<Observation | u
   const evidence = screenDays(counted, now, isShallow ? [] : debutsOf(snapshot, revisions, events));
   const goneFiles = await loadGoneFixFiles(repository, tip, snapshot);
   const observed = { snapshot, revisions, events, evidence, goneFiles, now };
+  const offers = await observeOffers(watched, snapshot);
+  const left = (await loadFollowers(snapshot.config, watched.projects)).filter(
+    ({ standing }) => standing === "left",
+  );
   return {
     snapshot,
-    decisions: [...evaluateRollouts(observed), ...(await restorations(repository, observed))],
+    decisions: [
+      ...evaluateRollouts(observed),
+      ...(await restorations(repository, observed)),
+      ...offers.changes,
+    ],
+    offersUnknown: offers.unknown,
     warnings: [
       ...(isCut
         ? [`Only the last ${MAX_REVISIONS} changes were read, so an older revert or rollback is not seen.`]
         : []),
       ...snapshot.unreadable.map(({ path }) => `${path} cannot be read, so its control is not watched.`),
       ...evidence.diagnostics.map(({ file, message }) => `Evidence ${file}: ${message}`),
+      ...left.map(({ project, reason }) => `${project} does not follow this repository. ${reason}`),
+      ...offers.warnings,
     ],
-    rehearse: (edits) => rehearse({ ...watched, evidence }, edits),
+    rehearse: (edits) => rehearse({ ...watched, evidence, central: offers.central }, edits),
   };
 }
 

@@ -2,6 +2,7 @@
 import { type Diagnostic, errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
+import { isCentre } from "../../core/central/followers.ts";
 import { skillKeyIn, stemOf } from "../../core/records/control-key.ts";
 import { type Files, ROOT, sameFile, withEdits } from "../../core/records/files.ts";
 import { classifyPath, controlPath } from "../../core/records/layout.ts";
@@ -92,10 +93,11 @@ export async function addSkill(
   return { skill: sealed.skill, diagnostics: [...sealed.diagnostics, ...secrets] };
 }
 
-/** The last part alone, which a fork has too. */
-async function projectName(root: string, { config }: Snapshot): Promise<string | undefined> {
+/** The last part alone, which a fork has too. A central repository's skill names none, or no project could get it. */
+async function projectName(root: string, snapshot: Snapshot): Promise<string | undefined> {
+  if (isCentre(snapshot)) return undefined;
   const remote = await findRemote(root);
-  return config.project ?? (remote && projectOf(remote.url).split("/").at(-1));
+  return snapshot.config.project ?? (remote && projectOf(remote.url).split("/").at(-1));
 }
 
 function nameTaken(snapshot: Snapshot, id: string): ThymusError {

@@ -24,6 +24,8 @@ import {
   loadPast,
   type BranchQuery,
 } from "../history/default-branch.ts";
+import { loadFollowers } from "../projects/load-followers.ts";
+import { projectsInClone } from "../projects/project-reader.ts";
 import { withCentral } from "../snapshots/follow-central.ts";
 import { loadGoneFixFiles } from "../history/fix-files.ts";
 
@@ -67,6 +69,8 @@ export async function loadStatus(request: StatusRequest): Promise<RepositoryStat
     evidence,
     trialDays,
     goneFiles,
+    followers: await loadFollowers(snapshot.config, projectsInClone(root, env, !request.offline)),
+    reports: evidence.reports,
     now,
     publish: request.publish,
   };

@@ -16,6 +16,7 @@ import {
   stateBadge,
 } from "./parts.ts";
 import { renderWeeks } from "./plots.ts";
+import { renderProjects } from "./projects.ts";
 import { renderFindings, renderSearch } from "./search.ts";
 
 const MOST_INCIDENTS = 8;
@@ -55,6 +56,7 @@ export function renderFrontPage(site: Dashboard): string {
       </div>`,
     controls.length > 0 &&
       section("controls", "What is live, and where", "", renderSearch(renderControls(site))),
+    renderProjects(site),
     incidents.length > 0 && section("incidents", "From incident to fix", "", renderIncidents(site)),
   ]);
 }

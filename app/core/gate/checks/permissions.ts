@@ -17,7 +17,8 @@ import { describeOrigin } from "../../skills/origin.ts";
 import { limitsOf } from "../../skills/permissions.ts";
 import { CONCERNS } from "../../skills/review/concern.ts";
 import { listed } from "../../skills/triggers.ts";
-import { check, held, preexisting, noted, refused, type Problem } from "../findings.ts";
+import { approvedSkillFindings } from "../central-skills.ts";
+import { check, held, preexisting, noted, passedWithNote, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { agentUnitsOf, type Raised } from "../skill-review.ts";
 
@@ -45,6 +46,7 @@ export function checkPermissions(proposal: Proposal): Result {
   const all = [
     ...concerns.slice(0, MAX_CONCERNS).map(nameConcern),
     ...judgeUngoverned(proposal),
+    ...approvedSkillFindings(proposal),
     ...findings,
   ];
   const passed = concerns.length > 0 ? `${count(concerns.length, "finding")} for the reviewer.` : undefined;
@@ -114,11 +116,6 @@ function* judgeEnabling(
       hint: `Write "expires_at: ${latest}", or an earlier day.`,
     });
   }
-}
-
-/** It holds, and a reviewer must see it. */
-function passedWithNote(problem: Problem): Result {
-  return { ...noted(problem), status: "pass" };
 }
 
 /** Naming is the point: a wider permission is for a security owner to refuse, under `approvals`. */
