@@ -8,7 +8,7 @@ type Settings = Enrolment["transport"];
 
 const KEYS = "^(credential\\.|http\\.|url\\.|core\\.sshcommand$)";
 
-const isToken = ([key, value]: Settings[number]): boolean =>
+export const isToken = ([key, value]: Settings[number]): boolean =>
   key.endsWith(".extraheader") && /^authorization:/i.test(value);
 
 async function loadOwnSettings(root: string): Promise<Settings> {

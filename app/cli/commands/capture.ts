@@ -7,6 +7,7 @@ import type { Position } from "../../core/replay/trace.ts";
 import type { Trace } from "../../core/traces/trace.ts";
 import { type Capture, type CaptureRequest, planCapture } from "../../flows/proposals/capture.ts";
 import { loadSource } from "../../flows/proposals/capture-source.ts";
+import { placeCapture, type Placed } from "../../flows/proposals/central-capture.ts";
 import { loadLayeredSnapshot } from "../../flows/snapshots/layered-snapshot.ts";
 import { applyEdits, heldInMemory, readWorkingTree } from "../../git/working-tree.ts";
 import { plainText } from "../../report/diagnostics.ts";
@@ -76,20 +77,23 @@ export const command = defineCommand<Options, [target: string | undefined]>({
       !snapshot.constraints.has(options.constraint?.replace(/@\d+$/, "") ?? "");
     const expected = unsaid && interactive ? await askForSentence() : options.expected;
     const separate = options.new === true;
-    const request = { ...options, cwd, root, env, now, snapshot, source, position, kind, expected, separate };
+    const asked = { ...options, cwd, root, env, now, snapshot, source, position, kind, expected, separate };
+    const { request, central } = await placeCapture(asked);
+    if (central) context.notify(plainText(describeMove(central, request.root)));
     const capture = await planCapture(request);
 
-    const planned = heldInMemory(readWorkingTree(root, [...capture.edits.keys()]));
+    const planned = heldInMemory(readWorkingTree(request.root, [...capture.edits.keys()]));
     const shown = interactive && capture.edits.size > 0;
     if (shown && !(await confirmEvidence(capture.preview))) {
       throw new ThymusError("Cancelled.", "Nothing was changed.");
     }
-    applyEdits(root, capture.edits, planned);
+    applyEdits(request.root, capture.edits, planned);
     const json = {
       incident_id: capture.incidentId,
       outcome: capture.outcome,
       call: position,
       files: [...capture.edits.keys()],
+      central: central ? { source: central.source, checkout: request.root } : null,
       diagnosis: capture.outcome === "new" ? capture.diagnosis : null,
       recurrence_reason: capture.outcome === "recurrence" ? capture.reason : null,
     };
@@ -101,6 +105,11 @@ export const command = defineCommand<Options, [target: string | undefined]>({
     };
   },
 });
+
+function describeMove({ source, isBehind }: NonNullable<Placed["central"]>, checkout: string): string {
+  const behind = isBehind ? " It could not be brought up to date." : "";
+  return `That stop is by a policy of ${source}, so it is recorded in a checkout of that repository, ${checkout}.${behind} "thymus propose" takes it from there, for all who can read ${source}.`;
+}
 
 function parseOrdinal(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);

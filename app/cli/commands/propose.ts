@@ -1,7 +1,9 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import { isSuggestionId } from "../../core/suggestions/suggestion.ts";
+import { findCentralIncident } from "../../flows/proposals/central-capture.ts";
 import { loadIncidentMatter, loadSentenceMatter } from "../../flows/proposals/propose-fix.ts";
 import { loadSuggestion } from "../../flows/suggestions/suggest.ts";
+import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 import { configureProposal, type ProposeOptions } from "../propose/options.ts";
 import { runProposal } from "../propose/run.ts";
@@ -32,7 +34,12 @@ export const command = defineCommand<
       return proposeSuggestion(context, options, await loadSuggestion(searchOf(context, sessions), target));
     }
     if (target !== undefined && rule === undefined) {
-      return runProposal(context, options, (proposing, working) =>
+      const central = await findCentralIncident(context, target);
+      if (central)
+        context.notify(
+          plainText(`This is an incident of ${central.source}, so its fix is proposed from ${central.root}.`),
+        );
+      return runProposal(context, { ...options, checkout: central?.root }, (proposing, working) =>
         loadIncidentMatter(proposing, working, target),
       );
     }

@@ -30,6 +30,8 @@ export interface ProposeOptions extends Guidance {
   dryRun?: boolean;
   with?: string;
   timeout: string;
+  /** Where to propose, if not here. No flag sets it, and paths that the person typed stay relative to here. */
+  checkout?: string;
   from?: string;
   exam?: string;
   brief?: BriefRole;

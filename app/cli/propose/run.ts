@@ -42,7 +42,7 @@ export async function runProposal(
   load: (proposing: Proposing, working: Snapshot) => Promise<Matter>,
   ready?: DraftSource,
 ): Promise<Outcome> {
-  const { root, snapshot: working } = loadWorkingSnapshot(context.cwd);
+  const { root, snapshot: working } = loadWorkingSnapshot(options.checkout ?? context.cwd);
   const publish = options.pr && !options.dryRun && !options.brief;
   const proposing = { root, env: context.env, now: context.now, publish };
   const matter = await load(proposing, working);

@@ -7,6 +7,7 @@ export function isCovered({ ref }: Pick<ControlName, "ref">, central: Central): 
   const twin = central.controls.get(inheritedKey(ref));
   if (!twin) return false;
   const { rollout, expires_at: expiry } = twin.record;
-  const isWhole = Object.keys(rollout.scope ?? {}).length === 0 && twin.inherited?.exceptions.every(isPause) === true;
+  const isWhole =
+    Object.keys(rollout.scope ?? {}).length === 0 && twin.inherited?.exceptions.every(isPause) === true;
   return rollout.stage === "enforced" && isWhole && expiry === undefined;
 }

@@ -29,7 +29,8 @@ export async function observeOffers(watched: Watched, snapshot: Snapshot): Promi
     if (!(thrown instanceof GitHubError) || thrown instanceof RateLimitError) throw thrown;
     return unknown(thrown.message);
   }
-  if (central?.commit === undefined) return unknown(`${snapshot.config.extends} could not be read from here.`);
+  if (central?.commit === undefined)
+    return unknown(`${snapshot.config.extends} could not be read from here.`);
   if (!central.confidential)
     return {
       central,

@@ -201,12 +201,6 @@ function defaultConstraint(
   const id = control?.kind === "policy" ? parseConstraintRef(control.record.constraint_id).id : undefined;
   const behindStop = known.find(({ constraint_id }) => constraint_id === id);
   if (behindStop) return behindStop;
-  if (kind === "false_block" && stop?.source !== undefined) {
-    throw new ThymusError(
-      `${stop.policy} comes from ${stop.source}, so its false blocks are recorded there.`,
-      'In a clone of it, run "thymus capture FILE --call N --kind false_block" on this session\'s transcript.',
-    );
-  }
   if (kind === "false_block") {
     const hint = "Pull the default branch. If a local try or a limit stopped it, no incident is needed.";
     throw new ThymusError("No policy in this checkout stops that call.", hint);
