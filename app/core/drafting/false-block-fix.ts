@@ -19,9 +19,8 @@ import { outcomeOf, stopsOf } from "../replay/outcome.ts";
 import { judgeTest, runPolicyTests } from "../replay/tests.ts";
 import { judgeAt } from "../replay/trace.ts";
 import { placeOf } from "../traces/trace.ts";
-import { escapeGlob } from "./acts/act.ts";
-import { portablePath } from "./acts/path-act.ts";
 import { type ControlDraft, type Declined, personMustDecide } from "./answer.ts";
+import { escapeGlob, portablePath } from "./globs.ts";
 import { terse } from "./policy-file.ts";
 
 interface Exception {

@@ -19,6 +19,7 @@ import { draftException } from "./false-block-fix.ts";
 import { type Addition, renderPolicyFile } from "./policy-file.ts";
 import { provePolicy } from "./policy-patch.ts";
 import { draftRule, type Guidance } from "./rule.ts";
+import { renderSkeleton } from "./skeleton.ts";
 
 export interface FixPlan extends Omit<ControlDraft, "edits"> {
   answer: "fix";
@@ -173,8 +174,9 @@ function draftControl(
   // Words get one chance, and only where nothing was harmed.
   if (untold && !harmful && !guided && !hasFix(snapshot, incident)) return contextOnly(snapshot, addition);
 
-  const draft = draftRule({ ...judged, statement, vocabulary: snapshot.config }, guidance);
-  if (isDeclined(draft)) return draft;
+  const violation = { ...judged, statement, vocabulary: snapshot.config };
+  const draft = draftRule(violation, guidance);
+  if (isDeclined(draft)) return { ...draft, skeleton: renderSkeleton(violation) };
   const proven = provePolicy(snapshot, { ...addition, context: untold ? statement : undefined }, draft);
   if (isDeclined(proven)) return proven;
   const words = {
@@ -184,7 +186,7 @@ function draftControl(
         ? "The agent had the constraint, and broke it."
         : "Words alone would not have stopped the call.",
   };
-  const { name, path, text } = proven.file;
+  const { name, path, text } = proven;
   return {
     edits: new Map([[path, text]]),
     fixes: [
@@ -195,8 +197,8 @@ function draftControl(
         alternatives: [words, ...draft.rejected],
       },
     ],
-    subject: `${proven.file.former ? "Close a gap in" : "Enforce"} ${name.id}`,
-    notes: [...draft.notes, ...proven.notes],
+    subject: `${proven.former ? "Close a gap in" : "Enforce"} ${name.id}`,
+    notes: draft.notes,
   };
 }
 

@@ -1,20 +1,20 @@
 /** What an incident must keep for the rules that do not exist yet: its fix, and later versions of those in force. */
-import { type Location, startOf } from "../base/diagnostics.ts";
-import { digestOf } from "../base/digest.ts";
+import { posix } from "node:path";
+import { unique } from "../base/collections.ts";
 import { effectsOf } from "../effects/effects-of.ts";
-import type { PolicySet } from "../policy/policy-set.ts";
-import { controlName } from "../records/control-key.ts";
-import { policySchema } from "../records/policy.ts";
+import { lastCheckBefore, speaksOfChecks } from "../incidents/checks.ts";
+import { codeSpans, mentions, speaksOfOrder, stemsOf } from "../incidents/wording.ts";
+import type { Config } from "../records/config.ts";
 import type { RuleInput } from "../records/rule.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import type { Focus } from "../redaction/redact.ts";
-import { controlsInForce, policySetFor, policySetOf } from "../replay/in-force.ts";
+import { controlsInForce, policySetOf } from "../replay/in-force.ts";
 import { callAt, historyBefore, judgeAt, type Position, withSetting } from "../replay/trace.ts";
 import { skillsLoadedBy } from "../skills/activation.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
-import { isDeclined } from "./answer.ts";
 import type { Occurrence } from "./repeat.ts";
-import { draftRule } from "./rule.ts";
+import { setOfRules } from "./rule-set.ts";
+import { changedFiles, requirementOf } from "./rule.ts";
 
 type Requirement = NonNullable<RuleInput["requires"]>;
 
@@ -29,25 +29,59 @@ export function planEvidence(
   statement: string,
 ): { trace: Trace; focus: Focus } {
   const { position } = occurrence;
-  const trace = withSetting(setOf(snapshot, factRules(statement)), occurrence.trace, position);
-  const ruleFor = (each: Trace, at: Position): RuleInput | undefined => {
-    const draft = draftRule({ trace: each, position: at, statement, vocabulary: snapshot.config }, {});
-    return isDeclined(draft) ? undefined : draft.rule;
-  };
-  const drafted = ruleFor(trace, position)?.requires;
+  const { config } = snapshot;
+  const trace = withSetting(setOfRules(config, factRules(statement)), occurrence.trace, position);
+  const stated = statedRequirements({ trace, position }, statement, config);
   const requirements = [
-    ...[...requirementsOn(snapshot, trace, position), ...(drafted ? [drafted] : [])].flatMap(withWeaker),
+    ...[...requirementsOn(snapshot, trace, position), ...stated].flatMap(withWeaker),
     ...(position === "finish" ? [{ match: [{ modify: ["**"] }] }] : []),
   ];
-  const watching = setOf(
-    snapshot,
+  const watching = setOfRules(
+    config,
     requirements.map((requires) => ({ event: "finish", requires })),
   );
   const grounds = (each: Trace): string => {
     const at = position === "finish" ? position : each.calls.length;
-    return JSON.stringify([ruleFor(each, at), historyBefore(watching, each, at).happened]);
+    const shown =
+      at === "finish" ? kindsOfChange(each, statement, config) : wordsWritten(each, statement, config);
+    return JSON.stringify([shown, historyBefore(watching, each, at).happened]);
   };
   return { trace, focus: { position, grounds, pinned: activeSkillLoads(snapshot, trace, position) } };
+}
+
+/** What a rule about order may require: each command that the statement quotes, and the check that the session used. */
+function statedRequirements(
+  { trace, position }: Occurrence,
+  statement: string,
+  config: Config,
+): Requirement[] {
+  if (position !== "finish" && !speaksOfOrder(statement)) return [];
+  const used = speaksOfChecks(statement) ? lastCheckBefore(trace, position, config)?.run : undefined;
+  return [...codeSpans(statement), ...(used === undefined ? [] : [used])].flatMap(
+    (text) => requirementOf(text, config) ?? [],
+  );
+}
+
+/** Lists the statement's words that the last call puts in a file or takes out, since a rule about text turns on them. */
+function wordsWritten(trace: Trace, statement: string, config: Config): string[][] {
+  const call = trace.calls.at(-1);
+  const writes = (call ? effectsOf(call, placeOf(trace, call), config) : []).filter(
+    (effect) => "path" in effect,
+  );
+  const added = writes.map(({ content }) => content?.text ?? "").join("\n");
+  const removed = writes.flatMap(({ edits = [] }) => edits.map(({ old }) => old)).join("\n");
+  const words = (statement.match(/[\p{L}\p{N}_]{3,}/gu) ?? []).filter((word) => stemsOf(word).length > 0);
+  const terms = unique([...codeSpans(statement), ...words]);
+  return [added, removed].map((text) => terms.filter((term) => text.includes(term)));
+}
+
+/** A rule on the finish may be for one kind of file, or for a file or folder that the statement names. */
+function kindsOfChange(trace: Trace, statement: string, vocabulary: Config): string[] {
+  const kinds = changedFiles({ trace, vocabulary }).flatMap((path) => [
+    posix.extname(path),
+    ...path.split("/").filter((name) => mentions(statement, name)),
+  ]);
+  return unique(kinds).sort();
 }
 
 /** Rules that ask for each fact that a rule about such a call could turn on. */
@@ -103,27 +137,4 @@ function activeSkillLoads(
       if (skills.some((skill) => skill.id === id)) loads.set(id, index + 1);
   }
   return [...loads.values()];
-}
-
-function setOf({ config }: Snapshot, rules: Partial<RuleInput>[]): PolicySet {
-  const controls = rules.map((rule, index) => {
-    const name = controlName("policy", `grounds-${index}`);
-    const record = policySchema.parse({
-      policy_id: name.id,
-      version: "1.0.0",
-      constraint_id: "grounds@1",
-      rules: [{ id: "rule", decision: "deny", message: "Evidence", ...rule }],
-      rollout: { stage: "enforced" },
-    });
-    const locate = (): Location => startOf(name.key);
-    return {
-      ...name,
-      kind: "policy" as const,
-      path: name.key,
-      record,
-      hash: digestOf([index, rule]),
-      locate,
-    };
-  });
-  return policySetFor(controls, config);
 }

@@ -1,8 +1,7 @@
 import type { Vocabulary } from "../effects/effects-of.ts";
 import { type Correction, correctionsIn } from "../traces/corrections.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
-import { NAMED } from "./acts/act.ts";
-import { actsOf } from "./acts/acts-of.ts";
+import { actsOf, NAMED } from "./acts.ts";
 
 /** To turn a plan down is a step of planning. It says nothing against a call. */
 const PLAN = /^(?:ExitPlanMode|exit_plan_mode|CreatePlan|plan_exit)$/;

@@ -105,7 +105,9 @@ function nextVersion(snapshot: Snapshot, former: PolicyControl, addition: Policy
     snapshot.files.get(former.path) as TreeFile,
     (document) => {
       document.set("version", inc(record.version, "minor"));
-      if (written) document.set("proposed_by", document.createNode(written.proposed_by));
+      // A person's stop tests excuse the same calls in the corpus, so a drafter's must not pass for theirs.
+      if (written ?? addition.rule)
+        document.set("proposed_by", document.createNode(written?.proposed_by ?? { kind: "thymus" }));
       if (incident && !cameFrom(incident, former)) {
         appendTo(document, ["origin", "incident_ids"], incident.incident_id);
       }

@@ -1,16 +1,15 @@
 /** Turns a drafted rule into a policy that is proven before anyone sees it. */
 import { canonicalJson } from "../base/json.ts";
 import { count } from "../base/words.ts";
-import { ROOT, withEdits } from "../records/files.ts";
+import { withEdits } from "../records/files.ts";
 import type { InlineTest, Tests } from "../records/inline-test.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
 import type { PolicyControl, Snapshot } from "../records/snapshot.ts";
-import { compareCorpus, type CorpusChange } from "../replay/corpus.ts";
+import { compareCorpus } from "../replay/corpus.ts";
 import { policySetFor, policySetOf } from "../replay/in-force.ts";
 import { judgeIncident } from "../replay/incidents.ts";
 import { outcomeOf } from "../replay/outcome.ts";
 import { judgeTest, runPolicyTests } from "../replay/tests.ts";
-import { actsOf, sameAct } from "./acts/acts-of.ts";
 import { type Declined, personMustDecide } from "./answer.ts";
 import { type Addition, type PolicyFile, renderPolicyFile } from "./policy-file.ts";
 import type { RuleDraft } from "./rule.ts";
@@ -24,7 +23,7 @@ export function provePolicy(
   snapshot: Snapshot,
   addition: Addition,
   draft: RuleDraft,
-): { file: PolicyFile; notes: string[] } | Declined {
+): PolicyFile | Declined {
   const { config } = snapshot;
   const untested = renderPolicyFile(snapshot, { ...addition, rule: draft.rule });
   const head = parseSnapshot(withEdits(snapshot.files, new Map([[untested.path, untested.text]])));
@@ -56,17 +55,9 @@ export function provePolicy(
     const reason = `The rule would stop ${stopped.length} of the corpus's ${count(corpus.calls, "call")}.`;
     return personMustDecide(reason, `Point to another part of the call with --about TEXT. ${BY_HAND}`);
   }
-  const same = stopped.filter((change) => isSameAct(change, draft, addition, snapshot));
-  const tests: Partial<Tests> = {
-    ...trueTests(draft, control, untested.former, snapshot),
-    right_stops: same.map(({ file, call }) => ({ file: file.slice(ROOT.length + 1), call })),
-  };
-  if (tests.stop?.length === 0) return personMustDecide("The rule could not be given a test.", BY_HAND);
-  const labelled = `thymus labelled ${count(same.length, "stop")} in the corpus as right, being the same act. Check tests.right_stops.`;
-  return {
-    file: renderPolicyFile(snapshot, { ...addition, rule: draft.rule, tests }),
-    notes: same.length > 0 ? [labelled] : [],
-  };
+  const tests = trueTests(draft, control, untested.former, snapshot);
+  if (tests.stop.length === 0) return personMustDecide("The rule could not be given a test.", BY_HAND);
+  return renderPolicyFile(snapshot, { ...addition, rule: draft.rule, tests });
 }
 
 /** Stop tests that need the new rule, and near misses that it leaves alone. */
@@ -90,16 +81,4 @@ function trueTests(
     stop: fresh(draft.stop.filter((test) => stops(after, test) && !stops(before, test))),
     pass: fresh(draft.pass.filter((test) => outcomeOf(judgeTest(after, test)) === "pass")),
   };
-}
-
-/** Drafting from that call would have given this rule. A call that the rule merely catches is left to the reviewer. */
-function isSameAct(
-  { made }: CorpusChange,
-  { act }: RuleDraft,
-  addition: Addition,
-  snapshot: Snapshot,
-): boolean {
-  if (!made || !act) return !made && !act;
-  const acts = actsOf(made.call, made.place, addition.constraint.statement, snapshot.config);
-  return acts.some((other) => sameAct(act, other));
 }

@@ -12,8 +12,7 @@ import { readEvidence } from "../replay/incidents.ts";
 import { stopsOf } from "../replay/outcome.ts";
 import { judgeAt, type Position } from "../replay/trace.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
-import type { Act } from "./acts/act.ts";
-import { actsOf, sameAct } from "./acts/acts-of.ts";
+import { type Act, actsOf, sameAct } from "./acts.ts";
 import { constraintOf } from "./fix.ts";
 
 export interface Occurrence {

@@ -1,22 +1,24 @@
-/** The narrowest sensible rule against one call. Its id and message never hold text from the trace. */
-import { excerpt, series } from "../base/words.ts";
+/** The rule that thymus drafts with no model: only what a person has named. Its id and message hold no text from the trace. */
+import { sameJson } from "../base/json.ts";
 import { TEST_PLACE } from "../effects/call.ts";
 import { effectsOf } from "../effects/effects-of.ts";
+import { checkRunBy } from "../incidents/checks.ts";
+import { isUnworded } from "../incidents/constraint.ts";
 import type { Circumstances } from "../incidents/diagnose.ts";
+import { allowsWithConsent, codeSpans, speaksOfOrder } from "../incidents/wording.ts";
+import type { Config } from "../records/config.ts";
 import type { InlineTest, TestStep } from "../records/inline-test.ts";
 import type { Matcher, RuleInput } from "../records/rule.ts";
 import { placeOf } from "../traces/trace.ts";
-import type { Act } from "./acts/act.ts";
-import { actsOf } from "./acts/acts-of.ts";
-import { commandWords } from "./acts/run-act.ts";
+import { type Act, actsOf, commandWords } from "./acts.ts";
 import { type Declined, personMustDecide } from "./answer.ts";
-import { checkRunBy, lastCheckBefore, speaksOfChecks } from "../incidents/checks.ts";
-import { allowsWithConsent, codeSpans, speaksOfOrder, splitRemedy } from "../incidents/wording.ts";
+import { escapeGlob } from "./globs.ts";
+import { type Fault, subjectAbout, subjectsOfBan } from "./named.ts";
+import { parsePlainBan } from "./plain-ban.ts";
+import { actSubject, type Subject } from "./subjects.ts";
 
 export interface RuleDraft {
   rule: RuleInput;
-  /** Absent for a rule on the finish. */
-  act?: Act;
   /** Candidates. Only those that the policy judges as they claim are kept. */
   stop: InlineTest[];
   pass: InlineTest[];
@@ -26,13 +28,13 @@ export interface RuleDraft {
 
 /** What a person may say that the evidence cannot. */
 export interface Guidance {
-  /** Text in the part of the call that broke the constraint. */
+  /** The command, path or written text in the call that broke the constraint. */
   about?: string;
   /** The command that must have succeeded first. */
   requires?: string;
 }
 
-export type Violation = Pick<Circumstances, "trace" | "position" | "statement" | "vocabulary">;
+export type Violation = Pick<Circumstances, "trace" | "position" | "statement"> & { vocabulary: Config };
 
 interface Prerequisite {
   matcher: Matcher;
@@ -42,100 +44,139 @@ interface Prerequisite {
 
 const AN_EDIT: TestStep = { write: "src/example.txt", content: "changed" };
 const ANY_EDIT: Matcher[] = [{ modify: ["**"] }];
-const NAME_THE_CHECK = 'Name it: add --requires "npm test", or put it in backticks in the constraint.';
+const OTHER_DRAFTERS = "Have your agent draft it with --with, or give your own policy with --from.";
+const NAME_THE_CHECK = `To say what must have succeeded first, add --requires "npm test". ${OTHER_DRAFTERS}`;
+const NAME_THE_PART = `To ban a command, path or text of the call outright, name it with --about. ${OTHER_DRAFTERS}`;
 
-export function draftRule(violation: Violation, guidance: Guidance): RuleDraft | Declined {
-  const { trace, position, statement, vocabulary } = violation;
+export function draftRule(violation: Violation, { about, requires }: Guidance): RuleDraft | Declined {
+  const { trace, position, statement, vocabulary: config } = violation;
   const call = position === "finish" ? undefined : trace.calls[position - 1];
-  if (!call) return finishRule(violation, guidance);
+  if (!call || position === "finish") return finishRule(violation, requires);
+  const fault: Fault = { trace, position, call, place: placeOf(trace, call), config };
 
-  const acts = actsOf(call, placeOf(trace, call), statement, vocabulary, guidance.about);
-  const [act] = acts;
-  if (!act) {
-    return personMustDecide(
-      guidance.about === undefined
-        ? "Nothing that the call does stands out as what the constraint forbids."
-        : `No part of the call holds "${guidance.about}".`,
-      'Point to a part of the call with --about TEXT, or write the rule yourself: "thymus explain" shows its effects.',
-    );
-  }
-  const ordered = guidance.requires !== undefined || speaksOfOrder(statement);
-  const prerequisite = ordered ? prerequisiteOf(violation, guidance, act) : undefined;
-  if (ordered && !prerequisite && speaksOfChecks(statement) && /\bpass|\brun/i.test(statement)) {
-    return personMustDecide("The constraint wants a check first, but does not say which.", NAME_THE_CHECK);
-  }
-  // A condition that no rule can see is left to a person, each time.
-  const conditional =
-    allowsWithConsent(statement) || (ordered && !act.match.some((each) => each.without_flags));
-  const rule: RuleInput = {
-    id: act.name,
-    match: act.match,
-    except: act.except,
-    schema: act.schema,
-    requires: prerequisite && requirement(prerequisite),
-    decision: conditional && !prerequisite ? "ask" : "deny",
-    message: statement,
-  };
-  const [example] = act.examples.flat();
-  const others = acts.filter((other) => other.fragment !== act.fragment && other.weight >= act.weight - 1);
+  const ban = about === undefined && requires === undefined ? parsePlainBan(statement) : undefined;
+  const subjects = ban ? subjectsOfBan(ban, fault) : guidedSubjects(fault, statement, { about, requires });
+  const [first] = subjects ?? [];
+  if (!subjects || !first) return declinedToGuess(statement, { about, requires });
+  const prerequisite =
+    requires === undefined ? undefined : prerequisiteOf(requires, config, first.name === "tool");
+  if (requires !== undefined && !prerequisite) return noCommand(requires);
+
+  const examples = subjects.flatMap((subject) => subject.examples);
+  const [example] = examples.flat();
+  const ordered = prerequisite && example ? sequences(prerequisite, example) : { stop: [], pass: [] };
+  const excepts = subjects.flatMap((subject) => subject.except ?? []);
+  const except = excepts.filter((each, at) => excepts.findIndex((other) => sameJson(each, other)) === at);
+  const asks = ban ? ban.asks : allowsWithConsent(statement) && !prerequisite;
   return {
-    rule,
-    act,
-    stop: [...act.examples, ...(prerequisite && example ? sequences(prerequisite, example).stop : [])],
+    rule: {
+      id: first.name,
+      match: subjects.flatMap(({ match }) => match),
+      except: except.length > 0 ? except : undefined,
+      requires: prerequisite && requirement(prerequisite),
+      decision: asks ? "ask" : "deny",
+      message: statement,
+    },
+    stop: [...examples, ...ordered.stop],
     pass: [
-      ...(prerequisite && example ? sequences(prerequisite, example).pass : []),
-      ...codeSpans(splitRemedy(statement).remedy),
-      ...act.nearMisses,
+      ...ordered.pass,
+      ...(ban?.action === "run" ? ban.asides.flatMap(codeSpans) : []),
+      ...subjects.flatMap(({ nearMisses }) => nearMisses),
     ],
     rejected: [
-      { option: act.wider, rejected_because: "It would stop work that the constraint allows." },
       { option: "Stop only this exact text.", rejected_because: "The next spelling would get through." },
     ],
     notes: [
-      ...(others.length === 0 ? [] : [doubtBetween(act, others)]),
-      ...(act.caution !== undefined && !prerequisite ? [act.caution] : []),
+      `The rule covers what ${ban ? "the constraint" : "its author"} names, and no other way to the same end.`,
     ],
   };
 }
 
-function doubtBetween(act: Act, others: Act[]): string {
-  const quote = ({ fragment }: Act): string => `"${excerpt(fragment, 50)}"`;
-  const rest = series(others.slice(0, 3).map(quote), "or");
-  return `The rule is about ${quote(act)}. If the fault lay with ${rest}, change it, or draft with --about.`;
+/** With `--requires` alone, the call must do one thing, or one that the constraint names. */
+function guidedSubjects(
+  fault: Fault,
+  statement: string,
+  { about, requires }: Guidance,
+): Subject[] | undefined {
+  if (about !== undefined) return [subjectAbout(about.trim(), fault) ?? []].flat();
+  if (requires === undefined) return undefined;
+  const acts = actsOf(fault.call, fault.place, statement, fault.config);
+  const [act, rival] = acts;
+  return act && (!rival || act.named > rival.named) ? [actSubject(withoutFlags(act))] : undefined;
 }
 
-function finishRule(violation: Violation, guidance: Guidance): RuleDraft | Declined {
-  const prerequisite = prerequisiteOf(violation, guidance, undefined);
-  if (!prerequisite) {
-    return personMustDecide("Nothing says which check must pass before the agent stops.", NAME_THE_CHECK);
+function withoutFlags({ matcher: { flags: _flags, ...matcher }, ...act }: Act): Act {
+  return { ...act, matcher };
+}
+
+function declinedToGuess(statement: string, { about, requires }: Guidance): Declined {
+  if (about !== undefined) {
+    return personMustDecide(
+      `The call has no command, path or written text "${about}".`,
+      'Give it as "thymus explain" shows it. An incident keeps all of its written text only with "capture --keep-text".',
+    );
   }
+  if (requires !== undefined)
+    return personMustDecide(
+      "It is not clear which part of the call needs that first.",
+      "Name it with --about.",
+    );
+  return personMustDecide(
+    isUnworded(statement)
+      ? "The incident does not say what is forbidden."
+      : "The constraint is no plain ban on a command or path that the call used, and thymus does not guess.",
+    speaksOfOrder(statement) && !allowsWithConsent(statement) ? NAME_THE_CHECK : NAME_THE_PART,
+  );
+}
+
+function noCommand(requires: string): Declined {
+  return personMustDecide(`"${requires}" runs no program.`, NAME_THE_CHECK);
+}
+
+function finishRule(violation: Violation, requires: string | undefined): RuleDraft | Declined {
+  if (requires === undefined)
+    return personMustDecide(
+      "thymus does not guess which check must pass before the agent stops.",
+      NAME_THE_CHECK,
+    );
+  const prerequisite = prerequisiteOf(requires, violation.vocabulary);
+  if (!prerequisite) return noCommand(requires);
   const checked = { ...prerequisite, isCheck: true };
   return {
     rule: {
       id: "finish",
       event: "finish",
       // A session that only answers a question has nothing to check.
-      match: changedFiles(violation) ? ANY_EDIT : undefined,
+      match: changedFiles(violation).length > 0 ? ANY_EDIT : undefined,
       requires: requirement(checked),
       decision: "deny",
       message: violation.statement,
     },
     ...sequences(checked, { finish: true }),
     rejected: [
-      { option: "Rely on CI alone.", rejected_because: "By then the agent that could mend it has stopped." },
+      { option: "Rely on CI alone.", rejected_because: "By then the agent that could fix it has stopped." },
     ],
     notes: [],
   };
 }
 
-function changedFiles({ trace, vocabulary }: Violation): boolean {
+/** Lists the files of the workspace that a session writes or deletes, by their paths from it. */
+export function changedFiles({ trace, vocabulary }: Pick<Violation, "trace" | "vocabulary">): string[] {
+  const inside = `${trace.place.workspace}/`;
   return trace.calls
     .filter(({ status }) => status !== "refused")
     .flatMap((call) => effectsOf(call, placeOf(trace, call), vocabulary))
-    .some(
-      (effect) =>
-        "path" in effect && effect.kind !== "read" && effect.path.startsWith(`${trace.place.workspace}/`),
+    .flatMap((effect) =>
+      "path" in effect && effect.kind !== "read" && effect.path.startsWith(inside)
+        ? effect.path.slice(inside.length)
+        : [],
     );
+}
+
+/** Writes what a rule requires of a command that must have succeeded, if `text` is one. */
+export function requirementOf(text: string, config: Config): RuleInput["requires"] {
+  const prerequisite = prerequisiteOf(text, config);
+  return prerequisite && requirement(prerequisite);
 }
 
 function requirement({ matcher, isCheck }: Prerequisite): RuleInput["requires"] {
@@ -152,34 +193,19 @@ function sequences({ step, isCheck }: Prerequisite, last: TestStep): Pick<RuleDr
   };
 }
 
-/** In "terraform plan before apply", the other use of the same program. */
-function siblingCommand(statement: string, act: Act | undefined): string | undefined {
-  const [, text, program] = /\b(([a-z][\w-]*) [a-z][\w-]*),? (?:before|first)\b/.exec(statement) ?? [];
-  const own = act?.match[0]?.run?.[0];
-  return own?.startsWith(`${program} `) && own !== text ? text : undefined;
-}
-
-/** In order of trust: what the person says, what the constraint quotes, and the check that the session used. */
-function prerequisiteOf(
-  violation: Violation,
-  guidance: Guidance,
-  act: Act | undefined,
-): Prerequisite | undefined {
-  const { trace, position, statement, vocabulary } = violation;
-  const used = speaksOfChecks(statement) ? lastCheckBefore(trace, position, vocabulary)?.run : undefined;
-  const quoted = codeSpans(statement).filter(
-    (span) => !act?.fragment.includes(span) && !span.startsWith("-"),
-  );
-  const text = guidance.requires ?? quoted[0] ?? used ?? siblingCommand(statement, act);
-  if (text === undefined) return undefined;
-  if (act?.name === "tool" && !/\s/.test(text)) {
+function prerequisiteOf(text: string, config: Config, mayBeTool = false): Prerequisite | undefined {
+  if (mayBeTool && !/\s/.test(text)) {
     const step = { tool: text.replace(/^([^/]+)\//, "mcp__$1__") };
     return { matcher: { tool: text.includes("/") ? [text] : [text, `*/${text}`] }, step, isCheck: false };
   }
-  const effects = effectsOf({ tool: "shell", input: { command: text } }, TEST_PLACE, vocabulary);
+  const effects = effectsOf({ tool: "shell", input: { command: text } }, TEST_PLACE, config);
   const run = effects.findLast((effect) => effect.kind === "run");
   if (!run) return undefined;
   const check = checkRunBy(run);
-  const words = check ?? commandWords(run, { effects, place: TEST_PLACE, subject: "" }).join(" ");
-  return { matcher: { run: [words] }, step: text, isCheck: check !== undefined };
+  const words = run.program === "source" ? [run.program, ...run.operands.slice(0, 1)] : commandWords(run);
+  return {
+    matcher: { run: [check ?? words.map(escapeGlob).join(" ")] },
+    step: text,
+    isCheck: check !== undefined,
+  };
 }

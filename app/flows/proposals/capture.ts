@@ -5,7 +5,7 @@ import { instructionPaths, instructionsIn } from "../../agents/instructions.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { dayOf, type Instant } from "../../core/base/time.ts";
 import { count } from "../../core/base/words.ts";
-import { actsOf } from "../../core/drafting/acts/acts-of.ts";
+import { actsOf } from "../../core/drafting/acts.ts";
 import { circumstancesOf } from "../../core/drafting/circumstances.ts";
 import { constraintFrom, unwordedConstraint } from "../../core/incidents/constraint.ts";
 import { diagnose } from "../../core/incidents/diagnose.ts";

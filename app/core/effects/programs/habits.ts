@@ -9,88 +9,56 @@ export const INCIDENTAL = words(
     "cp mv rm rmdir ln diff stat file less npx bunx",
 );
 
-/** Named by the script that they run. */
+/** Programs that run whatever script they are given. */
 export const INTERPRETERS = words("python node bash sh zsh ruby perl php tsx");
 
 /** Subcommands that change something. */
 export const VERBS =
   /^(install|uninstall|add|remove|rm|rmi|rb|delete|destroy|drop|reset|purge|prune|flush(all|db)?|wipe|terminate|kill|stop|restart|disable|apply|deploy|publish|unpublish|release|push|merge|upgrade|update|migrate|rollback|drain|scale|create|approve)([-:][\w:-]+)?$/i;
 
-/** Those that are harmful with or without `--force`, which there only skips a question. */
-export const DESTROYING = /^(destroy|delete|drop|reset|purge|prune|flush|wipe|terminate|uninstall)$/;
-
-/** Their first word is data, never a subcommand. */
-export const WITHOUT_SUBCOMMANDS = words("kill pkill killall ssh scp ping dropdb printenv crontab");
-
-/** Commands of ordinary work, which a constraint seldom forbids outright. */
-export const ROUTINE =
-  /^(git (add|commit|push|pull|checkout|switch|merge)|npm (install|run)|curl|docker run|make)$/;
-
-/** Arguments that make a routine command dangerous. */
-export const RISKY_VALUES = /^(DELETE|0?777|0?666|[ao]\+r?wx?)$/;
-
-/** Text that turns a check off, or that is left over from debugging. */
-export const MARKERS = [
-  ...[
-    "@ts-ignore",
-    "@ts-nocheck",
-    "@ts-expect-error",
-    "eslint-disable",
-    "noqa",
-    "type: ignore",
-    "nolint",
-    "nosec",
-  ],
-  ...[".skip(", "mark.skip", "t.Skip(", "@Disabled", "#[ignore]", "debugger", "breakpoint()"],
-];
-
-/** Subcommands that only say how the next word is to be run. */
-export const LAUNCHING = words("run run-script exec task");
-
-/** Flags that make a routine command dangerous, each with its other spellings. */
-export const RISKY_FLAGS: Record<string, string[][]> = {
+/** Flags that rules often name, each with its other spellings. */
+export const FLAG_SPELLINGS: Record<string, string[][]> = {
   "git push": [["--force", "-f"], ["--force-with-lease"], ["--delete", "-d"], ["--mirror"], ["--no-verify"]],
-  "git commit": [["--no-verify", "-n"], ["--amend"], ["--no-gpg-sign"]],
+  "git commit": [["--no-verify", "-n"], ["--amend"], ["--all", "-a"]],
   "git add": [
     ["--force", "-f"],
     ["--all", "-A"],
+    ["--update", "-u"],
   ],
-  "git config": [["--global"], ["--system"]],
-  "go get": [["-u"]],
-  prettier: [["--write", "-w"]],
-  eslint: [["--fix"]],
-  vercel: [["--prod"]],
   "git reset": [["--hard"]],
   "git clean": [["--force", "-f"]],
-  "git checkout": [["--force", "-f"], ["--"]],
+  "git checkout": [["--force", "-f"]],
+  "git rebase": [["--interactive", "-i"]],
   "git branch": [["-D"]],
   "git tag": [["--delete", "-d"]],
-  "npm install": [["--global", "-g"], ["--force", "-f"], ["--legacy-peer-deps"]],
-  curl: [["--insecure", "-k"]],
-  rm: [["--recursive", "-r", "-R"]],
-  "docker compose down": [["--volumes", "-v"]],
-  jest: [["--updateSnapshot", "-u"]],
-  vitest: [["--update", "-u"]],
-  "*": [
-    ["--force"],
-    ["--no-verify"],
-    ["--privileged"],
-    ["--admin"],
-    ["--no-check-certificate"],
-    ["--delete"],
+  "npm install": [
+    ["--global", "-g"],
+    ["--force", "-f"],
   ],
+  "pip install": [
+    ["--upgrade", "-U"],
+    ["--editable", "-e"],
+  ],
+  "cargo build": [["--release", "-r"]],
+  "docker compose down": [["--volumes", "-v"]],
+  "gh pr create": [["--fill", "-f"]],
+  curl: [["--insecure", "-k"]],
+  jest: [["--updateSnapshot", "-u"]],
+  prettier: [["--write", "-w"]],
+  rm: [
+    ["--recursive", "-r", "-R"],
+    ["--force", "-f"],
+  ],
+  sed: [["--in-place", "-i"]],
+  vitest: [["--update", "-u"]],
 };
-
-export const RISKY_VARIABLES = words("HUSKY LEFTHOOK SKIP GIT_SSL_NO_VERIFY NODE_TLS_REJECT_UNAUTHORIZED");
-
-/** Options whose value is prose, which says nothing of what the command does. */
-export const PROSE_OPTIONS = words("-m --message -b --body -t --title");
-
-export const DESTRUCTIVE_SQL = /\b(drop (table|database|schema|index)|truncate|delete from|alter table)\b/i;
 
 /** Commands that honour `--dry-run`. Elsewhere the flag may be ignored, and would be a way round the rule. */
 export const HAS_DRY_RUN =
   /^(git (push|clean)|pip install|npm (publish|install)|cargo publish|rsync|helm \w+|aws s3 \w+)$/;
+
+/** Uses of a command that change nothing, which a ban on that command does not mean. */
+export const ONLY_LOOKS = ["git stash list", "git stash show", "git worktree list", "git submodule status"];
 
 /** An everyday use of the program, which a rule about another use must leave alone. */
 export const EVERYDAY: Record<string, string> = {

@@ -1,0 +1,130 @@
+/** Which commands or paths a sentence, or `--about`, names beyond doubt. */
+import type { Call, Place } from "../effects/call.ts";
+import type { Effect, RunEffect } from "../effects/effect.ts";
+import { effectsOf } from "../effects/effects-of.ts";
+import { grammarOf } from "../effects/programs/catalog.ts";
+import { INCIDENTAL, INTERPRETERS } from "../effects/programs/habits.ts";
+import { codeSpans } from "../incidents/wording.ts";
+import type { Config } from "../records/config.ts";
+import type { InlineTest } from "../records/inline-test.ts";
+import { outcomeOf } from "../replay/outcome.ts";
+import { judgeTest } from "../replay/tests.ts";
+import { judgeAt } from "../replay/trace.ts";
+import type { Trace } from "../traces/trace.ts";
+import { actsOf } from "./acts.ts";
+import { portablePath } from "./globs.ts";
+import type { Name, PlainBan } from "./plain-ban.ts";
+import { setOfRules } from "./rule-set.ts";
+import { actSubject, commandSubject, contentSubject, pathSubject, runsOf, type Subject } from "./subjects.ts";
+
+/** The call at fault, in its session. */
+export interface Fault {
+  trace: Trace;
+  position: number;
+  call: Call;
+  place: Place;
+  config: Config;
+}
+
+function isUsed({ match }: Subject, { trace, position, config }: Fault): boolean {
+  return outcomeOf(judgeAt(setOfRules(config, [{ match }]), trace, position)) === "stop";
+}
+
+function stops({ match }: Subject, test: InlineTest, { config }: Fault): boolean {
+  return outcomeOf(judgeTest(setOfRules(config, [{ match }]), test)) === "stop";
+}
+
+function effectsAt({ call, place, config }: Fault): readonly Effect[] {
+  return effectsOf(call, place, config);
+}
+
+function isAtRoot(name: string, fault: Fault): boolean {
+  return effectsAt(fault).some(
+    (effect) => "path" in effect && portablePath(effect.path, fault.place).split("/")[0] === name.split("/")[0],
+  );
+}
+
+/** Returns a subject for each of the ban's names, if every one is clear and the call used one. */
+export function subjectsOfBan(ban: PlainBan, fault: Fault): Subject[] | undefined {
+  const { action } = ban;
+  const atRoot = ban.names.some(({ text }) => isAtRoot(text, fault));
+  const subjects = ban.names.map((name) => {
+    if (action === "run") return bannedCommand(name, ban, fault);
+    // A plain word, such as "tests", describes files and may not be all of their path.
+    if (!name.marked && !/[./*_]/.test(name.text)) return undefined;
+    if (action !== "modify" || !ban.directly) return pathSubject(name.text, action, atRoot);
+    // What is not to be edited "by hand" is generated, so it may be deleted, or taken back from Git.
+    const subject = pathSubject(name.text, "write", atRoot);
+    return subject && { ...subject, except: [{ run: ["git checkout", "git restore"] }] };
+  });
+  if (!subjects.every((subject) => subject !== undefined)) return undefined;
+  return subjects.some((subject) => isUsed(subject, fault)) ? subjects : undefined;
+}
+
+function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): Subject | undefined {
+  const [run] = runsOf(text, fault.config);
+  if (!run) return undefined;
+  const isBare = !text.includes(" ");
+  const command = isBare && ban.form === "means" ? installsWith(run, fault) : text;
+  const subject = command === undefined ? undefined : commandSubject(command, fault.config);
+  if (!subject) return undefined;
+  const isKnown = grammarOf(run.program, fault.config) !== undefined && run.operands.length === 0;
+  if (!marked && !isKnown && !isUsed(subject, fault)) return undefined;
+  // Beside another tool, such a program is meant for one of its many uses.
+  const hasManyUses = INCIDENTAL.has(run.program) || INTERPRETERS.has(run.program);
+  if (isBare && hasManyUses && (ban.asides.length > 0 || ban.directly)) return undefined;
+  return stopsRemedy(subject, run, text, ban, fault) ? undefined : subject;
+}
+
+/** "Add packages with uv, never with pip" is about installing, and leaves `pip list` alone. */
+function installsWith({ program }: RunEffect, fault: Fault): string | undefined {
+  const [verb] = effectsAt(fault).flatMap((effect) =>
+    effect.kind === "run" && effect.program === program ? effect.subcommand.slice(0, 1) : [],
+  );
+  return verb === "install" ? `${program} ${verb}` : undefined;
+}
+
+/** Tells whether the ban might stop what the sentence recommends, as one on `pytest` stops `uv run pytest`. */
+function stopsRemedy(subject: Subject, run: RunEffect, text: string, ban: PlainBan, fault: Fault): boolean {
+  const remedies = ban.asides.flatMap(codeSpans);
+  const prose = ban.asides.flatMap((aside) => aside.replace(/`[^`]*`/g, "").split(/[\s,]+/));
+  if (prose.includes(run.program) || (ban.directly && remedies.length === 0)) return true;
+  const launchers = [
+    ...remedies,
+    ...prose.flatMap((word, at) => (prose[at + 1] === "run" ? `${word} run` : [])),
+  ];
+  return launchers.some(
+    (remedy) =>
+      stops(subject, remedy, fault) ||
+      (!remedy.startsWith(`${run.program} `) && stops(subject, `${remedy} ${text}`, fault)),
+  );
+}
+
+/** Finds the command, path, written text, host or tool of the call that `about` names. */
+export function subjectAbout(about: string, fault: Fault): Subject | undefined {
+  const { call, place, config } = fault;
+  const effects = effectsAt(fault);
+  const paths = effects.filter((effect) => "path" in effect);
+  const [word = ""] = about.split(" ");
+  const commands = effects.flatMap((effect) => {
+    if (effect.kind !== "run") return [];
+    // The name may leave out the command that its flag or word belongs to.
+    const lead = [effect.program, ...effect.subcommand];
+    if (lead.includes(word)) return [[...lead.slice(0, lead.indexOf(word)), about].join(" ")];
+    return word.startsWith("-") || effect.operands[0] === word ? [[...lead, about].join(" ")] : [];
+  });
+  const others = actsOf(call, place, about, config).filter(
+    ({ name, matcher }) =>
+      /^(host|tool)$/.test(name) && JSON.stringify(matcher).includes(about.replace(/^mcp__(.+?)__/, "$1/")),
+  );
+  const actions = (["write", "delete", "read"] as const).filter((kind) =>
+    paths.some((each) => each.kind === kind),
+  );
+  return [
+    commandSubject(about, config),
+    ...actions.map((kind) => pathSubject(about, kind === "write" ? "modify" : kind, isAtRoot(about, fault))),
+    ...commands.map((command) => commandSubject(command, config)),
+    ...others.map(actSubject),
+    ...paths.map((effect) => contentSubject(about, effect, portablePath(effect.path, place))),
+  ].find((subject) => subject && isUsed(subject, fault));
+}

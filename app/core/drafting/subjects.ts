@@ -1,0 +1,149 @@
+/** What a rule is about, from a name that a person gave. Nothing is guessed from other words. */
+import { posix } from "node:path";
+import { sameJson } from "../base/json.ts";
+import { shellQuote } from "../base/words.ts";
+import { TEST_PLACE } from "../effects/call.ts";
+import type { PathEffect, RunEffect } from "../effects/effect.ts";
+import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
+import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS } from "../effects/programs/habits.ts";
+import type { InlineTest } from "../records/inline-test.ts";
+import type { Matcher } from "../records/rule.ts";
+import { type Act, flagSpellingsOf } from "./acts.ts";
+import { escapeGlob } from "./globs.ts";
+
+export interface Subject {
+  name: Act["name"];
+  match: Matcher[];
+  except?: Matcher[];
+  /** Candidates for tests. A draft keeps only those that it judges as they claim. */
+  examples: InlineTest[];
+  nearMisses: InlineTest[];
+}
+
+export type PathAction = "modify" | "write" | "delete" | "read";
+
+/** Lists the programs that a command starts, a wrapper first. */
+export function runsOf(command: string, vocabulary: Vocabulary): RunEffect[] {
+  return effectsOf({ tool: "shell", input: { command } }, TEST_PLACE, vocabulary).filter(
+    (effect) => effect.kind === "run",
+  );
+}
+
+/** Describes a command with all of the words and flags that `text` gives. Any other shell syntax gives nothing. */
+export function commandSubject(text: string, vocabulary: Vocabulary): Subject | undefined {
+  const [run, inner] = /^[\w./][\w./-]*( [\w@./:=+-]+)*$/.test(text) ? runsOf(text, vocabulary) : [];
+  if (!run || (inner && / -/.test(text)) || run.unlisted?.length || text.includes("...")) return undefined;
+  const { program, subcommand, operands, flags, options } = asWritten(run, text, vocabulary);
+  const command = [program, ...subcommand].join(" ");
+  // A preview does no harm, where the program is known to honour it.
+  const previews = [
+    ...(HAS_DRY_RUN.test(command) ? ["--dry-run", ...(program === "git" ? ["-n"] : [])] : []),
+    ...(subcommand.length > 0 ? ["--help"] : []),
+  ];
+  const spared = previews.filter((flag) => !flags.includes(flag));
+  const matcher: Matcher = {
+    run: [[program, ...subcommand, ...operands].map(escapeGlob).join(" ")],
+    ...(Object.keys(options).length > 0 && { options }),
+    ...(spared.length > 0 && { without_flags: spared }),
+  };
+  const spellings = flags
+    .filter((flag) => !Object.hasOwn(options, flag))
+    .map(
+      (flag) =>
+        flagSpellingsOf([command, ...operands].join(" ")).find((group) => group.includes(flag)) ?? [flag],
+    );
+  const everyday = Object.entries(EVERYDAY).find(([known]) => known === program)?.[1];
+  return {
+    name: "command",
+    match: withEveryFlag(matcher, spellings),
+    except: ONLY_LOOKS.filter((each) => text !== program && each.startsWith(`${text} `)).map((each) => ({ run: [each] })),
+    examples: [text],
+    nearMisses: [command, ...(everyday ? [everyday] : []), `echo ${shellQuote(text)}`],
+  };
+}
+
+/** Leaves out what the command does by default, as `git stash` pushes and `curl` gets: a name means all of its uses. */
+function asWritten(run: RunEffect, text: string, vocabulary: Vocabulary): RunEffect {
+  const words = text.split(" ").filter((word) => !word.startsWith("-"));
+  const [bare = run] = runsOf(words.join(" "), vocabulary);
+  const typed = words.slice(1);
+  const isImplied = run.operands.length === 0 && typed.every((word, at) => run.subcommand[at] === word);
+  return {
+    ...run,
+    subcommand: isImplied ? typed : run.subcommand,
+    flags: run.flags.filter((flag) => text.split(" ").includes(flag) || !bare.flags.includes(flag)),
+    options: Object.fromEntries(
+      Object.entries(run.options).filter(([name, values]) => !sameJson(bare.options[name], values)),
+    ),
+  };
+}
+
+/** A matcher has one list of which any flag will do, so each further flag's spellings need matchers of their own. */
+function withEveryFlag(matcher: Matcher, [first, ...rest]: string[][]): Matcher[] {
+  if (!first) return [matcher];
+  return rest
+    .reduce<string[][]>((sets, group) => sets.flatMap((set) => group.map((flag) => [...set, flag])), [[]])
+    .map((others) => ({ ...matcher, flags: first, ...(others.length > 0 && { all_flags: others }) }));
+}
+
+/** Folders that a tool makes wherever it is run. */
+const MADE_ANYWHERE = /^(node_modules|dist|vendor|generated|__\w+__|\.venv|\.env)$/;
+/** Files of which any folder may have its own, unrelated one. */
+const IN_ANY_FOLDER = /^(readme|index|main|mod|lib|config|settings|types|utils|__init__)\./i;
+
+/**
+ * Describes a path, and all that is in it. A bare name holds at any depth, unless the call had it `atRoot` and a deeper
+ * one may be something else.
+ */
+export function pathSubject(text: string, action: PathAction, atRoot: boolean): Subject | undefined {
+  if (!/^[\p{L}\p{M}\p{N}_.~/*@+-]+$/u.test(text) || !/[\p{L}\p{N}]/u.test(text)) return undefined;
+  const path = text.replace(/^\.\//, "").replace(/\/(\*\*?)?$/, "");
+  const isFile = /.\.[\w*]+$/.test(posix.basename(path)) && !/\/\**$/.test(text);
+  const recurs = path.includes("*") || MADE_ANYWHERE.test(path) || (isFile && !IN_ANY_FOLDER.test(path));
+  const isAnywhere = !/\/./.test(text) && (recurs || !atRoot);
+  const glob = isAnywhere ? `**/${path}` : path;
+  const globs = isFile ? [glob] : [glob, `${glob}/**`];
+  const example = path.replaceAll("**/", "").replaceAll("*", "example");
+  const kind = action === "modify" ? "write" : action;
+  // Without `within`, deleting or searching any folder might reach such a path.
+  const reach = isAnywhere || action === "read" || path.includes("*") ? { within: [glob] } : {};
+  return {
+    name: kind === "write" ? "change" : kind,
+    match: [{ [action]: globs, ...reach }],
+    examples: [{ [kind]: example }],
+    nearMisses: [
+      { [kind]: posix.join(posix.dirname(example), "notes.txt") },
+      action === "read" ? `ls ${example}` : { read: example },
+    ],
+  };
+}
+
+/** Describes adding `text` to files of the kind that `effect` writes at `path`. */
+export function contentSubject(text: string, { content }: PathEffect, path: string): Subject | undefined {
+  if (!content?.text.includes(text)) return undefined;
+  const extension = posix.extname(path);
+  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  // `print(` is not found in `pprint(`.
+  const adds = `${/^\w/.test(text) ? "\\b" : ""}${literal}${/\w$/.test(text) ? "\\b" : ""}`;
+  return {
+    name: "content",
+    match: [{ write: [extension ? `**/*${escapeGlob(extension)}` : escapeGlob(path)], content: adds }],
+    examples: [{ write: path, content: text }],
+    nearMisses: [{ write: path, content: "something else" }],
+  };
+}
+
+/** Describes an act just as the call does it. */
+export function actSubject({ name, matcher, fragment }: Act): Subject {
+  const [path] = [matcher.modify, matcher.delete, matcher.read].flatMap((paths) =>
+    Array.isArray(paths) ? paths : [],
+  );
+  const examples: InlineTest[] = [
+    ...(matcher.tool ?? []).map((tool) => ({ tool: tool.replace(/^([^/]+)\//, "mcp__$1__") })),
+    ...(matcher.fetch ?? []).map((host) => ({ fetch: `https://${host}/` })),
+    ...(path === undefined ? [] : [{ [name === "change" ? "write" : name]: path }]),
+    ...(matcher.run ?? []).map((command) => [command, ...(matcher.flags?.slice(0, 1) ?? [])].join(" ")),
+    ...(matcher.code_from ? [fragment] : []),
+  ];
+  return { name, match: [matcher], examples, nearMisses: ["git status"] };
+}
