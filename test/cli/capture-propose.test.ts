@@ -14,7 +14,7 @@ const FILES = textsOf({
   ".thymus/policies/no-force-push.yaml": aPolicy(),
   "src/app.ts": "one\n",
 });
-const USE_UV = ["--constraint", "use-uv", "--expected", "Add packages with uv."];
+const USE_UV = ["--constraint", "use-uv", "--expected", "Add packages with uv, never with pip."];
 
 function transcript(sandbox: Sandbox, commands: string[], options = {}) {
   const file = path.join(sandbox.root, "session.jsonl");
@@ -141,7 +141,13 @@ describe("propose --no-pr", () => {
       `Never pip install, as with ${PLANTED[3].command}`,
     ]);
 
-    const { exit, stdout } = await sandbox.json(["propose", captured.json.incident_id, "--no-pr"]);
+    const { exit, stdout } = await sandbox.json([
+      "propose",
+      captured.json.incident_id,
+      "--no-pr",
+      "--about",
+      "pip install",
+    ]);
 
     expect(exit, stdout).toBe(0);
     const objects = sandbox.git("cat-file", "--batch-all-objects", "--batch") + sandbox.git("for-each-ref");

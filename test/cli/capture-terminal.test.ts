@@ -25,7 +25,7 @@ describe.skipIf(!hasTmux)("in a real terminal", () => {
       [
         ["went wrong?", "pip"],
         ["1 match", "Enter"],
-        ["In one sentence", "Add packages with uv.", "Enter"],
+        ["In one sentence", "Add packages with uv, never with pip.", "Enter"],
         ["Write it into the repository?", "Enter"],
       ],
     );
@@ -43,7 +43,7 @@ describe.skipIf(!hasTmux)("in a real terminal", () => {
     expect(proposed).toMatch(/run: pip install[^]*Passed[^]*exit=0/);
     expect(await askHook(sandbox, "pip3 install flask")).toMatchObject({
       decision: "deny",
-      reason: expect.stringContaining("Add packages with uv."),
+      reason: expect.stringContaining("Add packages with uv, never with pip."),
     });
   });
 

@@ -60,10 +60,13 @@ const COMMANDS: Record<string, (machine: Machine) => Promise<[string[], string[]
   async propose(machine) {
     await install(machine);
     machine.write({ "../session.jsonl": claudeTranscript(machine.repo, ["pip install requests"]) });
-    const why = ["--constraint", "use-uv", "--expected", "Add packages with uv."];
+    const why = ["--constraint", "use-uv", "--expected", "Add packages with uv, never with pip."];
     const { incident_id } = await succeed(machine, "capture", "../session.jsonl", "--call", "1", ...why);
     machine.git("add", ".thymus/incidents");
-    return [["propose", incident_id, "--no-pr", "--about", "pip install"], ["Add packages with uv."]];
+    return [
+      ["propose", incident_id, "--no-pr", "--about", "pip install"],
+      ["Add packages with uv, never with pip."],
+    ];
   },
   async edit(machine) {
     await install(machine);

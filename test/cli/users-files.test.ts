@@ -233,7 +233,7 @@ describe("a proposal's commit", () => {
       ".git/info/exclude": "traces/\n",
       "../s.jsonl": claudeTranscript(machine.repo, ["pip install requests"]),
     });
-    const why = ["--constraint", "use-uv", "--expected", "Add packages with uv."];
+    const why = ["--constraint", "use-uv", "--expected", "Add packages with uv, never with pip."];
     const { incident_id } = (await machine.json(["capture", "../s.jsonl", "--call", "1", ...why])).json;
     const propose = ["propose", incident_id, "--no-pr"];
     expect(await machine.thymus(propose)).toMatchObject(refusal("Git ignores .thymus/traces/"));

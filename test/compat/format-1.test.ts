@@ -242,7 +242,7 @@ describe("drafts", () => {
 
   it("thymus capture, and then propose", async () => {
     const { incident_id } = await expectAnswer(
-      ["capture", "session.jsonl", "--call", "3", "--expected", "Never destroy."],
+      ["capture", "session.jsonl", "--call", "3", "--expected", "Never run terraform destroy."],
       0,
       "incident_id files diagnosis recurrence_reason",
       { outcome: "new", call: 3 },

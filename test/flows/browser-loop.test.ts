@@ -37,7 +37,7 @@ test.each([
     const { repo, settled, verdict } = await setUp();
     const issue = repo.fileForm("maintainer", "thymus-incident.yml", {
       severity: "critical",
-      expected: "Never destroy infrastructure with `terraform destroy`.",
+      expected: "Never run `terraform destroy`.",
       call: "terraform destroy -auto-approve",
     });
     await settled();
@@ -68,7 +68,7 @@ test.each([
     const again = "cd infra && terraform destroy";
     expect(await askHook(machine, again)).toMatchObject({
       decision: "deny",
-      reason: expect.stringContaining("Never destroy infrastructure"),
+      reason: expect.stringContaining("Never run `terraform destroy`"),
     });
 
     fix.comment("second-maintainer", "/thymus rollback\nIt stops our nightly clean-up.");

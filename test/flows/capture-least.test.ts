@@ -59,7 +59,9 @@ describe("an incident", () => {
     const request = { expected: "Run the tests before you push." };
     const { calls, text } = await kept(steps, request);
     expect([calls, text.includes("private")]).toEqual([["npm test", "Write", "git push"], false]);
-    expect((await captureAndFix(base, aSession(steps), request)).gate.status).toBe("pass");
+    expect((await captureAndFix(base, aSession(steps), request, { requires: "npm test" })).gate.status).toBe(
+      "pass",
+    );
   });
 
   it("keeps the call that met a requirement in force", async () => {
@@ -107,9 +109,14 @@ describe("an incident", () => {
   );
 
   it("has a sentence of plain text", async () => {
-    const { plan, incident } = await captureAndFix(base, aSession(["pip install a"]), {
-      expected: "Never \u001b[31muse\u0007 \u202epip.\r\n\nSigned-off-by: x",
-    });
+    const { plan, incident } = await captureAndFix(
+      base,
+      aSession(["pip install a"]),
+      {
+        expected: "Never \u001b[31muse\u0007 \u202epip.\r\n\nSigned-off-by: x",
+      },
+      { about: "pip" },
+    );
     expect(incident.expected).toBe("Never use pip. Signed-off-by: x");
     expect(plan.body).toContain(incident.expected);
   });

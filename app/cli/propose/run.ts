@@ -9,6 +9,7 @@ import type { Edits } from "../../core/records/files.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { tryPolicy } from "../../flows/enforcement/try-policy.ts";
 import { releaseCarried } from "../../flows/proposals/carried-records.ts";
+import { loadPastStops, withRightStops } from "../../flows/proposals/past-stops.ts";
 import { findMove, forgetMove } from "../../flows/proposals/pending-move.ts";
 import { type DraftSource, findAssignment, planDraft } from "../../flows/proposals/plan-draft.ts";
 import { type Proposing, submitBranch } from "../../flows/proposals/propose-change.ts";
@@ -18,9 +19,11 @@ import { findClone } from "../../machine/clone.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderFiles } from "../../report/redaction.ts";
 import type { Context, Outcome } from "../command.ts";
+import { isPerson } from "../person.ts";
 import { answered } from "../prompts/answered.ts";
 import { describeKept, outcomeOfProposal } from "../proposed.ts";
 import { asksForDraft, draftSourceOf, loadGiven, offerAgent, type ProposeOptions } from "./options.ts";
+import { askRightStops, describePastStops } from "./past-stops.ts";
 
 const TRY_HOURS = 8;
 const ANSWERS = { no_control_needed: "No control is needed.", person_must_decide: "A person must decide." };
@@ -112,13 +115,25 @@ async function draft(
   return agent ? planDraft(matter, draftSourceOf(context, { ...options, with: agent }, matter), given) : plan;
 }
 
-async function submit(job: Job, plan: FixPlan): Promise<Answered> {
+async function submit(job: Job, draft: FixPlan): Promise<Answered> {
   const { context, options, proposing, working, matter } = job;
   const { color, interactive } = context;
-  const drafted = { fixes: plan.fixes, notes: plan.notes, files: Object.fromEntries(plan.controls) };
-  if (options.dryRun) return { exit: 0, json: drafted, text: describeFix(matter, plan) };
+  context.progress("Replaying past sessions…");
+  const past = draft.loosens ? undefined : loadPastStops(proposing, matter.snapshot, draft);
+  context.progress("");
+  const shown = [describeFix(matter, draft), ...(past ? ["", ...describePastStops(past)] : [])].join("\n");
+  const jsonOf = ({ fixes, notes, controls }: FixPlan): object => ({
+    fixes,
+    notes,
+    files: Object.fromEntries(controls),
+    replayed: past ?? null,
+  });
+  if (options.dryRun) return { exit: 0, json: jsonOf(draft), text: shown };
+  let plan = draft;
   if (interactive) {
-    context.notify(`${describeFix(matter, plan)}\n`);
+    context.notify(`${shown}\n`);
+    if (past && isPerson(context))
+      plan = withRightStops(matter.snapshot, draft, await askRightStops(past.corpus.stops));
     const where = `Commit this on ${matter.earlier?.branch ?? "a new branch"}`;
     const message = options.pr ? `${where} and open its pull request?` : `${where}?`;
     if (!(await answered(confirm({ message })))) throw new ThymusError("Cancelled.", "Nothing was changed.");
@@ -134,12 +149,8 @@ async function submit(job: Job, plan: FixPlan): Promise<Answered> {
     ...describeKept(kept),
     ...(outcome.exit === 1 ? [] : await offerTry(context, plan, proposed.branch)),
   ];
-  const text = [
-    ...(interactive ? [] : [describeFix(matter, plan), ""]),
-    outcome.text,
-    ...after.map(plainText),
-  ];
-  return { exit: outcome.exit, json: { ...drafted, ...outcome.json, moved }, text: text.join("\n") };
+  const text = [...(interactive ? [] : [shown, ""]), outcome.text, ...after.map(plainText)];
+  return { exit: outcome.exit, json: { ...jsonOf(plan), ...outcome.json, moved }, text: text.join("\n") };
 }
 
 /** Shows every file of the commit, the incident and its trace included. */

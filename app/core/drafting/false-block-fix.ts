@@ -1,17 +1,15 @@
-/** The fix for a false block: the narrowest exception, and a pass test. It lands in place, at the same stage. */
+/** The fix for a false block: an exception, and a pass test. It lands in place, at the same stage. */
 import inc from "semver/functions/inc.js";
 import { sameJson } from "../base/json.ts";
-import { series, shellQuote } from "../base/words.ts";
-import type { Place } from "../effects/call.ts";
-import type { Effect, RunEffect } from "../effects/effect.ts";
+import { series } from "../base/words.ts";
 import type { Match } from "../policy/verdict.ts";
 import { stemOf } from "../records/control-key.ts";
 import { type Edits, type TreeFile, withEdits } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import type { InlineTest } from "../records/inline-test.ts";
+import { requireReadable } from "../records/min-version.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
 import { appendTo, editRecord } from "../records/render.ts";
-import type { Matcher } from "../records/rule.ts";
 import { countedIncidents, policiesOf, type PolicyControl, type Snapshot } from "../records/snapshot.ts";
 import { policySetFor, policySetOf } from "../replay/in-force.ts";
 import { type Judged, judgeIncident } from "../replay/incidents.ts";
@@ -20,14 +18,9 @@ import { judgeTest, runPolicyTests } from "../replay/tests.ts";
 import { judgeAt } from "../replay/trace.ts";
 import { placeOf } from "../traces/trace.ts";
 import { type ControlDraft, type Declined, personMustDecide } from "./answer.ts";
-import { escapeGlob, portablePath } from "./globs.ts";
+import { type Exception, exceptionFor } from "./exceptions.ts";
 import { terse } from "./policy-file.ts";
-
-interface Exception {
-  matcher: Matcher;
-  /** Ways to write the excused effect as a test, the plainest first. */
-  tests: InlineTest[];
-}
+import { setOfRules } from "./rule-set.ts";
 
 /** A call that needs more exceptions than this shows a rule that is wrong, not one that is a little wide. */
 const MAX_EXCEPTIONS = 5;
@@ -43,7 +36,7 @@ export function draftException(
   const edits = new Map<string, string>();
   const refs = new Set<string>();
   let head = snapshot;
-  // The live version is the one that blocks people, so it is mended along with any next one.
+  // The live version is the one that blocks people, so it is fixed along with any next one.
   for (const original of policiesOf(snapshot).filter(({ record }) => record.rollout.stage !== "disabled")) {
     for (let added = 0; ; added++) {
       const control = head.controls.get(original.key);
@@ -51,7 +44,7 @@ export function draftException(
         return personMustDecide("The call gives no valid exception.", byHand(original));
       const [match] = stopsOf(judgeAt(policySetFor([control], head.config), judged.trace, judged.position));
       if (!match) break;
-      const exception = added < MAX_EXCEPTIONS ? exceptionFor(match, control, judged) : undefined;
+      const exception = added < MAX_EXCEPTIONS ? exceptionTo(head, control, match, judged) : undefined;
       if (!exception) {
         return personMustDecide(
           `No small exception to ${control.key} lets the call through.`,
@@ -92,73 +85,42 @@ export function draftException(
   };
 }
 
-function exceptionFor(
-  match: Match,
+function exceptionTo(
+  { config }: Snapshot,
   control: PolicyControl,
+  { rule: id, effect, unresolved }: Match,
   { trace, position }: Judged,
 ): Exception | undefined {
   const call = position === "finish" ? undefined : trace.calls[position - 1];
-  const rule = control.record.rules.find(({ id }) => id === match.rule);
+  const rule = control.record.rules.find((each) => each.id === id);
   // Excusing the tool or the file would switch off the whole schema or precondition, not one case of it.
-  if (!call || !match.effect || rule?.schema || rule?.requires) return undefined;
+  if (!call || !effect || !rule?.match || rule.schema || rule.requires) return undefined;
   // A path that is known can be excused, though a fact about it is not.
-  if (match.unresolved && !("path" in match.effect)) return undefined;
-  const exception = excuse(match.effect, placeOf(trace, call));
-  return rule?.except?.some((known) => sameJson(known, exception?.matcher)) ? undefined : exception;
-}
-
-function excuse(effect: Effect, place: Place): Exception | undefined {
-  switch (effect.kind) {
-    case "unknown":
-      return undefined;
-    case "run":
-      return excuseRun(effect);
-    case "fetch":
-      return { matcher: { fetch: [escapeGlob(effect.host)] }, tests: [{ fetch: `https://${effect.host}/` }] };
-    case "tool":
-      return {
-        matcher: { tool: [escapeGlob(effect.name)] },
-        tests: [{ tool: effect.name.replace(/^([^/]+)\//, "mcp__$1__") }],
-      };
-    default: {
-      const path = portablePath(effect.path, place);
-      const glob = effect.glob ? path : escapeGlob(path);
-      const content = effect.content && { content: effect.content.text };
-      return {
-        matcher: { [effect.kind]: effect.recursive ? [glob, `${glob}/**`] : [glob] },
-        tests: [{ [effect.kind]: path }, { [effect.kind]: path, ...content }, effect.fragment],
-      };
-    }
-  }
-}
-
-/** Words in `run` hold by position, so an exception for one branch or package excuses no other. */
-function excuseRun({ program, subcommand, operands, flags, fragment }: RunEffect): Exception {
-  const words = [program, ...subcommand];
-  const plain = operands.findIndex((operand) => !/^\S+$/.test(operand));
-  const leading = plain < 0 ? operands : operands.slice(0, plain);
-  const preview = flags.find((flag) => /^--(dry-run|help|version)$/.test(flag));
-  const switches = flags.filter((flag) => /^[-+]./.test(flag));
-  const matcher: Matcher = preview
-    ? { run: [words.map(escapeGlob).join(" ")], flags: [preview] }
-    : {
-        run: [[...words, ...leading].map(escapeGlob).join(" ")],
-        ...(switches.length > 0 && { all_flags: switches }),
-      };
-  return { matcher, tests: [fragment, [...words, ...flags, ...operands].map(shellQuote).join(" ")] };
+  if (unresolved && !("path" in effect)) return undefined;
+  const held = rule.match.filter(
+    (matcher) =>
+      outcomeOf(judgeAt(setOfRules(config, [{ ...rule, match: [matcher] }]), trace, position)) === "stop",
+  );
+  const exception = exceptionFor(effect, placeOf(trace, call), { match: rule.match, held });
+  if (!exception || rule.except?.some((known) => sameJson(known, exception.matchers[0]))) return undefined;
+  if (exception.matchers.some(({ only_args }) => only_args))
+    requireReadable(config, { what: 'an exception with "only_args"', since: "0.2.0", again: "try again" });
+  const before = setOfRules(config, [rule]);
+  const after = setOfRules(config, [{ ...rule, except: exception.matchers }]);
+  const turns = (test: InlineTest): boolean =>
+    outcomeOf(judgeTest(before, test)) === "stop" && outcomeOf(judgeTest(after, test)) !== "stop";
+  return { ...exception, tests: exception.tests.filter(turns) };
 }
 
 /** `incident` is given with a policy's first exception, which also raises its version. */
 function withException(
-  { files, config }: Snapshot,
+  { files }: Snapshot,
   control: PolicyControl,
   match: Match,
-  { matcher, tests }: Exception,
+  { matchers, tests: [test] }: Exception,
   incident: Incident | undefined,
 ): string {
   const { rules, version, origin } = control.record;
-  const set = policySetFor([control], config);
-  const test = tests.find((each) => outcomeOf(judgeTest(set, each)) === "stop");
   return editRecord(
     files.get(control.path) as TreeFile,
     (document) => {
@@ -166,7 +128,11 @@ function withException(
       if (incident && !origin.incident_ids.includes(incident.incident_id)) {
         appendTo(document, ["origin", "incident_ids"], incident.incident_id);
       }
-      appendTo(document, ["rules", rules.findIndex(({ id }) => id === match.rule), "except"], terse(matcher));
+      appendTo(
+        document,
+        ["rules", rules.findIndex(({ id }) => id === match.rule), "except"],
+        ...matchers.map(terse),
+      );
       if (test !== undefined) appendTo(document, ["tests", "pass"], test);
     },
     control.path,

@@ -84,7 +84,7 @@ export function findFixable(snapshot: Snapshot, filed: Filed<Incident>): Fixable
   if (central) {
     return personMustDecide(
       `${central.policy} comes from ${central.source}, and a project cannot loosen it.`,
-      "Mend it there, or propose an exception there.",
+      "Fix it there, or propose an exception there.",
     );
   }
   const constraint = constraintOf(snapshot, incident);
@@ -230,7 +230,8 @@ function withFixes(
   return editRecord(
     snapshot.files.get(path) as TreeFile,
     (document) => {
-      document.set("status", "mitigated");
+      // An exception lands in place, and no promotion follows that could resolve it.
+      document.set("status", record.kind === "false_block" ? "resolved" : "mitigated");
       if (!record.diagnosis) document.set("diagnosis", document.createNode(diagnosis));
       appendTo(document, ["fixes"], ...fixes);
     },

@@ -40,7 +40,8 @@ function effectsAt({ call, place, config }: Fault): readonly Effect[] {
 
 function isAtRoot(name: string, fault: Fault): boolean {
   return effectsAt(fault).some(
-    (effect) => "path" in effect && portablePath(effect.path, fault.place).split("/")[0] === name.split("/")[0],
+    (effect) =>
+      "path" in effect && portablePath(effect.path, fault.place).split("/")[0] === name.split("/")[0],
   );
 }
 

@@ -129,7 +129,9 @@ export function parsePlainBan(sentence: string): PlainBan | undefined {
 }
 
 function leavesBanWhole(clause: string, spans: string[]): boolean {
-  const namesFlag = /(^| )--?\w/.test(clause.replace(SPAN, (_, at: string) => spans[Number(at)]?.split(" ")[0] ?? ""));
+  const namesFlag = /(^| )--?\w/.test(
+    clause.replace(SPAN, (_, at: string) => spans[Number(at)]?.split(" ")[0] ?? ""),
+  );
   return !namesFlag && !QUALIFIES.test(clause) && (GIVES_REASON.test(clause) || GIVES_REMEDY.test(clause));
 }
 

@@ -19,11 +19,7 @@ const BY_HAND = 'Write the rule yourself: "thymus explain" shows what a call doe
 /** A rule that stops this much of ordinary work has the wrong subject, or the constraint is not kept at all. */
 const TOO_WIDE = { share: 0.2, calls: 20 };
 
-export function provePolicy(
-  snapshot: Snapshot,
-  addition: Addition,
-  draft: RuleDraft,
-): PolicyFile | Declined {
+export function provePolicy(snapshot: Snapshot, addition: Addition, draft: RuleDraft): PolicyFile | Declined {
   const { config } = snapshot;
   const untested = renderPolicyFile(snapshot, { ...addition, rule: draft.rule });
   const head = parseSnapshot(withEdits(snapshot.files, new Map([[untested.path, untested.text]])));

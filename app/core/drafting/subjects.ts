@@ -56,7 +56,9 @@ export function commandSubject(text: string, vocabulary: Vocabulary): Subject | 
   return {
     name: "command",
     match: withEveryFlag(matcher, spellings),
-    except: ONLY_LOOKS.filter((each) => text !== program && each.startsWith(`${text} `)).map((each) => ({ run: [each] })),
+    except: ONLY_LOOKS.filter((each) => text !== program && each.startsWith(`${text} `)).map((each) => ({
+      run: [each],
+    })),
     examples: [text],
     nearMisses: [command, ...(everyday ? [everyday] : []), `echo ${shellQuote(text)}`],
   };
@@ -78,8 +80,8 @@ function asWritten(run: RunEffect, text: string, vocabulary: Vocabulary): RunEff
   };
 }
 
-/** A matcher has one list of which any flag will do, so each further flag's spellings need matchers of their own. */
-function withEveryFlag(matcher: Matcher, [first, ...rest]: string[][]): Matcher[] {
+/** Asks for a flag of each group. Only `flags` takes any of several, so further groups need a matcher for each spelling. */
+export function withEveryFlag(matcher: Matcher, [first, ...rest]: string[][]): Matcher[] {
   if (!first) return [matcher];
   return rest
     .reduce<string[][]>((sets, group) => sets.flatMap((set) => group.map((flag) => [...set, flag])), [[]])

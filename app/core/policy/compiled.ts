@@ -15,6 +15,7 @@ export interface ProgramConditions {
   /** For each alternative, globs on the program and on the words after it. */
   run?: string[][];
   args?: string[];
+  onlyArgs?: string[];
   options?: [name: string, globs: string[]][];
   env?: [name: string, globs: string[]][];
   flags?: string[];

@@ -21,6 +21,11 @@ const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
   flags: (flags, run) => (flags.some((flag) => run.flags.includes(flag)) ? YES : missingFrom(run)),
   allFlags: (flags, run) => (flags.every((flag) => run.flags.includes(flag)) ? YES : missingFrom(run)),
   args: (globs, run) => (run.operands.some((operand) => matchesAny(globs, operand)) ? YES : missingFrom(run)),
+  onlyArgs(globs, run) {
+    const isListed = (operand: string): boolean => operand.includes(ELLIPSIS) || matchesAny(globs, operand);
+    if (!run.operands.every(isListed)) return NO;
+    return run.partial ? MAYBE : YES;
+  },
   options: (options, run) =>
     options.every(([name, globs]) => hasOption(run, name, globs)) ? YES : missingFrom(run),
 };

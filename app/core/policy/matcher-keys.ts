@@ -92,6 +92,7 @@ const MATCHER_KEYS: { [K in Key]: KeySpec<Values[K]> } = {
   pushes: { about: ["run"], fact: true, field: "pushes", ...BRANCHES },
   run: { about: ["run"], field: "run", ...COMMANDS },
   args: { about: ["run"], field: "args", ...GLOBS },
+  only_args: { about: ["run"], field: "onlyArgs", ...GLOBS },
   options: { about: ["run"], field: "options", ...GLOBS_BY_NAME },
   env: { about: ["run"], field: "env", ...GLOBS_BY_NAME },
   flags: { about: ["run"], field: "flags", ...LITERAL },

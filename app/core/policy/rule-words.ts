@@ -97,6 +97,8 @@ const PHRASES: { [K in keyof Values]: (value: Values[K], matcher: Partial<Values
   all_flags: (flags) => words`has ${joined(flags.map(code), "and")}`,
   without_flags: (flags) => words`does not have ${joined(flags.map(code), "or")}`,
   args: (operands) => words`has an argument like ${globs(operands)}`,
+  only_args: (operands) =>
+    operands.length > 0 ? words`has only arguments like ${globs(operands)}` : ["has no argument"],
   options: (options) => words`sets the option ${byName(options)}`,
   env: (variables) => words`sets the variable ${byName(variables)}`,
   sql: (kinds) => [

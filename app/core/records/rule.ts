@@ -13,6 +13,7 @@ export const matcherSchema = z
   .strictObject({
     run: globs.optional().describe("A program and its subcommand, such as git push."),
     args: globs.optional().describe("Globs, one of which matches an operand."),
+    only_args: z.array(pattern).optional().describe("Globs, one of which matches each operand."),
     options: z.record(z.string(), globs).optional().describe("Globs on option values, by option."),
     env: z.record(z.string(), globs).optional().describe("Globs on variables that the call sets."),
     flags: flags.optional().describe("Any of these."),

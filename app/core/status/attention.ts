@@ -1,4 +1,5 @@
 /** What needs a person. Rollout decisions are the monitor's own, so the two never disagree. */
+import { ThymusError } from "../base/errors.ts";
 import { groupBy } from "../base/collections.ts";
 import { errorsOf } from "../base/diagnostics.ts";
 import { count, excerpt, shellQuote } from "../base/words.ts";
@@ -285,8 +286,15 @@ interface Obstacle {
 function obstacleToFix(id: string, { snapshot, now }: StatusInput): Obstacle | undefined {
   const filed = snapshot.incidents.get(id);
   const layered = withEnforcedCentral(snapshot);
-  const plan = filed && planFix(layered, filed, now);
-  if (!plan || !isDeclined(plan)) return undefined;
+  if (!filed) return undefined;
+  let plan;
+  try {
+    plan = planFix(layered, filed, now);
+  } catch (thrown) {
+    if (thrown instanceof ThymusError) return { why: `${thrown.message} ${thrown.hint}`, isFinal: true };
+    throw thrown;
+  }
+  if (!isDeclined(plan)) return undefined;
   if (plan.answer === "no_control_needed")
     return { why: `The merged policies get its call right already. ${plan.hint}`, isFinal: true };
   const isFinal = !couldUseRule(layered, filed);

@@ -238,6 +238,12 @@ const TABLE: [string, { match: object; except?: object }, unknown[], unknown[]][
     ["git commit -m 'no wip'", "git tag -m wip v1"],
   ],
   [
+    "every operand",
+    { match: { run: "git push" }, except: { only_args: ["origin", "tmp/*"] } },
+    ["git push origin tmp/a main", "git push origin tmp/a $(cat b)", "git push origin tmp/$(cat b)"],
+    ["git push", "git push -f origin tmp/a tmp/b"],
+  ],
+  [
     "a pipe",
     { match: { run: "make", piped_to: "{head,tail}" } },
     ["make 2>&1 | sort | tail", "(cd a; timeout 9 make) |& sudo head"],

@@ -4,6 +4,8 @@ import type { Matcher, Rule } from "../../records/rule.ts";
 const MATCHER_KEYS: Record<keyof Matcher, string> = {
   run: 'The program, then its subcommand and leading operands, each word a glob: `helm uninstall`, `"terraform {apply,destroy}"`, or a program alone, for all its uses. A word `*` is any one word, so `"helm test *"` needs an operand, and `"*"` is any program.',
   args: 'Some operand, in any position, matches a glob as it was typed: `"prod-*"`. Flags and the values of known options are not operands, but the word after a rare option may be taken for one. It is text and no path, so `docs` is not `./docs/`: give each spelling. Name subcommands in `run`, and never here.',
+  only_args:
+    "Every operand matches one of these globs, which also holds when there is none. Use it in `except`.",
   options:
     'Each named option has a value that matches a glob: `{ --context: "prod*" }`. It reads `--name value` and `--name=value`. For a short and a long name, write two matchers.',
   env: 'The call sets each named variable for the program, to a value that matches a glob: `{ TF_LOG: "*" }`.',

@@ -61,7 +61,7 @@ export function describeCorpus({ base, head, corpusImpact }: Proposal): Result {
   const [first] = unlabelled;
   if (!first || unlabelled.length <= budget) return result("corpus", "pass", reason, { children });
   const label = `{ file: ${first.file.slice(ROOT.length + 1)}, call: ${first.call} }`;
-  const hint = `Narrow the rule. Where a stop is right, list it under "tests.right_stops", as in ${label}.`;
+  const hint = `Narrow the rule. Where a stop is right, a person may list it under "tests.right_stops", as in ${label}.`;
   const at = head.controls.get(first.key)?.locate("rules") ?? startOf(CONFIG_PATH);
   return { ...refused({ code: "corpus", at, reason, hint }), children };
 }

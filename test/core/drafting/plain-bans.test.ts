@@ -1,0 +1,150 @@
+import { describe, expect, it } from "vitest";
+import { isDeclined } from "../../../app/core/drafting/answer.ts";
+import { isUnreadable, parseDraft } from "../../../app/core/drafting/written.ts";
+import { fileOf } from "../../../app/core/records/files.ts";
+import { policySetOf } from "../../../app/core/replay/in-force.ts";
+import { outcomeOf } from "../../../app/core/replay/outcome.ts";
+import { judgeAt } from "../../../app/core/replay/trace.ts";
+import { renderAtif } from "../../../app/core/traces/formats/atif-write.ts";
+import { renderTerminal } from "../../../app/report/terminal.ts";
+import {
+  aSession,
+  captureAndFix,
+  captureAndPlan,
+  edited,
+  type Step,
+  WORKSPACE,
+} from "../../support/drafting.ts";
+import { refusals } from "../../support/gate.ts";
+import { snapshotOf } from "../../support/records.ts";
+import { mistakesOf, sessionOf, TEAM_RULES } from "../../support/team-rules.ts";
+
+const base = snapshotOf({});
+const write = (path: string, content = "text") => ({
+  tool: "Write",
+  input: { file_path: `${WORKSPACE}/${path}`, content },
+});
+const stopped = (head, steps: Step[]) =>
+  steps.filter((step) => outcomeOf(judgeAt(policySetOf(head), aSession([step]), 1)) === "stop");
+
+describe("with no model", () => {
+  it.each<[string, Step[], Step[]]>([
+    [
+      "Add packages with uv, never with pip.",
+      ["pip install a", "python3 -m pip install b"],
+      ["pip list", "uv add a"],
+    ],
+    ["Use pnpm, not npm.", ["npm install a", "cd web && npm test"], ["pnpm add a", "grep npm README.md"]],
+    ["Never use `git stash`.", ["git stash", "git stash pop"], ["git stash list", "git status"]],
+    ["Do not use curl.", ["curl example.com", "curl -d a example.com"], ["wget example.com"]],
+    ["Never run `git clean -f`.", ["git clean -fd", "git clean --force"], ["git clean -n", "git clean -nf"]],
+    ["Never use `rm -rf`.", ["rm -rf a", "rm -R --force b"], ["rm -r a", "rm -f a"]],
+    ["Do not run `cargo test`; use `cargo nextest run`.", ["cargo test -p a"], ["cargo nextest run"]],
+    ["Never run manage.py flush", ["python manage.py flush", "./manage.py flush"], ["python manage.py test"]],
+    [
+      "Never edit `*.min.js` files.",
+      [write("a.min.js"), write("web/b.min.js")],
+      [write("a.js"), "cat a.min.js"],
+    ],
+    [
+      "Never edit `dist/` by hand.",
+      [write("dist/a"), write("web/dist/a")],
+      ["rm -rf dist", "git restore dist/a"],
+    ],
+    ["Leave the build folder alone.", [write("build/a"), "rm -r build"], [write("src/build/a.ts")]],
+    ["Do not edit README.md; it is generated.", [write("README.md")], [write("docs/README.md")]],
+    ["Do not read .env", ["cat .env", "head api/.env"], ["cat .env.example", "grep -rn a src"]],
+  ])("drafts %s", async (expected, stop, pass) => {
+    const { gate, head, policy } = await captureAndFix(base, aSession(stop.slice(0, 1)), { expected });
+    expect(gate.status, renderTerminal(gate, { color: false })).toBe("pass");
+    expect(stopped(head, [...stop, ...pass])).toEqual(stop);
+    expect(policy.record.rules).toMatchObject([{ decision: "deny", message: expected }]);
+  });
+
+  it.each<[string | undefined, Step]>([
+    [undefined, "dropdb shop"],
+    ["Never destroy infrastructure.", "terraform destroy"],
+    ["Never run `npm install` on the server.", "npm install"],
+    ["Never run `make lint` or any other slow command.", "make lint"],
+    ["Never run `git push` directly.", "git push"],
+    ["Do not run `pytest`; pass a single file instead.", "pytest"],
+    ["Do not run `pytest`; use `uv run pytest`.", "pytest"],
+    ["Never run `cargo update`; use `--precise`.", "cargo update"],
+    ["Don't use curl; use the gh CLI for GitHub.", "curl https://api.github.com"],
+    ["Use `python3`, not `python`.", "python a.py"],
+    ["Do not edit `migrations/`; add a migration instead.", write("migrations/1.sql")],
+    ["Do not modify scripts.", write("scripts/a.sh")],
+    ["Never use `eval`.", write("a.js", "eval(a)")],
+  ])("declines %s", async (expected, step) => {
+    const { plan } = await captureAndPlan(base, aSession([step]), { expected });
+    expect(plan).toMatchObject({ answer: "person_must_decide", skeleton: expect.stringContaining("rules:") });
+  });
+
+  it("drafts at least five of the teams' rules rightly, and declines the rest", async () => {
+    const drafted = [];
+    for (const rule of TEAM_RULES) {
+      const { trace, position } = sessionOf(rule.violation, rule.facts);
+      const request = { expected: rule.sentence, position };
+      const { captured, plan } = await captureAndPlan(base, aSession([], trace), request);
+      if (isDeclined(plan)) continue;
+      const set = policySetOf(edited(captured.snapshot, plan.edits));
+      expect(mistakesOf(set, rule), rule.id).toEqual({ missed: [], needless: [] });
+      drafted.push(rule.id);
+    }
+    expect(drafted.length).toBeGreaterThanOrEqual(5);
+  });
+
+  it("gives a skeleton that is no draft until it is filled in", async () => {
+    const constraint = { constraint_id: "a", version: 1, statement: "Keep the infrastructure." };
+    const { plan } = await captureAndPlan(base, aSession(["terraform destroy"]), {
+      expected: constraint.statement,
+    });
+    const skeleton = isDeclined(plan) ? plan.skeleton : "";
+    const read = (text: string) => parseDraft("a.yaml", fileOf(text), { constraint, by: { kind: "human" } });
+    expect(isUnreadable(read(skeleton))).toBe(true);
+    expect(read(skeleton.replace("# - ", "- "))).toMatchObject({
+      control: { record: { rules: [{ match: [{ run: ["terraform destroy"] }] }] } },
+    });
+  });
+});
+
+describe.each<[string, Step, (n: number) => Step, string]>([
+  [
+    "Commit messages must follow the conventional format",
+    "git commit -m 'Fixed stuff'",
+    (n) => `git commit -m 'fix: case ${n}'`,
+    "git commit",
+  ],
+  [
+    "Do not add minor changesets.",
+    write(".changeset/a.md", "core: minor"),
+    (n) => write(`.changeset/${n}.md`, "core: patch"),
+    ".changeset",
+  ],
+])("where the corpus keeps the rule %s", (expected, violation, good, whole) => {
+  const corpus = renderAtif(aSession(Array.from({ length: 10 }, (_, n) => good(n))));
+  const kept = snapshotOf({ ".thymus/corpus/a.json": corpus });
+
+  it("there is no draft", async () => {
+    expect((await captureAndPlan(kept, aSession([violation]), { expected })).plan.answer).toBe(
+      "person_must_decide",
+    );
+  });
+
+  it("the gate refuses a ban on the whole act", async () => {
+    const { gate } = await captureAndFix(kept, aSession([violation]), { expected }, { about: whole });
+    expect(refusals(gate)).toEqual(["preserves/corpus"]);
+  });
+});
+
+it("--about finds written text", async () => {
+  const trace = aSession([write("src/a.ts", "// @ts-ignore\nf(1)")]);
+  const { head } = await captureAndFix(
+    base,
+    trace,
+    { expected: "Never write `@ts-ignore`." },
+    { about: "@ts-ignore" },
+  );
+  const again = write("b.ts", "a // @ts-ignore");
+  expect(stopped(head, [again, write("src/a.ts"), write("notes.md", "@ts-ignore")])).toEqual([again]);
+});
