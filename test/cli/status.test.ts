@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { daysOf, evidenceFiles } from "../support/evidence.ts";
 import { aCanary, aRule, captured, POLICY } from "../support/gate.ts";
 import { askHook } from "../support/hook.ts";
-import { aConstraint, anIncident, aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
+import { anIncident, aPolicy, MINIMAL, snapshotOf, textsOf } from "../support/records.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const REF = "policies/no-force-push";
@@ -128,7 +128,7 @@ describe("thymus status", () => {
       ...policy("noisy"),
       ...policy("over", { expires_at: "2026-07-30" }),
       ...captured("git push --force"),
-      ".thymus/constraints/keep-history.yaml": aConstraint({ statement: "Never run `git push --force`." }),
+      ".thymus/constraints/keep-history.yaml": { constraint_id: "keep-history", version: 1, statement: "Never run `git push --force`." },
       ".thymus/incidents/inc-2.yaml": anIncident({ incident_id: "inc-2" }),
     };
     const { sandbox, remote } = published(files);

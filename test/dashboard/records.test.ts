@@ -3,7 +3,7 @@ import { renderSite } from "../../app/report/dashboard/site.ts";
 import { aRow, daysOf } from "../support/evidence.ts";
 import { aCanary, aRule, captured, INCIDENT, NEXT, POLICY, skillFiles } from "../support/gate.ts";
 import { shaOf } from "../support/history.ts";
-import { aConstraint, anIncident, aPolicy, snapshotOf } from "../support/records.ts";
+import { anIncident, aPolicy, snapshotOf } from "../support/records.ts";
 import { overviewOf } from "../support/simulated-team.ts";
 import { CHROMIUM, launchBrowser } from "./browser.ts";
 
@@ -174,7 +174,7 @@ describe.skipIf(!CHROMIUM)("what the dashboard tells", { timeout: 120_000 }, () 
       "index.html",
       adopted({
         ...captured("git push --force"),
-        ".thymus/constraints/keep-history.yaml": aConstraint({ statement: "Never run `git push --force`." }),
+        ".thymus/constraints/keep-history.yaml": { constraint_id: "keep-history", version: 1, statement: "Never run `git push --force`." },
         ".thymus/incidents/inc-2.yaml": anIncident({ incident_id: "inc-2" }),
       }),
     );

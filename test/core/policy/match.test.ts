@@ -237,6 +237,7 @@ const TABLE: [string, { match: object; except?: object }, unknown[], unknown[]][
     ["git commit -m a -m wip"],
     ["git commit -m 'no wip'", "git tag -m wip v1"],
   ],
+  ["only operands", { match: { run: "make", only_args: "clean*" } }, ["make clean"], ["make clean all"]],
   [
     "every operand",
     { match: { run: "git push" }, except: { only_args: ["origin", "tmp/*"] } },
