@@ -128,7 +128,11 @@ describe("thymus status", () => {
       ...policy("noisy"),
       ...policy("over", { expires_at: "2026-07-30" }),
       ...captured("git push --force"),
-      ".thymus/constraints/keep-history.yaml": { constraint_id: "keep-history", version: 1, statement: "Never run `git push --force`." },
+      ".thymus/constraints/keep-history.yaml": {
+        constraint_id: "keep-history",
+        version: 1,
+        statement: "Never run `git push --force`.",
+      },
       ".thymus/incidents/inc-2.yaml": anIncident({ incident_id: "inc-2" }),
     };
     const { sandbox, remote } = published(files);

@@ -174,7 +174,11 @@ describe.skipIf(!CHROMIUM)("what the dashboard tells", { timeout: 120_000 }, () 
       "index.html",
       adopted({
         ...captured("git push --force"),
-        ".thymus/constraints/keep-history.yaml": { constraint_id: "keep-history", version: 1, statement: "Never run `git push --force`." },
+        ".thymus/constraints/keep-history.yaml": {
+          constraint_id: "keep-history",
+          version: 1,
+          statement: "Never run `git push --force`.",
+        },
         ".thymus/incidents/inc-2.yaml": anIncident({ incident_id: "inc-2" }),
       }),
     );
