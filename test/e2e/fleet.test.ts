@@ -10,10 +10,6 @@ const [STOPPED, PASSING] = ["deny", "pass"].map((decision) => [decision, decisio
 
 test("one comment and one approval pause a global rule on three machines, and it resumes offline", async () => {
   const { github, central, projects, machines, checkOf, say, land, decisions } = await useFleet();
-  const start = Date.now();
-  const setClocks = (minutes: number) => {
-    for (const machine of machines) machine.setTime(new Date(start + minutes * 60_000).toISOString());
-  };
   expect(await decisions(FIRST_PUSH)).toEqual(STOPPED);
 
   const inProject = await say(projects[0], ON_CALL, PAUSE);
@@ -25,6 +21,11 @@ test("one comment and one approval pause a global rule on three machines, and it
   await land(pull);
   expect(await decisions(FIRST_PUSH)).toEqual(STOPPED);
 
+  const landed = Date.now();
+  const setClocks = (minutes: number) => {
+    for (const machine of machines) machine.setTime(new Date(landed + minutes * 60_000).toISOString());
+  };
+
   // Nobody runs a command: the hook's own next fetch brings it.
   setClocks(10);
   await vi.waitFor(async () => expect(await decisions(FIRST_PUSH)).toEqual(PASSING), 30_000);
@@ -34,18 +35,17 @@ test("one comment and one approval pause a global rule on three machines, and it
   expect(status.json.controls[0].where).toMatch(/^All sessions, but upstream paused until .* UTC$/);
 
   // From here on, no machine reaches the host.
-  const offline = { GIT_ALLOW_PROTOCOL: "file" };
+  setClocks(237);
   for (const machine of machines) {
-    Object.assign(machine.env, offline);
+    machine.env.GIT_ALLOW_PROTOCOL = "file";
     expect(await machine.thymus(["sync"])).toMatchObject({
       exit: 2,
       stderr: expect.stringContaining("Could not fetch"),
     });
   }
   const served = github.requests.length;
-  setClocks(239);
   expect(await decisions(FIRST_PUSH)).toEqual(PASSING);
-  setClocks(245);
+  setClocks(240);
   expect(await decisions(FIRST_PUSH)).toEqual(STOPPED);
   expect((await askHook(machines[0], FIRST_PUSH)).reason).toContain(`from ${CENTRAL}, rule upstream`);
   expect(github.requests.length).toBe(served);

@@ -13,7 +13,7 @@ const CHECK = "thymus (main)";
 const pause = (length: string) => `/thymus pause no-force-push/forced --for ${length} --reason It stops every push.`;
 
 test("removing a pause makes no room for the next, and asking twice opens one", async () => {
-  const { repo, app, verdictOn, summaryOf } = await useGovernedRepo(FILES);
+  const { repo, app, verdictOn } = await useGovernedRepo(FILES);
   const issue = repo.openIssue(ON_CALL, "Every push is stopped.");
   const say = async (body: string) => {
     issue.comment(ON_CALL, body);
@@ -39,7 +39,7 @@ test("removing a pause makes no room for the next, and asking twice opens one", 
   expect(await verdictOn(second)).toBe(WAITING);
   second.review("maintainer");
   second.review("security-owner");
-  expect(await summaryOf(second)).toContain("Approved by @maintainer and @security-owner");
+  expect(await verdictOn(second)).toBe(PASSED);
 });
 
 test("with the App down, the workflows take the gate over, and one person still lands a pause", async () => {
@@ -76,10 +76,10 @@ test("an App that is started elsewhere passes a waiting pause, with no delivery"
   const { exit, stdout } = await box.thymus(["pause", "no-force-push", "--reason", "It stops every push."], { env });
   expect(exit).toBe(0);
   const [pull] = repo.pulls;
-  pull.comment(ON_CALL, /\/thymus approve \w+/.exec(stdout)![0]);
+  pull.comment(ON_CALL, /\/thymus approve \S+/.exec(stdout)![0]);
   expect(() => pull.merge(ON_CALL)).toThrow();
 
-  await (await useApp(github)).sweep("gate");
+  await useApp(github);
   expect(pull.check(CHECK)?.conclusion).toBe(PASSED);
   pull.merge(ON_CALL);
 });

@@ -54,9 +54,10 @@ function judgeApprovals(proposal: Proposal, onCall?: Requirement): Approvals {
   const usual = facts ? stated.map((each) => standIns(each, config, facts)) : stated;
   const needed = onCall ? [onCall] : usual;
   const refusals = crossUserRefusals(proposal);
-  const command = alone
-    ? { quote: approvalComment(digest), hint: "To approve, post that as a comment." }
-    : {};
+  const hint = onCall
+    ? "Whoever is on call approves with a review, or by posting that as a comment."
+    : "To approve, post that as a comment.";
+  const command = alone ? { quote: approvalComment(digest), hint } : {};
   const instead = onCall ? `, or else ${describeSeats(fewestSeats(usual.map(({ seats }) => seats)))}` : "";
   const nobody = { users: [], teams: [] };
   if (refusals[0]) {
