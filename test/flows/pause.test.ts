@@ -10,7 +10,8 @@ const ON_CALL = "contributor";
 const roles = { ...ROLES, on_call: [ON_CALL] };
 const FILES = { ...config({ roles }), ...textsOf({ [POLICY]: aPolicy() }) };
 const CHECK = "thymus (main)";
-const pause = (length: string) => `/thymus pause no-force-push/forced --for ${length} --reason It stops every push.`;
+const pause = (length: string) =>
+  `/thymus pause no-force-push/forced --for ${length} --reason It stops every push.`;
 
 test("removing a pause makes no room for the next, and asking twice opens one", async () => {
   const { repo, app, verdictOn } = await useGovernedRepo(FILES);
@@ -72,8 +73,14 @@ test("an App that is started elsewhere passes a waiting pause, with no delivery"
   github.webhooks.hold();
   const box = useSandbox();
   await box.run(["git", "clone", "--quiet", repo.cloneUrl, box.repo], { cwd: box.root });
-  const env = { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.tokenFor(ON_CALL), THYMUS_GITHUB_PACING: "off" };
-  const { exit, stdout } = await box.thymus(["pause", "no-force-push", "--reason", "It stops every push."], { env });
+  const env = {
+    GITHUB_API_URL: github.url,
+    GITHUB_TOKEN: github.tokenFor(ON_CALL),
+    THYMUS_GITHUB_PACING: "off",
+  };
+  const { exit, stdout } = await box.thymus(["pause", "no-force-push", "--reason", "It stops every push."], {
+    env,
+  });
   expect(exit).toBe(0);
   const [pull] = repo.pulls;
   pull.comment(ON_CALL, /\/thymus approve \S+/.exec(stdout)![0]);

@@ -17,7 +17,8 @@ async function mergePause(machine: Machine, target: string) {
 
 test("a project pauses its own policy, is told so, and reviews it once it has resumed", async () => {
   const machine = await useMachine({ [POLICY]: aPolicy({ context: "Keep published history." }) });
-  const start = (session: string) => runHook(machine, claudePayload(machine, "SessionStart", {}, { session }));
+  const start = (session: string) =>
+    runHook(machine, claudePayload(machine, "SessionStart", {}, { session }));
   const told = "policies/no-force-push is paused until";
   const synced = await mergePause(machine, "no-force-push");
   expect(synced).toMatchObject({ exit: 0, stdout: expect.stringContaining(told) });

@@ -35,8 +35,9 @@ export const exceptionSchema = z
     const refuse = (key: string, message: string): void =>
       context.addIssue({ code: "custom", path: [key], message });
     for (const key of ["project", "expires_at"] as const) {
-      if (record.pause && record[key] !== undefined) refuse(key, `A pause takes no "${key}".`);
-      if (!record.pause && record[key] === undefined) refuse(key, `Add "${key}": only a pause has none.`);
+      if (record.pause && record[key] !== undefined) refuse(key, `A pause takes no "${key}". Remove it.`);
+      if (!record.pause && record[key] === undefined)
+        refuse(key, `"${key}" is missing. Add it: only a pause has none.`);
     }
     if (!record.pause && record.exception_id.startsWith(PAUSE_PREFIX))
       refuse("exception_id", `Choose another id: only a pause's begins with "${PAUSE_PREFIX}".`);

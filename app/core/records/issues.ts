@@ -103,6 +103,7 @@ function typeHint(issue: Issue, value: unknown): string {
 }
 
 function describeValue(value: unknown): string {
+  if (value === undefined) return "missing";
   if (value === null) return "empty";
   if (Array.isArray(value)) return "a list";
   return isObject(value) ? "a map" : excerpt(JSON.stringify(value), 80);

@@ -164,6 +164,12 @@ test.each([
   expect(refusals(result)).toEqual([expect.stringMatching(/^records\//)]);
 });
 
+test.each(["project", "expires_at"])("an exception that is no pause still needs its %s", (key) => {
+  const record = { ...aPause({ id: "import" }), pause: undefined, project: "a/b", expires_at: "2026-08-09" };
+  const { diagnostics } = snapshotOf({ ...BASE, ...filed({ ...record, [key]: undefined }) });
+  expect(diagnostics).toMatchObject([{ message: `"${key}" is missing.` }]);
+});
+
 describe("asking for a pause", () => {
   const wish = { verb: "pause", target: "a/b", length: "2h", reason: "It stops us." };
   test.each([
