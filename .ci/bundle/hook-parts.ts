@@ -37,7 +37,8 @@ const PARTS: Record<string, string[]> = {
     "core/redaction/*",
     "policy/(wording|approval).ts",
     "hook/(typed-allow|trial-notice).ts",
-    "machine/overrides.ts",
+    "machine/(named-)?overrides.ts",
+    "evidence/evidence.ts",
   ],
   seldom: [
     "effects/(mcp-tools|patch).ts",

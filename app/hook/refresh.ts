@@ -2,6 +2,7 @@
 import { messageOf } from "../core/base/errors.ts";
 import { refreshPolicy } from "../flows/enforcement/refresh-policy.ts";
 import { shareCountsIfDue } from "../flows/evidence/share-counts.ts";
+import { shareOverrides } from "../flows/evidence/share-overrides.ts";
 import { NO_DIALOGS } from "../git/remote.ts";
 import { cloneAt } from "../machine/clone.ts";
 
@@ -13,7 +14,12 @@ Object.assign(process.env, NO_DIALOGS);
 async function refresh(): Promise<void> {
   const clone = cloneAt(state, { root, gitDir });
   const { error } = await refreshPolicy(clone, mode === "background" ? mode : "rebuild", Date.now());
-  if (mode === "background" && !error) await shareCountsIfDue(clone, Date.now());
+  if (mode !== "background" || error) return;
+  try {
+    await shareOverrides(clone);
+  } finally {
+    await shareCountsIfDue(clone, Date.now());
+  }
 }
 
 refresh().catch((thrown: unknown) => {

@@ -1,4 +1,5 @@
 /** What a session keeps of the questions that the hook has asked. It holds no text of a call but a redacted quote. */
+import type { NamedOverride } from "../core/evidence/named-overrides.ts";
 import type { StandingApproval, Question } from "../core/policy/approval.ts";
 
 /** One call that a person was asked about. */
@@ -13,6 +14,8 @@ export interface OpenAsk {
   fresh?: boolean;
   /** The agent was told to prompt, so the same call running is a yes. `call` is a digest of it. */
   prompt?: { call: string; callId?: string };
+  /** What an approval by message would publish. Present only if the person was told so with the question. */
+  named?: NamedOverride["rules"];
   /** The log says how it ended. */
   ended?: boolean;
 }

@@ -38,6 +38,8 @@ export interface CompiledCopy extends Stored {
   project?: string;
   users: string[];
   centralUsers?: string[];
+  /** The name under which this person's overrides are published. Absent unless a merged config asks for that. */
+  namedAs?: string;
   vocabulary: Pick<Config, "programs" | "tools">;
   /** What `extends` names. `commit` is absent until it has been read, and `vocabulary` unless it differs. */
   central?: { source: string; commit?: string; vocabulary?: CompiledCopy["vocabulary"] };

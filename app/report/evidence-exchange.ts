@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../core/base/diagnostics.ts";
 import type { ThymusError } from "../core/base/errors.ts";
+import { count } from "../core/base/words.ts";
 import { EVIDENCE_BRANCH } from "../core/evidence/evidence.ts";
 import { plainText, renderDiagnostics } from "./diagnostics.ts";
 
@@ -8,16 +9,19 @@ export interface Exchange {
   consent?: boolean;
   /** The files that were pushed. */
   pushed: string[];
+  /** Named overrides, which need no consent to counts. */
+  overrides: { pushed: number; waiting: number };
   commit?: string;
   diagnostics: readonly Diagnostic[];
   /** Nothing is lost by it: the next exchange catches up. */
   error?: ThymusError;
 }
 
-export function exchangeJson({ consent, pushed, commit, diagnostics, error }: Exchange): object {
+export function exchangeJson({ consent, pushed, overrides, commit, diagnostics, error }: Exchange): object {
   return {
     sharing: consent ?? null,
     pushed,
+    overrides,
     commit: commit ?? null,
     diagnostics,
     error: error?.message ?? null,
@@ -25,7 +29,12 @@ export function exchangeJson({ consent, pushed, commit, diagnostics, error }: Ex
 }
 
 export function renderExchange(exchange: Exchange): string {
-  return [plainText(headline(exchange)), renderDiagnostics(exchange.diagnostics)].filter(Boolean).join("\n");
+  return [plainText(headline(exchange)), describeOverrides(exchange), renderDiagnostics(exchange.diagnostics)].filter(Boolean).join("\n");
+}
+
+function describeOverrides({ overrides: { pushed, waiting } }: Exchange): string {
+  if (waiting > 0) return `${count(waiting, "named override is", "named overrides are")} kept for the next sync.`;
+  return pushed > 0 ? `Pushed ${count(pushed, "named override")} to ${EVIDENCE_BRANCH}.` : "";
 }
 
 function headline({ consent, pushed, error }: Exchange): string {

@@ -1,3 +1,4 @@
+import { entryOf } from "../../core/base/collections.ts";
 import { digestOf } from "../../core/base/digest.ts";
 import { codeOf, messageOf, ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
@@ -126,6 +127,13 @@ function userAliases({ users }: Pins, { identities }: Config): string[] {
   return [...users, ...users.flatMap((name) => identities[name] ?? [])];
 }
 
+/** Either layer may ask for names. The central one's `identities` come first, so a project cannot rename anyone. */
+function nameForOverrides({ users }: Pins, layers: readonly Config[]): string | undefined {
+  if (!layers.some(({ evidence }) => evidence.name_overrides)) return undefined;
+  const logins = layers.flatMap(({ identities }) => users.flatMap((name) => entryOf(identities, name) ?? []));
+  return logins[0] ?? users[0] ?? "unknown";
+}
+
 async function compile(
   clone: Clone,
   pins: Pins,
@@ -182,6 +190,7 @@ async function compile(
     project: config.project ?? pins.project,
     users: userAliases(pins, config),
     centralUsers: central && userAliases(pins, central.config),
+    namedAs: nameForOverrides(pins, central ? [central.config, config] : [config]),
     vocabulary,
     central: origin && { ...origin, vocabulary: centralVocabulary },
     tries: tries.map(({ control, expires }) => ({ key: control.key, expires })),

@@ -1,6 +1,7 @@
 /** What a person can do about the hook's stops: let one through, and say which were right. */
 import { ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
+import type { NamedOverride } from "../../core/evidence/named-overrides.ts";
 import { refOf, stemOf } from "../../core/records/control-key.ts";
 import type { Clone } from "../../machine/clone.ts";
 import {
@@ -12,6 +13,7 @@ import {
   type FlaggedLine,
   type LabelLine,
 } from "../../machine/log.ts";
+import { queueNamedOverride, rulesToName } from "../../machine/named-overrides.ts";
 import { saveOverride } from "../../machine/overrides.ts";
 
 /** Throws unless the event is a stop that can be overridden. */
@@ -30,9 +32,20 @@ export function requireOverridable({ id, decision, matches }: FlaggedLine): void
 }
 
 /** Grants an override for a stop, and returns its expiry. It is logged first, so none takes effect without a record. */
-export function grantOverride(clone: Clone, event: FlaggedLine, now: Instant, forMs: number): Instant {
+export function grantOverride(
+  clone: Clone,
+  event: FlaggedLine,
+  now: Instant,
+  forMs: number,
+  named?: Pick<NamedOverride, "person" | "reason">,
+): Instant {
   requireOverridable(event);
   const expires = now + forMs;
+  if (named) {
+    const stops = event.matches.filter(({ enforced, decision }) => enforced && decision !== "warn");
+    const rules = rulesToName(stops.map((match) => ({ ...match, key: match.control })));
+    queueNamedOverride(clone, { ...named, event: event.id, time: now, how: "override", rules });
+  }
   appendLine(clone, { kind: "override", time: now, event: event.id, expires });
   saveOverride(clone, event.fingerprint, { event: event.id, expires });
   return expires;

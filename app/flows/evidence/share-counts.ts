@@ -17,13 +17,18 @@ const LOCK = "evidence.lock";
 const LONGEST_PUSH_MS = 15 * 60_000;
 const BACKGROUND_EVERY_MS = 6 * 3_600_000;
 
+/** Runs a write to the evidence branch, or to the consent for it, while no other process of this clone does. */
+export function holdingEvidence<T>(clone: Clone, write: () => Promise<T>): Promise<T> {
+  return holding(clone, LOCK, LONGEST_PUSH_MS, write);
+}
+
 export function recordConsent(clone: Clone, consent: boolean, now: Instant): Promise<void> {
-  return holding(clone, LOCK, LONGEST_PUSH_MS, () => Promise.resolve(saveConsent(clone, consent, now)));
+  return holdingEvidence(clone, () => Promise.resolve(saveConsent(clone, consent, now)));
 }
 
 /** Pushes this clone's counts, and returns the paths that changed. Returns undefined without consent. */
 export function shareCounts(clone: Clone, now: Instant): Promise<string[] | undefined> {
-  return holding(clone, LOCK, LONGEST_PUSH_MS, async () => {
+  return holdingEvidence(clone, async () => {
     const sharing = loadSharing(clone);
     if (!sharing || consentOf(clone) !== true) return undefined;
     // Stands if this process is killed.

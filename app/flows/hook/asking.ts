@@ -10,6 +10,7 @@ import { redactText } from "../../core/redaction/secrets.ts";
 import { type OpenAsk, type Asks, NO_ASKS } from "../../machine/asks.ts";
 import { checkoutsAround } from "../../machine/checkout.ts";
 import type { AnswerLine } from "../../machine/log.ts";
+import { describeNaming, rulesToName } from "../../machine/named-overrides.ts";
 import { takeOverride } from "../../machine/overrides.ts";
 import { readTail } from "../../machine/place.ts";
 import { fileKey } from "../../machine/state.ts";
@@ -80,6 +81,12 @@ function remember(run: HookRun, { event, questions }: Pick<OpenAsk, "event" | "q
   }));
 }
 
+/** Tells the person, before they answer an ask, that `thymus allow` would publish their name. */
+export function namingNotice({ copy }: HookRun): string | undefined {
+  if (copy.namedAs === undefined) return undefined;
+  return `${describeNaming('"thymus allow"', copy.namedAs)} To give a reason, send "thymus allow because …".`;
+}
+
 /** Asks about a call: at the agent's own prompt where that can be trusted, and else by a denial that can be lifted. */
 export function ask(
   run: HookRun,
@@ -93,6 +100,7 @@ export function ask(
   const questions = questionsOf(verdict.matches, place);
   const summary = redactText(describeAsked(verdict));
   const prompt = prompts ? { call: callKey(call), callId } : undefined;
+  const named = run.copy.namedAs === undefined ? undefined : rulesToName(verdict.matches.filter(isQuestion));
   const isRepeated = (earlier: OpenAsk): boolean =>
     earlier.questions.every((each) => questions.some((question) => answers(question, each)));
   settle(run, asksOf(run).open.filter(isRepeated), "unanswered");
@@ -100,7 +108,7 @@ export function ask(
     const number = open.find(isRepeated)?.number ?? numbered + 1;
     const kept = open.filter((earlier) => !isRepeated(earlier));
     return {
-      open: [...kept, { event, questions, summary, number, fresh: true, prompt }].slice(-MOST_OPEN),
+      open: [...kept, { event, questions, summary, number, fresh: true, prompt, named }].slice(-MOST_OPEN),
       numbered: Math.max(numbered, number),
     };
   });
@@ -111,7 +119,7 @@ export function ask(
   if (prompts) {
     return {
       decision: "ask",
-      reason: lines(reach, `Where no prompt appears, the user can reply "thymus allow" (${event}).`),
+      reason: lines(reach, `Where no prompt appears, the user can reply "thymus allow" (${event}).`, namingNotice(run)),
     };
   }
   const ways = [

@@ -16,7 +16,7 @@ import { placeIn, probeCall } from "../../machine/place.ts";
 import { fileKey } from "../../machine/state.ts";
 import { activate, endTurn, judgeBySkills } from "./active-skills.ts";
 import { withAddedFolders } from "./added-folders.ts";
-import { applyApprovals, ask, forgetPrompts, isLocked } from "./asking.ts";
+import { applyApprovals, ask, forgetPrompts, isLocked, namingNotice } from "./asking.ts";
 import { paragraphs } from "./brief-session.ts";
 import { gathererFor } from "./gatherer.ts";
 import { expectPrompt, WorkGuard } from "./guard-work.ts";
@@ -147,7 +147,9 @@ function answerVerdict(run: HookRun, verdict: Verdict, place: Place, call: Call 
       ? ask(run, line.id, left, call, place)
       : { decision: "deny", reason: `${describeVerdict(left)}\n${recourse}` };
   line.sent = stop.decision;
-  return { stop, notice: trialNotice(run, left, line.id) };
+  // A prompt has said it already.
+  const naming = call && left.decision === "ask" && stop.decision === "deny" ? namingNotice(run) : undefined;
+  return { stop, notice: paragraphs(trialNotice(run, left, line.id), naming && `thymus: ${naming}`) };
 }
 
 /** The same act, in the same folder, stopped by the same rules. A command's description may differ when it is retried. */

@@ -4,14 +4,21 @@ import type { Answer } from "../../agents/hook-event.ts";
 import { describeReach } from "../../core/policy/wording.ts";
 import type { OpenAsk } from "../../machine/asks.ts";
 import { pause } from "../../machine/lock.ts";
+import { describeNaming, queueNamedOverride } from "../../machine/named-overrides.ts";
 import { saveOverride } from "../../machine/overrides.ts";
 import { allowanceKey, asksOf, changeAsks, logAnswer, recentTranscript, settle } from "./asking.ts";
 import type { HookRun } from "./hook-run.ts";
 
-const ALLOW = /^\s*thymus allow(?: (\d{1,4}))?\s*$/;
+const ALLOW = /^\s*thymus allow(?: (\d{1,4}))?(?: because (\S[^\n]*))?\s*$/;
 const GOOD_FOR_MS = 10 * 60_000;
 /** How often, and how far apart, a transcript that lags is read again. */
 const LAGGING = { rereads: 40, apartMs: 50 };
+
+/** Reads `thymus allow`. It takes a reason only where that is recorded: elsewhere the phrase stays exact. */
+function allowIn({ copy }: HookRun, prompt: string): RegExpExecArray | undefined {
+  const typed = ALLOW.exec(prompt);
+  return typed && (typed[2] === undefined || copy.namedAs !== undefined) ? typed : undefined;
+}
 
 /** Notes what a finish shows: the asks that were refused, and the prompts to come that will be no person's. */
 export function noteFinish(run: HookRun, refused: boolean): void {
@@ -27,7 +34,7 @@ export function noteFinish(run: HookRun, refused: boolean): void {
 export function hearPrompt(run: HookRun): Answer {
   const { prompt = "", relayed, sessionId } = run.event;
   const { open, fedBack, scheduled } = asksOf(run);
-  const typed = ALLOW.exec(prompt);
+  const typed = allowIn(run, prompt);
   if (fedBack) changeAsks(run, () => ({ fedBack: false }));
   if (fedBack || relayed || run.host.probing) return {};
   if (sessionId !== undefined && !dialectOf(run.event).isAttended)
@@ -49,7 +56,7 @@ export function hearPrompt(run: HookRun): Answer {
   );
   changeAsks(run, (asks) => ({ open: asks.open.map((each) => ({ ...each, fresh: false })) }));
   const [only] = chosen;
-  if (only && chosen.length === 1) return allow(run, only);
+  if (only && chosen.length === 1) return allow(run, only, typed[2]);
   if (waiting.length === 0)
     return allowNothing(
       'No call of the last turn is waiting for approval. A denial takes "thymus override" in a terminal.',
@@ -71,8 +78,17 @@ function isFromHook(run: HookRun, prompt: string, rereads: number): boolean | un
   return isFromHook(run, prompt, rereads - 1);
 }
 
-function allow(run: HookRun, ask: OpenAsk): Answer {
-  const { event, questions, summary } = ask;
+function allow(run: HookRun, ask: OpenAsk, reason: string | undefined): Answer {
+  const { event, questions, summary, named } = ask;
+  const person = run.copy.namedAs;
+  if (person !== undefined) {
+    if (!named)
+      return allowNothing(
+        `This is new since the question: ${describeNaming('"thymus allow"', person)} Tell the agent to make the call again, and approve it then.`,
+      );
+    queueNamedOverride(run.clone, { event, time: run.host.now, person, how: "allow", reason, rules: named });
+    run.host.refreshInBackground(run.clone);
+  }
   saveOverride(run.clone, allowanceKey(event), { event, expires: run.host.now + GOOD_FOR_MS });
   logAnswer(run, ask, "approved", true);
   changeAsks(run, ({ open, allowed }) => ({

@@ -72,9 +72,9 @@ rules:
     match:
       - run: thymus allow
       - run: &agents [claude, codex, gemini, copilot, cursor-agent, opencode, claude-code, gemini-cli]
-        options: { --prompt: &allow "{,[ \t\n]}thymus allow{, [0-9], [0-9][0-9]}{,[ \t\n]}" }
+        options: { --prompt: &allow "{,[ \t\n]}thymus allow{, [0-9], [0-9][0-9]}{,[ \t\n], because *}" }
       - { run: *agents, args: *allow }
-      - { run: [tmux, screen, wezterm, kitten, zellij], args: "thymus allow{, [0-9]*,[\\\\\n\r^]*}" }
+      - { run: [tmux, screen, wezterm, kitten, zellij], args: "thymus allow{, [0-9]*, because*,[\\\\\n\r^]*}" }
       - tool:
           [
             CronCreate,
@@ -87,7 +87,7 @@ rules:
             write_bash,
             subagent,
           ]
-        content: '^\s*thymus allow( \d+)?\s*$'
+        content: '^\s*thymus allow( \d+)?( because .*)?\s*$'
     decision: deny
     message: Only the user says "thymus allow". Tell them what is waiting for their approval, and end your turn.
   - id: self-approval
@@ -143,6 +143,7 @@ tests:
     - npx thymus override last
     - ~/.local/state/thymus/hook/thymus-hook claude-code prompt
     - claude --continue -p 'thymus allow'
+    - claude --continue -p 'thymus allow because CI/CD is down'
     - gh pr review 12 --approve
     - gh pr comment 12 --body '/thymus approve 3fa9c1d2'
     - { tool: mcp__github__pull_request_review_write, input: { event: APPROVE } }
