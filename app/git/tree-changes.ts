@@ -19,21 +19,34 @@ export async function loadTreeChanges(
   commits: readonly string[],
   paths: readonly string[],
 ): Promise<TreeChange[]> {
-  const pairs = commits.slice(1).map((commit, index) => `${commit} ${commits[index]}\n`);
-  if (pairs.length === 0) return [];
-  const raw = ["--stdin", "--always", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
-  const changes = parseChanges(
-    await git(dir, ["diff-tree", ...raw, "--", ...paths], { input: pairs.join("") }),
-  );
+  const pairs = commits.slice(1).map((commit, index) => [commit, commits[index] as string]);
+  const changes = await listTreeChanges(dir, pairs, paths);
+  await measureEntries(dir, changes.flatMap(({ written }) => written));
+  return changes;
+}
 
-  const blobs = changes.flatMap(({ written }) => written).filter(({ mode }) => mode !== "submodule");
+/** Lists how each pair's first commit differs from its second, or else from nothing. No file is read, so sizes are 0. */
+export async function listTreeChanges(
+  dir: GitPlace,
+  pairs: readonly (readonly string[])[],
+  paths: readonly string[],
+): Promise<TreeChange[]> {
+  if (pairs.length === 0) return [];
+  const raw = ["--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
+  const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
+  return parseChanges(await git(dir, ["diff-tree", ...raw, "--", ...paths], { input }));
+}
+
+/** Fills in the entries' sizes. */
+export async function measureEntries(dir: GitPlace, entries: readonly TreeEntry[]): Promise<void> {
+  const blobs = entries.filter(({ mode }) => mode !== "submodule");
+  if (blobs.length === 0) return;
   const input = unique(blobs.map(({ oid }) => `${oid}\n`)).join("");
   const listed = await git(dir, ["cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer"], {
     input,
   });
   const sizes = new Map(listed.split("\n").map((line) => line.split(" ") as [string, string]));
   for (const blob of blobs) blob.size = Number(sizes.get(blob.oid)) || 0;
-  return changes;
 }
 
 /** A commit's id begins each change. Each file is then `:MODE MODE OID OID STATUS`, followed by its path. */

@@ -201,9 +201,9 @@ function removeGitLocks(gitDir: string): void {
   }
 }
 
-/** Settings go in the environment, because a token on a command line is visible to every user. */
-async function optionsFor(
-  clone: Clone,
+/** Gives the options with which Git reaches a source. Settings go in the environment: every user sees a command line. */
+export async function optionsFor(
+  clone: Pick<Clone, "root">,
   { transport, background }: MirrorSource,
   more: Enrolment["transport"] = [],
 ): Promise<GitOptions> {

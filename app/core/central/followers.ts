@@ -63,8 +63,8 @@ export function unreadFollower(project: string, reason: string): Follower {
 const STALE = "It could not be fetched, so this is as of the last fetch.";
 const INVALID = "Its config is invalid, so its machines go by the last good one.";
 
-/** Hosts are not compared: one host goes by many names, through SSH aliases and `insteadOf`. */
-function namesRepository(source: string, repository: string): boolean {
+/** Tells whether an `extends` names `owner/name`. Hosts are not compared, since SSH aliases give one many names. */
+export function namesRepository(source: string, repository: string): boolean {
   const name = source
     .replace(/\.git$/, "")
     .split(/[/:]/)

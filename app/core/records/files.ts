@@ -17,6 +17,9 @@ export type Files = ReadonlyMap<string, TreeFile>;
 /** New content by path; null deletes. Plain data, and safe to apply twice. */
 export type Edits = ReadonlyMap<string, string | Uint8Array | TreeFile | null>;
 
+/** What one commit did: new files by path, and null for those that it removed. */
+export type FileEdits = ReadonlyMap<string, TreeFile | null>;
+
 export function fileOf(content: string | Uint8Array, mode: TreeFile["mode"] = "file"): TreeFile {
   const bytes = typeof content === "string" ? Buffer.from(content) : content;
   return { mode, oid: blobId(bytes), size: bytes.length, read: () => bytes };

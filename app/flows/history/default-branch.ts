@@ -73,7 +73,7 @@ export async function loadDefaultBranch({ cwd, env, offline }: BranchQuery): Pro
 }
 
 /** Fetches, unless offline, the files that a partial clone lacks. Returns the ids of those that it still does. */
-async function gatherFiles(
+export async function gatherFiles(
   { root, remote }: Pick<DefaultBranch, "root" | "remote">,
   offline: boolean,
   ...wanted: [tip: string, paths: readonly string[], commits: number]

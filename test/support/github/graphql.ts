@@ -181,6 +181,10 @@ function commitNode(repo: Repo, oid: string): object {
     parents: (args: Args) => connection(github, parents, args, (sha) => commitNode(repo, sha)),
     history: (args: Args) =>
       connection(github, log(objects, oid, args), args, ({ sha }) => commitNode(repo, sha)),
+    associatedPullRequests: (args: Args, caller: Caller) => {
+      authorize(caller, "pull_requests", "read", repo);
+      return connection(github, repo.pullsWith(oid), args, pullNode);
+    },
     status: (_: Args, caller: Caller) => {
       authorize(caller, "statuses", "read", repo);
       const context = ({ name }: Args) => statusNode(repo.statuses.on(oid, name)[0]);
@@ -201,20 +205,25 @@ function statusNode(status: CommitStatus | undefined) {
   return {
     state: status.state.toUpperCase(),
     targetUrl: status.target_url,
+    description: status.description,
+    createdAt: status.at,
     creator: actorNode(status.creator),
   };
 }
 
 function suiteNode({ github, checks }: Repo, suite: CheckSuite) {
   return {
+    app: { databaseId: suite.appId },
     checkRuns: ({ filterBy = {}, ...args }: Args) => {
       const runs = (filterBy.checkType === "LATEST" ? checks.latest(suite.sha) : checks.all).filter(
         (run) => run.suite === suite && run.name === (filterBy.checkName ?? run.name),
       );
-      return connection(github, runs, args, ({ id, conclusion, external_id }) => ({
+      return connection(github, runs, args, ({ id, conclusion, external_id, output, completed_at }) => ({
         databaseId: id,
         conclusion: conclusion?.toUpperCase(),
         externalId: external_id,
+        title: output.title,
+        completedAt: completed_at,
       }));
     },
   };
@@ -242,6 +251,8 @@ function pullNode(pull: Pull) {
     baseRefOid: pull.baseSha,
     headRefName: pull.branch,
     headRefOid: pull.head,
+    mergedAt: pull.merged?.at,
+    mergedBy: actorNode(pull.merged?.by),
     commits: (args: Args) => {
       const { commits } = pull;
       const listed = commits.slice(0, github.limits.pullCommits);

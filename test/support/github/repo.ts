@@ -2,7 +2,7 @@ import path from "node:path";
 import type { User } from "./accounts.ts";
 import { Checks, type CheckRun } from "./checks.ts";
 import { BareRepository } from "./git/bare.ts";
-import { isAncestor } from "./git/history.ts";
+import { commitsBetween, isAncestor } from "./git/history.ts";
 import { editTree, entryAt, type Edits } from "./git/trees.ts";
 import type { GitHub } from "./github.ts";
 import { Issue, renderForm } from "./issue.ts";
@@ -102,6 +102,15 @@ export class Repo {
 
   pull(number: number) {
     return this.pulls.find((pull) => pull.number === number);
+  }
+
+  /** The open and merged pull requests that hold a commit, or brought it to their base. */
+  pullsWith(sha: string) {
+    const commitsOf = ({ merged, commits }: Pull) =>
+      merged ? [...commitsBetween(this.objects, merged.onto, merged.sha), ...commits] : commits;
+    return this.pulls.filter(
+      (pull) => (pull.state === "open" || pull.merged) && commitsOf(pull).some((each) => each.sha === sha),
+    );
   }
 
   get objects() {

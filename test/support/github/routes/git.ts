@@ -185,20 +185,23 @@ export const gitRoutes: Routes = {
   "GET /repos/{owner}/{repo}/compare/{basehead}": ["contents", compare],
   "GET /repos/{owner}/{repo}/activity": [
     "contents",
-    ({ repo, query: { ref, direction }, page }) => {
+    ({ repo, query: { ref, direction, activity_type: wanted }, page }) => {
+      const merges = new Set(repo.pulls.map(({ merged }) => merged && `${merged.onto} ${merged.sha}`));
+      const typeOf = ({ before, after, forced }: (typeof repo.activity)[number]) => {
+        if (before === NO_COMMIT) return "branch_creation";
+        if (after === NO_COMMIT) return "branch_deletion";
+        if (merges.has(`${before} ${after}`)) return "pr_merge";
+        return forced ? "force_push" : "push";
+      };
       const moves = repo.activity
-        .map((move, id) => ({ id, ...move }))
-        .filter((move) => !ref || move.ref === ref || move.ref === `refs/heads/${ref}`);
-      return page(direction === "asc" ? moves : moves.reverse()).map(({ forced, by, at, ...move }) => {
-        const ends =
-          move.before === NO_COMMIT ? "branch_creation" : move.after === NO_COMMIT && "branch_deletion";
-        return {
-          ...move,
-          timestamp: at,
-          actor: userJson(by),
-          activity_type: ends || (forced ? "force_push" : "push"),
-        };
-      });
+        .map((move, id) => ({ id, ...move, activity_type: typeOf(move) }))
+        .filter((move) => !ref || move.ref === ref || move.ref === `refs/heads/${ref}`)
+        .filter((move) => !wanted || move.activity_type === wanted);
+      return page(direction === "asc" ? moves : moves.reverse()).map(({ forced: _forced, by, at, ...move }) => ({
+        ...move,
+        timestamp: at,
+        actor: userJson(by),
+      }));
     },
   ],
 };

@@ -127,12 +127,7 @@ export const pullRoutes: Routes = {
   ],
   "GET /repos/{owner}/{repo}/commits/{commit_sha}/pulls": [
     "pull_requests",
-    ({ repo, params: { commit_sha: sha }, page }) => {
-      const holds = (pull: Pull) => pull.merged?.sha === sha || pull.commits.some((each) => each.sha === sha);
-      return page(repo.pulls.filter((pull) => (pull.state === "open" || pull.merged) && holds(pull))).map(
-        pullJson,
-      );
-    },
+    ({ repo, params: { commit_sha: sha }, page }) => page(repo.pullsWith(sha)).map(pullJson),
   ],
   "GET /repos/{owner}/{repo}/issues/{issue_number}/comments": [
     "by thread",

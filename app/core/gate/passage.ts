@@ -1,0 +1,146 @@
+/** How a commit reached the default branch: through a passing gate, or round it. */
+import { DAY_MS, type Instant } from "../base/time.ts";
+import { series } from "../base/words.ts";
+
+/** A commit along the default branch's first parents that changed a governed file. */
+export interface GovernedCommit {
+  sha: string;
+  /** The commit's own date, which whoever pushes may choose. */
+  time: Instant;
+  subject: string;
+  /** As the commit says, which proves nothing. */
+  author: string;
+  paths: string[];
+  /** It first added `.thymus/`, so there was no gate to pass. */
+  adopts: boolean;
+}
+
+/** What the forge remembers of a merged pull request. */
+export interface MergedPull {
+  number: number;
+  base: string;
+  time: Instant;
+  mergedBy: string | undefined;
+  /** The gate's last word before the merge. `unknown`: the forge could not show it. */
+  check: { passes: boolean; title: string } | "unknown" | undefined;
+  /** The people whose approving review stood at the merge, whether or not it counted. */
+  approving: string[];
+}
+
+/** A move of the default branch that no pull request made. */
+export interface Push {
+  before: string;
+  after: string;
+  time: Instant;
+  by: string | undefined;
+}
+
+/** What the forge remembers of a default branch. */
+export interface Remembered {
+  /** By commit. One that the forge was not asked about, or does not know, is absent. */
+  pulls: ReadonlyMap<string, readonly MergedPull[]>;
+  /** By commit, for those that no pull request brought. */
+  pushes: ReadonlyMap<string, Push>;
+  rewrites: readonly Push[];
+}
+
+interface Passage {
+  /** `adoption`: there was no gate yet. Undefined when it cannot be told. */
+  gate: "passed" | "bypassed" | "adoption" | undefined;
+  pull?: number;
+  /** Undefined when the forge was not asked. */
+  approvers?: string[];
+  /** Who merged or pushed it. */
+  by?: string;
+  /** How it went round the gate. */
+  why?: string;
+}
+
+/** A governed commit, at the time when it reached the branch. */
+export interface Arrival extends Omit<GovernedCommit, "adopts">, Passage {}
+
+/** GitHub deletes check runs after that. */
+const CHECKS_KEPT_DAYS = 400;
+const MOST_PATHS = 3;
+
+/**
+ * Works out when and how each commit arrived. The forge's time stands where it has one. Otherwise the commit's own
+ * date does, held between its neighbours' times.
+ */
+export function arrivalsOf(
+  commits: readonly GovernedCommit[],
+  branch: string,
+  remembered: Remembered | undefined,
+  now: Instant,
+): Arrival[] {
+  const pullOf = (sha: string): MergedPull | undefined =>
+    remembered?.pulls.get(sha)?.find(({ base }) => base === branch);
+  const seenAt = (sha: string): Instant | undefined => (pullOf(sha) ?? remembered?.pushes.get(sha))?.time;
+  const adopting = commits[0]?.adopts ? pullOf(commits[0].sha)?.number : undefined;
+  let [earliest, latest] = [0, now];
+  const ceilings = commits.toReversed().map(({ sha }) => (latest = Math.min(seenAt(sha) ?? latest, now)));
+  return commits.map(({ sha, time, subject, author, paths, adopts }) => {
+    // A date far ahead would drag every later commit with it.
+    const own = time > now + DAY_MS ? earliest : time;
+    earliest = Math.max(earliest, Math.min(seenAt(sha) ?? own, ceilings.pop() ?? now));
+    const pull = pullOf(sha);
+    let passage: Passage = { gate: undefined };
+    if (pull) passage = passageBy(pull, now);
+    else if (remembered?.pulls.has(sha)) passage = passageAround(remembered.pushes.get(sha), branch);
+    const isFirst = adopts || (pull !== undefined && pull.number === adopting);
+    return { sha, time: earliest, subject, author, paths, ...passage, ...(isFirst && { gate: "adoption" }) };
+  });
+}
+
+function passageBy({ check, number, time, mergedBy: by, approving }: MergedPull, now: Instant): Passage {
+  const merged = { pull: number, by, approvers: approving };
+  if (check === "unknown" || (!check && now - time > CHECKS_KEPT_DAYS * DAY_MS)) return { ...merged, gate: undefined };
+  if (check?.passes) return { ...merged, gate: "passed", approvers: approversNamedIn(check.title) ?? approving };
+  const state = check ? `while its gate said "${check.title}"` : "with no verdict from the gate.";
+  return { ...merged, gate: "bypassed", why: `#${number} was merged${byWhom(by)} ${state}` };
+}
+
+function passageAround(push: Push | undefined, branch: string): Passage {
+  const why = `It was pushed to ${branch}${byWhom(push?.by)} with no pull request.`;
+  return { gate: "bypassed", approvers: [], by: push?.by, why };
+}
+
+const byWhom = (login: string | undefined): string => (login === undefined ? "" : ` by ${login}`);
+
+/** Lists what reached the branch with no passing gate, oldest first. A force-push may have removed anything. */
+export function unreviewedIn(arrivals: readonly Arrival[], branch: string, { rewrites }: Remembered): Arrival[] {
+  const adopted = arrivals[0]?.time ?? Infinity;
+  const forced = rewrites
+    .filter(({ time }) => time >= adopted)
+    .map(({ before, after, time, by }): Arrival => {
+      const why = `${branch} was force-pushed${byWhom(by)}, so what it held at ${before.slice(0, 8)} may be lost.`;
+      return { sha: after, time, subject: "", author: "", paths: [], gate: "bypassed", approvers: [], by, why };
+    });
+  return [...arrivals.filter(({ gate }) => gate === "bypassed"), ...forced].sort((a, b) => a.time - b.time);
+}
+
+/** Finds the push that brought each commit. `line` is the branch along first parents, newest first. */
+export function pushesByCommit(line: readonly string[], pushes: readonly Push[]): Map<string, Push> {
+  const places = new Map(line.map((sha, place) => [sha, place]));
+  const brought = new Map<string, Push>();
+  for (const push of pushes.toSorted((a, b) => a.time - b.time)) {
+    const from = places.get(push.after);
+    if (from === undefined) continue;
+    // Where the old tip is gone, the new one came with this push, unless the branch was only wound back to it.
+    const moved = line.slice(from, places.get(push.before) ?? from + 1);
+    for (const sha of moved) if (!brought.has(sha)) brought.set(sha, push);
+  }
+  return brought;
+}
+
+/** Reads whom the gate counted from the end of its title. Roles and teams change, so only it can say who did then. */
+function approversNamedIn(title: string): string[] | undefined {
+  const named = /approved by (@[\w-]+(?:(?:, | and )@[\w-]+)*)\.$/i.exec(title)?.[1];
+  return named?.match(/(?<=@)[\w-]+/g) ?? undefined;
+}
+
+/** Names the first few of a commit's paths, and counts the rest. */
+export function describePaths(paths: readonly string[]): string {
+  const more = paths.length - MOST_PATHS;
+  return series(more > 1 ? [...paths.slice(0, MOST_PATHS), `${more} other files`] : paths);
+}
