@@ -3,11 +3,13 @@ import type { Instant } from "../base/time.ts";
 import { count } from "../base/words.ts";
 import type { Revision } from "../changes/story.ts";
 import type { Evidence } from "../evidence/evidence.ts";
+import type { RecentArrivals } from "../gate/passage.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import type { Case } from "../replay/cases.ts";
 import { type Approval, auditApprovals, auditGrowth, auditRecurrence, auditTokens } from "./drift.ts";
 import { auditCorpus, auditHeldOut, auditIncidents } from "./regressions.ts";
 import { stepsOf } from "./steps.ts";
+import { auditUnreviewed } from "./unreviewed.ts";
 import { compareUsage } from "./usage.ts";
 
 export interface AuditInput {
@@ -19,10 +21,12 @@ export interface AuditInput {
   evidence: Pick<Evidence, "rows">;
   /** Or why they could not be read. */
   approvals: readonly Approval[] | string;
+  /** Or why they are unknown. Absent for a repository with no host. */
+  recent?: RecentArrivals | string;
   now: Instant;
 }
 
-export function evaluateAudit({ today, revisions, heldOut, evidence, approvals, now }: AuditInput): Result {
+export function evaluateAudit({ today, revisions, heldOut, evidence, approvals, recent, now }: AuditInput): Result {
   const steps = stepsOf(revisions, today.config.rollback.window_days);
   const usage = compareUsage(evidence.rows, now);
   const children = [
@@ -33,6 +37,7 @@ export function evaluateAudit({ today, revisions, heldOut, evidence, approvals, 
     auditTokens(usage),
     auditGrowth(today, revisions, now),
     auditApprovals(approvals),
+    ...(recent === undefined ? [] : [auditUnreviewed(recent)]),
   ];
   const failed = children.filter(({ status }) => blocks(status)).length;
   const warned = children.filter(({ status, warning }) => warning && !blocks(status)).length;

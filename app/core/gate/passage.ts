@@ -1,5 +1,5 @@
 /** How a commit reached the default branch: through a passing gate, or round it. */
-import { DAY_MS, type Instant } from "../base/time.ts";
+import { DAY_MS, dayOf, type Instant } from "../base/time.ts";
 import { series } from "../base/words.ts";
 
 /** A commit along the default branch's first parents that changed a governed file. */
@@ -58,6 +58,16 @@ interface Passage {
 
 /** A governed commit, at the time when it reached the branch. */
 export interface Arrival extends Omit<GovernedCommit, "adopts">, Passage {}
+
+/** How far back `status` and `audit` look. The report has the rest. */
+export const RECENT_DAYS = 30;
+
+export interface RecentArrivals {
+  /** Those of the recent days that had no passing gate. */
+  unreviewed: readonly Arrival[];
+  /** The whole history, oldest first. How the older ones arrived was not asked. */
+  arrivals: readonly Arrival[];
+}
 
 /** GitHub deletes check runs after that. */
 const CHECKS_KEPT_DAYS = 400;
@@ -137,6 +147,12 @@ export function pushesByCommit(line: readonly string[], pushes: readonly Push[])
 function approversNamedIn(title: string): string[] | undefined {
   const named = /approved by (@[\w-]+(?:(?:, | and )@[\w-]+)*)\.$/i.exec(title)?.[1];
   return named?.match(/(?<=@)[\w-]+/g) ?? undefined;
+}
+
+/** Says what an unreviewed change touched, and how it got in. */
+export function describeUnreviewed({ sha, time, paths, why = "" }: Arrival): string {
+  const what = paths.length > 0 ? `${sha.slice(0, 8)} changed ${describePaths(paths)} on ${dayOf(time)}.` : `On ${dayOf(time)},`;
+  return `${what} ${why}`;
 }
 
 /** Names the first few of a commit's paths, and counts the rest. */

@@ -7,6 +7,7 @@ import type { Revision } from "../../core/changes/story.ts";
 import { changedPaths } from "../../core/records/files.ts";
 import { classifyPath } from "../../core/records/layout.ts";
 import type { Case } from "../../core/replay/cases.ts";
+import { loadRecentArrivals } from "../history/arrivals.ts";
 import {
   type DefaultBranch,
   loadDefaultBranch,
@@ -31,7 +32,8 @@ export async function auditHistory(request: AuditRequest): Promise<Result> {
   const { revisions, lacking } = await loadPast(request, merged, limit);
   const { evidence, notices } = await loadEvidenceFor(request, merged, { unpushed: false });
   const approvals = await loadApprovals(request, merged, revisions);
-  const audit = evaluateAudit({ today: merged.snapshot, revisions, heldOut, evidence, approvals, now });
+  const recent = await loadRecentArrivals(request, merged);
+  const audit = evaluateAudit({ today: merged.snapshot, revisions, heldOut, evidence, approvals, recent, now });
   const cut =
     (revisions[0]?.before.size ?? 0) > 0
       ? ["Older revisions are left out. Raise --revisions to audit them."]

@@ -2,16 +2,18 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import {
-  type Arrival,
   arrivalsOf,
   type GovernedCommit,
   pushesByCommit,
+  RECENT_DAYS,
+  type RecentArrivals,
   type Remembered,
   unreviewedIn,
 } from "../../core/gate/passage.ts";
 import { listFirstParents, listGovernedCommits } from "../../git/governed-history.ts";
 import type { GitPlace } from "../../git/run.ts";
 import type { Api } from "../../github/client.ts";
+import { parseRemoteUrl } from "../../github/remote-url.ts";
 import type { BranchQuery, DefaultBranch } from "./default-branch.ts";
 
 export interface BranchTip {
@@ -19,9 +21,6 @@ export interface BranchTip {
   branch: string;
   commit: string;
 }
-
-/** How far back `status` and `audit` look. The report has the rest. */
-export const RECENT_DAYS = 30;
 
 /** An old date on a commit proves nothing, so this many are asked about whatever their dates. */
 const ALWAYS_ASKED = 25;
@@ -56,19 +55,13 @@ export function loadRemembered(
   return orWhyNot(load());
 }
 
-/** What lately reached the default branch with no passing gate. */
-export interface RecentArrivals {
-  unreviewed: Arrival[];
-  /** All that were asked about, oldest first. */
-  arrivals: Arrival[];
-}
-
-/** Loads the recent arrivals, or says why they cannot be known. */
+/** Loads the recent arrivals, or says why they cannot be known. A repository with no host has no gate to go round. */
 export async function loadRecentArrivals(
   query: BranchQuery & { now: Instant },
   { root, remote, branch, commit }: DefaultBranch,
-): Promise<RecentArrivals | string> {
-  const api = await reachGitHub(query, remote?.url);
+): Promise<RecentArrivals | string | undefined> {
+  if (!remote || !parseRemoteUrl(remote.url)) return undefined;
+  const api = await reachGitHub(query, remote.url);
   if (typeof api === "string") return api;
   const since = query.now - RECENT_DAYS * DAY_MS;
   const all = await listGovernedCommits(root, commit);
