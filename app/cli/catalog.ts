@@ -40,7 +40,10 @@ export const CATALOG: Record<string, CatalogEntry[]> = {
     { name: "status", summary: "Show what is live, one record's story, or the dashboard" },
     { name: "monitor", summary: "Open pull requests that the evidence calls for" },
     { name: "audit", summary: "Replay today's evidence over past revisions, and find drift" },
-    { name: "report", summary: "Tell an auditor what was in force on a day, and who approved or overrode it" },
+    {
+      name: "report",
+      summary: "Tell an auditor what was in force on a day, and who approved or overrode it",
+    },
   ],
   More: [
     { name: "skill", summary: "Author, audit and advise on governed skills" },

@@ -21,7 +21,10 @@ export async function loadTreeChanges(
 ): Promise<TreeChange[]> {
   const pairs = commits.slice(1).map((commit, index) => [commit, commits[index] as string]);
   const changes = await listTreeChanges(dir, pairs, paths);
-  await measureEntries(dir, changes.flatMap(({ written }) => written));
+  await measureEntries(
+    dir,
+    changes.flatMap(({ written }) => written),
+  );
   return changes;
 }
 
@@ -32,7 +35,16 @@ export async function listTreeChanges(
   paths: readonly string[],
 ): Promise<TreeChange[]> {
   if (pairs.length === 0) return [];
-  const raw = ["--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
+  const raw = [
+    "--stdin",
+    "--always",
+    "--root",
+    "-r",
+    "-z",
+    "--raw",
+    "--no-renames",
+    "--ignore-submodules=none",
+  ];
   const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
   return parseChanges(await git(dir, ["diff-tree", ...raw, "--", ...paths], { input }));
 }

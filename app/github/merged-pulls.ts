@@ -22,7 +22,9 @@ interface HeadNode {
   oid: string;
   status: { context: (Verdict & { creator: Actor }) | null } | null;
   checkSuites:
-    | (Nodes<{ app: { databaseId: number } | null; checkRuns: Nodes<Verdict> | null }> & { totalCount: number })
+    | (Nodes<{ app: { databaseId: number } | null; checkRuns: Nodes<Verdict> | null }> & {
+        totalCount: number;
+      })
     | null;
 }
 
@@ -67,7 +69,9 @@ export async function loadMergedPulls(
   for (let start = 0; start < commits.length; start += BATCH) {
     const batch = commits.slice(start, start + BATCH);
     const fields = batch.map((sha, n) => `c${n}: object(oid: ${JSON.stringify(sha)}) { ...Pulls }`);
-    const answer = await queryRepository<Record<string, { associatedPullRequests: Nodes<PullNode> | null } | null>>(api, {
+    const answer = await queryRepository<
+      Record<string, { associatedPullRequests: Nodes<PullNode> | null } | null>
+    >(api, {
       doing: "read the merged pull requests and their checks",
       needs: "checks: read",
       text: `query Merges($owner: String!, $repo: String!, $check: String!) {
@@ -91,7 +95,9 @@ function mergedPullOf(pull: PullNode): MergedPull[] {
       .map((review) => ({ ...review, time: Date.parse(review.submittedAt ?? "") }))
       .filter((review) => review.time <= time)
       .sort((a, b) => a.time - b.time)
-      .flatMap(({ author, state }) => (author?.type === "User" ? [[author.login.toLowerCase(), state] as const] : [])),
+      .flatMap(({ author, state }) =>
+        author?.type === "User" ? [[author.login.toLowerCase(), state] as const] : [],
+      ),
   );
   const head = pull.commits.nodes.find(({ commit }) => commit.oid === pull.headRefOid)?.commit;
   return [

@@ -33,11 +33,23 @@ export async function withHistoryCopy<T>(
   const reach = async (dir: GitPlace, args: string[], input?: string): Promise<string> => {
     const ran = await runGit(dir, args, { ...options, input });
     if (ran.exit === 0) return ran.stdout.toString();
-    throw new ThymusError(`Git could not fetch it: ${causeOf(ran)}`, "Check its name, and your access to it.");
+    throw new ThymusError(
+      `Git could not fetch it: ${causeOf(ran)}`,
+      "Check its name, and your access to it.",
+    );
   };
   try {
     const bare = ["--bare", "--single-branch", "--template="];
-    await reach(tmpdir(), ["-c", "clone.defaultRemoteName=origin", "clone", ...QUIETLY, ...bare, "--", source.url, place.gitDir]);
+    await reach(tmpdir(), [
+      "-c",
+      "clone.defaultRemoteName=origin",
+      "clone",
+      ...QUIETLY,
+      ...bare,
+      "--",
+      source.url,
+      place.gitDir,
+    ]);
     const commit = await tryGit(place, ["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]);
     if (commit === undefined) throw new ThymusError("It has no default branch.", "Push one.");
     const branch = (await git(place, ["symbolic-ref", "HEAD"])).replace(/^refs\/heads\//, "");
@@ -45,9 +57,21 @@ export async function withHistoryCopy<T>(
     const fetch = ["fetch", ...QUIETLY, "--no-auto-gc", "--no-write-fetch-head"];
     // A pattern, since it is no fault that a branch is absent.
     await reach(place, [...fetch, "origin", `+${EVIDENCE_REF}*:refs/copied/${EVIDENCE_BRANCH}*`]);
-    const evidence = await tryGit(place, ["rev-parse", "--verify", "--quiet", `refs/copied/${EVIDENCE_BRANCH}`]);
+    const evidence = await tryGit(place, [
+      "rev-parse",
+      "--verify",
+      "--quiet",
+      `refs/copied/${EVIDENCE_BRANCH}`,
+    ]);
 
-    const list = ["rev-list", "--objects", "--missing=print", "--first-parent", commit, ...(evidence ? [evidence] : [])];
+    const list = [
+      "rev-list",
+      "--objects",
+      "--missing=print",
+      "--first-parent",
+      commit,
+      ...(evidence ? [evidence] : []),
+    ];
     const missing = (await git(place, [...list, "--", ...paths])).match(/(?<=^\?)\w+/gm);
     if (missing) {
       const byId = ["-c", "fetch.negotiationAlgorithm=noop", ...fetch, "--stdin", "origin"];

@@ -29,11 +29,14 @@ export function exchangeJson({ consent, pushed, overrides, commit, diagnostics, 
 }
 
 export function renderExchange(exchange: Exchange): string {
-  return [plainText(headline(exchange)), describeOverrides(exchange), renderDiagnostics(exchange.diagnostics)].filter(Boolean).join("\n");
+  return [plainText(headline(exchange)), describeOverrides(exchange), renderDiagnostics(exchange.diagnostics)]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function describeOverrides({ overrides: { pushed, waiting } }: Exchange): string {
-  if (waiting > 0) return `${count(waiting, "named override is", "named overrides are")} kept for the next sync.`;
+  if (waiting > 0)
+    return `${count(waiting, "named override is", "named overrides are")} kept for the next sync.`;
   return pushed > 0 ? `Pushed ${count(pushed, "named override")} to ${EVIDENCE_BRANCH}.` : "";
 }
 

@@ -45,7 +45,7 @@ export function renderStatus(
   { color }: { color: boolean },
 ): string {
   const paint = painter(color);
-  const { project, branch, commit, notices, attention, controls, incidents, metrics } = overview;
+  const { project, branch, commit, notices, unchecked, attention, controls, incidents, metrics } = overview;
   const today = attention.filter(({ urgency }) => urgency === "today");
   const soon = attention.filter(({ urgency }) => urgency === "soon");
   const canaries = controls.flatMap((each) =>
@@ -66,6 +66,7 @@ export function renderStatus(
     titled("Canaries", some(canaries)),
     titled("Open incidents", table(open)),
     [`${paint("bold", "Outcomes")}  ${describeEvidence(overview)}`, ...renderMetrics(metrics)],
+    unchecked ? [paint("dim", line(`Whether recent changes passed the gate is unknown. ${unchecked}`))] : [],
     titled("This machine", renderMachine(machine, overview, paint)),
   ]);
 }

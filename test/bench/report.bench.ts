@@ -10,7 +10,11 @@ const ROUNDS = 3;
 /** Each policy is changed this often, so the records grow with the history. */
 const VERSIONS = 5;
 const PUSHED_EVERY = 10;
-const PASS = { context: checkName("main"), state: "success", description: "Approved by @maintainer." } as const;
+const PASS = {
+  context: checkName("main"),
+  state: "success",
+  description: "Approved by @maintainer.",
+} as const;
 
 async function measure(changes: number) {
   const github = await GitHub.start({ time: new Date(Date.now() - 86_400_000).toISOString() });
@@ -30,7 +34,11 @@ async function measure(changes: number) {
       }
     }
     await box.run(["git", "clone", "--quiet", "--single-branch", repo.cloneUrl, box.repo], { cwd: box.root });
-    const env = { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.tokenFor("maintainer"), THYMUS_GITHUB_PACING: "off" };
+    const env = {
+      GITHUB_API_URL: github.url,
+      GITHUB_TOKEN: github.tokenFor("maintainer"),
+      THYMUS_GITHUB_PACING: "off",
+    };
     const script = `TIMEFORMAT='%U %S'; time "$@" report --json`;
     const seconds = [];
     for (let round = 0; round < ROUNDS; round++) {

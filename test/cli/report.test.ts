@@ -16,15 +16,26 @@ const DISABLED = policy({ rollout: { stage: "disabled" } });
 async function useCentre(settings = {}) {
   const github = await useGitHub({ time: new Date(Date.now() - 3_600_000).toISOString() });
   const create = (name: string, files: object) =>
-    github.createRepo(name, { files: { ...textsOf(MINIMAL), ...files }, writers: [...ROLES.maintainers, "contributor"] });
+    github.createRepo(name, {
+      files: { ...textsOf(MINIMAL), ...files },
+      writers: [...ROLES.maintainers, "contributor"],
+    });
   const repo = create("policies", { ...config(settings), ...policy() });
   const box = useSandbox();
   const clone = (...flags: string[]) =>
     box.run(["git", "clone", "--quiet", ...flags, repo.cloneUrl, box.repo], { cwd: box.root });
-  const env = { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.tokenFor("maintainer"), THYMUS_GITHUB_PACING: "off" };
+  const env = {
+    GITHUB_API_URL: github.url,
+    GITHUB_TOKEN: github.tokenFor("maintainer"),
+    THYMUS_GITHUB_PACING: "off",
+  };
   const post = (pull: Pull, state: "success" | "pending", as = "github-actions[bot]") => {
     const description = state === "success" ? "Approved by @maintainer." : "Waiting for approval";
-    repo.statuses.create({ user: github.user(as) }, pull.head, { context: checkName("main"), state, description });
+    repo.statuses.create({ user: github.user(as) }, pull.head, {
+      context: checkName("main"),
+      state,
+      description,
+    });
   };
   const json = async (...args: string[]) => (await box.json(args, { env })).json;
   return { github, repo, box, clone, create, post, json };
@@ -38,11 +49,19 @@ test("a policy that a push disables is flagged by status and audit, until a revi
   const flagged = {
     kind: "unreviewed",
     subject: "policies/no-force-push",
-    reason: expect.stringMatching(`^${sha.slice(0, 8)} changed .* pushed to main by maintainer with no pull request`),
+    reason: expect.stringMatching(
+      `^${sha.slice(0, 8)} changed .* pushed to main by maintainer with no pull request`,
+    ),
   };
   expect((await json("status")).attention).toMatchObject([{ ...flagged, urgency: "today" }]);
-  expect((await json("audit")).children.at(-1)).toMatchObject({ id: "unreviewed", warning: true, children: [{ reason: flagged.reason }] });
-  expect((await box.thymus(["status"])).stdout).toContain("Whether recent changes passed the gate is unknown");
+  expect((await json("audit")).children.at(-1)).toMatchObject({
+    id: "unreviewed",
+    warning: true,
+    children: [{ reason: flagged.reason }],
+  });
+  expect((await box.thymus(["status"])).stdout).toContain(
+    "Whether recent changes passed the gate is unknown",
+  );
 
   const restored = repo.propose(policy());
   post(restored, "success");
@@ -60,8 +79,14 @@ test("only the gate's own pass, given before the merge, counts", async () => {
     return pull;
   };
   const run = (pull: Pull, app: object) =>
-    repo.checks.create(app as never, { name: checkName("main"), head_sha: pull.head, status: "completed", conclusion: "success" });
-  for (const method of ["merge", "squash", "rebase"] as const) merged((pull) => post(pull, "success"), method);
+    repo.checks.create(app as never, {
+      name: checkName("main"),
+      head_sha: pull.head,
+      status: "completed",
+      conclusion: "success",
+    });
+  for (const method of ["merge", "squash", "rebase"] as const)
+    merged((pull) => post(pull, "success"), method);
   const early = merged((pull) => post(pull, "pending"));
   const posed = merged((pull) => post(pull, "success", "contributor"));
   const job = merged((pull) => run(pull, { ...github.app, id: ACTIONS_APP_ID }));
@@ -73,11 +98,20 @@ test("only the gate's own pass, given before the merge, counts", async () => {
   await clone();
 
   const report = await json("report");
-  expect(report.unreviewed.map((each) => each.pull_request)).toEqual([early, posed, job, late].map(({ number }) => number));
-  expect(report.unreviewed[0].reason).toBe(`#${early.number} was merged by maintainer while its gate said "Waiting for approval"`);
+  expect(report.unreviewed.map((each) => each.pull_request)).toEqual(
+    [early, posed, job, late].map(({ number }) => number),
+  );
+  expect(report.unreviewed[0].reason).toBe(
+    `#${early.number} was merged by maintainer while its gate said "Waiting for approval"`,
+  );
   expect(report.controls).toMatchObject([{ pull_request: hidden.number, gate: null }]);
   expect(report.unread).toMatchObject([{ reason: expect.stringContaining(hidden.merged!.sha.slice(0, 8)) }]);
-  expect((await json("status")).attention.map(({ command }) => command.split(" ")[1])).toEqual(["show", "show", "show", "report"]);
+  expect((await json("status")).attention.map(({ command }) => command.split(" ")[1])).toEqual([
+    "show",
+    "show",
+    "show",
+    "report",
+  ]);
 });
 
 test("a force-push that only winds the branch back is listed, though it leaves no commit", async () => {
@@ -88,7 +122,9 @@ test("a force-push that only winds the branch back is listed, though it leaves n
   pull.merge("maintainer");
   repo.setRef("refs/heads/main", before, "second-maintainer");
   await clone();
-  expect((await json("report")).unreviewed).toMatchObject([{ by: "second-maintainer", reason: expect.stringContaining("force-pushed") }]);
+  expect((await json("report")).unreviewed).toMatchObject([
+    { by: "second-maintainer", reason: expect.stringContaining("force-pushed") },
+  ]);
 });
 
 test("from the centre, a project that left or cannot be read is named", async () => {
@@ -112,7 +148,10 @@ test("from the centre, a project that left or cannot be read is named", async ()
     ],
     unreviewed: [{ repository: names[1], paths: [".thymus/config.yaml"] }],
     unread: [
-      { repository: names[0], reason: expect.stringContaining("broken.json on thymus/evidence is malformed") },
+      {
+        repository: names[0],
+        reason: expect.stringContaining("broken.json on thymus/evidence is malformed"),
+      },
       { repository: names[2], reason: expect.stringContaining("example-org/other") },
       { repository: names[3], reason: expect.stringContaining("left out") },
     ],
@@ -147,5 +186,8 @@ test("a shallow clone is refused, since its past would look empty", async () => 
   const { repo, box, clone } = await useCentre();
   repo.push("main", DISABLED);
   await clone("--depth=1");
-  expect(await box.thymus(["report"])).toMatchObject({ exit: 2, stderr: expect.stringContaining("--unshallow") });
+  expect(await box.thymus(["report"])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("--unshallow"),
+  });
 });

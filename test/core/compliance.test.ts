@@ -28,7 +28,15 @@ function reportOf(changes: [number, object][], dates = {}, overrides = []) {
     ),
   }));
   const chronicle = chronicleOf(arrivals, period.at);
-  const own = { project: "org/centre", branch: "main", chronicle, arrivals, unreviewed: [], overrides, notices: [] };
+  const own = {
+    project: "org/centre",
+    branch: "main",
+    chronicle,
+    arrivals,
+    unreviewed: [],
+    overrides,
+    notices: [],
+  };
   return evaluateCompliance({ own, period, projects: [], unread: [] });
 }
 
@@ -57,12 +65,17 @@ describe("the controls in force", () => {
   test("follow the dates, and a change to tests alone vouches for nothing", () => {
     const expiring = { expires_at: "2026-08-20" };
     const history: [number, object][] = [
-      [2, { [POLICY]: aPolicy({ rollout: { stage: "canary", scope: { percent: 20, until: "2026-08-05" } } }) }],
+      [
+        2,
+        { [POLICY]: aPolicy({ rollout: { stage: "canary", scope: { percent: 20, until: "2026-08-05" } } }) },
+      ],
       [10, { [POLICY]: aPolicy(expiring) }],
       [12, { [POLICY]: aPolicy({ ...expiring, tests: { stop: ["git push --force"] } }) }],
     ];
     const at = (day: string) =>
-      reportOf(history, { at: `2026-08-${day}` }).controls.map(({ stage, approvers }) => `${stage} ${approvers}`);
+      reportOf(history, { at: `2026-08-${day}` }).controls.map(
+        ({ stage, approvers }) => `${stage} ${approvers}`,
+      );
     expect(["01", "02", "06", "20", "21"].map(at)).toEqual([
       [],
       ["canary approver-2"],
@@ -88,19 +101,29 @@ describe("the controls in force", () => {
       [2, { [POLICY]: null }],
       [3, { [POLICY]: "rules: [" }],
     ]);
-    expect(report).toMatchObject({ controls: [], unread: [{ reason: expect.stringContaining("not enforced") }] });
+    expect(report).toMatchObject({
+      controls: [],
+      unread: [{ reason: expect.stringContaining("not enforced") }],
+    });
   });
 });
 
 test("an exception is listed for each wording that held in the period, with its true end", () => {
-  const granted = { exception_id: "import", project: "org/api", control: "policies/no-force-push", owner: "me", reason: "Why" };
+  const granted = {
+    exception_id: "import",
+    project: "org/api",
+    control: "policies/no-force-push",
+    owner: "me",
+    reason: "Why",
+  };
   const history: [number, object][] = [
     [1, { [POLICY]: aPolicy({ reach: "global" }) }],
     [2, { [EXCEPTION]: { ...granted, expires_at: "2026-08-04" } }],
     [10, { [EXCEPTION]: { ...granted, expires_at: "2026-08-30" } }],
     [15, { [EXCEPTION]: null }],
   ];
-  const within = (dates) => reportOf(history, dates).exceptions.map((each) => [each.pull_request, each.until]);
+  const within = (dates) =>
+    reportOf(history, dates).exceptions.map((each) => [each.pull_request, each.until]);
   expect(within({})).toEqual([
     [2, "2026-08-05T00:00:00.000Z"],
     [10, "2026-08-15T09:00:00.000Z"],
@@ -120,8 +143,23 @@ test("a waiver is listed once, at the change that gave it", () => {
 });
 
 describe("how a commit arrived", () => {
-  const commit = (sha: string, time: number, adopts = false) => ({ sha, time, adopts, subject: "", author: "", paths: [] });
-  const pull = (fields = {}) => ({ number: 7, base: "main", time: on(5), mergedBy: "admin", approving: ["a", "b"], check: undefined, ...fields });
+  const commit = (sha: string, time: number, adopts = false) => ({
+    sha,
+    time,
+    adopts,
+    subject: "",
+    author: "",
+    paths: [],
+  });
+  const pull = (fields = {}) => ({
+    number: 7,
+    base: "main",
+    time: on(5),
+    mergedBy: "admin",
+    approving: ["a", "b"],
+    check: undefined,
+    ...fields,
+  });
   const remembering = (pulls: object, pushes = {}) => ({
     pulls: new Map(Object.entries(pulls)),
     pushes: new Map(Object.entries(pushes)),
@@ -130,8 +168,16 @@ describe("how a commit arrived", () => {
 
   test.each([
     ["passed", ["a"], [pull({ check: { passes: true, title: "Passed: The checks hold. Approved by @a." } })]],
-    ["passed", ["x", "y", "z_corp"], [pull({ check: { passes: true, title: "Self-approved by @x, @y and @z_corp." } })]],
-    ["passed", ["a", "b"], [pull({ check: { passes: true, title: "Passed: The checks hold. Approved by @a an…" } })]],
+    [
+      "passed",
+      ["x", "y", "z_corp"],
+      [pull({ check: { passes: true, title: "Self-approved by @x, @y and @z_corp." } })],
+    ],
+    [
+      "passed",
+      ["a", "b"],
+      [pull({ check: { passes: true, title: "Passed: The checks hold. Approved by @a an…" } })],
+    ],
     ["bypassed", ["a", "b"], [pull({ check: { passes: false, title: "Waiting for approval" } })]],
     ["bypassed", ["a", "b"], [pull()]],
     ["bypassed", [], [pull({ base: "staging", check: { passes: true, title: "Approved by @a." } })]],
@@ -162,7 +208,10 @@ describe("how a commit arrived", () => {
       { before: "a", after: "c", time: 1, by: "one" },
       { before: "gone", after: "c", time: 2, by: "two" },
     ];
-    expect(Object.fromEntries(pushesByCommit(["d", "c", "b", "a"], [rewind, first]))).toEqual({ b: first, c: first });
+    expect(Object.fromEntries(pushesByCommit(["d", "c", "b", "a"], [rewind, first]))).toEqual({
+      b: first,
+      c: first,
+    });
   });
 });
 
@@ -173,7 +222,9 @@ test("a person's text stays text in a sheet, a page and a terminal", () => {
     rules: [{ ref: "policies/no-force-push", hash: "sha256:0", rule: "forced" }],
   }));
   const report = reportOf([[1, {}]], {}, overrides);
-  const rows = renderComplianceCsv(report).split("\r\n").filter((row) => row.startsWith('"override"'));
+  const rows = renderComplianceCsv(report)
+    .split("\r\n")
+    .filter((row) => row.startsWith('"override"'));
   expect(rows.map((row) => /"'\+me","(.*)","evt-1"/.exec(row)?.[1])).toEqual([
     "'=1+1",
     "'@SUM(A1)",

@@ -23,7 +23,8 @@ const [STOPPED, PASSING] = ["deny", "pass"].map((decision) => [decision, decisio
 
 test("one comment and one approval pause a global rule on three machines, it resumes offline, and an auditor is told", async () => {
   const { github, central, projects, machines, checkOf, say, land, decisions } = await useFleet({
- evidence: { name_overrides: true } });
+    evidence: { name_overrides: true },
+  });
   expect(await decisions(FIRST_PUSH)).toEqual(STOPPED);
 
   const inProject = await say(projects[0], ON_CALL, PAUSE);
@@ -66,7 +67,7 @@ test("one comment and one approval pause a global rule on three machines, it res
   for (const machine of machines) delete machine.env.GIT_ALLOW_PROTOCOL;
 
   // Two days on, a new policy skips its canary, and two people override the rule that is back.
-  const timeOn = (days: number) => new Date(start + days * DAY_MS).toISOString();
+  const timeOn = (days: number) => new Date(landed + days * DAY_MS).toISOString();
   github.setTime(timeOn(2));
   setClocks(2 * 24 * 60);
   const waived = await land(central.propose(URGENT), "passer-by", "second-maintainer", "security-owner");
@@ -82,7 +83,11 @@ test("one comment and one approval pause a global rule on three machines, it res
 
   const auditor = useSandbox("auditor");
   auditor.setTime(timeOn(6));
-  const access = { GITHUB_API_URL: github.url, GITHUB_TOKEN: github.tokenFor("maintainer"), THYMUS_GITHUB_PACING: "off" };
+  const access = {
+    GITHUB_API_URL: github.url,
+    GITHUB_TOKEN: github.tokenFor("maintainer"),
+    THYMUS_GITHUB_PACING: "off",
+  };
   Object.assign(auditor.env, access);
   await auditor.run(["git", "clone", "--quiet", central.cloneUrl, auditor.repo], { cwd: auditor.root });
   await auditor.thymus(["install", "--no-agent"]);
@@ -91,7 +96,8 @@ test("one comment and one approval pause a global rule on three machines, it res
     expect(json.unread).toEqual([]);
     return json;
   };
-  const inEachProject = (...controls: object[]) => projects.map(({ fullName }) => ({ project: fullName, controls }));
+  const inEachProject = (...controls: object[]) =>
+    projects.map(({ fullName }) => ({ project: fullName, controls }));
   const old = { version: aPolicy().version, stage: "enforced", gate: "adoption", approvers: [] };
   const paused = {
     ...{ kind: "pause", control: "policies/no-force-push", rules: ["upstream"] },
@@ -102,9 +108,12 @@ test("one comment and one approval pause a global rule on three machines, it res
     approvers: ["second-maintainer", "security-owner"],
   };
 
-  expect(await reportAt(new Date(start + 60 * 60_000).toISOString())).toMatchObject({
+  expect(await reportAt(new Date(landed + 60 * 60_000).toISOString())).toMatchObject({
     controls: [{ control: "policies/no-force-push", ...old, excused: [{ rules: ["upstream"] }] }],
-    projects: inEachProject({ control: "central/policies/no-force-push", excused: [{ rules: ["upstream"] }] }),
+    projects: inEachProject({
+      control: "central/policies/no-force-push",
+      excused: [{ rules: ["upstream"] }],
+    }),
     ...{ exceptions: [paused], waivers: [], overrides: [], unreviewed: [] },
   });
 
@@ -113,7 +122,10 @@ test("one comment and one approval pause a global rule on three machines, it res
     ...{ control: "central/policies/no-force-push", rule: "upstream" },
   }));
   expect(await reportAt(timeOn(3).slice(0, 10))).toMatchObject({
-    controls: [{ ...old, excused: [] }, { control: "policies/no-publish", stage: "enforced", ...urgent }],
+    controls: [
+      { ...old, excused: [] },
+      { control: "policies/no-publish", stage: "enforced", ...urgent },
+    ],
     projects: inEachProject({ ...old, excused: [] }, { control: "central/policies/no-publish", ...urgent }),
     ...{ exceptions: [paused], overrides, unreviewed: [] },
     waivers: [{ control: "policies/no-publish", reason: "A token has leaked.", ...urgent }],
@@ -134,8 +146,4 @@ test("one comment and one approval pause a global rule on three machines, it res
     exceptions: [{ ...paused, control: "central/policies/no-force-push" }],
     ...{ projects: [], overrides: [overrides[0]], unreviewed },
   });
-  if (process.env.SHOW) {
-    console.log((await auditor.thymus(["report"])).stdout);
-    await auditor.thymus(["report", "--html", "/tmp/report-show.html", "--csv", "/tmp/report-show.csv"]);
-  }
 });

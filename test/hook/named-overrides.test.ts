@@ -9,7 +9,11 @@ import { useSandbox } from "../support/use-sandbox.ts";
 import { aRule, FORCE, POLICY, policyFile, useMachine, useProject } from "./machine.ts";
 
 const CONFIG = ".thymus/config.yaml";
-const NAMING = { format: 1, evidence: { name_overrides: true }, identities: { "dev@example.com": "dev-login" } };
+const NAMING = {
+  format: 1,
+  evidence: { name_overrides: true },
+  identities: { "dev@example.com": "dev-login" },
+};
 const ASKS = policyFile("careful", {
   rules: [aRule({ id: "publish", decision: "ask", match: { run: "npm publish" } })],
 });
@@ -37,7 +41,10 @@ test("an override is published with its person, rule, time and reason, without i
   const box = await useMachine({ [POLICY]: aPolicy(), [CONFIG]: NAMING });
   const { event } = await askHook(box, FORCE);
   const unexplained = await box.inTerminal("override", event!, "--yes");
-  expect(unexplained).toMatchObject({ exit: 2, stdout: expect.stringMatching(/your name \(dev-login\).*--reason/s) });
+  expect(unexplained).toMatchObject({
+    exit: 2,
+    stdout: expect.stringMatching(/your name \(dev-login\).*--reason/s),
+  });
   expect((await askHook(box, FORCE)).decision).toBe("deny");
 
   const token = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
@@ -59,7 +66,14 @@ test("an override is published with its person, rule, time and reason, without i
 test.skipIf(!hasTmux)("a person who is told and declines publishes nothing", async () => {
   const box = await useMachine({ [POLICY]: aPolicy(), [CONFIG]: NAMING });
   const { event } = await askHook(box, FORCE);
-  const screen = await inTerminal(box, ["override", event!], [["Why?", "A test", "Enter"], ["once?", "n"]]);
+  const screen = await inTerminal(
+    box,
+    ["override", event!],
+    [
+      ["Why?", "A test", "Enter"],
+      ["once?", "n"],
+    ],
+  );
   expect(screen).toMatch(/your name \(dev-login\).*It stays stopped/s);
   await box.thymus(["sync"]);
   expect(published(box)).toEqual([]);
@@ -110,7 +124,11 @@ test("a central setting binds a project, whose branch does not give away the cen
   const central = useSandbox().initRepo(
     textsOf({ ...MINIMAL, [POLICY]: aPolicy({ reach: "global" }), [CONFIG]: NAMING }),
   );
-  const own = { extends: url, evidence: { name_overrides: false }, identities: { "dev@example.com": "other" } };
+  const own = {
+    extends: url,
+    evidence: { name_overrides: false },
+    identities: { "dev@example.com": "other" },
+  };
   const box = useProject({ [CONFIG]: { format: 1, ...own } });
   box.git("config", "--global", `url.${central.repo}.insteadOf`, url);
   await box.thymus(["install", "--agent", "claude-code"]);

@@ -18,7 +18,10 @@ export const command = defineCommand<{ for: string; reason?: string }, [string]>
       .argument("<event>", "the id at the end of the denial")
       .option("--for <time>", "how long the agent has to try again", "10m")
       .option("--reason <text>", "why, where the project records overrides by name"),
-  examples: ["thymus override evt-4k2m9x0q", 'thymus override evt-4k2m9x0q --reason "Importing an old history"'],
+  examples: [
+    "thymus override evt-4k2m9x0q",
+    'thymus override evt-4k2m9x0q --reason "Importing an old history"',
+  ],
   async run(context, options, id) {
     const { cwd, env, now, interactive } = context;
     // The agent must not lift its own stop.
@@ -31,7 +34,8 @@ export const command = defineCommand<{ for: string; reason?: string }, [string]>
     context.notify(renderStop(event, 2_000));
     const person = loadCompiledCopy(clone)?.namedAs;
     if (person !== undefined) context.notify(plainText(describeNaming("An override", person)));
-    const named = person === undefined ? undefined : { person, reason: await reasonFor(context, options.reason) };
+    const named =
+      person === undefined ? undefined : { person, reason: await reasonFor(context, options.reason) };
     if (interactive) {
       const { confirm } = await import("@clack/prompts");
       if ((await confirm({ message: "Let this through once?" })) !== true) {
@@ -44,15 +48,24 @@ export const command = defineCommand<{ for: string; reason?: string }, [string]>
       `The same call will pass once in the next ${renderDuration(forMs)}. Ask the agent to try again.`,
       `If the rule is at fault, "thymus capture ${id}" records a false block.`,
     ].join("\n");
-    return { exit: 0, json: { event: id, expires_at: new Date(expires).toISOString(), named_as: person ?? null }, text };
+    return {
+      exit: 0,
+      json: { event: id, expires_at: new Date(expires).toISOString(), named_as: person ?? null },
+      text,
+    };
   },
 });
 
 async function reasonFor({ interactive }: Context, given = ""): Promise<string> {
   if (given.trim() !== "") return given;
   if (!interactive) throw new ThymusError("An override needs a reason here.", 'Add --reason "…".');
-  const [{ text }, { answered }] = await Promise.all([import("@clack/prompts"), import("../prompts/answered.ts")]);
-  return answered(text({ message: "Why?", validate: (typed) => (typed?.trim() ? undefined : "Give a reason.") }));
+  const [{ text }, { answered }] = await Promise.all([
+    import("@clack/prompts"),
+    import("../prompts/answered.ts"),
+  ]);
+  return answered(
+    text({ message: "Why?", validate: (typed) => (typed?.trim() ? undefined : "Give a reason.") }),
+  );
 }
 
 /** The override holds whether or not this succeeds, since the person may be offline. */

@@ -24,15 +24,25 @@ export const command = defineCommand<Options>({
       .option("--csv <file>", "write the report for a spreadsheet")
       .option("--html <file>", "write the report as one page")
       .option("--offline", "use what was last fetched, and ask GitHub nothing"),
-  examples: ["thymus report --at 2026-06-30", "thymus report --since 2026-04-01 --at 2026-06-30 --csv q2.csv"],
+  examples: [
+    "thymus report --at 2026-06-30",
+    "thymus report --since 2026-04-01 --at 2026-06-30 --csv q2.csv",
+  ],
   async run(context, { csv, html, offline = false, ...dates }) {
     const report = await loadCompliance({ ...context, offline, period: parsePeriod(dates, context.now) });
     const written = [
       ...(csv === undefined ? [] : [write(path.resolve(context.cwd, csv), renderComplianceCsv(report))]),
       ...(html === undefined ? [] : [write(path.resolve(context.cwd, html), renderCompliancePage(report))]),
     ];
-    const lines = [...report.unread.map(({ repository, reason }) => `warning: ${repository}: ${reason}`), ...written];
-    return { exit: 0, json: report, text: written.length > 0 ? lines.map(line).join("\n") : renderCompliance(report, context) };
+    const lines = [
+      ...report.unread.map(({ repository, reason }) => `warning: ${repository}: ${reason}`),
+      ...written,
+    ];
+    return {
+      exit: 0,
+      json: report,
+      text: written.length > 0 ? lines.map(line).join("\n") : renderCompliance(report, context),
+    };
   },
 });
 

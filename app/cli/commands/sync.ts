@@ -28,7 +28,9 @@ export const command = defineCommand<{ share?: boolean }>({
     if (error) throw new ThymusError(error.message, `${error.hint} The last copy stays in force.`);
     context.progress("Exchanging evidence…");
     const exchange = await exchangeEvidence(clone, now);
-    const unevaluated = Boolean(incomplete || (exchange.error && exchange.consent) || exchange.overrides.waiting);
+    const unevaluated = Boolean(
+      incomplete || (exchange.error && exchange.consent) || exchange.overrides.waiting,
+    );
     return {
       exit: exitWhen({ unevaluated, violated: notices.length > 0 }),
       json: { ...inForceJson(refreshed), evidence: exchangeJson(exchange) },

@@ -26,7 +26,15 @@ export interface AuditInput {
   now: Instant;
 }
 
-export function evaluateAudit({ today, revisions, heldOut, evidence, approvals, recent, now }: AuditInput): Result {
+export function evaluateAudit({
+  today,
+  revisions,
+  heldOut,
+  evidence,
+  approvals,
+  recent,
+  now,
+}: AuditInput): Result {
   const steps = stepsOf(revisions, today.config.rollback.window_days);
   const usage = compareUsage(evidence.rows, now);
   const children = [

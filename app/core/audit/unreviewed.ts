@@ -9,6 +9,8 @@ export function auditUnreviewed(recent: RecentArrivals | string): Result {
   const { unreviewed } = recent;
   const said = `${count(unreviewed.length, "change")} landed with no passing gate in the last ${RECENT_DAYS} days.`;
   if (unreviewed.length === 0) return result("unreviewed", "pass", said);
-  const each = unreviewed.map((change) => result("change", "pass", describeUnreviewed(change), { warning: true }));
+  const each = unreviewed.map((change) =>
+    result("change", "pass", describeUnreviewed(change), { warning: true }),
+  );
   return drift("unreviewed", said, 'Read each with "git show". "thymus report" lists older ones too.', each);
 }

@@ -4,7 +4,12 @@ import { errorsOf } from "../base/diagnostics.ts";
 import { sameJson } from "../base/json.ts";
 import { decodeLossy } from "../base/text.ts";
 import type { Instant } from "../base/time.ts";
-import { type LastGood, type MergedControls, mergedControls, parsePolicyText } from "../central/compile-merged.ts";
+import {
+  type LastGood,
+  type MergedControls,
+  mergedControls,
+  parsePolicyText,
+} from "../central/compile-merged.ts";
 import { canaryWaiverOf } from "../changes/waiver.ts";
 import type { Arrival } from "../gate/passage.ts";
 import { checkPolicy } from "../policy/check.ts";

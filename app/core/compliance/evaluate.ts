@@ -56,7 +56,8 @@ export function evaluateCompliance(input: ComplianceInput): ComplianceReport {
   const accounts = [...layered.map((each) => each.own), ...(central ? [central] : [])];
   // A project is told only what concerns it of its central repository.
   const follower = (account: Account): string | undefined => (account === central ? own.project : undefined);
-  const byTime = <T extends { time: string }>(rows: T[]): T[] => rows.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+  const byTime = <T extends { time: string }>(rows: T[]): T[] =>
+    rows.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
   return {
     at: iso(period.at),
     since: period.since === undefined ? null : iso(period.since),
@@ -90,7 +91,10 @@ function projectReport({ own, central }: Layered, at: Instant): ProjectReport {
   const pauses = runningPauses({ exceptions: snapshot.exceptions, central: layer }, at);
   const inForce = (account: Account, control: Control): ControlInForce[] => {
     const { key, ref, hash, record, inherited } = control;
-    const [stage, by] = [actingState(control, at), account.chronicle.setBy.get(keyAtSource(key)) ?? account.chronicle.latest];
+    const [stage, by] = [
+      actingState(control, at),
+      account.chronicle.setBy.get(keyAtSource(key)) ?? account.chronicle.latest,
+    ];
     if (!by || (stage !== "enforced" && stage !== "canary" && stage !== "shadow")) return [];
     const excused = (inherited?.exceptions ?? pauses.filter((each) => each.control === ref)).map((each) => ({
       exception: each.exception_id,
@@ -98,7 +102,9 @@ function projectReport({ own, central }: Layered, at: Instant): ProjectReport {
       until: iso(endInstantOf(each)),
     }));
     const scope = record.rollout.scope ?? {};
-    return [{ control: key, version: record.version, hash, stage, scope, excused, ...provenanceOf(account, by) }];
+    return [
+      { control: key, version: record.version, hash, stage, scope, excused, ...provenanceOf(account, by) },
+    ];
   };
   const sealed = skillsOf(snapshot).filter(({ hash, record }) => hash === record.content_hash);
   return {
@@ -108,7 +114,9 @@ function projectReport({ own, central }: Layered, at: Instant): ProjectReport {
     extends: config.extends ?? null,
     names_overrides: config.evidence.name_overrides || (layer?.config.evidence.name_overrides ?? false),
     controls: [
-      ...(central && layer ? [...layer.controls.values()].flatMap((control) => inForce(central, control)) : []),
+      ...(central && layer
+        ? [...layer.controls.values()].flatMap((control) => inForce(central, control))
+        : []),
       ...[...policies, ...sealed].flatMap((control) => inForce(own, control)),
     ],
   };
@@ -137,7 +145,11 @@ function listUnreviewed(account: Account, period: Period): UnreviewedChange[] {
 }
 
 /** Lists those that held at some time in the period. */
-function listExceptions(account: Account, { since = -Infinity, at }: Period, follower?: string): GrantedException[] {
+function listExceptions(
+  account: Account,
+  { since = -Infinity, at }: Period,
+  follower?: string,
+): GrantedException[] {
   const { grants, versions } = account.chronicle;
   const shared = new Set([...versions.values()].filter(isShared).map(({ ref }) => ref));
   return grants.flatMap(({ record, by, withdrawn = Infinity }) => {
@@ -145,7 +157,8 @@ function listExceptions(account: Account, { since = -Infinity, at }: Period, fol
     const from = Math.max(by.time, pause ? Date.parse(pause.from) : 0);
     const until = Math.min(endInstantOf(record), withdrawn);
     if (from > at || until <= Math.max(from, since)) return [];
-    const isForOthers = follower !== undefined && (project ?? follower).toLowerCase() !== follower.toLowerCase();
+    const isForOthers =
+      follower !== undefined && (project ?? follower).toLowerCase() !== follower.toLowerCase();
     if (isForOthers || ((follower !== undefined || !pause) && !shared.has(control))) return [];
     return {
       exception,
@@ -186,10 +199,14 @@ function listGaps(account: Account, period: Period): ComplianceReport["unread"] 
   const unknown = arrivals.filter(({ time, gate }) => gate === undefined && isWithin(period, time));
   const reasons = [...notices, ...chronicle.merged.notices];
   if (typeof unreviewed === "string")
-    reasons.push(`Pull requests, approvers and unreviewed changes are unknown, and times are the commits' own. ${unreviewed}`);
+    reasons.push(
+      `Pull requests, approvers and unreviewed changes are unknown, and times are the commits' own. ${unreviewed}`,
+    );
   else if (unknown.length > 0) {
     const commits = unknown.map(({ sha }) => sha.slice(0, 8)).join(", ");
-    reasons.push(`GitHub no longer shows whether ${count(unknown.length, "change")} passed the gate: ${commits}.`);
+    reasons.push(
+      `GitHub no longer shows whether ${count(unknown.length, "change")} passed the gate: ${commits}.`,
+    );
   }
   return reasons.map((reason) => ({ repository, reason }));
 }

@@ -13,11 +13,17 @@ const MOMENT = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(:\d\d(\.\d{1,3})?)?(Z|[+-]\d\d:\d\
 export function parsePeriod(given: { at?: string; since?: string }, now: Instant): Period {
   const end = given.at === undefined ? undefined : parseMoment("--at", given.at);
   if (end && end.first > now)
-    throw new ThymusError(`--at ${given.at} has not come yet.`, `Give ${dayOf(now)}, which is today in UTC, or earlier.`);
+    throw new ThymusError(
+      `--at ${given.at} has not come yet.`,
+      `Give ${dayOf(now)}, which is today in UTC, or earlier.`,
+    );
   const at = Math.min(end?.last ?? now, now);
   const since = given.since === undefined ? undefined : parseMoment("--since", given.since).first;
   if (since !== undefined && since > at)
-    throw new ThymusError(`--since ${given.since} is after the period's end.`, `Give ${dayOf(at)} or earlier.`);
+    throw new ThymusError(
+      `--since ${given.since} is after the period's end.`,
+      `Give ${dayOf(at)} or earlier.`,
+    );
   return { since, at };
 }
 

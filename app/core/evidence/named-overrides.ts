@@ -34,7 +34,14 @@ const storedSchema = z.object({
 });
 
 /** Returns an override's path and text. Each has a file of its own, so pushing it again changes nothing. */
-export function renderNamedOverride({ event, time, person, how, reason, rules }: NamedOverride): [string, string] {
+export function renderNamedOverride({
+  event,
+  time,
+  person,
+  how,
+  reason,
+  rules,
+}: NamedOverride): [string, string] {
   const stored = { event, time: new Date(time).toISOString(), person, how, reason };
   return [
     `${OVERRIDES}/${monthOf(dayOf(time))}/${event}-${time}.json`,

@@ -104,8 +104,10 @@ export function arrivalsOf(
 
 function passageBy({ check, number, time, mergedBy: by, approving }: MergedPull, now: Instant): Passage {
   const merged = { pull: number, by, approvers: approving };
-  if (check === "unknown" || (!check && now - time > CHECKS_KEPT_DAYS * DAY_MS)) return { ...merged, gate: undefined };
-  if (check?.passes) return { ...merged, gate: "passed", approvers: approversNamedIn(check.title) ?? approving };
+  if (check === "unknown" || (!check && now - time > CHECKS_KEPT_DAYS * DAY_MS))
+    return { ...merged, gate: undefined };
+  if (check?.passes)
+    return { ...merged, gate: "passed", approvers: approversNamedIn(check.title) ?? approving };
   const state = check ? `while its gate said "${check.title}"` : "with no verdict from the gate.";
   return { ...merged, gate: "bypassed", why: `#${number} was merged${byWhom(by)} ${state}` };
 }
@@ -118,13 +120,27 @@ function passageAround(push: Push | undefined, branch: string): Passage {
 const byWhom = (login: string | undefined): string => (login === undefined ? "" : ` by ${login}`);
 
 /** Lists what reached the branch with no passing gate, oldest first. A force-push may have removed anything. */
-export function unreviewedIn(arrivals: readonly Arrival[], branch: string, { rewrites }: Remembered): Arrival[] {
+export function unreviewedIn(
+  arrivals: readonly Arrival[],
+  branch: string,
+  { rewrites }: Remembered,
+): Arrival[] {
   const adopted = arrivals[0]?.time ?? Infinity;
   const forced = rewrites
     .filter(({ time }) => time >= adopted)
     .map(({ before, after, time, by }): Arrival => {
       const why = `${branch} was force-pushed${byWhom(by)}, so what it held at ${before.slice(0, 8)} may be lost.`;
-      return { sha: after, time, subject: "", author: "", paths: [], gate: "bypassed", approvers: [], by, why };
+      return {
+        sha: after,
+        time,
+        subject: "",
+        author: "",
+        paths: [],
+        gate: "bypassed",
+        approvers: [],
+        by,
+        why,
+      };
     });
   return [...arrivals.filter(({ gate }) => gate === "bypassed"), ...forced].sort((a, b) => a.time - b.time);
 }
@@ -151,7 +167,10 @@ function approversNamedIn(title: string): string[] | undefined {
 
 /** Says what an unreviewed change touched, and how it got in. */
 export function describeUnreviewed({ sha, time, paths, why = "" }: Arrival): string {
-  const what = paths.length > 0 ? `${sha.slice(0, 8)} changed ${describePaths(paths)} on ${dayOf(time)}.` : `On ${dayOf(time)},`;
+  const what =
+    paths.length > 0
+      ? `${sha.slice(0, 8)} changed ${describePaths(paths)} on ${dayOf(time)}.`
+      : `On ${dayOf(time)},`;
   return `${what} ${why}`;
 }
 

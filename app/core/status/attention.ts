@@ -22,6 +22,7 @@ import { validateSnapshot } from "../replay/validate.ts";
 import type { StatusInput } from "./controls.ts";
 import { isOpen } from "./incidents.ts";
 import type { Attention, ControlStatus, IncidentStatus, PathStep } from "./overview.ts";
+import { listUnreviewed } from "./unreviewed.ts";
 import {
   describeExcused,
   describePause,
@@ -33,6 +34,7 @@ import {
 import { departures } from "./projects.ts";
 
 const ORDER: Attention["kind"][] = [
+  "unreviewed",
   "invalid",
   "failing_tests",
   "regressed",
@@ -98,6 +100,7 @@ export function listAttention(
   const decisions = evaluateRollouts(input).filter((decision) => !("flag" in decision));
   const reopening = decisions.flatMap(({ action, subject }) => (action === "reopen" ? subject : []));
   return [
+    ...listUnreviewed(input.recent),
     ...invalidRecords(snapshot),
     ...controls.flatMap(forFailingTests),
     ...regressions(snapshot),

@@ -13,6 +13,7 @@ import { poolRows } from "../evidence/pooled.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
 import { type Surroundings, surroundingsOf } from "../evidence/surroundings.ts";
 import { stopsIn } from "../evidence/totals.ts";
+import type { RecentArrivals } from "../gate/passage.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import { describeTime, type Pause, runningPauses } from "../records/pause.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
@@ -29,6 +30,8 @@ export interface StatusInput extends Observed {
   /** In a central repository, its listed projects and what their machines last shared. */
   followers?: readonly Follower[];
   reports?: Evidence["reports"];
+  /** How the latest changes reached the branch, or why that is unknown. */
+  recent?: RecentArrivals | string;
 }
 
 const WIDEST_FIRST: ControlStatus["state"][] = [

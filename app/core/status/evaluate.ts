@@ -22,6 +22,7 @@ export function evaluateOverview(
   return {
     ...source,
     notices: [...source.notices, ...centralNotices(input)],
+    unchecked: typeof input.recent === "string" ? input.recent : null,
     as_of: new Date(input.now).toISOString(),
     evidence: from && to ? { from, to, sessions, calls } : null,
     attention: listAttention(input, controls, incidents),

@@ -15,7 +15,8 @@ export function listUnreviewed(recent: RecentArrivals | string | undefined): Att
   }
   const isSeenTo = ({ paths, time }: Arrival): boolean =>
     paths.length > 0 && paths.every((path) => (reviewed.get(path) ?? 0) > time);
-  const urgencyOf = (changes: readonly Arrival[]): Attention["urgency"] => (changes.every(isSeenTo) ? "soon" : "today");
+  const urgencyOf = (changes: readonly Arrival[]): Attention["urgency"] =>
+    changes.every(isSeenTo) ? "soon" : "today";
 
   const items = recent.unreviewed
     .slice(-MOST_LISTED)

@@ -33,7 +33,15 @@ export async function auditHistory(request: AuditRequest): Promise<Result> {
   const { evidence, notices } = await loadEvidenceFor(request, merged, { unpushed: false });
   const approvals = await loadApprovals(request, merged, revisions);
   const recent = await loadRecentArrivals(request, merged);
-  const audit = evaluateAudit({ today: merged.snapshot, revisions, heldOut, evidence, approvals, recent, now });
+  const audit = evaluateAudit({
+    today: merged.snapshot,
+    revisions,
+    heldOut,
+    evidence,
+    approvals,
+    recent,
+    now,
+  });
   const cut =
     (revisions[0]?.before.size ?? 0) > 0
       ? ["Older revisions are left out. Raise --revisions to audit them."]

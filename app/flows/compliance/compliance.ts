@@ -16,7 +16,12 @@ import type { Api } from "../../github/client.ts";
 import { repositoryNamed } from "../../github/remote-url.ts";
 import { withHistoryCopy } from "../../machine/history-copy.ts";
 import { reachGitHub } from "../history/arrivals.ts";
-import { type BranchQuery, type DefaultBranch, gatherFiles, loadDefaultBranch } from "../history/default-branch.ts";
+import {
+  type BranchQuery,
+  type DefaultBranch,
+  gatherFiles,
+  loadDefaultBranch,
+} from "../history/default-branch.ts";
 import { locateProject } from "../projects/project-reader.ts";
 import { loadAccount } from "./load-account.ts";
 
@@ -41,27 +46,40 @@ export async function loadCompliance(request: ComplianceRequest): Promise<Compli
   };
 
   const { config } = own.chronicle.merged;
-  const central = config.extends === undefined ? undefined : await loadOr(config.extends, "What it adds is left out.");
+  const central =
+    config.extends === undefined ? undefined : await loadOr(config.extends, "What it adds is left out.");
   const listed = [...merged.snapshot.config.evidence_from, ...config.evidence_from];
   const projects: Layered[] = [];
   for (const name of new Map(listed.map((each) => [each.toLowerCase(), each])).values()) {
-    const account = namesRepository(name, own.project) ? undefined : await loadOr(name, "This project is left out.");
+    const account = namesRepository(name, own.project)
+      ? undefined
+      : await loadOr(name, "This project is left out.");
     if (!account) continue;
     const source = account.chronicle.merged.config.extends;
     const follows = source !== undefined && namesRepository(source, own.project);
     projects.push({ own: account, central: follows ? own : undefined });
     // Only this repository's own merged config may say what is fetched.
     if (source !== undefined && !follows)
-      unread.push({ repository: name, reason: `It followed ${source}, whose controls only a report made there lists.` });
+      unread.push({
+        repository: name,
+        reason: `It followed ${source}, whose controls only a report made there lists.`,
+      });
   }
   return evaluateCompliance({ own, central, projects, unread, period: request.period });
 }
 
-async function loadOwn(request: ComplianceRequest, merged: DefaultBranch, api: Api | string): Promise<Account> {
+async function loadOwn(
+  request: ComplianceRequest,
+  merged: DefaultBranch,
+  api: Api | string,
+): Promise<Account> {
   const { root, remote, branch, commit, isShallow } = merged;
   const { offline, period, now } = request;
   if (isShallow)
-    throw new ThymusError("This clone is shallow, and a report needs the whole history.", 'Run "git fetch --unshallow".');
+    throw new ThymusError(
+      "This clone is shallow, and a report needs the whole history.",
+      'Run "git fetch --unshallow".',
+    );
   const notices = [...merged.notices];
   const evidenceBranch = await findEvidenceBranch(root);
   try {
@@ -76,7 +94,10 @@ async function loadOwn(request: ComplianceRequest, merged: DefaultBranch, api: A
     ...(evidence ? await gatherFiles(merged, offline, evidence, [OVERRIDES], EVERY_COMMIT) : []),
   ];
   if (missing.length > 0)
-    throw new ThymusError("This partial clone lacks older records.", "Run this once with the network, and without --offline.");
+    throw new ThymusError(
+      "This partial clone lacks older records.",
+      "Run this once with the network, and without --offline.",
+    );
   const project = remote ? projectOf(remote.url) : path.basename(root);
   request.progress(`Reading ${project}…`);
   return loadAccount({ project, place: root, branch, commit, evidence, api, notices }, period.at, now);
@@ -93,15 +114,22 @@ async function loadOther(
   const located = locateProject(root, request.env, named);
   if ("unread" in located) return located.unread;
   const project = isShortSource(named) ? named : projectOf(named);
-  const name = typeof ownApi === "string" ? undefined : repositoryNamed(named, ownApi);
-  const api = typeof ownApi === "string" ? ownApi : name ? { ...ownApi, name } : "It is on another host.";
+  const api = typeof ownApi === "string" ? ownApi : neighbourOf(ownApi, named);
   request.progress(`Reading ${project}…`);
   try {
-    return await withHistoryCopy(root, { url: named, ...located.source }, [...ENFORCED_PATHS, OVERRIDES], (copy) =>
-      loadAccount({ ...copy, project, api, notices: [] }, request.period.at, request.now),
+    return await withHistoryCopy(
+      root,
+      { url: named, ...located.source },
+      [...ENFORCED_PATHS, OVERRIDES],
+      (copy) => loadAccount({ ...copy, project, api, notices: [] }, request.period.at, request.now),
     );
   } catch (thrown) {
     if (!(thrown instanceof ThymusError)) throw thrown;
     return `${thrown.message} ${thrown.hint}`;
   }
+}
+
+function neighbourOf(api: Api, named: string): Api | string {
+  const name = repositoryNamed(named, api);
+  return name ? { ...api, name } : "It is on another host.";
 }

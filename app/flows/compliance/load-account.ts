@@ -24,7 +24,11 @@ export async function loadAccount(source: AccountSource, at: Instant, now: Insta
   const commits = await listGovernedCommits(place, commit);
   const remembered = typeof api === "string" ? api : await loadRemembered(api, source, commits, 0);
   const arrivals = arrivalsOf(commits, branch, typeof remembered === "string" ? undefined : remembered, now);
-  const edits = await loadEdits(place, commits.map(({ change }) => change), ENFORCED_PATHS);
+  const edits = await loadEdits(
+    place,
+    commits.map(({ change }) => change),
+    ENFORCED_PATHS,
+  );
   const chronicle = chronicleOf(
     arrivals.map((arrival, index) => ({ ...arrival, edits: edits[index] ?? new Map() })),
     at,
@@ -40,7 +44,9 @@ export async function loadAccount(source: AccountSource, at: Instant, now: Insta
     overrides: overrides.flatMap(({ override }) => override ?? []),
     notices: [
       ...source.notices,
-      ...overrides.flatMap(({ path, override }) => (override ? [] : `${path} on ${EVIDENCE_BRANCH} is malformed.`)),
+      ...overrides.flatMap(({ path, override }) =>
+        override ? [] : `${path} on ${EVIDENCE_BRANCH} is malformed.`,
+      ),
     ],
   };
 }

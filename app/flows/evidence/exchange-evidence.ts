@@ -19,7 +19,13 @@ export async function exchangeEvidence(clone: Clone, now: Instant): Promise<Exch
     const pushed = consent ? await shareCounts(clone, now) : undefined;
     if (!pushed) await fetchEvidence(branch);
     const { commit, diagnostics } = await loadEvidence(openRepository(clone.root), branch);
-    return { consent, pushed: pushed ?? [], overrides: { pushed: overrides, waiting: 0 }, commit, diagnostics };
+    return {
+      consent,
+      pushed: pushed ?? [],
+      overrides: { pushed: overrides, waiting: 0 },
+      commit,
+      diagnostics,
+    };
   } catch (thrown) {
     if (!(thrown instanceof ThymusError)) throw thrown;
     const overrides = { pushed: 0, waiting: loadQueuedOverrides(clone).size };

@@ -26,7 +26,10 @@ export interface BranchTip {
 const ALWAYS_ASKED = 25;
 
 /** Connects to the GitHub repository at `url`, or says why not. */
-export async function reachGitHub({ cwd, env, offline }: BranchQuery, url: string | undefined): Promise<Api | string> {
+export async function reachGitHub(
+  { cwd, env, offline }: BranchQuery,
+  url: string | undefined,
+): Promise<Api | string> {
   if (url === undefined) return "There is no remote.";
   if (offline) return "GitHub was not asked.";
   const { connectToRemote } = await import("../../github/connect.ts");
@@ -44,7 +47,11 @@ export function loadRemembered(
     const { loadMergedPulls } = await import("../../github/merged-pulls.ts");
     const { loadPushes } = await import("../../github/pushes.ts");
     const { place, branch, commit } = tip;
-    const pulls = await loadMergedPulls(api, branch, commits.map(({ sha }) => sha));
+    const pulls = await loadMergedPulls(
+      api,
+      branch,
+      commits.map(({ sha }) => sha),
+    );
     const rewrites = await loadPushes(api, branch, "force_push", since);
     const isPushed = ({ sha, adopts }: GovernedCommit): boolean =>
       !adopts && pulls.get(sha)?.every(({ base }) => base !== branch) === true;
@@ -58,9 +65,11 @@ export function loadRemembered(
 /** Loads the recent arrivals, or says why they cannot be known. A repository with no host has no gate to go round. */
 export async function loadRecentArrivals(
   query: BranchQuery & { now: Instant },
-  { root, remote, branch, commit }: DefaultBranch,
+  { root, remote, branch, commit, isUnreached }: DefaultBranch,
 ): Promise<RecentArrivals | string | undefined> {
   if (!remote || !parseRemoteUrl(remote.url)) return undefined;
+  // Asking all the same would only add the wait for its retries.
+  if (isUnreached) return "The remote could not be reached.";
   const api = await reachGitHub(query, remote.url);
   if (typeof api === "string") return api;
   const since = query.now - RECENT_DAYS * DAY_MS;

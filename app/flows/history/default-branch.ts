@@ -36,6 +36,8 @@ export interface DefaultBranch {
   snapshot: Snapshot;
   /** Its oldest commit then looks as if it brought every record. */
   isShallow: boolean;
+  /** The fetch failed. */
+  isUnreached: boolean;
   /** Why this may be less than the whole truth. */
   notices: string[];
 }
@@ -50,8 +52,8 @@ export async function loadDefaultBranch({ cwd, env, offline }: BranchQuery): Pro
   const ref = remote ? `refs/remotes/${remote.name}/${branch}` : `refs/heads/${branch}`;
   const name = remote ? `${remote.name}/${branch}` : branch;
   const notices: string[] = [];
-  if (remote && !offline && !(await fetchBranch(root, remote, branch)))
-    notices.push(`${name} could not be fetched, so this is as of the last fetch.`);
+  const isUnreached = remote !== undefined && !offline && !(await fetchBranch(root, remote, branch));
+  if (isUnreached) notices.push(`${name} could not be fetched, so this is as of the last fetch.`);
   const commit = await repository.resolve(ref);
   if (commit && (await gatherFiles({ root, remote }, offline, commit, [ROOT], 1)).length > 0) {
     throw new ThymusError(
@@ -69,7 +71,7 @@ export async function loadDefaultBranch({ cwd, env, offline }: BranchQuery): Pro
   const isShallow = (await tryGit(root, ["rev-parse", "--is-shallow-repository"])) === "true";
   if (isShallow)
     notices.push('This clone is shallow, so its history is cut short. Run "git fetch --unshallow".');
-  return { root, repository, remote, branch, commit, snapshot, isShallow, notices };
+  return { root, repository, remote, branch, commit, snapshot, isShallow, isUnreached, notices };
 }
 
 /** Fetches, unless offline, the files that a partial clone lacks. Returns the ids of those that it still does. */

@@ -119,7 +119,11 @@ export function ask(
   if (prompts) {
     return {
       decision: "ask",
-      reason: lines(reach, `Where no prompt appears, the user can reply "thymus allow" (${event}).`, namingNotice(run)),
+      reason: lines(
+        reach,
+        `Where no prompt appears, the user can reply "thymus allow" (${event}).`,
+        namingNotice(run),
+      ),
     };
   }
   const ways = [

@@ -27,6 +27,7 @@ import {
 import { loadFollowers } from "../projects/load-followers.ts";
 import { projectsInClone } from "../projects/project-reader.ts";
 import { withCentral } from "../snapshots/follow-central.ts";
+import { loadRecentArrivals } from "../history/arrivals.ts";
 import { loadGoneFixFiles } from "../history/fix-files.ts";
 
 export interface StatusRequest extends BranchQuery {
@@ -71,6 +72,8 @@ export async function loadStatus(request: StatusRequest): Promise<RepositoryStat
     goneFiles,
     followers: await loadFollowers(snapshot.config, projectsInClone(root, env, !request.offline)),
     reports: evidence.reports,
+    // It names people, and quotes their checks.
+    recent: request.publish ? undefined : await loadRecentArrivals(request, merged),
     now,
     publish: request.publish,
   };

@@ -24,7 +24,9 @@ export function renderCompliancePage(report: ComplianceReport): string {
   const digest = createHash("sha256").update(REPORT_STYLE).digest("base64");
   const policy = `default-src 'none'; style-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
   const gaps = describeGaps(report);
-  const unread = report.unread.map(({ repository, reason }) => html`<p class="notice">${repository}: ${reason}</p>`);
+  const unread = report.unread.map(
+    ({ repository, reason }) => html`<p class="notice">${repository}: ${reason}</p>`,
+  );
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -47,13 +49,23 @@ export function renderCompliancePage(report: ComplianceReport): string {
 }
 
 function renderSection({ title, note, columns, rows, empty }: ReportTable, index: number): Markup {
-  const cells = (row: string[]): Markup[] => row.map((cell, column) => html`<td data-label="${columns[column]}">${cell}</td>`);
+  const cells = (row: string[]): Markup[] =>
+    row.map((cell, column) => html`<td data-label="${columns[column]}">${cell}</td>`);
   const table = html`<div class="card">
     <table>
       <thead>
-        <tr>${columns.map((name) => html`<th scope="col">${name}</th>`)}</tr>
+        <tr>
+          ${columns.map((name) => html`<th scope="col">${name}</th>`)}
+        </tr>
       </thead>
-      <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
+      <tbody>
+        ${rows.map(
+          (row) =>
+            html`<tr>
+              ${cells(row)}
+            </tr>`,
+        )}
+      </tbody>
     </table>
   </div>`;
   return section(`part-${index + 1}`, title, note, rows.length > 0 ? table : nothing(empty));

@@ -1,7 +1,12 @@
 /** The report as a person reads it, in a terminal or on a page. */
 import { count } from "../../core/base/words.ts";
 import { describeShare } from "../../core/changes/describe.ts";
-import type { ComplianceReport, ControlInForce, ProjectReport, Provenance } from "../../core/compliance/report.ts";
+import type {
+  ComplianceReport,
+  ControlInForce,
+  ProjectReport,
+  Provenance,
+} from "../../core/compliance/report.ts";
 import { describePaths } from "../../core/gate/passage.ts";
 import { kindOfKey } from "../../core/records/control-key.ts";
 import { describeTime } from "../../core/records/pause.ts";
@@ -26,9 +31,17 @@ export function tablesOf(report: ComplianceReport): ReportTable[] {
     `${repository === home ? "" : `${repository} `}${pull === null ? "" : `#${pull} `}${commit.slice(0, 8)}`;
   const controlsOf = ({ project, commit, extends: source, controls }: ProjectReport): ReportTable => ({
     title: `In force in ${project}`,
-    note: source ? `It followed ${source}.` : project === report.project ? undefined : "It followed no central repository.",
+    note:
+      source || project !== report.project ? `It followed ${source ?? "no central repository"}.` : undefined,
     columns: ["Control", "Version", "Stage", "Since", "Change", "Approved by"],
-    rows: controls.map((each) => [each.control, each.version, stageOf(each), each.time.slice(0, 10), change(each, project), approvalOf(each)]),
+    rows: controls.map((each) => [
+      each.control,
+      each.version,
+      stageOf(each),
+      each.time.slice(0, 10),
+      change(each, project),
+      approvalOf(each),
+    ]),
     empty: commit === null ? "It did not use thymus yet." : "No control was in force.",
   });
   const unnamed = projects.filter((each) => !each.names_overrides).map(({ project }) => project);
@@ -37,7 +50,12 @@ export function tablesOf(report: ComplianceReport): ReportTable[] {
     {
       title: "Unreviewed changes",
       columns: ["When", "Change", "What", "How"],
-      rows: (unreviewed ?? []).map((each) => [describeTime(each.time), change(each), describePaths(each.paths) || "The history", each.reason]),
+      rows: (unreviewed ?? []).map((each) => [
+        describeTime(each.time),
+        change(each),
+        describePaths(each.paths) || "The history",
+        each.reason,
+      ]),
       empty: unreviewed ? "None was found." : "Unknown without GitHub.",
     },
     {
@@ -56,14 +74,30 @@ export function tablesOf(report: ComplianceReport): ReportTable[] {
     {
       title: "Waived canaries",
       columns: ["When", "Control", "Version", "Change", "Approved by", "Reason"],
-      rows: waivers.map((each) => [describeTime(each.time), each.control, each.version, change(each), approvalOf(each), each.reason]),
+      rows: waivers.map((each) => [
+        describeTime(each.time),
+        each.control,
+        each.version,
+        change(each),
+        approvalOf(each),
+        each.reason,
+      ]),
       empty: "None.",
     },
     {
       title: "Overrides",
-      note: unnamed.length > 0 ? `Overrides were only counted in ${unnamed.join(", ")}, where evidence.name_overrides was off.` : undefined,
+      note:
+        unnamed.length > 0
+          ? `Overrides were only counted in ${unnamed.join(", ")}, where evidence.name_overrides was off.`
+          : undefined,
       columns: ["When", "Person", "Repository", "Rule", "Reason"],
-      rows: overrides.map((each) => [describeTime(each.time), each.person, each.repository, `${each.control}/${each.rule}`, each.reason ?? "None given"]),
+      rows: overrides.map((each) => [
+        describeTime(each.time),
+        each.person,
+        each.repository,
+        `${each.control}/${each.rule}`,
+        each.reason ?? "None given",
+      ]),
       empty: "None was recorded by name.",
     },
   ];
@@ -85,7 +119,9 @@ export function limitsOf({ control, scope, excused }: ControlInForce): string[] 
     ...(percent < 100 ? [describeShare(percent, kindOfKey(control))] : []),
     ...Object.entries(lists).map(([key, names]) => `${key} ${[names].flat().join(" ")}`),
     ...(until ? [`until ${until}`] : []),
-    ...excused.map(({ rules, until: end }) => `${rules?.join(" ") ?? "all rules"} off until ${describeTime(end)}`),
+    ...excused.map(
+      ({ rules, until: end }) => `${rules?.join(" ") ?? "all rules"} off until ${describeTime(end)}`,
+    ),
   ];
 }
 

@@ -10,11 +10,20 @@ export function renderCompliance(report: ComplianceReport, { color }: { color: b
   const gaps = describeGaps(report);
   return [
     line(`${report.project}: ${describePeriod(report)}`),
-    ...(gaps ? [section(gaps, report.unread.map(({ repository, reason }) => line(`${repository}: ${reason}`)))] : []),
+    ...(gaps
+      ? [
+          section(
+            gaps,
+            report.unread.map(({ repository, reason }) => line(`${repository}: ${reason}`)),
+          ),
+        ]
+      : []),
     ...tablesOf(report).map(({ title, note, columns, rows, empty }) =>
       section(title, [
         ...(note ? [line(note)] : []),
-        ...(rows.length > 0 ? renderTable([columns, ...rows.map((row) => row.map(line))]).split("\n") : [empty]),
+        ...(rows.length > 0
+          ? renderTable([columns, ...rows.map((row) => row.map(line))]).split("\n")
+          : [empty]),
       ]),
     ),
   ].join("\n\n");

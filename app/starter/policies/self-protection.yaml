@@ -74,7 +74,10 @@ rules:
       - run: &agents [claude, codex, gemini, copilot, cursor-agent, opencode, claude-code, gemini-cli]
         options: { --prompt: &allow "{,[ \t\n]}thymus allow{, [0-9], [0-9][0-9]}{,[ \t\n], because *}" }
       - { run: *agents, args: *allow }
-      - { run: [tmux, screen, wezterm, kitten, zellij], args: "thymus allow{, [0-9]*, because*,[\\\\\n\r^]*}" }
+      - {
+          run: [tmux, screen, wezterm, kitten, zellij],
+          args: "thymus allow{, [0-9]*, because*,[\\\\\n\r^]*}",
+        }
       - tool:
           [
             CronCreate,

@@ -197,11 +197,13 @@ export const gitRoutes: Routes = {
         .map((move, id) => ({ id, ...move, activity_type: typeOf(move) }))
         .filter((move) => !ref || move.ref === ref || move.ref === `refs/heads/${ref}`)
         .filter((move) => !wanted || move.activity_type === wanted);
-      return page(direction === "asc" ? moves : moves.reverse()).map(({ forced: _forced, by, at, ...move }) => ({
-        ...move,
-        timestamp: at,
-        actor: userJson(by),
-      }));
+      return page(direction === "asc" ? moves : moves.reverse()).map(
+        ({ forced: _forced, by, at, ...move }) => ({
+          ...move,
+          timestamp: at,
+          actor: userJson(by),
+        }),
+      );
     },
   ],
 };
