@@ -17,7 +17,7 @@ export const PAUSE_WINDOW_MS = 7 * DAY_MS;
 const SELF_PROTECTION = controlName("policy", "self-protection").ref;
 
 /** Lists the pauses that a change adds. */
-export function addedPauses({ exceptions }: Changes): Pause[] {
+function addedPauses({ exceptions }: Changes): Pause[] {
   return exceptions.flatMap(({ before, after }) => (!before && isPause(after?.record) ? after.record : []));
 }
 
