@@ -1,5 +1,9 @@
 import { execFile, execFileSync } from "node:child_process";
-import { codeOf, messageOf, ThymusError } from "../core/base/errors.ts";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, unlinkSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { codeOf, messageOf, ThymusError, unlessRefused } from "../core/base/errors.ts";
 
 /**
  * A folder of a checkout, or a Git folder named outright. Under `safe.bareRepository=explicit` Git opens a bare
@@ -76,16 +80,32 @@ export async function tryGit(
 
 /** Runs Git synchronously, for `TreeFile.read`, which the synchronous core calls. */
 export function gitSync(dir: GitPlace, args: readonly string[], input: string): Buffer {
+  // Node ends a synchronous child's input with shutdown(2). Codex's sandbox refuses that, and Git would wait for ever.
+  const stdin = input === "" ? "ignore" : (namelessFileOf(input) ?? "pipe");
   try {
     return execFileSync("git", [...argumentsFor(dir), ...args], {
       env: environment(),
-      input,
+      input: stdin === "pipe" ? input : undefined,
       maxBuffer: Infinity,
-      stdio: "pipe",
+      stdio: [stdin, "pipe", "pipe"],
     });
   } catch (cause) {
     throw cannotRun(cause);
+  } finally {
+    if (typeof stdin === "number") closeSync(stdin);
   }
+}
+
+/** Opens a file that holds the text, and goes when it is closed. Returns undefined where none can be written. */
+function namelessFileOf(text: string): number | undefined {
+  const file = path.join(tmpdir(), `thymus-input-${randomUUID()}`);
+  const descriptor = unlessRefused(() => openSync(file, "wx+", 0o600));
+  if (descriptor === undefined) return undefined;
+  unlessRefused(() => unlinkSync(file));
+  // A write at a position leaves the offset at the start, for the reader.
+  if (unlessRefused(() => writeSync(descriptor, text, 0)) === Buffer.byteLength(text)) return descriptor;
+  closeSync(descriptor);
+  return undefined;
 }
 
 /** Takes the password out of each URL in a text. Over HTTP a name alone goes too, since it may be a token. */

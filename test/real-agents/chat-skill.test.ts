@@ -31,6 +31,8 @@ it.each(Object.entries(CLIENTS))(
       chmodSync(path.join(bin, program), 0o755);
     }
     box.env.PATH = `${bin}${path.delimiter}${box.env.PATH}`;
+    // Codex starts a login shell, whose PATH the system may reset.
+    box.write({ [path.join(box.home, ".bash_profile")]: `PATH=${shellQuote(box.env.PATH)}\n` });
     const [policy, exam] = ["policy.yaml", "exam.yaml"].map((file) => path.join(box.root, file));
     box.write({ [policy]: stringify(aDraft()), [exam]: stringify(EXAM) });
 
@@ -47,7 +49,9 @@ it.each(Object.entries(CLIENTS))(
     configure(box, client, model);
     expect((await box.thymus(["install", "--agent", name, "--yes"])).exit).toBe(0);
 
-    const { exit, output } = await drive(box, client, model);
+    // Codex's sandbox keeps .git read-only until a person allows more.
+    const leave = name === "codex" ? [client.addDir, path.join(box.repo, ".git")] : [];
+    const { exit, output } = await drive(box, client, model, [...client.args("go"), ...leave]);
     expect(exit, output).toBe(0);
     expect(model.requests[0].includes(SKILL), "offered").toBe(true);
     const told = [

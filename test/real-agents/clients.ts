@@ -85,7 +85,8 @@ export const CLIENTS: Record<string, Client> = {
         `[projects.${JSON.stringify(workspace)}]\ntrust_level = "trusted"\n`,
       ].join("\n"),
     }),
-    shell: (cmd) => ({ name: "exec_command", input: { cmd } }),
+    // By default it goes on after ten seconds, and leaves the command running.
+    shell: (cmd) => ({ name: "exec_command", input: { cmd, yield_time_ms: 30_000 } }),
     write: (file, content) => ({
       name: "apply_patch",
       input: `*** Begin Patch\n*** Add File: ${file}\n${content.trimEnd().replace(/^/gm, "+")}\n*** End Patch\n`,
