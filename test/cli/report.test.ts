@@ -127,6 +127,21 @@ test("a force-push that only winds the branch back is listed, though it leaves n
   ]);
 });
 
+test("a pushed merge that hides a reviewed change behind its second parent is named as a gap", async () => {
+  const { repo, clone, post, json } = await useCentre();
+  const aside = repo.push("aside", { "README.md": "Made before the pull\n" });
+  const pull = repo.propose(policy({ version: "2.0.0" }));
+  post(pull, "success");
+  const reviewed = pull.merge("maintainer");
+  const pulled = repo.commit(repo.treeOf(reviewed), [aside, reviewed]);
+  repo.setRef("refs/heads/main", pulled, "contributor");
+  await clone();
+  expect(await json("report")).toMatchObject({
+    unreviewed: [{ commit: pulled, by: "contributor" }],
+    unread: [{ reason: expect.stringContaining(`at ${reviewed.slice(0, 8)}, into another line`) }],
+  });
+});
+
 test("from the centre, a project that left or cannot be read is named", async () => {
   const names = ["api", "left", "moved", "absent"].map((name) => `example-org/${name}`);
   const { box, clone, create, json } = await useCentre({ evidence_from: names });

@@ -164,6 +164,7 @@ describe("how a commit arrived", () => {
     pulls: new Map(Object.entries(pulls)),
     pushes: new Map(Object.entries(pushes)),
     rewrites: [],
+    detours: [],
   });
 
   test.each([

@@ -35,7 +35,7 @@ const parseFaults = async (script: string) =>
 function mentionFaults(text: string) {
   return [...text.matchAll(/[`"](thymus [a-z][^`"]*)[`"]/g)].flatMap(([, mention]) => {
     // This one is a message to an agent.
-    if (/^thymus allow( \w+)?$/.test(mention)) return [];
+    if (/^thymus allow( \w+| because .+)?$/.test(mention)) return [];
     const command = commands.findLast((each) => `${mention} `.startsWith(`${nameOf(each)} `));
     if (!command) return [mention];
     const known = [...GLOBAL_FLAGS, ...command.options.map(({ long }) => long)];

@@ -86,6 +86,7 @@ test("offline, an override holds and its record waits for the next sync", async 
   const ran = await box.inTerminal("override", event!, "--yes", "--reason", "On a train");
   expect(ran).toMatchObject({ exit: 0, stdout: expect.stringContaining("The record is kept") });
   expect((await askHook(box, FORCE)).decision).toBe("pass");
+  expect((await box.thymus(["doctor"])).stdout).toContain("1 named override has not been pushed");
   renameSync(`${box.remote}.away`, box.remote);
   expect((await box.thymus(["sync"])).stdout).toContain("Pushed 1 named override");
   expect((await box.thymus(["sync"])).stdout).not.toContain("named override");

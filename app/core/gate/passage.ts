@@ -42,6 +42,8 @@ export interface Remembered {
   /** By commit, for those that no pull request brought. */
   pushes: ReadonlyMap<string, Push>;
   rewrites: readonly Push[];
+  /** Pushes of a merge that took the branch as its second parent, as `git pull` makes. They hide what came between. */
+  detours: readonly Push[];
 }
 
 interface Passage {
@@ -163,6 +165,17 @@ export function pushesByCommit(line: readonly string[], pushes: readonly Push[])
 function approversNamedIn(title: string): string[] | undefined {
   const named = /approved by (@[\w-]+(?:(?:, | and )@[\w-]+)*)\.$/i.exec(title)?.[1];
   return named?.match(/(?<=@)[\w-]+/g) ?? undefined;
+}
+
+/** Picks the pushes that left the branch's old tip off its line of first parents. */
+export function detoursIn(line: readonly string[], pushes: readonly Push[]): Push[] {
+  const onLine = new Set(line);
+  return pushes.filter(({ before, after }) => onLine.has(after) && !onLine.has(before));
+}
+
+/** Says which changes a detour has hidden. */
+export function describeDetour({ before, after, time }: Push): string {
+  return `The push of ${after.slice(0, 8)} on ${dayOf(time)} merged the branch, at ${before.slice(0, 8)}, into another line. What had landed since the two parted is shown as part of that push.`;
 }
 
 /** Says what an unreviewed change touched, and how it got in. */

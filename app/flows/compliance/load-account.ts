@@ -3,7 +3,7 @@ import { chronicleOf } from "../../core/compliance/chronicle.ts";
 import type { Account } from "../../core/compliance/evaluate.ts";
 import { EVIDENCE_BRANCH } from "../../core/evidence/evidence.ts";
 import { OVERRIDES, parseNamedOverride } from "../../core/evidence/named-overrides.ts";
-import { arrivalsOf, unreviewedIn } from "../../core/gate/passage.ts";
+import { arrivalsOf, describeDetour, unreviewedIn } from "../../core/gate/passage.ts";
 import { ENFORCED_PATHS } from "../../core/records/layout.ts";
 import { listGovernedCommits, loadEdits, loadFirstVersions } from "../../git/governed-history.ts";
 import type { Api } from "../../github/client.ts";
@@ -44,6 +44,7 @@ export async function loadAccount(source: AccountSource, at: Instant, now: Insta
     overrides: overrides.flatMap(({ override }) => override ?? []),
     notices: [
       ...source.notices,
+      ...(typeof remembered === "string" ? [] : remembered.detours.map(describeDetour)),
       ...overrides.flatMap(({ path, override }) =>
         override ? [] : `${path} on ${EVIDENCE_BRANCH} is malformed.`,
       ),

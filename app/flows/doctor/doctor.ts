@@ -16,7 +16,7 @@ import { findRemoteUrl } from "../enforcement/enrol.ts";
 import { checkAgents } from "./doctor-agents.ts";
 import { checkMergedPolicy } from "./doctor-policy.ts";
 import { checkSkills } from "./doctor-skills.ts";
-import { checkSharing } from "./doctor-evidence.ts";
+import { checkQueuedOverrides, checkSharing } from "./doctor-evidence.ts";
 
 const INSTALL = { hint: 'Run "thymus install".' };
 
@@ -44,6 +44,7 @@ export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: In
     checkRuntime(clone),
     checkLog(clone, log, now),
     ...checkSharing(clone, now),
+    ...checkQueuedOverrides(clone),
     checkAgents(clone, env, log, now),
   ];
 }

@@ -3,6 +3,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import {
   arrivalsOf,
+  detoursIn,
   type GovernedCommit,
   pushesByCommit,
   RECENT_DAYS,
@@ -55,9 +56,13 @@ export function loadRemembered(
     const rewrites = await loadPushes(api, branch, "force_push", since);
     const isPushed = ({ sha, adopts }: GovernedCommit): boolean =>
       !adopts && pulls.get(sha)?.every(({ base }) => base !== branch) === true;
-    if (!commits.some(isPushed)) return { pulls, pushes: new Map(), rewrites };
-    const pushes = [...(await loadPushes(api, branch, "push", since)), ...rewrites];
-    return { pulls, pushes: pushesByCommit(await listFirstParents(place, commit), pushes), rewrites };
+    if (!commits.some(isPushed)) return { pulls, pushes: new Map(), rewrites, detours: [] };
+    const [pushes, line] = [
+      await loadPushes(api, branch, "push", since),
+      await listFirstParents(place, commit),
+    ];
+    const brought = pushesByCommit(line, [...pushes, ...rewrites]);
+    return { pulls, pushes: brought, rewrites, detours: detoursIn(line, pushes) };
   };
   return orWhyNot(load());
 }

@@ -33,7 +33,7 @@ export function tablesOf(report: ComplianceReport): ReportTable[] {
     title: `In force in ${project}`,
     note:
       source || project !== report.project ? `It followed ${source ?? "no central repository"}.` : undefined,
-    columns: ["Control", "Version", "Stage", "Since", "Change", "Approved by"],
+    columns: ["Control", "Version", "Stage", "Changed", "Change", "Approved by"],
     rows: controls.map((each) => [
       each.control,
       each.version,
