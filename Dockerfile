@@ -4,12 +4,11 @@ WORKDIR /opt/thymus
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run bundle -- cli && npm prune --omit=dev --ignore-scripts
+RUN npm run bundle -- cli
 
 FROM node:24-slim
 WORKDIR /opt/thymus
 COPY --from=build /opt/thymus/package.json /opt/thymus/app.yml /opt/thymus/LICENSE ./
-COPY --from=build /opt/thymus/node_modules node_modules
 COPY --from=build /opt/thymus/dist dist
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000
 USER node
