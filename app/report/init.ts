@@ -1,3 +1,5 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { VERSION } from "../core/base/version.ts";
 import { count } from "../core/base/words.ts";
 import { isLockedOut } from "../core/gate/approvals/lockout.ts";
 import { ACTIONS_FOLDER, CONFIG_PATH, RULESET_PATH, SCHEMAS_FOLDER } from "../core/records/layout.ts";
@@ -5,15 +7,27 @@ import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Flip } from "../core/replay/flips.ts";
 import { plainText } from "./diagnostics.ts";
 
-const SUMMARISED = [SCHEMAS_FOLDER, ACTIONS_FOLDER, ".thymus/constraints"];
+interface Written {
+  written: string[];
+  snapshot: Snapshot;
+}
 
-const NEXT_STEPS = [
-  "Next:",
-  "  thymus replay       see what these policies would have stopped in your recent sessions",
-  "  commit and merge    only what is on the default branch is enforced",
-  "  thymus install      wire your agents to the hook",
-  `  import ${RULESET_PATH} as a ruleset, to make the gate a required check`,
-];
+interface SetUp extends Written {
+  fresh: boolean;
+  github: boolean;
+  /** The packs that the repository's files suggest. */
+  offered: string[];
+  /** The agents on this machine have just been wired. */
+  installed: boolean;
+}
+
+interface Upgraded extends Written {
+  flips: Flip[];
+  olderJudge: { version: string; branch: string } | undefined;
+  edited: { path: string; version: string; text: string; newText: string }[];
+}
+
+const SUMMARISED = [SCHEMAS_FOLDER, ACTIONS_FOLDER, ".thymus/constraints"];
 
 const LOCKED_OUT = [
   "No change to config could be approved: that takes a maintainer and a different security owner.",
@@ -22,42 +36,66 @@ const LOCKED_OUT = [
   'and run "thymus init" again.',
 ];
 
-export function renderInit(
-  {
-    fresh,
-    written,
-    snapshot,
-    flips,
-    offered,
-  }: { fresh: boolean; written: string[]; snapshot: Snapshot; flips: Flip[]; offered: string[] },
-  upgrade: boolean,
-): string {
+const joined = (sections: string[][]): string =>
+  plainText(sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n"));
+
+export function renderInit({ fresh, github, written, snapshot, offered, installed }: SetUp): string {
+  const packs = [
+    "This repository's files suggest more policies, which ask before what cannot be undone:",
+    `  thymus add ${offered.join(" ")}`,
+  ];
+  const next = [
+    "Next:",
+    "  commit and merge    only what is on the default branch is enforced",
+    installed
+      ? "  thymus sync         enforce it at once"
+      : "  thymus install      wire your agents to the hook",
+    "  thymus suggest      see what you correct most, and make it a rule",
+    ...(github ? [`  import ${RULESET_PATH} as a ruleset, to make the gate a required check`] : []),
+  ];
+  return joined([
+    listWritten(written, 'Already set up. "thymus init --upgrade" refreshes the copies.'),
+    warnOfRoles(snapshot),
+    offered.length > 0 ? packs : [],
+    fresh ? next : [],
+    fresh && github ? describeRuleset(snapshot.config.approvals.solo) : [],
+  ]);
+}
+
+export function renderUpgrade({ written, snapshot, flips, olderJudge, edited }: Upgraded): string {
+  const first = olderJudge && [
+    `This is the first of two pull requests. The Actions on ${olderJudge.branch} are those of thymus ${olderJudge.version},`,
+    `which cannot read the records of ${VERSION}. Merge it, pull, and run "thymus init --upgrade" again.`,
+  ];
+  const machines = [
+    `Once this merges, an older thymus keeps the rules that it has and takes no new ones. So first upgrade the App, if you`,
+    `run it, and have everyone install thymus ${VERSION} and run "thymus install".`,
+  ];
+  return joined([
+    listWritten(
+      written,
+      olderJudge ? "The copies are written, and not merged yet." : "The copies are up to date.",
+    ),
+    describeFlips(flips),
+    ...edited.map(describeEdited),
+    warnOfRoles(snapshot),
+    first ?? (written.includes(CONFIG_PATH) ? machines : []),
+  ]);
+}
+
+function listWritten(written: string[], otherwise: string): string[] {
+  if (written.length === 0) return [otherwise];
   const shown = new Set(
     written.map((path) => SUMMARISED.find((folder) => path.startsWith(`${folder}/`))?.concat("/") ?? path),
   );
-  const sections = [
-    written.length > 0
-      ? [`Wrote ${count(written.length, "file")}:`, ...[...shown].map((path) => `  ${path}`)]
-      : [
-          upgrade
-            ? "The copies are up to date."
-            : 'Already set up. "thymus init --upgrade" refreshes the copies.',
-        ],
+  return [`Wrote ${count(written.length, "file")}:`, ...[...shown].map((path) => `  ${path}`)];
+}
+
+function warnOfRoles(snapshot: Snapshot): string[] {
+  if (snapshot.config.roles.maintainers.length > 0) return isLockedOut(snapshot) ? LOCKED_OUT : [];
+  return [
+    `Nobody can approve a change yet. Name roles.maintainers in ${CONFIG_PATH}, then run "thymus init" again.`,
   ];
-  if (upgrade) sections.push(renderFlips(flips));
-  if (snapshot.config.roles.maintainers.length === 0) {
-    sections.push([
-      `Nobody can approve a change yet. Name roles.maintainers in ${CONFIG_PATH}, then run "thymus init" again.`,
-    ]);
-  } else if (isLockedOut(snapshot)) sections.push(LOCKED_OUT);
-  if (offered.length > 0) {
-    sections.push([
-      "This repository's files suggest more policies, which ask before what cannot be undone:",
-      `  thymus add ${offered.join(" ")}`,
-    ]);
-  }
-  if (fresh) sections.push(NEXT_STEPS, describeRuleset(snapshot.config.approvals.solo));
-  return plainText(sections.map((lines) => lines.join("\n")).join("\n\n"));
 }
 
 function describeRuleset(solo: boolean): string[] {
@@ -68,7 +106,24 @@ function describeRuleset(solo: boolean): string[] {
   ];
 }
 
-function renderFlips(flips: Flip[]): string[] {
+function describeEdited({ path, version, text, newText }: Upgraded["edited"][number]): string[] {
+  const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+  const [from, to] = [`a/${path}`, `b/${path}`];
+  return [
+    `You have changed ${path}, so it is left as it is. This would make it the starter's ${version}:`,
+    createTwoFilesPatch(
+      from,
+      to,
+      text.replaceAll("\r", ""),
+      newText,
+      undefined,
+      undefined,
+      options,
+    ).trimEnd(),
+  ];
+}
+
+function describeFlips(flips: Flip[]): string[] {
   if (flips.length === 0) return ["No test, fixed incident or call in the corpus is judged differently."];
   return [
     `${count(flips.length, "verdict flips", "verdicts flip")}:`,

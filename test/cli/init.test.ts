@@ -6,6 +6,7 @@ import { parse } from "yaml";
 import { codeownersOf, ownersOf } from "../../app/core/gate/codeowners.ts";
 import { GOVERNED_PATHS, ISSUE_FORM_PATH } from "../../app/core/records/layout.ts";
 import { readWorkingTree } from "../../app/git/working-tree.ts";
+import { askHook } from "../support/hook.ts";
 import { aPolicy, textsOf } from "../support/records.ts";
 import { hasTmux, inTerminal } from "../support/terminal.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
@@ -45,7 +46,7 @@ it("is safe to repeat, and does not bring back a deleted starter", async () => {
   await box.thymus(["init", "--solo", "--maintainer", "maintainer"]);
   box.write({ [STARTER]: null });
   expect((await box.json(["init"])).json.written).toEqual([]);
-  expect((await box.json(["init", "--upgrade"])).json).toEqual({ written: [], flips: [] });
+  expect((await box.json(["init", "--upgrade"])).json).toMatchObject({ written: [], flips: [] });
 });
 
 it("gives a canary a day for review, and says when nobody can approve", async () => {
@@ -78,42 +79,62 @@ it("uses solo mode for one person, and says what the ruleset asks of everyone", 
   expect(box.read(".github/thymus-ruleset.json")).toContain('"require_code_owner_review": false');
 });
 
-it.skipIf(!hasTmux)("offers solo mode to one maintainer at a terminal", async () => {
+it.skipIf(!hasTmux)("asks what matters at a terminal, and offers to wire the agents", async () => {
   const box = useSandbox().initRepo();
-  await inTerminal(box, ["init", "--maintainer", "mia"], [["solo mode", "Enter"]]);
+  box.write({ [path.join(box.home, ".claude/settings.json")]: "{}\n" });
+  const screen = await inTerminal(box, ["init"], [
+      ["Who approves", "maintainer", "Enter"],
+      ["solo mode", "Enter"],
+      ["on GitHub?", "Enter"],
+      ["Wire the agents", "Enter"],
+      ["Make these changes", "Enter"],
+  ]);
+  expect(screen).toMatch(/Wired Claude Code.*thymus sync.*exit=0/s);
   expect(parse(box.read(".thymus/config.yaml")).approvals.solo).toBe(true);
+  expect(existsSync(path.join(box.repo, ".github"))).toBe(false);
+  box.commit("Adopt thymus");
+  await box.thymus(["sync"]);
+  expect((await askHook(box, "git push --force origin main")).decision).toBe("deny");
 });
 
-it("upgrades the copies, puts a newer starter beside the live one, and lists what flips", async () => {
+it("upgrades the copies, leaves a starter that was changed, and lists what flips", async () => {
   const box = useSandbox().initRepo();
   await box.thymus(["init", "--maintainer", "maintainer"]);
   const { constraint_id } = parse(box.read(STARTER));
   const tests = { stop: ["git push --force"], pass: ["git push -qf"] };
-  const call = { tool_call_id: "1", function_name: "Bash", arguments: { command: "git reset --hard" } };
-  const session = {
-    schema_version: "ATIF-v1.7",
-    agent: { name: "claude-code", version: "1" },
-    steps: [{ step_id: 1, source: "agent", message: "", tool_calls: [call] }],
-  };
-  box.write({
+  box.commit("Adopt an older thymus", {
     ...textsOf({
       [STARTER]: aPolicy({ policy_id: "destructive-git", version: "0.1.0", constraint_id, tests }),
     }),
-    ".thymus/corpus/session.json": JSON.stringify(session),
     ".thymus/schemas/policy.schema.json": "{}",
   });
-  box.commit("Adopt an older thymus");
 
-  const { json } = await box.json(["init", "--upgrade"]);
-  expect(json.written).toEqual([
-    STARTER.replace(".yaml", ".next.yaml"),
-    ".thymus/schemas/policy.schema.json",
-  ]);
-  expect(parse(box.read(json.written[0])).rollout.stage).toBe("canary");
-  expect(json.flips).toEqual([
-    { file: STARTER, quote: "git push -qf", was: "pass", now: "stop" },
-    { file: ".thymus/corpus/session.json", call: 1, quote: "git reset --hard", was: "pass", now: "stop" },
-  ]);
+  expect((await box.json(["init", "--upgrade"])).json).toEqual({
+    written: [".thymus/schemas/policy.schema.json"],
+    finished: true,
+    edited: [STARTER],
+    flips: [{ file: STARTER, quote: "git push -qf", was: "pass", now: "stop" }],
+  });
+});
+
+it("does not replace a later release's Actions", async () => {
+  const box = useSandbox().initRepo();
+  await box.thymus(["init", "--maintainer", "maintainer"]);
+  box.commit("Begin an upgrade", { ".github/actions/thymus/thymus.mjs": "// thymus 99.0.0. The lines below\n" });
+  const { exit, stderr } = await box.thymus(["init", "--upgrade"]);
+  expect([exit, stderr]).toEqual([2, expect.stringContaining("has the Actions of thymus 99.0.0")]);
+  expect(box.git("status", "--porcelain")).toBe("");
+});
+
+it("writes a short first change with --no-github, and adds GitHub's files only when asked", async () => {
+  const box = useSandbox().initRepo();
+  const { written } = (await box.json(["init", "--no-github", "--maintainer", "maintainer"])).json;
+  expect(written.filter((name) => !name.startsWith(".thymus/"))).toEqual([]);
+  expect(written.map((name) => box.read(name)).join("").split("\n").length).toBeLessThan(900);
+  box.commit("Adopt thymus");
+  expect(box.git("check-attr", "linguist-generated", ".thymus/schemas/policy.schema.json")).toMatch(/set$/);
+  expect((await box.json(["init", "--upgrade"])).json.written).toEqual([]);
+  expect((await box.json(["init"])).json.written).toContain(".github/workflows/thymus-gate.yml");
 });
 
 it("writes nothing when a name is not a login", async () => {

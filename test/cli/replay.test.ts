@@ -13,6 +13,18 @@ const governed = () => useSandbox().initRepo(textsOf({ ...MINIMAL, [POLICY]: aPo
 const aSession = (cwd: string, commands = COMMANDS) => textOf(inEveryFormat(cwd, commands)["Claude Code"]);
 
 describe("thymus replay", () => {
+  it("judges by the starters before any set-up, writes nothing, and lets no job pass that way", async () => {
+    const box = useSandbox().initRepo({ "web/a": "" });
+    const sessions = path.join(box.home, ".claude/projects/app");
+    box.write({ [`${sessions}/s1.jsonl`]: aSession(box.repo), "../quiet.jsonl": aSession("/app", ["ls"]) });
+    const { exit, stdout, stderr } = await box.thymus(["replay"], { cwd: "web" });
+    expect([exit, stderr]).toEqual([1, expect.stringContaining("the starter policies")]);
+    expect(stdout).toMatch(/destructive-git.*git push -f origin main.*thymus init/s);
+    expect((await box.thymus(["replay", "../quiet.jsonl"])).exit).toBe(2);
+    expect((await box.thymus(["replay", "--save-corpus"])).stderr).toContain('Run "thymus init"');
+    expect(box.git("status", "--porcelain")).toBe("");
+  });
+
   it("stops the same call in every format, and a bad file sinks nothing", async () => {
     const box = governed();
     const sessions = Object.entries(inEveryFormat("/app", COMMANDS)).map(([name, session]) => [

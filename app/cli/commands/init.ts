@@ -1,12 +1,13 @@
 import { confirm, text } from "@clack/prompts";
 import { Option } from "commander";
+import { ThymusError } from "../../core/base/errors.ts";
 import { type Stage, stage } from "../../core/records/fields.ts";
 import { CONFIG_PATH } from "../../core/records/layout.ts";
 import { initialise, isConfigured, isOnePerson } from "../../flows/setup/init.ts";
 import { listPacks } from "../../flows/setup/packs.ts";
 import { findRemote, projectOf } from "../../git/remote.ts";
 import { findRoot } from "../../git/working-tree.ts";
-import { renderInit } from "../../report/init.ts";
+import { renderInit, renderUpgrade } from "../../report/init.ts";
 import { packsToOffer } from "../../report/packs.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { answered } from "../prompts/answered.ts";
@@ -17,6 +18,7 @@ interface Options {
   solo?: boolean;
   stage: Stage;
   upgrade?: boolean;
+  github: boolean;
 }
 
 const OFFER_SOLO =
@@ -33,11 +35,16 @@ export const command = defineCommand<Options>({
           .choices(stage.options)
           .default("enforced"),
       )
-      .option("--upgrade", "refresh the copied files, and list the verdicts that flip");
+      .option("--no-github", "write only .thymus/, with no workflows, Actions or CODEOWNERS")
+      .option(
+        "--upgrade",
+        "write the next step of an upgrade to this release, and list the verdicts that flip",
+      );
   },
   examples: [
     "thymus init --solo --maintainer your-login",
     "thymus init --maintainer example-org/platform --security example-org/security --stage shadow",
+    "thymus init --no-github",
     "thymus init --upgrade",
   ],
 
@@ -51,22 +58,47 @@ export const command = defineCommand<Options>({
     const maintainers =
       options.maintainer ?? (configured || upgrade ? [] : await findMaintainers(context, root, solo));
     const isAlone = !configured && isOnePerson([...maintainers, ...security]);
+    const asks = context.interactive && !configured && !upgrade;
     const done = await initialise(root, {
       maintainers,
       security,
       solo: solo || (isAlone && (await chooseSolo(context))),
       stage: options.stage,
       upgrade,
+      github: options.github && (!asks || (await chooseGitHub(root))),
       now: context.now,
     });
+    const json = { written: done.written, flips: done.flips };
+    if (upgrade) {
+      const edited = done.edited.map(({ path }) => path);
+      return { exit: 0, json: { ...json, finished: !done.olderJudge, edited }, text: renderUpgrade(done) };
+    }
     const offered = packsToOffer(await listPacks(root, done.snapshot));
-    return {
-      exit: 0,
-      json: { written: done.written, flips: done.flips },
-      text: renderInit({ ...done, offered }, upgrade),
-    };
+    const installed = asks && (await offerInstall(context));
+    return { exit: 0, json, text: renderInit({ ...done, offered, installed }) };
   },
 });
+
+async function chooseGitHub(root: string): Promise<boolean> {
+  const initialValue = /github/i.test((await findRemote(root))?.url ?? "");
+  return answered(
+    confirm({ message: "Add the workflows that check pull requests on GitHub?", initialValue }),
+  );
+}
+
+/** The files are written by now, so neither a refusal nor a failure here undoes `init`. */
+async function offerInstall(context: Context): Promise<boolean> {
+  if ((await confirm({ message: "Wire the agents on this machine to the hook now?" })) !== true) return false;
+  const { command: install } = await import("./install.ts");
+  try {
+    context.notify((await install.run(context, {})).text);
+    return true;
+  } catch (thrown) {
+    if (!(thrown instanceof ThymusError)) throw thrown;
+    context.notify(`${thrown.message} ${thrown.hint}`);
+    return false;
+  }
+}
 
 /** One person cannot approve their own changes otherwise, nor the change that would turn solo mode on. */
 async function chooseSolo(context: Context): Promise<boolean> {

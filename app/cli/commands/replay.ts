@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
+import { ROOT } from "../../core/records/files.ts";
 import { countUnknown, type Replay } from "../../core/replay/files.ts";
 import { policySetOf } from "../../core/replay/in-force.ts";
 import { mergeShards, parseShare, totalOfShard } from "../../core/replay/shards.ts";
@@ -13,10 +14,13 @@ import {
   replayShard,
 } from "../../flows/replay/replay.ts";
 import { replayOnTwoThreads } from "../../flows/replay/replay-threads.ts";
-import { requireValid } from "../../flows/snapshots/working-snapshot.ts";
+import { loadStarters } from "../../flows/setup/starters.ts";
+import { requireValid, type WorkingSnapshot } from "../../flows/snapshots/working-snapshot.ts";
+import { isLeftOut } from "../../git/committable.ts";
+import { findRecordsRoot, findRoot } from "../../git/working-tree.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderReplay, renderShard, replayJson } from "../../report/replay.ts";
-import { defineCommand, type ExitCode } from "../command.ts";
+import { type Context, defineCommand, type ExitCode } from "../command.ts";
 
 interface Options {
   last: number;
@@ -54,7 +58,9 @@ export const command = defineCommand<Options, [paths: string[]]>({
 
   async run(context, options, paths) {
     const { env } = context;
-    const { root, snapshot } = loadLayeredSnapshot(context, { whole: true });
+    const isPlain = !(options.merge ?? options.saveCorpus ?? options.shard);
+    const starters = isPlain ? await loadStartersUnlessSetUp(context) : undefined;
+    const { root, snapshot } = starters ?? loadLayeredSnapshot(context, { whole: true });
     requireValid(validateSnapshot(snapshot));
     const set = policySetOf(snapshot);
     const style = { color: context.color, all: options.all === true };
@@ -92,13 +98,24 @@ export const command = defineCommand<Options, [paths: string[]]>({
       const onSession = (done: number): void => context.progress(`Redacting session ${done + 1}`);
       corpus = await saveCorpus(read, { root, set, env, size: options.corpusSize, onSession });
     }
+    const exit = exitOf(total);
+    const text = renderReplay(total, style, corpus);
     return {
-      exit: exitOf(total),
+      // A job that replays its traces in the wrong folder must not pass.
+      exit: starters && paths.length > 0 && exit === 0 ? 2 : exit,
       json: replayJson(total, { corpus }),
-      text: renderReplay(total, style, corpus),
+      text: starters ? `${text}\n\nRun "thymus init" to adopt these policies.` : text,
     };
   },
 });
+
+/** Gives a newcomer the starters to judge by. */
+async function loadStartersUnlessSetUp(context: Context): Promise<WorkingSnapshot | undefined> {
+  const { cwd } = context;
+  if (findRecordsRoot(cwd) !== undefined || isLeftOut(cwd, ROOT)) return undefined;
+  context.notify(`There is no ${ROOT}/ here, so this is what the starter policies would have stopped.`);
+  return { root: await findRoot(cwd).catch(() => cwd), snapshot: loadStarters() };
+}
 
 function exitOf(replay: Replay): ExitCode {
   if (replay.stops.length > 0) return 1;

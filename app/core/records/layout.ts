@@ -20,6 +20,7 @@ export const SCHEMAS_FOLDER = `${ROOT}/schemas`;
 export const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
 
 export const ACTIONS_FOLDER = ".github/actions/thymus";
+export const GATE_WORKFLOW = ".github/workflows/thymus-gate.yml";
 export const ISSUE_FORM_PATH = ".github/ISSUE_TEMPLATE/thymus-incident.yml";
 export const RULESET_PATH = ".github/thymus-ruleset.json";
 

@@ -26,10 +26,13 @@ import { findRemote, guessDefaultBranch } from "../../git/remote.ts";
 import { applyEdits, heldInMemory, readWorkingTree } from "../../git/working-tree.ts";
 import { planCodeownersLines } from "./codeowners-lines.ts";
 import { githubSetupEdits } from "./github-setup.ts";
+import { forJudge } from "./interim-workflows.ts";
 import { loadIgnoreExceptions, requireCheckedOut } from "./make-committable.ts";
 import { withChoicesOf } from "./workflow-choices.ts";
 import { PRETTIER_IGNORE, prettierEdits } from "./prettier-lines.ts";
-import { loadStarters, planStarters, planStarterUpgrades } from "./starters.ts";
+import { loadStarters, planStarters } from "./starters.ts";
+import { type EditedStarter, planRecordUpgrade } from "./upgrade-records.ts";
+import { findOlderJudge, type OlderJudge } from "./upgrade-step.ts";
 import { requireValid } from "../snapshots/working-snapshot.ts";
 
 export interface InitOptions {
@@ -39,6 +42,8 @@ export interface InitOptions {
   solo: boolean;
   stage: Stage;
   upgrade: boolean;
+  /** Whether to write the files for GitHub. An upgrade writes them only where they are in use. */
+  github: boolean;
   now: Instant;
 }
 
@@ -48,6 +53,11 @@ export interface Initialised {
   written: string[];
   snapshot: Snapshot;
   flips: Flip[];
+  /** Whether the repository has the files for GitHub. */
+  github: boolean;
+  /** Set while an upgrade's first pull request is due. The records change in the second. */
+  olderJudge: OlderJudge | undefined;
+  edited: EditedStarter[];
 }
 
 const LOGIN_OR_TEAM = /^[a-z\d][\w-]*(\/[\w.-]+)?$/i;
@@ -88,16 +98,26 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   requireValid(current.diagnostics.filter(({ file }) => classifyPath(file).kind === "config"));
 
   if (fresh) add(planStarters(loadStarters(), options.stage, config, options.now));
-  if (options.upgrade) add(planStarterUpgrades(loadStarters(), current, options.now), () => true);
-  const appended = new Map([...planCodeownersLines(before, config.roles), ...prettierEdits(root, before)]);
+  const remote = await findRemote(root);
+  const defaultBranch = await guessDefaultBranch(root, remote);
+  const olderJudge = options.upgrade ? await findOlderJudge(root, remote, defaultBranch) : undefined;
+  const upgrade =
+    options.upgrade && !olderJudge ? planRecordUpgrade(loadStarters(), current, options.now) : undefined;
+  if (upgrade) add(upgrade.edits, () => true);
+
+  const hasAutomation = [...before.keys()].some((name) => classifyPath(name).kind === "automation");
+  const github = options.github && (hasAutomation || !options.upgrade);
+  const appended = new Map([
+    ...(github ? planCodeownersLines(before, config.roles) : []),
+    ...prettierEdits(root, before),
+  ]);
   add(appended, () => true);
-  const defaultBranch = await guessDefaultBranch(root, await findRemote(root));
-  const schemas = [...renderJsonSchemas()].map(
-    ([name, text]) => [`${SCHEMAS_FOLDER}/${name}`, text] as const,
-  );
-  const copies = new Map([...schemas, ...githubSetupEdits({ defaultBranch, solo: config.approvals.solo })]);
+  const setup = { defaultBranch, solo: config.approvals.solo };
+  const copies = new Map([...editorSchemas(), ...(github ? githubSetupEdits(setup) : [])]);
+  const chosen = withChoicesOf(before, copies);
   // The ruleset is the user's to adapt, for instance to the App's id.
-  add(withChoicesOf(before, copies), (name) => options.upgrade && name !== RULESET_PATH);
+  if (options.upgrade) add(forJudge(chosen, olderJudge?.version), (name) => name !== RULESET_PATH);
+  else add(chosen);
 
   const after = withEdits(before, edits);
   const changed = changedPaths(before, after);
@@ -118,7 +138,17 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   const flips = options.upgrade ? flipsBetween(current, snapshot) : [];
   applyEdits(root, exceptions);
   applyEdits(root, writes, found);
-  return { fresh, written: [...exceptions.keys(), ...writes.keys()].sort(), snapshot, flips };
+  const written = [...exceptions.keys(), ...writes.keys()].sort();
+  return { fresh, written, snapshot, flips, github, olderJudge, edited: upgrade?.edited ?? [] };
+}
+
+/** Only editors read these, so each is one line, and a review folds it away. */
+function editorSchemas(): [string, string][] {
+  const schemas = [...renderJsonSchemas()].map(([name, text]): [string, string] => [
+    `${SCHEMAS_FOLDER}/${name}`,
+    `${JSON.stringify(JSON.parse(text))}\n`,
+  ]);
+  return [...schemas, [`${SCHEMAS_FOLDER}/.gitattributes`, "*.json linguist-generated\n"]];
 }
 
 /** Finds which of the files are links to another file of the checkout, which then gets their new lines. */

@@ -1,12 +1,8 @@
 /** The starter policies that ship with thymus, and how they enter a repository. */
-import gt from "semver/functions/gt.js";
 import type { Instant } from "../../core/base/time.ts";
 import type { Config } from "../../core/records/config.ts";
-import { parseConstraintRef } from "../../core/records/constraint.ts";
-import { controlName, nextKeyOf } from "../../core/records/control-key.ts";
 import type { Rollout, Stage } from "../../core/records/fields.ts";
 import { type Edits, ROOT, type TreeFile } from "../../core/records/files.ts";
-import { constraintPath, controlPath } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { editRecord } from "../../core/records/render.ts";
 import { policiesOf, type PolicyControl, type Snapshot } from "../../core/records/snapshot.ts";
@@ -29,29 +25,6 @@ export function planStarters(starters: Snapshot, stage: Stage, config: Config, n
     (starter) => [starter.path, withRollout(starters, starter, rolloutAt(stage, config, now))] as const,
   );
   return new Map<string, string | TreeFile>([...starters.files, ...policies]);
-}
-
-/**
- * Plans the newer versions of starters. Each enters as any other change must: beside an enforced one, as a canary. One
- * that the repository has deleted, or is changing itself, is left alone.
- */
-export function planStarterUpgrades(starters: Snapshot, current: Snapshot, now: Instant): Edits {
-  const edits = new Map<string, string | TreeFile>();
-  for (const starter of policiesOf(starters)) {
-    const live = current.controls.get(starter.ref);
-    const next = controlName("policy", nextKeyOf(starter.id));
-    if (!live || current.controls.has(next.key) || !gt(starter.record.version, live.record.version)) continue;
-    const enforced = live.record.rollout.stage === "enforced";
-    const rollout = enforced ? rolloutAt("canary", current.config, now) : live.record.rollout;
-    edits.set(enforced ? controlPath(next) : live.path, withRollout(starters, starter, rollout));
-
-    const { id, version } = parseConstraintRef(starter.record.constraint_id);
-    const known = current.constraints.get(id);
-    if (version > (known?.record.version ?? 0)) {
-      edits.set(known?.path ?? constraintPath(id), starters.files.get(constraintPath(id)) as TreeFile);
-    }
-  }
-  return edits;
 }
 
 /** Returns the rollout of a shipped policy that enters at a stage today. */

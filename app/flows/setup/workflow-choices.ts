@@ -4,10 +4,9 @@ import { isNode, parseDocument, type YAMLMap } from "yaml";
 import { asArray, asObject, asString, type JsonObject, sameJson } from "../../core/base/json.ts";
 import { decodeLossy } from "../../core/base/text.ts";
 import type { Edits, Files } from "../../core/records/files.ts";
-import { ACTIONS_FOLDER } from "../../core/records/layout.ts";
+import { ACTIONS_FOLDER, GATE_WORKFLOW } from "../../core/records/layout.ts";
 
 const WORKFLOWS = ".github/workflows/";
-const GATE_WORKFLOW = `${WORKFLOWS}thymus-gate.yml`;
 
 /** Gives the new workflows the runners and inputs of the present ones. One that is new to the repository takes the gate's. */
 export function withChoicesOf(present: Files, copies: Edits): Edits {
