@@ -1,6 +1,8 @@
-/** What `install` and `uninstall` share: show the diff, and ask before touching a person's settings. */
+/** What `install` and `uninstall` share: say what will change, and ask before touching a person's settings. */
+import { AGENTS } from "../agents/agents.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import type { SettingsChange } from "../machine/settings-files.ts";
+import { plainText } from "../report/diagnostics.ts";
 import { renderSettingsDiff } from "../report/settings-diff.ts";
 import type { Context } from "./command.ts";
 
@@ -20,16 +22,31 @@ export function changesJson(changes: SettingsChange[]): object[] {
   }));
 }
 
-/** Asks a person to confirm changes to settings. Returns the diff if nobody was shown it. */
+function summaryOf({ file, after }: SettingsChange): string[] {
+  if (after === file.text) return [];
+  const verb = file.text === undefined ? "create" : "change";
+  return [
+    plainText(`${AGENTS[file.agent].title}'s hooks: ${after === undefined ? "remove" : verb} ${file.path}`),
+  ];
+}
+
+/** Asks a person to confirm changes to settings, with the diff on request. Returns the summary if nobody was shown it. */
 export async function confirmChanges(
   context: Context,
   changes: SettingsChange[],
   others: string[] = [],
 ): Promise<string> {
-  const diff = renderChanges(changes, others);
-  if (!context.interactive || diff === "") return diff;
-  context.notify(diff);
-  const { confirm } = await import("@clack/prompts");
-  if ((await confirm({ message: "Make these changes?" })) === true) return "";
+  const summary = [...changes.flatMap(summaryOf), ...others].join("\n");
+  if (!context.interactive || summary === "") return summary;
+  context.notify(summary);
+  const { confirm, select } = await import("@clack/prompts");
+  const message = "Make these changes?";
+  const options = ["Yes", "Show the diff first", "No"].map((value) => ({ value }));
+  const answer = await select({ message, options });
+  if (answer === "Yes") return "";
+  if (answer === "Show the diff first") {
+    context.notify(renderChanges(changes));
+    if ((await confirm({ message })) === true) return "";
+  }
   throw new ThymusError("Nothing was changed.", "--agent chooses which agents' settings are touched.");
 }

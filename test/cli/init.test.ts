@@ -82,14 +82,19 @@ it("uses solo mode for one person, and says what the ruleset asks of everyone", 
 it.skipIf(!hasTmux)("asks what matters at a terminal, and offers to wire the agents", async () => {
   const box = useSandbox().initRepo();
   box.write({ [path.join(box.home, ".claude/settings.json")]: "{}\n" });
-  const screen = await inTerminal(box, ["init"], [
+  const screen = await inTerminal(
+    box,
+    ["init"],
+    [
       ["Who approves", "maintainer", "Enter"],
       ["solo mode", "Enter"],
       ["on GitHub?", "Enter"],
       ["Wire the agents", "Enter"],
-      ["Make these changes", "Enter"],
-  ]);
-  expect(screen).toMatch(/Wired Claude Code.*thymus sync.*exit=0/s);
+      ["Make these changes", "Down", "Enter"],
+      ["PreToolUse", "Enter"],
+    ],
+  );
+  expect(screen).toMatch(/hooks: change \S+settings.json.*Wired Claude Code.*thymus sync.*exit=0/s);
   expect(parse(box.read(".thymus/config.yaml")).approvals.solo).toBe(true);
   expect(existsSync(path.join(box.repo, ".github"))).toBe(false);
   box.commit("Adopt thymus");
@@ -120,7 +125,9 @@ it("upgrades the copies, leaves a starter that was changed, and lists what flips
 it("does not replace a later release's Actions", async () => {
   const box = useSandbox().initRepo();
   await box.thymus(["init", "--maintainer", "maintainer"]);
-  box.commit("Begin an upgrade", { ".github/actions/thymus/thymus.mjs": "// thymus 99.0.0. The lines below\n" });
+  box.commit("Begin an upgrade", {
+    ".github/actions/thymus/thymus.mjs": "// thymus 99.0.0. The lines below\n",
+  });
   const { exit, stderr } = await box.thymus(["init", "--upgrade"]);
   expect([exit, stderr]).toEqual([2, expect.stringContaining("has the Actions of thymus 99.0.0")]);
   expect(box.git("status", "--porcelain")).toBe("");
@@ -130,7 +137,12 @@ it("writes a short first change with --no-github, and adds GitHub's files only w
   const box = useSandbox().initRepo();
   const { written } = (await box.json(["init", "--no-github", "--maintainer", "maintainer"])).json;
   expect(written.filter((name) => !name.startsWith(".thymus/"))).toEqual([]);
-  expect(written.map((name) => box.read(name)).join("").split("\n").length).toBeLessThan(900);
+  expect(
+    written
+      .map((name) => box.read(name))
+      .join("")
+      .split("\n").length,
+  ).toBeLessThan(900);
   box.commit("Adopt thymus");
   expect(box.git("check-attr", "linguist-generated", ".thymus/schemas/policy.schema.json")).toMatch(/set$/);
   expect((await box.json(["init", "--upgrade"])).json.written).toEqual([]);

@@ -1,10 +1,16 @@
-/** thymus as a user gets it: installed outside the checkout, from a tarball and from a Git URL. */
+/** thymus as a user gets it: installed globally and through npx, from a tarball and from a Git URL. */
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { followStart } from "../docs/follow-start.ts";
+import { createGovernedRepo, incident, WAITING } from "../server/governed-repo.ts";
+import { hasRedis, useRedis } from "../server/redis-server.ts";
+import { useGitHub } from "../support/github/use-github.ts";
 import { askHook } from "../support/hook.ts";
 import { aPolicy, textsOf } from "../support/records.ts";
+import { until } from "../support/running-app.ts";
+import { serveApp } from "../support/served-app.ts";
 import { CHECKOUT, Sandbox } from "../support/sandbox.ts";
 import { hasSharedData, sharedData } from "../support/shared-data.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
@@ -52,17 +58,50 @@ const SOURCES = {
 };
 
 describe.each(Object.entries(SOURCES))("installed from %s", (name, specOf) => {
-  const project = path.join(source.root, `uses ${name}`);
+  const prefix = path.join(source.root, `global ${name}`);
+  const installed = path.join(prefix, "lib/node_modules/thymus");
+  let spec: string[];
 
   beforeAll(() => {
-    mkdirSync(project);
-    writeFileSync(path.join(project, "package.json"), '{ "private": true }');
-    npm(project, "install", ...specOf());
+    spec = specOf();
+    npm(source.root, "install", "--global", `--prefix=${prefix}`, ...spec);
   }, 900_000);
 
+  const useInstalled = () => Object.assign(useSandbox(), { cli: [path.join(prefix, "bin/thymus")] });
+
+  it("runs the five-minute start as written", () => followStart(useInstalled(), "a remote"));
+
+  it("runs through npx, and leaves a hook that outlives npx's copy", async () => {
+    const box = await adopted();
+    const cache = path.join(box.root, "npx");
+    const script = 'cp -R "$(dirname "$(readlink -f "$(command -v thymus)")")/.." "$0"';
+    npm(
+      source.root,
+      "exec",
+      "--yes",
+      `--package=${spec[0]}`,
+      ...spec.slice(1),
+      `--call=sh -c '${script}' '${cache}'`,
+    );
+    box.cli = [path.join(cache, "dist/cli.js")];
+    expect((await box.thymus(["install", "--agent", "claude-code"])).exit).toBe(0);
+    rmSync(cache, { recursive: true });
+    expect((await askHook(box, "git push --force origin main")).decision).toBe("deny");
+  }, 900_000);
+
+  it("serves the App", async () => {
+    const github = await useGitHub();
+    const queue = hasRedis ? { REDIS_URL: (await useRedis()).url } : {};
+    const app = await serveApp(github, useInstalled(), queue);
+    onTestFinished(async () => void (await app.stop()));
+    github.webhooks.sendTo(app.webhookUrl);
+    const pull = createGovernedRepo(github).propose(incident());
+    await until(() => pull.check()?.conclusion === WAITING);
+    expect(await (await fetch(`${app.url}/metrics`)).text()).toContain("thymus_queue_jobs");
+  });
+
   async function adopted() {
-    const box = useSandbox().initRepo();
-    box.cli = [path.join(project, "node_modules/.bin/thymus")];
+    const box = useInstalled().initRepo();
     expect((await box.thymus(["init", "--solo", "--maintainer", "maintainer"])).exit).toBe(0);
     box.commit("Adopt thymus");
     return box;
@@ -137,7 +176,11 @@ describe.each(Object.entries(SOURCES))("installed from %s", (name, specOf) => {
   });
 
   it("ships what it runs, and neither its tests nor its sources", () => {
-    const installed = path.join(project, "node_modules/thymus");
+    const sizes = readdirSync(prefix, { recursive: true }).map(
+      (file) => lstatSync(path.join(prefix, file)).size,
+    );
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(30e6);
+    expect(readFileSync(path.join(installed, "dist/NOTICES.txt"), "utf8")).toContain("probot");
     expect(readdirSync(path.join(installed, "app"))).toEqual(["starter"]);
     expect(existsSync(path.join(installed, "test"))).toBe(false);
     expect(readFileSync(path.join(installed, "app.yml"), "utf8")).toContain("default_permissions");

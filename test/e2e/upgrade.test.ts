@@ -57,7 +57,8 @@ describe.skipIf(!existsSync(OLD[1]))("from 0.1.0", () => {
     const actions = useWorkflows(repo);
 
     const [author, colleague] = [useSandbox(), useSandbox()];
-    for (const box of [author, colleague]) await box.run(["git", "clone", repo.cloneUrl, box.repo], { cwd: ".." });
+    for (const box of [author, colleague])
+      await box.run(["git", "clone", repo.cloneUrl, box.repo], { cwd: ".." });
     expect((await colleague.run([...OLD, "install", "--agent", "claude-code"])).exit).toBe(0);
     const verdicts = async () => {
       const calls = ["git push --force origin main", "pip install x", "git reset --hard", "ls"];
@@ -97,7 +98,9 @@ describe.skipIf(!existsSync(OLD[1]))("from 0.1.0", () => {
     const second = await upgrade();
     expect(second).toMatchObject({ finished: true, edited: [], flips: [] });
     await merge(second);
-    const workflows = [...githubSetupEdits({ defaultBranch: "main" })].filter(([name]) => /workflows/.test(name));
+    const workflows = [...githubSetupEdits({ defaultBranch: "main" })].filter(([name]) =>
+      /workflows/.test(name),
+    );
     expect(author.git("ls-files", ".github/workflows").split("\n")).toEqual(workflows.map(([name]) => name));
     for (const [name, text] of workflows) expect(repo.read(name)).toBe(text);
     expect(parse(repo.read(".thymus/config.yaml")).min_version).toBe("0.2.0");
@@ -120,14 +123,17 @@ describe.skipIf(!existsSync(OLD[1]))("from 0.1.0", () => {
     const box = await adoptedUnderOld("--solo", "--maintainer", "maintainer");
     const text = (id: string) => box.read(policy(id));
     const theirs = {
-      [policy("secret-files")]: text("secret-files").replace("\nrules:", "\n# Ask the platform team first.\nrules:"),
+      [policy("secret-files")]: text("secret-files").replace(
+        "\nrules:",
+        "\n# Ask the platform team first.\nrules:",
+      ),
       [policy("self-protection")]: text("self-protection").replace("decision: deny", "decision: ask"),
       ...canary("ended", "make deploy", inDays(-2)),
     };
     box.commit("Adopt thymus", {
       ...theirs,
       ".github": null,
-      ".thymus/corpus/session.json": textOf(inEveryFormat("/app", ["git filter-repo --path src"]).ATIF),
+      ".thymus/corpus/session.json": textOf(inEveryFormat("/app", ["git filter-repo --path src"])["ATIF 1"]),
       [policy("destructive-git")]: text("destructive-git").replaceAll("\n", "\r\n"),
       [policy("workspace-boundary")]: text("workspace-boundary").replace("stage: enforced", "stage: shadow"),
       [policy("hook-bypass")]: null,
@@ -144,7 +150,8 @@ describe.skipIf(!existsSync(OLD[1]))("from 0.1.0", () => {
     });
     expect(parse(text("workspace-boundary")).version).toBe("2.0.0");
     expect(parse(text("workspace-boundary")).rollout).toEqual({ stage: "shadow" });
-    for (const gone of [".github", policy("hook-bypass")]) expect(existsSync(path.join(box.repo, gone))).toBe(false);
+    for (const gone of [".github", policy("hook-bypass")])
+      expect(existsSync(path.join(box.repo, gone))).toBe(false);
     box.commit("Upgrade thymus");
     expect((await box.json(["gate", "--base", "HEAD~1"])).json.status).toBe("pass");
   });

@@ -24,7 +24,9 @@ describe("install and uninstall", () => {
       /^\+.*claude-code .*thymus-hook/m,
     );
     expect([machine.read(SETTINGS), machine.clone()]).toEqual([mine, undefined]);
-    expect((await machine.thymus(["install"])).stdout).toMatch(/^\+.*codex .*thymus-hook.*\/hooks/ms);
+    expect((await machine.thymus(["install"])).stdout).toMatch(
+      /^Codex's hooks: create \S+hooks.json$.* \/hooks/ms,
+    );
     const wired = machine.read(SETTINGS);
     expect(wired).toContain("say done");
     const again = await machine.json(["install"], { cwd: ".thymus" });

@@ -33,4 +33,5 @@ export function forJudge(copies: Edits, judgedBy: string | undefined): Edits {
   return new Map([...copies, [GATE_WORKFLOW, print(gate)], [INTERIM_WORKFLOW, print(repeats)]]);
 }
 
-const print = (workflow: Document): string => workflow.toString({ lineWidth: 120, flowCollectionPadding: false });
+const print = (workflow: Document): string =>
+  workflow.toString({ lineWidth: 120, flowCollectionPadding: false });
