@@ -61,7 +61,7 @@ export const command = defineCommand<Options, [paths: string[]]>({
     const isPlain = !(options.merge ?? options.saveCorpus ?? options.shard);
     const starters = isPlain ? await loadStartersUnlessSetUp(context) : undefined;
     const { root, snapshot } = starters ?? loadLayeredSnapshot(context, { whole: true });
-    requireValid(validateSnapshot(snapshot));
+    if (!starters) requireValid(validateSnapshot(snapshot));
     const set = policySetOf(snapshot);
     const style = { color: context.color, all: options.all === true };
     if (options.merge) {
