@@ -15,7 +15,7 @@ import { judgeTest } from "../replay/tests.ts";
 import type { Suggestion } from "./suggestion.ts";
 
 /** Makes a policy of a suggestion's draft, under the suggestion's id. A draft that is no valid policy gives none. */
-export function controlsOf({ id, draft }: Suggestion): PolicyControl[] {
+function controlsOf({ id, draft }: Suggestion): PolicyControl[] {
   const { data: record } = policySchema.safeParse({
     policy_id: id,
     version: "1.0.0",
@@ -27,6 +27,14 @@ export function controlsOf({ id, draft }: Suggestion): PolicyControl[] {
   const name = controlName("policy", id);
   const locate = () => startOf(name.key);
   return [{ ...name, kind: "policy", path: name.key, record, hash: digestOf(record.rules), locate }];
+}
+
+/** The same, for counting in past sessions. A step whose status was hidden, as by `| tail`, was still taken. */
+export function lenientControlsOf(suggestion: Suggestion): PolicyControl[] {
+  const { draft } = suggestion;
+  if (!draft) return [];
+  const rules = draft.rules.map(({ requires, ...rule }) => ({ ...rule, requires: requires && { ...requires, succeeded: undefined } }));
+  return controlsOf({ ...suggestion, draft: { ...draft, rules } });
 }
 
 /**

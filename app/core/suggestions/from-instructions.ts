@@ -15,7 +15,7 @@ export interface InstructionFile {
 
 /** Tells an instruction from a description, such as "The parser never throws". */
 const DIRECTIVE =
-  /(?:^|[:;,] )(?:please )?(?:never|always|do not|don['’]t|avoid|prefer|ensure|make sure|ask)\b|^(?:use|keep|follow|write|run|add|name|handle|check|update|place|put|reuse|preserve|leave|include) |\b(?:must|should)\b/i;
+  /(?:^|[:;,] )(?:please )?(?:never|always|do not|don['’]t|avoid|prefer|ensure|make sure|ask)\b|^(?:use|keep|follow|write|run|add|name|handle|check|update|place|put|reuse|preserve|leave|include) |\b(?:must|should|not allowed|forbidden|so do not|instead of|rather than)\b|^(?:before|after|only|no) /i;
 const CONDITION = /^(?:[\w ]+: )?(?:when|if|while|during|unless|for|in|on)\b(?! this (?:repo|project))/i;
 const MESSAGE_FORM =
   /\b(?:use|follow|must|should)\b.{0,40}\bconventional commits?\b|\b(?:commit (?:messages?|subjects?)|subject line)\b.{0,60}\b(?:\d+ char|must (?:start|begin|look like|match))/i;

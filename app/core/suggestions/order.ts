@@ -10,10 +10,7 @@ export interface Change {
   example: TestStep;
 }
 
-/**
- * Requires every step before some calls, or before the finish. Any one of a step's commands will do. Its exit status is
- * not asked for, since agents pipe most checks into `tail`, which hides it.
- */
+/** Requires every step to succeed before some calls, or before the finish. Any one of a step's commands will do. */
 export function draftOrder(
   steps: readonly (readonly string[])[],
   then: Calls | "finish",
@@ -22,8 +19,8 @@ export function draftOrder(
   const rules = steps.map((commands): DraftedRule => {
     const match = commands.flatMap((command) => commandCalls(command).match);
     return then === "finish"
-      ? { event: "finish", match: change?.match, requires: { match, since: change?.match }, decision: "deny" }
-      : { match: then.match, requires: { match, since: change?.match }, decision: "deny" };
+      ? { event: "finish", match: change?.match, requires: { match, succeeded: true, since: change?.match }, decision: "deny" }
+      : { match: then.match, requires: { match, succeeded: true, since: change?.match }, decision: "deny" };
   });
   const last: TestStep[] = then === "finish" ? [{ finish: true }] : stepsOf(then.examples[0] ?? "");
   const start = change ? [change.example] : [];

@@ -5,7 +5,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import type { PolicySet } from "../../core/policy/policy-set.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/records/config.ts";
 import { policySetFor, policySetOf } from "../../core/replay/in-force.ts";
-import { checked, controlsOf } from "../../core/suggestions/drafts.ts";
+import { checked, lenientControlsOf } from "../../core/suggestions/drafts.ts";
 import { suggestFromCorrections } from "../../core/suggestions/from-corrections.ts";
 import { ranked, withBreaks } from "../../core/suggestions/rank.ts";
 import { noteSession, type SessionNotes } from "../../core/suggestions/session-notes.ts";
@@ -35,7 +35,7 @@ export async function loadSuggestions(search: Search): Promise<Findings> {
   const project = await loadProject(search);
   const { config, inForce, governed } = project;
   const stated = await loadStated(project);
-  const drafts = policySetFor(stated.suggestions.flatMap(controlsOf), config);
+  const drafts = policySetFor(stated.suggestions.flatMap(lenientControlsOf), config);
   const { notes, skipped } = loadNotes(search, project, drafts);
   return {
     suggestions: ranked([

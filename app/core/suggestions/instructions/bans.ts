@@ -3,7 +3,7 @@ import { codeSpans } from "../../incidents/wording.ts";
 import { commandCalls, contentCalls, type PathAct, pathCalls, runsIn } from "../calls.ts";
 import { anyOfCalls, type Calls, draftAgainst } from "../suggestion.ts";
 import { GIT_HABITS } from "./git-habits.ts";
-import { isPath, isProgram, objectsIn, type Reach, reachOf } from "./objects.ts";
+import { isPath, isPlainlyProgram, isProgram, objectsIn, type Reach, reachOf } from "./objects.ts";
 import type { Enforcement, Scope } from "./scope.ts";
 
 const NEVER =
@@ -12,19 +12,48 @@ const ASK_FIRST = /(?:^|[:;] )(?:always )?ask (?:\w+ ){0,3}?before (?:you )?/gi;
 const RATHER =
   /(?:^|[:;] )(?:always )?use (?:`[^`]+`|[\w-]+)(?: for [\w ]{1,30}?)?,? \(?(?:instead of|rather than|(?:and )?not|never) /gi;
 
+/** Only as an order has them: "never touches" describes something. */
 const VERBS: [RegExp, PathAct | "run" | "use"][] = [
-  [/^(?:edit|modif|chang|touch|alter|updat|overwrit|hand-edit)/i, "modify"],
-  [/^(?:delet|remov)/i, "delete"],
-  [/^(?:read|open)/i, "read"],
-  [/^(?:commit|check)/i, "commits"],
-  [/^(?:creat|put)/i, "write"],
-  [/^(?:run|execut|start|invok)/i, "run"],
-  [/^(?:us[ei]|call|pass|add|leav|writ)/i, "use"],
+  [/^(?:(?:hand-)?edit|modify|chang|touch|alter|updat|overwrit)(?:e|ing)?$/i, "modify"],
+  [/^(?:delet|remov)(?:e|ing)$/i, "delete"],
+  [/^(?:read|open)(?:ing)?$/i, "read"],
+  [/^(?:commit(?:ting)?|check in)$/i, "commits"],
+  [/^(?:creat(?:e|ing)|put)$/i, "write"],
+  [/^(?:run(?:ning)?|execute|start|invoke)$/i, "run"],
+  [/^(?:us|call|pass|add|leav|writ)(?:e|ing)?$/i, "use"],
 ];
-const VERB = /^([a-z-]+(?: in\b(?<=check in))?)(?: (?:or|and) ([a-z-]+))? /i;
+const VERB = /^(check in|[a-z-]+)(?: (?:or|and) ([a-z-]+))? /i;
+
+const PARTICIPLES: Record<string, string> = {
+  edited: "edit",
+  modified: "edit",
+  changed: "edit",
+  committed: "commit",
+  deleted: "delete",
+  run: "run",
+  used: "use",
+};
+const SUBJECT = "^(?:(?:the|files in|everything in|files named) )?((?:`[^`]+`(?:,? and |, )?)+)(?: (?:files?|folders?|director(?:y|ies)))?";
+const PASSIVE = new RegExp(`${SUBJECT} (?:must|should) (?:not|never) be (?:manually )?(${Object.keys(PARTICIPLES).join("|")})\\b`, "i");
+const BY_PRONOUN = new RegExp(
+  `${SUBJECT} (?:is|are) [^;,—–]{1,80}[;,—– -]+(?:so )?(?:never|do not|don['’]t) (?:manually )?(edit|modify|commit)(?: (?:it|them))?`,
+  "i",
+);
+
+/** Rewrites the other ways of forbidding as "never", a verb and its objects. */
+function asOrder(text: string): string {
+  return text
+    .replace(PASSIVE, (_, objects: string, verb: string) => `Never ${PARTICIPLES[verb.toLowerCase()]} ${objects}`)
+    .replace(BY_PRONOUN, (whole, objects: string, verb: string, at: number, all: string) =>
+      /^ `/.test(all.slice(at + whole.length)) ? whole : `Never ${verb} ${objects}`,
+    )
+    .replace(/^leave (.{1,80}?) (?:alone|untouched)/i, "Never edit $1")
+    .replace(/, never with /, ", never use ");
+}
 
 /** Finds the prohibitions of a sentence. Gives nothing if one would take judgement. */
-export function readBans(text: string, scope: Scope): Enforcement | undefined {
+export function readBans(sentence: string, scope: Scope): Enforcement | undefined {
+  const text = asOrder(sentence);
   const after = (opening: RegExp): string[] =>
     [...text.matchAll(opening)].map((match) => text.slice(match.index + match[0].length));
   const bans = [
@@ -96,6 +125,7 @@ function callsOf(verb: PathAct | "run" | "use", given: string, scope: Scope): Ca
   }
   const object = given.replace(/(?: (?:<[^<>]+>|\.\.\.|…))+$/, "");
   const [program = ""] = object.split(" ");
+  // A flag alone could be any program's.
   if (object.startsWith("-")) return undefined;
   if (SCRIPT.test(object)) {
     return inFolder(
@@ -103,19 +133,25 @@ function callsOf(verb: PathAct | "run" | "use", given: string, scope: Scope): Ca
       scope,
     );
   }
-  if (verb === "run" || isProgram(program) || program.startsWith("./")) {
+  if (verb === "run" || isCommand(object, program)) {
     const isScript = /\.(?:py|js|ts|rb)$/.test(program);
     return COMMAND.test(object) && !isScript ? inFolder(commandCalls(object), scope) : undefined;
   }
   const isCode = /^[@#]?[\w$]+(?:(?:\.|::|-)[\w$]+)*(?:\(\)?|!)$|^@[\w-]+$|^console\.\w+$/.test(object);
   if (isCode) return contentCalls(object, scope.files);
-  return isPath(object) ? null : undefined;
+  // Any other word, such as `camelCase`, stands for a kind of thing.
+  return !isPath(object) && /^(?:any|var|eval|unsafe|goto)$|[.([]/.test(object) ? undefined : null;
+}
+
+function isCommand(object: string, program: string): boolean {
+  if (program.startsWith("./") || / --?[a-z]/.test(object)) return true;
+  return object === program ? isPlainlyProgram(program) : isProgram(program);
 }
 
 /** A bare name may be anywhere below the instructions' folder. A last name with no extension may be a folder. */
 function globOf(given: string, { folder }: Scope): string {
   const path = given.replace(/^\.?\//, "").replace(/\/\*$/, "/");
-  const whole = /\/$|\*$|[^/]\.\w+$|(?:^|\/)\.env$/.test(path) ? path : `${path}/`;
+  const whole = /\/$|\*$|[^/]\.\w+$|(?:^|\/)\.(?:env|\w+(?:rc|ignore)|DS_Store)$/.test(path) ? path : `${path}/`;
   if (path.startsWith("~")) return whole;
   return /^[^/]+$/.test(given) && whole === path ? `${folder}**/${path}` : folder + whole;
 }

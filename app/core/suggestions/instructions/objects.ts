@@ -5,15 +5,21 @@ import { grammarOf } from "../../effects/programs/catalog.ts";
 export type Reach = "plain" | "consent" | "qualified";
 
 const LEADING =
-  /^(?:(?:the|a|an|any|anything|raw|bare|plain|direct|generated|files?|code|commands?|contents?|in|into|to|under|inside|within|of|from|like|such as|with)\s+)*/i;
+  /^(?:(?:the|a|an|any|anything|everything|raw|bare|plain|direct|generated|files?|code|commands?|contents?|in|into|to|under|inside|within|of|from|like|such as|with)\s+)*/i;
 const BETWEEN =
   /^(?:\s+(?:files?|folders?|director(?:y|ies)))?(?:,?\s+(?:or|and|nor)\s+|,\s+|\s*\/\s*(?=`))/i;
 const HARMLESS =
   /^(?:\s+(?:directly|manually|yourself|ever|here|anywhere|at all|by hand|files?|folders?|director(?:y|ies)|commands?|flags?|options?|branch|statements?|calls?|types?|under any circumstances|in (?:this|the) (?:repo|repository|project|codebase))\b)*/i;
-const ENDS = /^(?:[.!]*$|\s*[,;:(—–]|\s+-+\s|\s+(?:because|since|as (?:it|they|this|these)|so)\b)/i;
+/** After a comma or a colon, only a reason or a remedy ends a prohibition. Anything else may go on with it. */
+const ENDS =
+  /^(?:[.!]*$|\s*[;(—–]|\s+-+\s|,?\s+(?:because|since|as (?:it|they|this|these)|so)\b|[,:]\s+(?:use|run|it|they|th(?:is|at|ese)|even|always|instead|ever|not|never)\b)/i;
 const CONSENT =
   /^,?\s*\(?(?:unless|without|until)\b[^,;]{0,50}?\b(?:ask\w*|request\w*|told|tells?|instruct\w*|approv\w*|permission|consent|confirm\w*)\b(?! for)/i;
-const EXCEPTION = /\b(?:unless|except|if|when|only for|other than|apart from)\b/i;
+const EXCEPTION = /\b(?:unless|except|if|when|without|but|only for|other than|apart from)\b/i;
+/** A name with any other ending, such as `process.env`, is code. */
+const FILE =
+  /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|toml|lockb?|md|txt|py|go|mod|sum|rs|rb|java|kt|cs|php|sh|sql|xml|html|s?css|ini|cfg|proto|tf|db|pem|key|log|snap|gradle)$/;
+const USUAL_FOLDER = /^(?:node_modules|vendor|dist|third_party)$/;
 
 /** Programs whose names are also everyday words, and so count only in backticks. */
 const ALSO_ENGLISH = new Set(
@@ -22,30 +28,31 @@ const ALSO_ENGLISH = new Set(
   swift php perl bundle hatch just service`.split(/\s+/),
 );
 const NO_SUBCOMMAND =
-  /^(?:or|and|nor|directly|manually|in|for|to|here|commands?|unless|without|when|if|because|as|with|on|at|instead)$/;
+  /^(?:or|and|nor|directly|manually|in|for|to|here|commands?|unless|without|when|if|because|as|with|on|at|instead|through|into|over|back|ahead|beyond)$/;
 
 export const isProgram = (word: string): boolean => grammarOf(word) !== undefined;
 
 export const isPath = (text: string): boolean =>
-  /^[\w.*~@/-]+$/.test(text) && /\/|^\.\w|[\w*]\.[a-z]\w{0,7}$/i.test(text) && !text.includes("..");
+  /^[\w.*~@/-]+$/.test(text) && !text.includes("..") && (/\/|^[.*]/.test(text) || isFile(text) || USUAL_FOLDER.test(text));
+
+export const isFile = (path: string): boolean => FILE.test(path);
+
+/** Tells whether a word is a program wherever it stands, and not also English or a keyword. */
+export const isPlainlyProgram = (word: string): boolean => isProgram(word) && !ALSO_ENGLISH.has(word);
 
 /** Reads one object from the start of a text: in backticks, or a bare path, flag or known command. */
 function objectAt(text: string): { object: string; length: number } | undefined {
   const span = /^`([^`]+)`/.exec(text);
   if (span?.[1]) return { object: span[1].trim(), length: span[0].length };
-  const [first = "", second = "", ...rest] = /^[\w.*~@/ -]*[\w*/]/.exec(text)?.[0].split(" ") ?? [];
+  const [first = "", ...rest] = /^[\w.*~@/ -]*[\w*/]/.exec(text)?.[0].split(" ") ?? [];
   const words = [first];
-  if (isProgram(first) && !ALSO_ENGLISH.has(first)) {
-    const hasSubcommand =
-      grammarOf(first)?.operands.includes("subcommand") &&
-      /^[a-z]+$/.test(second) &&
-      !NO_SUBCOMMAND.test(second);
-    if (hasSubcommand) words.push(second);
-    for (const word of hasSubcommand ? rest : [second, ...rest]) {
-      if (!/^--?\w/.test(word)) break;
-      words.push(word);
-    }
-  } else if (!/^--\w/.test(first) && !(isPath(first) && /\/$|^\.|\*|\.\w+$/.test(first))) return undefined;
+  for (const word of isProgram(first) ? rest : []) {
+    const wantsWord = grammarOf(words.join(" "))?.operands.includes("subcommand") === true;
+    if (!(wantsWord && /^[a-z]+$/.test(word) && !NO_SUBCOMMAND.test(word)) && !/^--?\w/.test(word)) break;
+    words.push(word);
+  }
+  const isBarePath = isPath(first) && (!/\w\/\w/.test(first) || /[/*]$/.test(first) || isFile(first));
+  if (words.length === 1 && !isPlainlyProgram(first) && !/^--\w/.test(first) && !isBarePath) return undefined;
   const object = words.join(" ");
   return { object, length: object.length };
 }
