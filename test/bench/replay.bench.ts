@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { readTraces } from "../../app/agents/read-traces.ts";
-import { sum } from "../../app/core/base/collections.ts";
 import { count } from "../../app/core/base/words.ts";
 import { actionOf } from "../../app/core/effects/tools.ts";
 import { renderAtif } from "../../app/core/traces/formats/atif-write.ts";
@@ -13,6 +12,7 @@ import { CHECKOUT, Sandbox } from "../support/sandbox.ts";
 import { hasSharedData, sharedData } from "../support/shared-data.ts";
 import { largeRecords, oneMoreFix } from "./large-repository.ts";
 import { atMost } from "./measure.ts";
+import { measure, middleOf } from "./processes.ts";
 
 if (!hasSharedData) {
   console.log("Skipped: the public sample traces are not here. Set TEST_DATA to their folder.");
@@ -59,29 +59,6 @@ function commitCorpus(box: Sandbox) {
   }
   box.commit("Add the corpus");
 }
-
-/** Runs the commands at once. The shell's `times` gives the processor time of each, its children included. */
-async function measure(box: Sandbox, ...commands: string[][]) {
-  const env = {
-    NODE_OPTIONS: `--require ${JSON.stringify(path.join(CHECKOUT, "test/bench/peak-memory.cjs"))}`,
-  };
-  const start = performance.now();
-  const runs = await Promise.all(
-    commands.map((command) => box.run(["sh", "-c", '"$@"; times >&2', "sh", ...command], { env })),
-  );
-  const seconds = (performance.now() - start) / 1_000;
-  const all = (pattern: RegExp) => runs.flatMap(({ stderr }) => [...stderr.matchAll(pattern)]);
-  assert.equal(all(/^peak /gm).length, commands.length, runs[0].stderr);
-  return {
-    seconds,
-    cpu: sum(all(/(\d+)m([\d.]+)s/g).map(([, minutes, rest]) => Number(minutes) * 60 + Number(rest))),
-    megabytes: sum(all(/^peak (\d+)/gm).map(([, kilobytes]) => Number(kilobytes) / 1024)),
-    stdout: runs[0].stdout,
-    stderr: runs[0].stderr,
-  };
-}
-
-const middleOf = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(runs.length / 2)];
 
 const [plain, large] = [new Sandbox(), new Sandbox()];
 const thymus = (...args: string[]) => [...plain.cli, ...args, "--json"];

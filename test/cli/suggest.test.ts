@@ -19,14 +19,19 @@ const INSTRUCTIONS = [
 ];
 
 function project(records: Record<string, string> = {}) {
-  const box = useSandbox().initRepo({ ...records, "AGENTS.md": INSTRUCTIONS.map((line) => `- ${line}\n`).join("") });
+  const box = useSandbox().initRepo({
+    ...records,
+    "AGENTS.md": INSTRUCTIONS.map((line) => `- ${line}\n`).join(""),
+  });
   const sessions = [
     [...refused("npm run e2e | tail", "too slow for my laptop"), ...ran("echo x > vendor/a.js")],
     refused("cd web && npm run e2e", "don't \u001b[2Jrun that"),
     [...refused("npm run e2e"), ...ran("make lint | tail"), ...ran("make test"), ...ran("git commit -m x")],
   ];
   for (const [n, rows] of sessions.entries()) {
-    box.write({ [path.join(box.home, `.claude/projects/repo/s${n}.jsonl`)]: jsonl(sessionIn(box.repo, `s${n}`, rows)) });
+    box.write({
+      [path.join(box.home, `.claude/projects/repo/s${n}.jsonl`)]: jsonl(sessionIn(box.repo, `s${n}`, rows)),
+    });
   }
   return box;
 }
@@ -48,7 +53,9 @@ describe("suggest", () => {
 
     const { stdout, exit } = await box.thymus(["suggest"]);
     expect(exit).toBe(0);
-    expect(stdout).toMatch(/too slow for my laptop[^]*broken in 1 of 3 sessions[^]*1 line needs judgement[^]*thymus init/);
+    expect(stdout).toMatch(
+      /too slow for my laptop[^]*broken in 1 of 3 sessions[^]*1 line needs judgement[^]*thymus init/,
+    );
     expect(stdout).not.toContain("\u001b");
     expect(files()).toEqual(before);
   });
@@ -57,7 +64,10 @@ describe("suggest", () => {
     const box = project();
     box.write({ "broken.jsonl": "not a transcript" });
     const some = await box.thymus(["suggest", "broken.jsonl", path.join(box.home, ".claude/projects")]);
-    expect(some).toMatchObject({ exit: 0, stdout: expect.stringMatching(/Skipped broken\.jsonl[^]*Read 3 sessions/) });
+    expect(some).toMatchObject({
+      exit: 0,
+      stdout: expect.stringMatching(/Skipped broken\.jsonl[^]*Read 3 sessions/),
+    });
     expect((await box.thymus(["suggest", "broken.jsonl"])).exit).toBe(2);
   });
 
@@ -71,7 +81,11 @@ describe("suggest", () => {
     box.write({ [path.join(box.home, "private.md")]: "Never run pip." });
     symlinkSync("AGENTS.md", path.join(box.repo, "CLAUDE.md"));
     symlinkSync(path.join(box.home, "private.md"), path.join(box.repo, "GEMINI.md"));
-    expect((await listed(box)).map(({ where }) => where).sort()).toEqual([".cursor/rules/git.mdc:1", "AGENTS.md:1", "web/CLAUDE.md:1"]);
+    expect((await listed(box)).map(({ where }) => where).sort()).toEqual([
+      ".cursor/rules/git.mdc:1",
+      "AGENTS.md:1",
+      "web/CLAUDE.md:1",
+    ]);
   });
 });
 
@@ -98,15 +112,22 @@ describe("propose SUGGESTION", () => {
     const { id } = (await listed(box)).find(({ where }) => where === "AGENTS.md:7");
     expect((await box.json(["propose", id, "--no-pr"])).json.answer).toBe("person_must_decide");
     expect((await box.thymus(["propose", id, "--brief", "drafter"])).stdout).toContain("Never use `any`.");
-    expect(await box.thymus(["propose", "sug-000000"])).toMatchObject({ exit: 2, stderr: expect.stringContaining("no suggestion") });
+    expect(await box.thymus(["propose", "sug-000000"])).toMatchObject({
+      exit: 2,
+      stderr: expect.stringContaining("no suggestion"),
+    });
   });
 
   it.skipIf(!hasTmux)("is offered at once in a terminal", async () => {
     const box = project(textsOf(MINIMAL));
-    const screen = await inTerminal(box, ["suggest"], [
-      ["Draft a policy", "Down", "Enter"],
-      ["Commit this on a new branch", "Enter"],
-    ]);
+    const screen = await inTerminal(
+      box,
+      ["suggest"],
+      [
+        ["Draft a policy", "Down", "Enter"],
+        ["Commit this on a new branch", "Enter"],
+      ],
+    );
     expect(screen).toMatch(/run: npm run e2e[^]*Passed/);
     expect(box.git("branch")).toContain("rule-avoid-running-npm-run-e2e");
   });

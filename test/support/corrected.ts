@@ -12,11 +12,16 @@ export function ran(act: Act, result = "", failed = false): object[] {
   return [claude.call(id, tool, input), claude.result(id, result, failed)];
 }
 
-export const refused = (act: Act, words?: string) => ran(act, words ? `${REJECTED} the user said:\n${words}` : REJECTED, true);
+export const refused = (act: Act, words?: string) =>
+  ran(act, words ? `${REJECTED} the user said:\n${words}` : REJECTED, true);
 
 export const said = (words: string) => [claude.user(words)];
 
-export const interrupted = (act: Act, words: string) => [...ran(act), ...said("[Request interrupted by user]"), ...said(words)];
+export const interrupted = (act: Act, words: string) => [
+  ...ran(act),
+  ...said("[Request interrupted by user]"),
+  ...said(words),
+];
 
 export const sessionIn = (cwd: string, sessionId: string, rows: object[]) =>
   [claude.user("Go on."), ...rows].map((row) => ({ ...row, cwd, sessionId }));

@@ -33,7 +33,10 @@ function controlsOf({ id, draft }: Suggestion): PolicyControl[] {
 export function lenientControlsOf(suggestion: Suggestion): PolicyControl[] {
   const { draft } = suggestion;
   if (!draft) return [];
-  const rules = draft.rules.map(({ requires, ...rule }) => ({ ...rule, requires: requires && { ...requires, succeeded: undefined } }));
+  const rules = draft.rules.map(({ requires, ...rule }) => ({
+    ...rule,
+    requires: requires && { ...requires, succeeded: undefined },
+  }));
   return controlsOf({ ...suggestion, draft: { ...draft, rules } });
 }
 

@@ -2,7 +2,7 @@
 import { groupBy, unique } from "../base/collections.ts";
 import { series } from "../base/words.ts";
 import { callsOfKind, commandCalls } from "./calls.ts";
-import { type CallKind, doingOf, isAboutContent } from "./kinds.ts";
+import { type CallKind, doingOf, isAboutContent, nameOfKind } from "./kinds.ts";
 import { draftOrder } from "./order.ts";
 import { isLasting, names, objectionsIn, statementsIn, tellingWords } from "./remarks.ts";
 import type { NotedCorrection, SessionNotes } from "./session-notes.ts";
@@ -70,7 +70,10 @@ function themeOf(key: string, group: Reading[], notes: readonly SessionNotes[]):
   const sessions = sessionsOf(readings);
   if (sessions < REPEATED && !readings.some(bansForGood)) return undefined;
   const corrected = new Set(readings.map(({ correction }) => correction.session));
-  const others = notes.filter(({ session, ran }) => !corrected.has(session) && ran.has(kind.key));
+  const meant = kindsMeant(readings).map(nameOfKind);
+  const others = notes.filter(
+    ({ session, ran }) => !corrected.has(session) && meant.some((name) => ran.has(name)),
+  );
   const uncorrected = unique(others.map(({ session }) => session)).length;
   const said = first ? sessions : sessionsOf(borneOut(readings));
   const isHabit = isAboutContent(kind) ? uncorrected === 0 && sessions > REPEATED : uncorrected <= sessions;
@@ -143,14 +146,14 @@ const inCode = (texts: readonly string[]): string =>
     "or",
   );
 
-/** What the person has sometimes let run is asked about, and not denied. */
+/** Only what the person never let run is denied. One call may be wider than what they meant, so it is asked about. */
 function banOf({ readings, uncorrected }: Theme): Pick<Suggestion, "sentence" | "draft"> {
   const kinds = kindsMeant(readings);
   const doing = series(
     kinds.map((kind, index) => (index === 0 ? doingOf(kind) : `\`${kind.subject}\``)),
     "or",
   );
-  const isBanned = readings.some(bansForGood) || (uncorrected === 0 && readings.some(objects));
+  const isBanned = uncorrected === 0 && sessionsOf(readings) >= REPEATED && readings.some(objects);
   return {
     sentence: isBanned ? `Avoid ${doing}.` : `Ask before ${doing}.`,
     draft: draftAgainst(anyOfCalls(kinds.flatMap(callsOfKind)), isBanned ? "deny" : "ask"),

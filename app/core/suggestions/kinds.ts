@@ -40,10 +40,13 @@ const WORD = /^[a-z][\w:-]{0,39}$/i;
 export function kindsOf(effects: readonly Effect[], place: Place): CallKind[] {
   const kinds = new Map<string, CallKind>();
   for (const effect of effects) {
-    for (const kind of kindsOfEffect(effect, place)) kinds.set(`${kind.act} ${kind.subject}`, kind);
+    for (const kind of kindsOfEffect(effect, place)) kinds.set(nameOfKind(kind), kind);
   }
   return [...kinds.values()];
 }
+
+/** Tells apart the members of a family too, which `key` does not. */
+export const nameOfKind = ({ act, subject }: CallKind): string => `${act} ${subject}`;
 
 /** Tells whether a person who stops such a call mostly means what it holds, or the moment, and not the act itself. */
 export function isAboutContent({ act }: CallKind): boolean {

@@ -19,7 +19,12 @@ export function draftOrder(
   const rules = steps.map((commands): DraftedRule => {
     const match = commands.flatMap((command) => commandCalls(command).match);
     return then === "finish"
-      ? { event: "finish", match: change?.match, requires: { match, succeeded: true, since: change?.match }, decision: "deny" }
+      ? {
+          event: "finish",
+          match: change?.match,
+          requires: { match, succeeded: true, since: change?.match },
+          decision: "deny",
+        }
       : { match: then.match, requires: { match, succeeded: true, since: change?.match }, decision: "deny" };
   });
   const last: TestStep[] = then === "finish" ? [{ finish: true }] : stepsOf(then.examples[0] ?? "");

@@ -1,4 +1,5 @@
 /** What a person's words say about the call that they follow. English only: other words count as no evidence. */
+import { posix } from "node:path";
 import { stemsOf } from "../incidents/wording.ts";
 import type { CallKind } from "./kinds.ts";
 
@@ -10,7 +11,7 @@ const OBJECTS =
 /** These have the words of an objection, and are none. */
 const IDIOMS =
   /\b(?:never ?mind|why don['’]?t|(?:i|we|they|you) (?:still |just )?(?:don['’]?t|do not|never) (?:think|know|see|get|have|understand|mind|care)|don['’]?t (?:worry|forget))\b/gi;
-const LASTING = /\b(?:never|ever|always|again|any ?more|from now on)\b/i;
+const LASTING = /\b(?:never|ever|always|any ?more|from now on)\b/i;
 const FOR_NOW = /\b(?:for now|yet|this time|right now)\b/i;
 const ORDER = /\b(?:first|before)\b/i;
 
@@ -63,11 +64,10 @@ export function tellingWords(text: string): string[] {
   return stemsOf(text).filter((word) => word.length > 1 && !COMMON.has(word));
 }
 
-/** Tells whether a text names a kind of call: by a command's last word or flag, or by all of a path's last name. */
+/** Tells whether a text names a kind of call: by any word after its program, or by all of a path's last name. */
 export function names(text: string, { act, subject }: CallKind): boolean {
   const said = new Set(stemsOf(text));
-  const last = subject.split(act === "run" ? " " : "/").findLast(Boolean) ?? "";
-  const wanted = tellingWords(last);
+  const wanted = tellingWords(act === "run" ? subject.replace(/^\S+ /, "") : posix.basename(subject));
   const isSaid = (word: string): boolean => said.has(word);
   return act === "run" ? wanted.some(isSaid) : wanted.length > 0 && wanted.every(isSaid);
 }

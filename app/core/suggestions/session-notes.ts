@@ -8,7 +8,7 @@ import { quoteCall, stopsOf } from "../replay/outcome.ts";
 import { replayerFor } from "../replay/trace.ts";
 import { correctionsIn, isSpeech } from "../traces/corrections.ts";
 import { placeOf, type Trace, type TraceCall } from "../traces/trace.ts";
-import { type CallKind, commandOf, kindsOf } from "./kinds.ts";
+import { type CallKind, commandOf, kindsOf, nameOfKind } from "./kinds.ts";
 import { asksForOrder, names, objectionsIn, openingsOf, remarkOf, tellingWords } from "./remarks.ts";
 import type { Quote } from "./suggestion.ts";
 
@@ -32,7 +32,7 @@ export interface SessionNotes {
   /** Shared by a session and its subagents. */
   session: string;
   corrections: NotedCorrection[];
-  /** The keys of the kinds of calls that ran. */
+  /** The kinds of calls that ran, by `nameOfKind`. */
   ran: Set<string>;
   /** The ids of the suggestions whose drafts would have stopped a call or the finish. */
   broke: Set<string>;
@@ -57,7 +57,8 @@ export function noteSession(drafts: PolicySet, trace: Trace, file: string): Sess
     noteBreaks(verdict);
     effects.push(verdict.effects);
     const own = kindsOf(verdict.effects, placeOf(trace, call));
-    if (call.status === "executed") for (const { key } of own) if (!ran.has(key)) ran.add(detached(key));
+    for (const name of call.status === "executed" ? own.map(nameOfKind) : [])
+      if (!ran.has(name)) ran.add(detached(name));
     return own;
   });
   if (trace.finished) noteBreaks(replayer.finish());

@@ -28,6 +28,7 @@ const FOREIGN = /(?:^|\/)(?:node_modules|vendor|third_party|fixtures?|__fixtures
 export async function loadInstructions(root: string): Promise<Pick<Findings, "suggestions" | "skipped">> {
   const globs = [...NESTED.map((name) => `**/${name}`), ...OF_WHOLE_PROJECT].map((glob) => `:(glob)${glob}`);
   const listed = await tryGit(root, [
+    "--no-literal-pathspecs",
     "ls-files",
     "-z",
     "--cached",

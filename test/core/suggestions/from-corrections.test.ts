@@ -10,12 +10,17 @@ import { claude, read } from "../../support/sessions.ts";
 const NONE = policySetFor([], DEFAULT_CONFIG);
 
 function suggest(...sessions: object[][]) {
-  const notes = sessions.map((rows, n) => noteSession(NONE, read(sessionIn("/work/shop", `s${n}`, rows)).trace, `s${n}.jsonl`));
+  const notes = sessions.map((rows, n) =>
+    noteSession(NONE, read(sessionIn("/work/shop", `s${n}`, rows)).trace, `s${n}.jsonl`),
+  );
   return suggestFromCorrections(notes).map((each) => checked(each, NONE, DEFAULT_CONFIG));
 }
 const sentences = (...sessions: object[][]) => suggest(...sessions).map(({ sentence }) => sentence);
 const times = (n: number, rows: () => object[]) => Array.from({ length: n }, rows);
-const edit = (file: string): [string, object] => ["Edit", { file_path: `/work/shop/${file}`, old_string: "a", new_string: "b" }];
+const edit = (file: string): [string, object] => [
+  "Edit",
+  { file_path: `/work/shop/${file}`, old_string: "a", new_string: "b" },
+];
 
 describe("suggestions from corrections", () => {
   it("groups calls by what they would do, and quotes each session once", () => {
@@ -36,12 +41,26 @@ describe("suggestions from corrections", () => {
 
   it("joins scripts of one family, and leaves out a member that was stopped once in passing", () => {
     expect(
-      sentences(refused("make test:db", "too slow"), refused("make test:ui", "takes forever"), refused("make test", "what next?")),
+      sentences(
+        refused("make test:db", "too slow"),
+        refused("make test:ui", "takes forever"),
+        refused("make test", "what next?"),
+      ),
     ).toEqual(["Avoid running `make test:db` or `make test:ui`."]);
   });
 
+  it("weighs a script against its own runs, and not those of its family", () => {
+    expect(
+      suggest(...times(2, () => refused("make test:ui")), ...times(9, () => ran("make test"))),
+    ).toMatchObject([{ uncorrected: 0 }]);
+  });
+
   it("tells a forced push from a push, however the flag is spelled", () => {
-    const [{ sentence, draft }] = suggest(refused("git push -uf origin x"), refused("git push --force"), ...times(9, () => ran("git push")));
+    const [{ sentence, draft }] = suggest(
+      refused("git push -uf origin x"),
+      refused("git push --force"),
+      ...times(9, () => ran("git push")),
+    );
     expect(sentence).toBe("Ask before running `git push --force`.");
     expect(draft.pass).toContain("git push");
   });
@@ -63,30 +82,57 @@ describe("suggestions from corrections", () => {
       [...refused("git push origin x", "run lint before that"), ...ran("npm run lint | tail")],
     );
     expect(sentence).toBe("Run `npm run lint` before `git push`.");
-    expect(draft).toMatchObject({ stop: [["git push"]], pass: expect.arrayContaining([["npm run lint", "git push"]]) });
+    expect(draft).toMatchObject({
+      stop: [["git push"]],
+      pass: expect.arrayContaining([["npm run lint", "git push"]]),
+    });
   });
 
   it("takes an objection to an earlier call of the turn, and one ban for good is enough", () => {
-    const [suggestion] = suggest([...ran("git stash"), ...ran("npm test"), ...said("No, never stash my work.")]);
+    const [suggestion] = suggest([
+      ...ran("git stash"),
+      ...ran("npm test"),
+      ...said("No, never stash my work."),
+    ]);
     expect(suggestion).toMatchObject({
-      sentence: "Avoid running `git stash`.",
+      sentence: "Ask before running `git stash push`.",
       quotes: [{ how: "objected", call: "git stash", where: "s0.jsonl, call 1" }],
     });
   });
 
   it("counts a command that is interrupted as often as not", () => {
-    expect(sentences(...times(2, () => interrupted("cargo bench", "go on")))).toEqual(["Ask before running `cargo bench`."]);
+    expect(sentences(...times(2, () => interrupted("cargo bench", "go on")))).toEqual([
+      "Ask before running `cargo bench`.",
+    ]);
   });
 
   it.each<[string, object[][]]>([
     ["one change of mind", [[...refused("make deploy", "don't"), ...refused("make deploy")]]],
     ["rejected plans", times(4, () => refused(["ExitPlanMode", { plan: "x" }], "don't do that"))],
     ["a hook's denials", times(4, () => ran("make deploy", "PreToolUse:Bash hook error: no", true))],
-    ["a rule's denials", times(4, () => ran("make deploy", "Permission to use Bash with command make deploy has been denied.", true))],
-    ["remarks on an edit's content", [refused(edit("a.ts"), "don't use a map"), refused(edit("a.ts"), "don't nest it")]],
+    [
+      "a rule's denials",
+      times(4, () =>
+        ran("make deploy", "Permission to use Bash with command make deploy has been denied.", true),
+      ),
+    ],
+    [
+      "remarks on an edit's content",
+      [refused(edit("a.ts"), "don't use a map"), refused(edit("a.ts"), "don't nest it")],
+    ],
     ["a look that was cut short", times(4, () => interrupted("git log | head", "don't bother"))],
-    ["a pause for a question", [refused("git commit", "is it tested?"), refused("git commit", "why don't you split it"), ...times(3, () => ran("git commit"))]],
-    ["a new task with a don't in it", times(3, () => [...ran("npm test"), ...said("Add cases, and don't test the parser.")])],
+    [
+      "a pause for a question",
+      [
+        refused("git commit", "is it tested?"),
+        refused("git commit", "why don't you split it"),
+        ...times(3, () => ran("git commit")),
+      ],
+    ],
+    [
+      "a new task with a don't in it",
+      times(3, () => [...ran("npm test"), ...said("Add cases, and don't test the parser.")]),
+    ],
     ["a stop for the moment", [...times(2, () => [...ran("git push"), ...said("Don't push yet.")])]],
   ])("shows nothing for %s", (_, sessions) => {
     expect(sentences(...sessions)).toEqual([]);
@@ -94,7 +140,10 @@ describe("suggestions from corrections", () => {
 
   it("counts once a refusal that a resumed session has copied", () => {
     const id = "toolu_0123456789abcdefghij";
-    const rows = [claude.call(id, "Bash", { command: "make deploy" }), claude.result(id, "The user doesn't want to proceed", true)];
+    const rows = [
+      claude.call(id, "Bash", { command: "make deploy" }),
+      claude.result(id, "The user doesn't want to proceed", true),
+    ];
     expect(sentences(rows, rows)).toEqual([]);
   });
 

@@ -9,7 +9,9 @@ import { suggestFromInstructions } from "../../../app/core/suggestions/from-inst
 
 const NONE = policySetFor([], DEFAULT_CONFIG);
 const suggest = (text: string, folder = "") =>
-  suggestFromInstructions([{ path: "AGENTS.md", folder, text }]).map((each) => checked(each, NONE, DEFAULT_CONFIG));
+  suggestFromInstructions([{ path: "AGENTS.md", folder, text }]).map((each) =>
+    checked(each, NONE, DEFAULT_CONFIG),
+  );
 
 function decisionsOf(text: string, tests: InlineTest[], folder = "") {
   const set = policySetFor(suggest(text, folder).flatMap(lenientControlsOf), DEFAULT_CONFIG);
@@ -22,34 +24,62 @@ const FINISH = { finish: true } as const;
 describe("a line that thymus drafts", () => {
   it.each<[string, InlineTest, InlineTest]>([
     ["Use pnpm, not npm or yarn.", "yarn add zod", "pnpm add zod"],
-    ["**NEVER** run `git reset --hard`, because it loses work.", "git -C x reset --hard HEAD~", "git reset HEAD~"],
+    [
+      "**NEVER** run `git reset --hard`, because it loses work.",
+      "git -C x reset --hard HEAD~",
+      "git reset HEAD~",
+    ],
     ["Don't run go mod tidy; versions are pinned.", "go mod tidy -v", "go mod download"],
     ["Never run `rm -rf /`.", "rm -fr /", "rm -rf dist"],
     ["Never use `db:reset` directly.", "pnpm run db:reset", "pnpm run db:seed"],
     ["Do not edit files in `gen/` or `go.sum` by hand.", "sed -i s/a/b/ api/go.sum", { read: "gen/a.go" }],
     ["`schema.sql` is generated, so do not edit it.", { write: "db/schema.sql" }, { write: "db/seed.sql" }],
     ["`*.snap` files must not be edited by hand.", { write: "test/a.snap" }, { write: "test/a.ts" }],
-    ["Never commit `.env` files.", { run: "git commit -m x", facts: { commits: ["api/.env"] } }, { write: ".env" }],
-    ["Never use `console.log`.", { ...EDIT, content: "console.log(1)" }, { write: "a.md", content: "console.log" }],
+    [
+      "Never commit `.env` files.",
+      { run: "git commit -m x", facts: { commits: ["api/.env"] } },
+      { write: ".env" },
+    ],
+    [
+      "Never use `console.log`.",
+      { ...EDIT, content: "console.log(1)" },
+      { write: "a.md", content: "console.log" },
+    ],
     ["Never force push to main.", "git push -f origin main", "git push -f origin topic"],
     ["Do not commit or push directly to `main`.", "git push origin HEAD:main", "git push origin topic"],
     ["Never use --no-verify.", "git commit -nm x", "git commit -m x"],
     ["Always pass `--locked` to `cargo build`.", "cargo build -r", "cargo build --locked"],
-    ["Always run `uv run pytest -x` before committing.", ["pytest", EDIT, "git commit"], [EDIT, "pytest", "git commit"]],
-    ["## Before you push\n\nRun these:\n\n```sh\nmake lint # style\nmake test\n```", ["make lint", "git push"], ["make test && make lint", "git push"]],
+    [
+      "Always run `uv run pytest -x` before committing.",
+      ["pytest", EDIT, "git commit"],
+      [EDIT, "pytest", "git commit"],
+    ],
+    [
+      "## Before you push\n\nRun these:\n\n```sh\nmake lint # style\nmake test\n```",
+      ["make lint", "git push"],
+      ["make test && make lint", "git push"],
+    ],
     ["Before finishing:\n- `npm test` - all of them", [EDIT, FINISH], [FINISH]],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
   });
 
-  it.each(["Never commit unless the user asks.", "Ask me before running `git commit`."])("asks: %s", (text) => {
-    expect(decisionsOf(text, ["git commit -m x", "git status"])).toEqual(["ask", "pass"]);
-  });
+  it.each(["Never commit unless the user asks.", "Ask me before running `git commit`."])(
+    "asks: %s",
+    (text) => {
+      expect(decisionsOf(text, ["git commit -m x", "git status"])).toEqual(["ask", "pass"]);
+    },
+  );
 
   it("holds only below the folder of a nested file", () => {
     const tests = ["cd web && npm i", "npm i", { write: "web/dist/a.js" }, { write: "dist/a.js" }];
-    expect(decisionsOf("Never run npm. Do not edit `dist/`.", tests, "web/")).toEqual(["deny", "pass", "deny", "pass"]);
+    expect(decisionsOf("Never run npm. Do not edit `dist/`.", tests, "web/")).toEqual([
+      "deny",
+      "pass",
+      "deny",
+      "pass",
+    ]);
   });
 
   it("holds only for the files that a rule file names at its head", () => {
@@ -82,12 +112,13 @@ describe("other lines", () => {
     expect(suggest(text)).toMatchObject([{ enforceable: false }]);
   });
 
-  it.each(["Never use `any`.", "After editing Rust code, run `just fmt` before you finish.", "Commit messages must follow Conventional Commits."])(
-    "needs a drafter: %s",
-    (text) => {
-      expect(suggest(text)).toMatchObject([{ enforceable: true, draft: undefined }]);
-    },
-  );
+  it.each([
+    "Never use `any`.",
+    "After editing Rust code, run `just fmt` before you finish.",
+    "Commit messages must follow Conventional Commits.",
+  ])("needs a drafter: %s", (text) => {
+    expect(suggest(text)).toMatchObject([{ enforceable: true, draft: undefined }]);
+  });
 
   it.each([
     "The updater syncs, and never touches `data/`.",
@@ -107,7 +138,26 @@ describe("where a line is", () => {
   });
 
   it("is within the file whatever the text, and every draft stops something", () => {
-    const pieces = ["Never ", "run ", "edit ", "Use ", " not ", "`", "```", "npm", " -f", "a/", "*", "{", "[", "\n", "- ", ". ", ":", " before committing"];
+    const pieces = [
+      "Never ",
+      "run ",
+      "edit ",
+      "Use ",
+      " not ",
+      "`",
+      "```",
+      "npm",
+      " -f",
+      "a/",
+      "*",
+      "{",
+      "[",
+      "\n",
+      "- ",
+      ". ",
+      ":",
+      " before committing",
+    ];
     fc.assert(
       fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 25 }), (parts) => {
         const text = parts.join("");

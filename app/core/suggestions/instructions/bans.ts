@@ -33,8 +33,12 @@ const PARTICIPLES: Record<string, string> = {
   run: "run",
   used: "use",
 };
-const SUBJECT = "^(?:(?:the|files in|everything in|files named) )?((?:`[^`]+`(?:,? and |, )?)+)(?: (?:files?|folders?|director(?:y|ies)))?";
-const PASSIVE = new RegExp(`${SUBJECT} (?:must|should) (?:not|never) be (?:manually )?(${Object.keys(PARTICIPLES).join("|")})\\b`, "i");
+const SUBJECT =
+  "^(?:(?:the|files in|everything in|files named) )?((?:`[^`]+`(?:,? and |, )?)+)(?: (?:files?|folders?|director(?:y|ies)))?";
+const PASSIVE = new RegExp(
+  `${SUBJECT} (?:must|should) (?:not|never) be (?:manually )?(${Object.keys(PARTICIPLES).join("|")})\\b`,
+  "i",
+);
 const BY_PRONOUN = new RegExp(
   `${SUBJECT} (?:is|are) [^;,—–]{1,80}[;,—– -]+(?:so )?(?:never|do not|don['’]t) (?:manually )?(edit|modify|commit)(?: (?:it|them))?`,
   "i",
@@ -43,7 +47,10 @@ const BY_PRONOUN = new RegExp(
 /** Rewrites the other ways of forbidding as "never", a verb and its objects. */
 function asOrder(text: string): string {
   return text
-    .replace(PASSIVE, (_, objects: string, verb: string) => `Never ${PARTICIPLES[verb.toLowerCase()]} ${objects}`)
+    .replace(
+      PASSIVE,
+      (_, objects: string, verb: string) => `Never ${PARTICIPLES[verb.toLowerCase()]} ${objects}`,
+    )
     .replace(BY_PRONOUN, (whole, objects: string, verb: string, at: number, all: string) =>
       /^ `/.test(all.slice(at + whole.length)) ? whole : `Never ${verb} ${objects}`,
     )
@@ -151,7 +158,9 @@ function isCommand(object: string, program: string): boolean {
 /** A bare name may be anywhere below the instructions' folder. A last name with no extension may be a folder. */
 function globOf(given: string, { folder }: Scope): string {
   const path = given.replace(/^\.?\//, "").replace(/\/\*$/, "/");
-  const whole = /\/$|\*$|[^/]\.\w+$|(?:^|\/)\.(?:env|\w+(?:rc|ignore)|DS_Store)$/.test(path) ? path : `${path}/`;
+  const whole = /\/$|\*$|[^/]\.\w+$|(?:^|\/)\.(?:env|\w+(?:rc|ignore)|DS_Store)$/.test(path)
+    ? path
+    : `${path}/`;
   if (path.startsWith("~")) return whole;
   return /^[^/]+$/.test(given) && whole === path ? `${folder}**/${path}` : folder + whole;
 }

@@ -33,7 +33,9 @@ const NO_SUBCOMMAND =
 export const isProgram = (word: string): boolean => grammarOf(word) !== undefined;
 
 export const isPath = (text: string): boolean =>
-  /^[\w.*~@/-]+$/.test(text) && !text.includes("..") && (/\/|^[.*]/.test(text) || isFile(text) || USUAL_FOLDER.test(text));
+  /^[\w.*~@/-]+$/.test(text) &&
+  !text.includes("..") &&
+  (/\/|^[.*]/.test(text) || isFile(text) || USUAL_FOLDER.test(text));
 
 export const isFile = (path: string): boolean => FILE.test(path);
 
