@@ -1,11 +1,11 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { ran, refused, sessionIn } from "../support/corrected.ts";
 import { MINIMAL, textsOf } from "../support/records.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { jsonl } from "../support/sessions.ts";
-import { hasTmux, inTerminal } from "../support/terminal.ts";
+import { hasTmux, inTerminal, useTerminal } from "../support/terminal.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const INSTRUCTIONS = [
@@ -69,6 +69,16 @@ describe("suggest", () => {
       stdout: expect.stringMatching(/Skipped broken\.jsonl[^]*Read 3 sessions/),
     });
     expect((await box.thymus(["suggest", "broken.jsonl"])).exit).toBe(2);
+  });
+
+  it.skipIf(!hasTmux)("shows its progress in a terminal, and offers no draft before init", async () => {
+    const box = project();
+    const log = path.join(box.root, "screen.log");
+    const terminal = useTerminal(box, ["sh", "-c", 'read go; exec "$@"', "sh", ...box.cli, "suggest"]);
+    terminal.record(log);
+    terminal.press("Enter");
+    await terminal.seen(/thymus init[^]*exit=0/);
+    expect(readFileSync(log, "utf8")).toContain("Reading 2 of 3");
   });
 
   it("reads nested files and a linked one once, but no sample and nothing outside the checkout", async () => {

@@ -27,6 +27,8 @@ export function useTerminal(sandbox: Sandbox, argv: string[], env: Record<string
   const screen = () => tmux("capture-pane", "-p", "-J");
   return {
     screen,
+    /** Copies all that is printed from now on, lines that are overwritten included. */
+    record: (file: string) => void tmux("pipe-pane", `cat > ${shellQuote(file)}`),
     press: (...keys: string[]) => void tmux("send-keys", ...keys),
     seen: (text: string | RegExp) =>
       vi.waitFor(() => expect(screen()).toMatch(text), { timeout: 60_000, interval: 100 }),

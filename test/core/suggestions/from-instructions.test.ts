@@ -87,6 +87,11 @@ describe("a line that thymus drafts", () => {
     expect(decisionsOf("---\nglobs: *.rs\n---\nNever call `unwrap()`.", tests)).toEqual(["deny", "pass"]);
   });
 
+  it("does not want a step again after a change to a document", () => {
+    const tests = ["CHANGELOG.md", "src/b.ts"].map((write) => [EDIT, "npm test", { write }, FINISH]);
+    expect(decisionsOf("Run `npm test` before finishing.", tests)).toEqual(["pass", "deny"]);
+  });
+
   it("has passing tests of both kinds, and wants a step to succeed", () => {
     const [{ draft }] = suggest("Run `npm test` before each commit.");
     expect(draft.rules).toMatchObject([{ requires: { succeeded: true } }]);

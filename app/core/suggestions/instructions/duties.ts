@@ -27,7 +27,7 @@ const MOMENTS: [pattern: RegExp, command: string, words: string][] = [
       "i",
     ),
     "finish",
-    "after your last change, before you finish",
+    "after your last change to code, before you finish",
   ],
 ];
 const RUN = /(?:^|[:;,] |\b(?:always|also|must|should|please|to|you|and|then) )(?:run|execute) /i;
@@ -36,7 +36,10 @@ const HEDGED =
 const CONDITION = /\b(?:if|when|whenever)\b|\bafter (?:editing|changing|modifying|touching|adding)\b/i;
 const MOST_STEPS = 5;
 
-const ANY_CHANGE: Change = { match: [{ modify: ["./**"] }], example: { write: "src/example.txt" } };
+/** A line in the changelog, or a scratch folder that is removed, is no reason to run the tests again. */
+const CODE =
+  "ts,tsx,js,jsx,mjs,cjs,vue,svelte,css,html,py,go,rs,rb,java,kt,scala,cs,c,cc,cpp,h,swift,dart,php,ex,exs,sh,sql,tf,json,yaml,yml,toml";
+const CODE_CHANGE: Change = { match: [{ write: [`./**/*.{${CODE}}`] }], example: { write: "src/example.ts" } };
 
 /** Reads steps that are due at some moment. Where they stand in a block of their own, it words the whole. */
 export function readOrder(
@@ -57,7 +60,7 @@ export function readOrder(
   const isChoice = / or /.test(listed.slice(0, listed.length - rest.length));
   const then: Calls | "finish" = command === "finish" ? command : commandCalls(command);
   // A step that changes files would make the other steps due again, without end.
-  const change = given.some(writesFiles) && then !== "finish" ? undefined : ANY_CHANGE;
+  const change = given.some(writesFiles) && then !== "finish" ? undefined : CODE_CHANGE;
   if (then === "finish" && steps.length > 1 && given.some(writesFiles)) return {};
   return {
     draft: draftOrder(isChoice ? [steps] : steps.map((step) => [step]), then, change),
