@@ -39,7 +39,10 @@ const MOST_STEPS = 5;
 /** A line in the changelog, or a scratch folder that is removed, is no reason to run the tests again. */
 const CODE =
   "ts,tsx,js,jsx,mjs,cjs,vue,svelte,css,html,py,go,rs,rb,java,kt,scala,cs,c,cc,cpp,h,swift,dart,php,ex,exs,sh,sql,tf,json,yaml,yml,toml";
-const CODE_CHANGE: Change = { match: [{ write: [`./**/*.{${CODE}}`] }], example: { write: "src/example.ts" } };
+const CODE_CHANGE: Change = {
+  match: [{ write: [`./**/*.{${CODE}}`] }],
+  example: { write: "src/example.ts" },
+};
 
 /** Reads steps that are due at some moment. Where they stand in a block of their own, it words the whole. */
 export function readOrder(
