@@ -20,7 +20,7 @@ export interface Subject {
   nearMisses: InlineTest[];
 }
 
-export type PathAction = "modify" | "write" | "delete" | "read";
+type PathAction = "modify" | "write" | "delete" | "read";
 
 /** Lists the programs that a command starts, a wrapper first. */
 export function runsOf(command: string, vocabulary: Vocabulary): RunEffect[] {
