@@ -6,6 +6,7 @@ import { ACTIONS_FOLDER, CONFIG_PATH, RULESET_PATH, SCHEMAS_FOLDER } from "../co
 import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Flip } from "../core/replay/flips.ts";
 import { plainText } from "./diagnostics.ts";
+import { describeFollowing, type Following } from "./following.ts";
 
 interface Written {
   written: string[];
@@ -14,6 +15,7 @@ interface Written {
 
 interface SetUp extends Written {
   fresh: boolean;
+  following?: Following;
   github: boolean;
   /** The packs that the repository's files suggest. */
   offered: string[];
@@ -39,7 +41,15 @@ const LOCKED_OUT = [
 const joined = (sections: string[][]): string =>
   plainText(sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n"));
 
-export function renderInit({ fresh, github, written, snapshot, offered, installed }: SetUp): string {
+export function renderInit({
+  fresh,
+  github,
+  written,
+  snapshot,
+  offered,
+  installed,
+  following,
+}: SetUp): string {
   const packs = [
     "This repository's files suggest more policies, which ask before what cannot be undone:",
     `  thymus add ${offered.join(" ")}`,
@@ -55,6 +65,7 @@ export function renderInit({ fresh, github, written, snapshot, offered, installe
   ];
   return joined([
     listWritten(written, 'Already set up. "thymus init --upgrade" refreshes the copies.'),
+    following ? describeFollowing(following, fresh) : [],
     warnOfRoles(snapshot),
     offered.length > 0 ? packs : [],
     fresh ? next : [],

@@ -10,6 +10,7 @@ import { useSandbox } from "../support/use-sandbox.ts";
 const CENTRE = "example-org/policies";
 const CONFIG = ".thymus/config.yaml";
 const POLICY = ".thymus/policies/no-force-push.yaml";
+const FORCE = "git push --force origin main";
 const roles = { maintainers: ["maintainer"], security: ["security-owner"] };
 const config = (fields = {}) => ({ [CONFIG]: { format: 1, min_version: "0.2.0", roles, ...fields } });
 
@@ -134,4 +135,54 @@ test("a central policy's false block is captured by its event, and its fix propo
   );
   expect(api.git("status", "--porcelain")).toBe("");
   expect(centre.git("ls-remote", "origin")).toBe(tip);
+});
+
+async function useStarterCentre() {
+  const { create } = useHost();
+  const centre = create("policies");
+  await centre.thymus("init", "--no-github", "--maintainer", "maintainer", "--security", "security-owner");
+  const shared = centre.policies().filter((id) => id !== "remote-script");
+  const files = shared.map((id) => `.thymus/policies/${id}.yaml`);
+  centre.merge(
+    Object.fromEntries(
+      files.map((file) => [file, centre.read(file).replace("reach: project", "reach: global")]),
+    ),
+  );
+  return { centre, api: create("api") };
+}
+
+const INIT = ["init", "--no-github", "--solo", "--maintainer", "maintainer"];
+
+test("init --extends writes only the starters that the centre does not share, so a stop is told once", async () => {
+  const { api } = await useStarterCentre();
+  const { stdout } = await api.thymus(...INIT, "--extends", CENTRE);
+  expect(stdout).toContain('since they lack "reach: global" there: remote-script.');
+  expect(api.policies()).toEqual(["remote-script"]);
+  expect(await api.thymus("validate")).toMatchObject({ exit: 0 });
+  api.merge();
+  await api.thymus(...INSTALL);
+  const { matches } = await api.json("explain", FORCE);
+  expect(matches.filter(({ decision }) => decision === "deny")).toMatchObject([{ central: CENTRE }]);
+});
+
+test("init --extends in a project that has the starters removes the copies, and keeps one that was edited", async () => {
+  const { api } = await useStarterCentre();
+  await api.thymus(...INIT);
+  const edited = ".thymus/policies/hook-bypass.yaml";
+  api.write({ [edited]: api.read(edited).replace(/decision: \w+/, "decision: warn") });
+  expect((await api.json("init", "--no-github", "--extends", CENTRE)).central).toMatchObject({
+    twins: ["hook-bypass"],
+  });
+  expect(api.policies()).toEqual(["hook-bypass", "remote-script"]);
+  expect(api.read(CONFIG)).toContain(`extends: ${CENTRE}`);
+  expect(await api.thymus("validate")).toMatchObject({ exit: 0 });
+  expect(await api.thymus("init", "--extends", "example-org/other")).toMatchObject({ exit: 2 });
+});
+
+test("init --extends refuses what is no source, and says so when the centre cannot be read", async () => {
+  const api = useHost().create("api");
+  for (const source of ["../policies", "example-org/api"])
+    expect(await api.thymus(...INIT, "--extends", source)).toMatchObject({ exit: 2 });
+  expect(api.git("status", "--porcelain")).toBe("");
+  expect((await api.thymus(...INIT, "--extends", CENTRE)).stdout).toContain("So no starter was written.");
 });

@@ -19,6 +19,7 @@ interface Options {
   stage: Stage;
   upgrade?: boolean;
   github: boolean;
+  extends?: string;
 }
 
 const OFFER_SOLO =
@@ -35,6 +36,12 @@ export const command = defineCommand<Options>({
           .choices(stage.options)
           .default("enforced"),
       )
+      .addOption(
+        new Option(
+          "--extends <source>",
+          "follow a central repository, with no copy of the starters that it shares",
+        ).conflicts("upgrade"),
+      )
       .option("--no-github", "write only .thymus/, with no workflows, Actions or CODEOWNERS")
       .option(
         "--upgrade",
@@ -45,6 +52,7 @@ export const command = defineCommand<Options>({
     "thymus init --solo --maintainer your-login",
     "thymus init --maintainer example-org/platform --security example-org/security --stage shadow",
     "thymus init --no-github",
+    "thymus init --extends example-org/policies --maintainer example-org/api-owners",
     "thymus init --upgrade",
   ],
 
@@ -65,10 +73,11 @@ export const command = defineCommand<Options>({
       solo: solo || (isAlone && (await chooseSolo(context))),
       stage: options.stage,
       upgrade,
+      extends: options.extends,
       github: options.github && (!asks || (await chooseGitHub(root))),
       now: context.now,
     });
-    const json = { written: done.written, flips: done.flips };
+    const json = { written: done.written, flips: done.flips, central: done.following };
     if (upgrade) {
       const edited = done.edited.map(({ path }) => path);
       return { exit: 0, json: { ...json, finished: !done.olderJudge, edited }, text: renderUpgrade(done) };

@@ -24,7 +24,9 @@ import { targetOf } from "../../disk/user-file.ts";
 import { readSparseFiles, uncommittedAmong } from "../../git/committable.ts";
 import { findRemote, guessDefaultBranch } from "../../git/remote.ts";
 import { applyEdits, heldInMemory, readWorkingTree } from "../../git/working-tree.ts";
+import type { Following } from "../../report/following.ts";
 import { planCodeownersLines } from "./codeowners-lines.ts";
+import { followingOf, loadCentreFor, planFollowing, withoutInherited } from "./follow-centre.ts";
 import { githubSetupEdits } from "./github-setup.ts";
 import { forJudge } from "./interim-workflows.ts";
 import { loadIgnoreExceptions, requireCheckedOut } from "./make-committable.ts";
@@ -44,6 +46,8 @@ export interface InitOptions {
   upgrade: boolean;
   /** Whether to write the files for GitHub. An upgrade writes them only where they are in use. */
   github: boolean;
+  /** The central repository to follow. */
+  extends?: string;
   now: Instant;
 }
 
@@ -58,6 +62,7 @@ export interface Initialised {
   /** Set while an upgrade's first pull request is due. The records change in the second. */
   olderJudge: OlderJudge | undefined;
   edited: EditedStarter[];
+  following: Following | undefined;
 }
 
 const LOGIN_OR_TEAM = /^[a-z\d][\w-]*(\/[\w.-]+)?$/i;
@@ -97,7 +102,14 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   const { config } = current;
   requireValid(current.diagnostics.filter(({ file }) => classifyPath(file).kind === "config"));
 
-  if (fresh) add(planStarters(loadStarters(), options.stage, config, options.now));
+  const central =
+    options.extends === undefined ? undefined : await loadCentreFor(root, options.extends, options.now);
+  if (fresh) {
+    const planned = planStarters(loadStarters(), options.stage, config, options.now);
+    add(central ? withoutInherited(planned, loadStarters(), central) : planned);
+  }
+  const follow = central && planFollowing(current, loadStarters(), central);
+  if (follow) add(follow.edits, () => true);
   const remote = await findRemote(root);
   const defaultBranch = await guessDefaultBranch(root, remote);
   const olderJudge = options.upgrade ? await findOlderJudge(root, remote, defaultBranch) : undefined;
@@ -123,7 +135,7 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   const changed = changedPaths(before, after);
   await requireCommitted(
     root,
-    changed.filter((name) => before.has(name) && !appended.has(name)),
+    changed.filter((name) => before.has(name) && !appended.has(name) && !follow?.safe.includes(name)),
   );
   // Config goes last: until it is there, a repeat is still a first run, and finishes an interrupted one.
   const ordered = changed.toSorted((a, b) => Number(a === CONFIG_PATH) - Number(b === CONFIG_PATH));
@@ -139,7 +151,8 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   applyEdits(root, exceptions);
   applyEdits(root, writes, found);
   const written = [...exceptions.keys(), ...writes.keys()].sort();
-  return { fresh, written, snapshot, flips, github, olderJudge, edited: upgrade?.edited ?? [] };
+  const following = central && followingOf(current, snapshot, loadStarters(), central);
+  return { fresh, written, following, snapshot, flips, github, olderJudge, edited: upgrade?.edited ?? [] };
 }
 
 /** Only editors read these, so each is one line, and a review folds it away. */
@@ -165,7 +178,7 @@ async function requireCommitted(root: string, replaced: string[]): Promise<void>
   const edited = await uncommittedAmong(root, replaced);
   if (edited.length === 0) return;
   throw new ThymusError(
-    `The upgrade would overwrite uncommitted changes to ${series(edited)}.`,
+    `This would overwrite uncommitted changes to ${series(edited)}.`,
     "Commit or discard them, and run it again. Nothing was written.",
   );
 }
