@@ -35,10 +35,18 @@ const PARTS: Record<string, string[]> = {
   work: ["machine/work/(?!turns)*", "report/saves.ts", "facts/file-kinds.ts"],
   stops: [
     "core/redaction/*",
+    "traces/values.ts",
     "policy/(wording|approval).ts",
     "hook/(typed-allow|trial-notice).ts",
     "machine/(named-)?overrides.ts",
     "evidence/evidence.ts",
+  ],
+  // The transcripts' readers import this for files that the hook never opens.
+  rows: ["traces/(rows|loose-json|source).ts", "base/(text|diagnostics).ts", "@exodus/bytes/*"],
+  refusals: [
+    "(hook/refusal-hint|machine/refusals|suggestions/kinds).ts",
+    "agents/*/transcript*",
+    "core/traces/(?!json-scan)*",
   ],
   seldom: [
     "effects/(mcp-tools|patch).ts",

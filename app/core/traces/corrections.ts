@@ -12,13 +12,14 @@ export interface Correction {
   late?: true;
 }
 
+const REFUSING = [
+  "The user doesn.t want to (?:proceed|take this action)",
+  "(?:The u|U)ser (?:rejected|denied|did not allow)",
+  "Permission for this tool use was denied\\. The tool use was rejected",
+  "(?:exec command|patch) rejected by user",
+].join("|");
 const BY_PERSON = new RegExp(
-  `^(?:<tool_use_error>|Error: |\\[Operation Cancelled\\] Reason: )?(?:${[
-    "The user doesn.t want to (?:proceed|take this action)",
-    "(?:The u|U)ser (?:rejected|denied|did not allow)",
-    "Permission for this tool use was denied\\. The tool use was rejected",
-    "(?:exec command|patch) rejected by user",
-  ].join("|")})`,
+  `^(?:<tool_use_error>|Error: |\\[Operation Cancelled\\] Reason: )?(?:${REFUSING})`,
 );
 const CUT_SHORT =
   /^(?:\[Operation Cancelled\] Reason: User cancelled|(?:Wall time: [^\n]{0,40}\n)?aborted by user|\[Request interrupted by user)/;
@@ -30,6 +31,12 @@ const NOT_SPEECH = /^\s*<(?:command-|bash-|local-command-|ide_|user_shell_comman
 /** Tells whether the person themselves refused a call. */
 export function isRefusedByPerson({ status, result = "" }: TraceCall): boolean {
   return status === "refused" && BY_PERSON.test(result);
+}
+
+/** Finds, without parsing any, the last row of a transcript that may hold such a refusal. */
+export function lastRefusalIn(transcript: string): string | undefined {
+  const words = new RegExp(REFUSING);
+  return transcript.split("\n").findLast((row) => words.test(row));
 }
 
 /** Tells whether a message is the person's own words. */

@@ -22,6 +22,7 @@ import { followTurn } from "./guard-work.ts";
 import { clonesBelow, joinAnswers, touchedBy } from "./clones-below.ts";
 import { changeSession, openHookRun, saveHookRun, startOf, type Host, type HookRun } from "./hook-run.ts";
 import { judgeCall, judgeFinish, recordOutcome } from "./judge-call.ts";
+import { hintAtRule } from "./refusal-hint.ts";
 import { hearPrompt } from "./typed-allow.ts";
 import { settleWaiver } from "./waive-after-tool.ts";
 
@@ -170,12 +171,14 @@ function judge(run: HookRun): Answer {
         );
   }
   if (moment === "session-start") mendSkills(run);
-  if (moment === "prompt") return joinAnswers([hearPrompt(run), beginTurn(run)]);
+  if (moment === "prompt") return joinAnswers([hearPrompt(run), beginTurn(run), hintAtRule(run)]);
   if (moment === "after-tool" && call) {
     noteApproval(run, call);
     recordOutcome(run, call);
   }
-  return moment === "finish" ? judgeFinish(run) : {};
+  if (moment !== "finish") return {};
+  const answer = judgeFinish(run);
+  return answer.stop ? answer : joinAnswers([answer, hintAtRule(run)]);
 }
 
 /** Only a call is stopped. Refusing a finish over a fault would keep the agent going for ever. */
