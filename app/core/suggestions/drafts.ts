@@ -15,7 +15,7 @@ import { judgeTest } from "../replay/tests.ts";
 import type { Suggestion } from "./suggestion.ts";
 
 /** Makes a policy of a suggestion's draft, under the suggestion's id. A draft that is no valid policy gives none. */
-function controlsOf({ id, draft }: Suggestion): PolicyControl[] {
+export function controlsOf({ id, draft }: Pick<Suggestion, "id" | "draft">): PolicyControl[] {
   const { data: record } = policySchema.safeParse({
     policy_id: id,
     version: "1.0.0",

@@ -13,6 +13,7 @@ import type { Findings, Suggestion } from "../../core/suggestions/suggestion.ts"
 import { findRecordsRoot, findRoot } from "../../git/working-tree.ts";
 import { loadTraces } from "../../machine/trace-files.ts";
 import { gatherPaths, gatherSessions } from "../replay/replay.ts";
+import { loadDenyLists } from "./deny-lists.ts";
 import { loadInstructions } from "./instruction-files.ts";
 import { type Here, loadLayeredSnapshot } from "../snapshots/layered-snapshot.ts";
 
@@ -24,6 +25,7 @@ export interface Search extends Here {
 
 interface Project {
   root: string;
+  env: NodeJS.ProcessEnv;
   governed: boolean;
   config: Config;
   inForce: PolicySet;
@@ -63,19 +65,26 @@ export async function loadSuggestion(search: Search, id: string): Promise<Sugges
 async function loadProject(here: Here): Promise<Project> {
   if (findRecordsRoot(here.cwd) === undefined) {
     const config = DEFAULT_CONFIG;
-    return { root: await findRoot(here.cwd), governed: false, config, inForce: policySetFor([], config) };
+    return {
+      root: await findRoot(here.cwd),
+      env: here.env,
+      governed: false,
+      config,
+      inForce: policySetFor([], config),
+    };
   }
   const { root, snapshot } = loadLayeredSnapshot(here);
-  return { root, governed: true, config: snapshot.config, inForce: policySetOf(snapshot) };
+  return { root, env: here.env, governed: true, config: snapshot.config, inForce: policySetOf(snapshot) };
 }
 
 /** Loads what people have written down. */
 async function loadStated({
   root,
+  env,
   inForce,
   config,
 }: Project): Promise<Pick<Findings, "suggestions" | "skipped">> {
-  const sources = [await loadInstructions(root)];
+  const sources = [await loadInstructions(root), loadDenyLists(root, env)];
   return {
     suggestions: sources
       .flatMap(({ suggestions }) => suggestions)
