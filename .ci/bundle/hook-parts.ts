@@ -26,6 +26,7 @@ const PARTS: Record<string, string[]> = {
     "jsonc-parser/*",
   ],
   yaml: ["yaml-engine.ts", "node_modules/yaml/*"],
+  unenrolled: ["hook/first-session.ts", "machine/(owners|trust).ts"],
   sql: ["policy/(sql-*|match-sql.ts)"],
   inline: ["effects/inline/*", "programs/interpreters.ts"],
   expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(parameters|patterns).ts"],

@@ -43,6 +43,8 @@ export interface Agent {
   switchFiles?: { project: string[]; user?: string[] };
   /** An administrator's files on Linux and macOS, strongest first. One that ends in a slash is a folder of them. */
   managedFiles: string[];
+  /** The one among them that `install --managed` writes. */
+  managedFile: { linux: string; macos: string };
   /** An administrator's file of defaults, which every other file overrules. */
   defaultsFiles?: string[];
   /** Top-level keys that the file must have. */

@@ -20,7 +20,9 @@ export interface Wiring {
   /** Whose settings hold the entry. Another agent may load them too. */
   agent: AgentName;
   moment: Moment;
-  level: "user" | "project";
+  level: "user" | "project" | "managed";
+  /** Whose clones an administrator has a session's start enrol. */
+  owners?: string[];
 }
 
 export interface CallOutcome {
@@ -121,5 +123,8 @@ export interface Dialect {
 }
 
 /** What committed settings tell a session in a clone that is not enrolled. */
+export const NOT_ENROLLED =
+  "thymus: this clone is not enrolled, so no policy is enforced. Run thymus install.";
+
 export const NOT_SET_UP =
   "thymus is not set up here, so no policy is enforced. Run thymus install --project.";

@@ -49,7 +49,7 @@ export function planWiring(file: SettingsFile, stateFolder: string): string {
   const agent = AGENTS[file.agent];
   const wanted = Object.entries(agent.events).map(([event, moment]) => ({
     event,
-    entry: agent.entry(hookCommand({ agent: file.agent, level: file.level, moment }, stateFolder), moment),
+    entry: agent.entry(hookCommand({ ...file, moment }, stateFolder), moment),
   }));
   const settings = parseSettings(file);
   const isWired = (read: JsonObject): boolean =>

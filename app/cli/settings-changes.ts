@@ -1,6 +1,9 @@
 /** What `install` and `uninstall` share: say what will change, and ask before touching a person's settings. */
 import { AGENTS } from "../agents/agents.ts";
+import type { AgentName } from "../agents/hook-event.ts";
 import { ThymusError } from "../core/base/errors.ts";
+import type { WiringPlan } from "../flows/enforcement/install.ts";
+import { whySwitchedOff } from "../machine/hook-switches.ts";
 import type { SettingsChange } from "../machine/settings-files.ts";
 import { plainText } from "../report/diagnostics.ts";
 import { renderSettingsDiff } from "../report/settings-diff.ts";
@@ -20,6 +23,40 @@ export function changesJson(changes: SettingsChange[]): object[] {
     changed: change.after !== change.file.text,
     diff: diffOf(change),
   }));
+}
+
+export function describeChatSkills({ chatSkills }: WiringPlan): string[] {
+  return chatSkills.map((file) =>
+    plainText(`+ ${file}: a skill that proposes a rule when you say "make sure that never happens again"`),
+  );
+}
+
+function describeChange({ file, after }: SettingsChange): string {
+  const { title, trust } = AGENTS[file.agent];
+  if (after === file.text) return `${title} was already wired.`;
+  return `Wired ${title}. ${trust?.levels.includes(file.level) ? trust.how : "Restart any open session."}`;
+}
+
+/** Says how each agent stands in a folder once a plan is applied, and whether a setting turns any one's hooks off. */
+export function describeWirings(
+  { changes, managed }: WiringPlan,
+  whyNoSkill: string[],
+  root: string,
+  env: NodeJS.ProcessEnv,
+): { lines: string[]; isOff: boolean } {
+  const stand = (agent: AgentName, wired: string): { line: string; isOff: boolean } => {
+    const off = whySwitchedOff("hooks", agent, root, env);
+    const line = off ? `${AGENTS[agent].title} is NOT guarded: ${off.message} ${off.hint}` : wired;
+    return { line, isOff: off !== undefined };
+  };
+  const all = [
+    ...changes.map((change) => stand(change.file.agent, describeChange(change))),
+    ...managed.map((agent) => stand(agent, `${AGENTS[agent].title} is wired by an administrator.`)),
+  ];
+  const warnings = whyNoSkill.map(
+    (why) => `warning: ${why} That agent lacks the skill, which guarding does not need.`,
+  );
+  return { lines: [...all.map(({ line }) => line), ...warnings], isOff: all.some(({ isOff }) => isOff) };
 }
 
 function summaryOf({ file, after }: SettingsChange): string[] {

@@ -29,11 +29,11 @@ export function runHook(args: string[], folder: string): boolean {
   return wiring.moment === "before-tool" && !answer.stop && !answer.context;
 }
 
-function parseWiring([first, second, level]: string[]): Wiring {
+function parseWiring([first, second, level, ...owners]: string[]): Wiring {
   const agent = AGENT_NAMES.find((name) => name === first);
   const moment = MOMENTS.find((name) => name === second);
-  if (!agent || !moment) throw new Error("Usage: thymus-hook AGENT MOMENT [project]");
-  return { agent, moment, level: level === "project" ? level : "user" };
+  if (!agent || !moment) throw new Error("Usage: thymus-hook AGENT MOMENT [project | managed [OWNER...]]");
+  return { agent, moment, level: level === "project" || level === "managed" ? level : "user", owners };
 }
 
 function createHost(folder: string, payload: string): Host {
@@ -43,6 +43,11 @@ function createHost(folder: string, payload: string): Host {
     path.join(folder, "refresh.cjs"),
     ...[mode, state, root, gitDir],
   ];
+  const detach = (args: string[]): void =>
+    processes()
+      .spawn(process.execPath, args, { cwd: folder, detached: true, stdio: "ignore" })
+      .on("error", () => undefined)
+      .unref();
   return {
     // Where it is installed, and not what the agent's environment says.
     state: path.resolve(folder, "../.."),
@@ -54,16 +59,8 @@ function createHost(folder: string, payload: string): Host {
     now: Date.now(),
     probing: process.env[PROBE_VARIABLE] !== undefined,
     engines: ENGINES,
-    refreshInBackground(clone) {
-      processes()
-        .spawn(process.execPath, refresh("background", clone), {
-          cwd: folder,
-          detached: true,
-          stdio: "ignore",
-        })
-        .on("error", () => undefined)
-        .unref();
-    },
+    refreshInBackground: (clone) => detach(refresh("background", clone)),
+    enrolInBackground: (clone, owners) => detach([...refresh("enrol", clone), ...owners]),
     rebuild(clone) {
       const options = { cwd: folder, timeout: REBUILD_MS, encoding: "utf8" } as const;
       const { status, stderr } = processes().spawnSync(process.execPath, refresh("rebuild", clone), options);

@@ -35,6 +35,8 @@ export interface Enrolment extends Stored, Checkout {
   users: string[];
   /** Minutes between background fetches, if the person chose them. */
   fetchEvery?: number;
+  /** The trusted owner for whose sake it was enrolled, until a person runs `install` in it. */
+  byTrust?: string;
   /** Of the Git folder. Release 0.1 stored none, and gave the clone no id. */
   inode?: string;
 }

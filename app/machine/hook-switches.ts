@@ -3,11 +3,12 @@ import path from "node:path";
 import { parse as parseToml, TomlError } from "smol-toml";
 import type { Switch } from "../agents/agent.ts";
 import { AGENTS } from "../agents/agents.ts";
-import { LAUNCHER } from "../agents/hook-command.ts";
-import type { AgentName } from "../agents/hook-event.ts";
+import { LAUNCHER, ownersIn } from "../agents/hook-command.ts";
+import { AGENT_NAMES, type AgentName } from "../agents/hook-event.ts";
 import { guardPosition, parseSettings } from "../agents/settings.ts";
 import { ThymusError, unlessRefused } from "../core/base/errors.ts";
 import { asObject, type JsonObject, withoutMark } from "../core/base/json.ts";
+import { systemFile } from "./managed-settings.ts";
 import { listFolder, readText } from "./private-files.ts";
 import { loadProjectSettings, loadUserSettings } from "./settings-files.ts";
 import { homeOf } from "./state.ts";
@@ -25,9 +26,6 @@ function loadLayers(files: string[], managed: boolean): Layer[] {
     return text === undefined ? [] : [{ path: file, text, managed }];
   });
 }
-
-const systemFile = (name: string, env: NodeJS.ProcessEnv): string =>
-  path.join(env.THYMUS_SYSTEM_ROOT || "/", name);
 
 /** In a folder of drop-in files, the last by name is the strongest. */
 function loadManagedLayers(agent: AgentName, env: NodeJS.ProcessEnv): Layer[] {
@@ -57,6 +55,20 @@ export function findManagedWiring(agent: AgentName, env: NodeJS.ProcessEnv): str
   return loadManagedLayers(agent, env).find(wires)?.path;
 }
 
+/** Lists the owners that an administrator trusts, in the settings of any agent. */
+export function loadManagedOwners(env: NodeJS.ProcessEnv): string[] {
+  return AGENT_NAMES.flatMap((agent) => loadManagedLayers(agent, env)).flatMap(({ text }) => ownersIn(text));
+}
+
+/** Explains what keeps an agent from running thymus's hooks for every user, whatever their own settings say. */
+export function whyManagedIsOff(agent: AgentName, env: NodeJS.ProcessEnv): ThymusError | undefined {
+  const nowhere = "/dev/null";
+  return whySwitchedOff("hooks", agent, nowhere, {
+    HOME: nowhere,
+    THYMUS_SYSTEM_ROOT: env.THYMUS_SYSTEM_ROOT,
+  });
+}
+
 /** Explains what keeps an agent from running thymus's hooks, or loading its skills, in a checkout, if anything does. */
 export function whySwitchedOff(
   what: Switch["stops"],
@@ -79,7 +91,7 @@ export function whySwitchedOff(
       const layer = layerThatStops(each, layers);
       if (!layer || (isManaged && (each.managedOnly || (each.sparesManaged && !layer.managed)))) continue;
       const effect = what === "hooks" ? "turns hooks off" : `hides the delivered skills from ${title}`;
-      const remedy = what === "hooks" && each.managedOnly ? ", or to add thymus's hooks to that file" : "";
+      const remedy = what === "hooks" && each.managedOnly ? ', or to run "thymus install --managed"' : "";
       const hint = layer.managed
         ? `Ask its administrator to lift that setting${remedy}.`
         : "Remove that setting.";

@@ -58,7 +58,7 @@ export function applyUnwiring(state: string, loaded: SettingsFile): void {
 }
 
 /** A user's settings may come to hold keys, so a new file of them is private. */
-function changeSettings(file: SettingsFile, change: (now: SettingsFile) => string | undefined): void {
+export function changeSettings(file: SettingsFile, change: (now: SettingsFile) => string | undefined): void {
   const fromBytes = (bytes: Buffer | undefined): string | undefined => {
     if (!bytes || isUtf8(bytes)) return change({ ...file, text: bytes?.toString() });
     throw new ThymusError(

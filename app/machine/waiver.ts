@@ -40,7 +40,7 @@ export function openingOf(payload: string, session: string, cwd: string): string
 
 /** The first line is empty, since the launcher writes a newline over it to show that it has fired. */
 function render({ wiring: { agent, level }, opening, copy, mark }: Waiver): string {
-  return ["", `${agent} after-tool${level === "project" ? " project" : ""}`, opening, copy, mark, ""].join(
+  return ["", `${agent} after-tool${level === "user" ? "" : ` ${level}`}`, opening, copy, mark, ""].join(
     "\n",
   );
 }

@@ -4,6 +4,7 @@ import path from "node:path";
 import { parse } from "jsonc-parser";
 import type { AgentName } from "../../app/agents/hook-event.ts";
 import { AGENTS } from "../../app/agents/agents.ts";
+import { loadManagedSettings } from "../../app/machine/managed-settings.ts";
 import type { Ran, RunOptions, Sandbox } from "./sandbox.ts";
 
 export interface HookOptions extends RunOptions {
@@ -12,6 +13,8 @@ export interface HookOptions extends RunOptions {
   /** The event's name in those settings. Default: the payload's, else the agent's before-tool event. */
   event?: string;
   project?: boolean;
+  /** Take it from the settings that `install --managed` writes. */
+  managed?: boolean;
   session?: string;
 }
 
@@ -27,12 +30,13 @@ export interface HookRun extends Ran {
 
 export function installedCommand(
   sandbox: Sandbox,
-  { agent = "claude-code", event, project }: HookOptions = {},
+  { agent = "claude-code", event, project, managed }: HookOptions = {},
 ): string {
   const layout = AGENTS[agent];
-  const file = project
+  const own = project
     ? path.join(sandbox.repo, layout.projectFile)
     : path.join(layout.folder(sandbox.home, sandbox.env), layout.userFile);
+  const file = managed ? loadManagedSettings(agent, sandbox.env).path : own;
   const name = event ?? Object.keys(layout.events).find((each) => layout.events[each] === "before-tool")!;
   return parse(readFileSync(file, "utf8"))
     .hooks[name].flatMap((entry) => entry.hooks ?? [entry])

@@ -20,6 +20,10 @@ export const claudeCode: Agent = {
     `${folder}/managed-settings.d/`,
     `${folder}/managed-settings.json`,
   ]),
+  managedFile: {
+    linux: "/etc/claude-code/managed-settings.d/thymus.json",
+    macos: "/Library/Application Support/ClaudeCode/managed-settings.d/thymus.json",
+  },
   // SessionStart fires again after compaction.
   events: {
     SessionStart: "session-start",

@@ -1,6 +1,8 @@
 import { type Agent, blockingEntry } from "../agent.ts";
 import { codexTranscript } from "./transcript.ts";
 
+const MANAGED_HOOKS = "/etc/codex/hooks.json";
+
 const entryKeyOf = ({ path, position }: { path: string; position: number[] }): string =>
   `${path}:pre_tool_use:${position.join(":")}`;
 
@@ -15,7 +17,8 @@ export const codex: Agent = {
   userFile: "hooks.json",
   projectFile: ".codex/hooks.json",
   switchFiles: { project: [".codex/config.toml"], user: ["config.toml"] },
-  managedFiles: ["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
+  managedFiles: ["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml", MANAGED_HOOKS],
+  managedFile: { linux: MANAGED_HOOKS, macos: MANAGED_HOOKS },
   defaultsFiles: ["/etc/codex/config.toml"],
   // Codex ties trust to a hash of each entry. Any change to one makes every user approve the hooks again.
   events: {

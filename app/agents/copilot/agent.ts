@@ -3,6 +3,8 @@ import { asArray, asObject } from "../../core/base/json.ts";
 import { type Agent, TIMEOUT_SECONDS } from "../agent.ts";
 import { copilotTranscript } from "./transcript.ts";
 
+const POLICIES = "/etc/github-copilot/policy.d/";
+
 export const copilot: Agent = {
   title: "Copilot CLI",
   program: "copilot",
@@ -21,7 +23,8 @@ export const copilot: Agent = {
     project: [".github/copilot/settings.local.json", ".github/copilot/settings.json"],
     user: ["settings.json"],
   },
-  managedFiles: ["/etc/github-copilot/policy.d/"],
+  managedFiles: [POLICIES],
+  managedFile: { linux: `${POLICIES}thymus.json`, macos: `${POLICIES}thymus.json` },
   required: { version: 1 },
   events: {
     sessionStart: "session-start",

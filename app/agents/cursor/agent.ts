@@ -1,6 +1,8 @@
 import { type Agent, TIMEOUT_SECONDS } from "../agent.ts";
 import { cursorTranscript } from "./transcript.ts";
 
+const MANAGED = { linux: "/etc/cursor/hooks.json", macos: "/Library/Application Support/Cursor/hooks.json" };
+
 export const cursor: Agent = {
   title: "Cursor",
   program: "cursor-agent",
@@ -15,7 +17,8 @@ export const cursor: Agent = {
   folder: (home) => `${home}/.cursor`,
   userFile: "hooks.json",
   projectFile: ".cursor/hooks.json",
-  managedFiles: ["/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"],
+  managedFiles: Object.values(MANAGED),
+  managedFile: MANAGED,
   required: { version: 1 },
   events: {
     sessionStart: "session-start",

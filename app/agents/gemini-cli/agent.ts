@@ -3,6 +3,11 @@ import { asObject, parseJson } from "../../core/base/json.ts";
 import { type Agent, TIMEOUT_SECONDS } from "../agent.ts";
 import { geminiCliTranscript } from "./transcript.ts";
 
+const MANAGED = {
+  linux: "/etc/gemini-cli/settings.json",
+  macos: "/Library/Application Support/GeminiCli/settings.json",
+};
+
 export const geminiCli: Agent = {
   title: "Gemini CLI",
   program: "gemini",
@@ -13,7 +18,8 @@ export const geminiCli: Agent = {
   folder: (home, env) => `${env.GEMINI_CLI_HOME || home}/.gemini`,
   userFile: "settings.json",
   projectFile: ".gemini/settings.json",
-  managedFiles: ["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+  managedFiles: Object.values(MANAGED),
+  managedFile: MANAGED,
   defaultsFiles: ["/etc/gemini-cli", "/Library/Application Support/GeminiCli"].map(
     (folder) => `${folder}/system-defaults.json`,
   ),

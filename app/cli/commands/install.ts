@@ -1,30 +1,26 @@
+import { Option } from "commander";
 import { AGENT_NAMES } from "../../agents/hook-event.ts";
-import { AGENTS } from "../../agents/agents.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { applyChatSkills, applyInstall, planInstall } from "../../flows/enforcement/install.ts";
 import { withoutCredentials } from "../../git/run.ts";
-import { whySwitchedOff } from "../../machine/hook-switches.ts";
 import { LONGEST_PERIOD_MINUTES, SHORTEST_PERIOD_MINUTES } from "../../machine/freshness.ts";
-import type { SettingsChange } from "../../machine/settings-files.ts";
+import { SYSTEMS } from "../../machine/managed-settings.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { inForceJson, renderInForce } from "../../report/policy-in-force.ts";
 import { defineCommand, exitWhen } from "../command.ts";
-import { changesJson, confirmChanges, renderChanges } from "../settings-changes.ts";
+import { installOnMachine, type MachineOptions } from "../every-clone.ts";
+import {
+  changesJson,
+  confirmChanges,
+  describeChatSkills,
+  describeWirings,
+  renderChanges,
+} from "../settings-changes.ts";
 
-function describeWiring({ file, after }: SettingsChange, off: ThymusError | undefined): string {
-  const { title, trust } = AGENTS[file.agent];
-  if (off) return `${title} is NOT guarded: ${off.message} ${off.hint}`;
-  if (after === file.text) return `${title} was already wired.`;
-  const next = trust?.levels.includes(file.level) ? trust.how : "Restart any open session.";
-  return `Wired ${title}. ${next}`;
-}
-
-interface Options {
-  agent?: string[] | false;
+interface Options extends MachineOptions {
   project?: boolean;
   remote?: string;
   fetchEvery?: string;
-  dryRun?: boolean;
 }
 
 function minutesFrom(given: string | undefined): number | undefined {
@@ -37,6 +33,8 @@ function minutesFrom(given: string | undefined): number | undefined {
   );
 }
 
+const OF_ONE_CLONE = ["project", "remote", "fetchEvery"];
+
 export const command = defineCommand<Options>({
   configure: (command) =>
     command
@@ -48,13 +46,42 @@ export const command = defineCommand<Options>({
         "where policy comes from (default: the remote that the default branch tracks)",
       )
       .option("--fetch-every <minutes>", "how often policy is fetched in the background (default: 5)")
+      .addOption(
+        new Option(
+          "--trust <owners...>",
+          "enrol each governed clone of HOST/OWNER at its first session",
+        ).conflicts(OF_ONE_CLONE),
+      )
+      .addOption(
+        new Option(
+          "--managed",
+          "write the administrator's settings, for every user of this machine",
+        ).conflicts(OF_ONE_CLONE),
+      )
+      .addOption(
+        new Option(
+          "--print <system>",
+          "with --managed, print the files for a device-management tool",
+        ).choices(SYSTEMS),
+      )
+      .addOption(
+        new Option(
+          "--hook-only",
+          "install or upgrade your copy of the hook, as managed settings do",
+        ).conflicts([...OF_ONE_CLONE, "agent", "trust", "managed", "dryRun"]),
+      )
       .option("--dry-run", "show the changes to settings and make none"),
   examples: [
     "thymus install",
     "thymus install --agent claude-code codex",
     "thymus install --project --agent copilot",
+    "thymus install --trust github.com/example-org",
+    "thymus install --managed --trust github.com/example-org",
   ],
-  async run(context, { agent: agents = [], project = false, dryRun, ...chosen }) {
+  async run(context, options) {
+    const onMachine = installOnMachine(context, options);
+    if (onMachine) return onMachine;
+    const { agent: agents = [], project = false, dryRun, ...chosen } = options;
     const { cwd, env, now } = context;
     const choices = { remote: chosen.remote, fetchEvery: minutesFrom(chosen.fetchEvery) };
     const plan = await planInstall({
@@ -74,30 +101,26 @@ export const command = defineCommand<Options>({
       state: clone.state,
       agents: changesJson(changes),
     };
-    const skills = plan.chatSkills.map((file) =>
-      plainText(`+ ${file}: a skill that proposes a rule when you say "make sure that never happens again"`),
-    );
+    const skills = describeChatSkills(plan);
     if (dryRun) return { exit: 0, json, text: renderChanges(changes, skills) || "No settings would change." };
 
     const diff = await confirmChanges(context, changes, skills);
     context.progress(`Fetching ${pins.branch}…`);
     const refreshed = await applyInstall(plan, env, now);
-    const ungiven = applyChatSkills(plan);
-    const off = changes.map(({ file }) => whySwitchedOff("hooks", file.agent, clone.root, env));
+    const wirings = describeWirings(plan, applyChatSkills(plan), clone.root, env);
     const lines = [
       remote
         ? `Enrolled ${clone.root}. It follows ${pins.branch} of ${remote}.`
         : `Enrolled ${clone.root}. It has no remote, so "thymus sync" adopts the local ${pins.branch}.`,
       renderInForce(refreshed),
       ...(refreshed.error ? [`warning: ${refreshed.error.message} The last copy stays in force.`] : []),
-      ...changes.map((change, index) => describeWiring(change, off[index])),
-      ...ungiven.map((why) => `warning: ${why} That agent lacks the skill, which guarding does not need.`),
+      ...wirings.lines,
       ...(project
         ? ['Commit these settings, and run "thymus install --project" when a container is set up.']
         : []),
     ];
     const text = [diff, plainText(lines.join("\n"))].filter(Boolean).join("\n\n");
-    const exit = exitWhen({ unevaluated: refreshed.incomplete !== undefined, violated: off.some(Boolean) });
+    const exit = exitWhen({ unevaluated: refreshed.incomplete !== undefined, violated: wirings.isOff });
     return { exit, json: { ...json, ...inForceJson(refreshed) }, text };
   },
 });

@@ -5,12 +5,13 @@ import { AGENT_NAMES, type AgentName, type Wiring } from "../../agents/hook-even
 import { AGENTS } from "../../agents/agents.ts";
 import { guardPosition, planWiring, type SettingsFile } from "../../agents/settings.ts";
 import { renderDuration } from "../../core/base/duration.ts";
-import { ThymusError } from "../../core/base/errors.ts";
+import { ThymusError, unlessRefused } from "../../core/base/errors.ts";
 import { result, worstStatus, type Result } from "../../core/base/result.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { Clone } from "../../machine/clone.ts";
 import { findManagedWiring, whySwitchedOff } from "../../machine/hook-switches.ts";
 import type { LogLine } from "../../machine/log.ts";
+import { loadManagedSettings } from "../../machine/managed-settings.ts";
 import { readText } from "../../machine/private-files.ts";
 import { probeHook } from "../../machine/probe.ts";
 import { loadProjectSettings, loadUserSettings } from "../../machine/settings-files.ts";
@@ -51,9 +52,7 @@ function checkAgent(
   if (!own && managed === undefined) return undefined;
   const off = whySwitchedOff("hooks", agent, clone.root, env);
   const file = managed === undefined ? own : undefined;
-  let wiring = file
-    ? checkWiring(file, clone)
-    : result("wired", "pass", `By an administrator, in ${managed}.`);
+  let wiring = file ? checkWiring(file, clone) : checkManaged(agent, managed, clone, env);
   if (off) wiring = result("wired", "fail", off.message, { hint: off.hint });
   if (wiring.status === "fail") return result(agent, "fail", title, { children: [wiring] });
   const lines = log.filter((line) => "agent" in line && line.agent === agent);
@@ -61,7 +60,7 @@ function checkAgent(
   const checks = [
     wiring,
     ...(file ? [checkTrust(file, clone, env, lines)] : []),
-    checkProbe({ agent, level: file?.level ?? "project" }, clone, env),
+    checkProbe({ agent, level: file?.level ?? "managed" }, clone, env),
     fired === undefined
       ? result("fired", "skipped", "It has not fired in this clone yet.", {
           warning: true,
@@ -72,6 +71,19 @@ function checkAgent(
   return result(agent, worstStatus(checks), title, { children: checks });
 }
 
+/** Entries that an administrator wrote by hand are taken as they are. */
+function checkManaged(
+  agent: AgentName,
+  found: string | undefined,
+  clone: Clone,
+  env: NodeJS.ProcessEnv,
+): Result {
+  const file = unlessRefused(() => loadManagedSettings(agent, env));
+  const checked = file?.text?.includes(`${agent} before-tool managed`) && checkWiring(file, clone);
+  if (checked && checked.status === "fail") return checked;
+  return result("wired", "pass", `By an administrator, in ${found}.`);
+}
+
 function checkWiring(file: SettingsFile, { state }: Clone): Result {
   try {
     if (planWiring(file, state) === file.text) return result("wired", "pass", `In ${file.path}.`);
@@ -79,7 +91,8 @@ function checkWiring(file: SettingsFile, { state }: Clone): Result {
     if (!(thrown instanceof ThymusError)) throw thrown;
     return result("wired", "fail", thrown.message, { hint: thrown.hint });
   }
-  const hint = `Run "thymus install --agent ${file.agent}${file.level === "project" ? " --project" : ""}".`;
+  const install = `thymus install --agent ${file.agent}${file.level === "user" ? "" : ` --${file.level}`}`;
+  const hint = `${file.level === "managed" ? "Ask its administrator to run" : "Run"} "${install}".`;
   return result("wired", "fail", `The hooks in ${file.path} are incomplete or altered.`, { hint });
 }
 

@@ -11,12 +11,14 @@ import { wasEnrolled } from "../../machine/checkout.ts";
 import { findEnrolment, isEnrolled, type Clone, type Enrolment } from "../../machine/clone.ts";
 import { readLog, writeFault, type LogLine } from "../../machine/log.ts";
 import { withoutCredentials } from "../../git/run.ts";
+import { ownerOf } from "../../machine/owners.ts";
 import { findNewerRuntime, isRuntimeCurrent } from "../../machine/runtime.ts";
 import { findRemoteUrl } from "../enforcement/enrol.ts";
 import { checkAgents } from "./doctor-agents.ts";
 import { checkMergedPolicy } from "./doctor-policy.ts";
 import { checkSkills } from "./doctor-skills.ts";
 import { checkQueuedOverrides, checkSharing } from "./doctor-evidence.ts";
+import { checkTrusted } from "./doctor-trust.ts";
 
 const INSTALL = { hint: 'Run "thymus install".' };
 
@@ -28,7 +30,8 @@ function whyNoEnrolment(clone: Clone): string {
 
 export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: Instant): Promise<Result[]> {
   const enrolment = findEnrolment(clone);
-  if (!enrolment) return [result("enrolment", "fail", whyNoEnrolment(clone), INSTALL)];
+  if (!enrolment)
+    return [(await checkTrusted(clone, env)) ?? result("enrolment", "fail", whyNoEnrolment(clone), INSTALL)];
   const newer = findNewerRuntime(clone.state);
   if (newer) {
     const reason = `The installed hook is that of thymus ${newer}, which ${VERSION} cannot check.`;
@@ -63,11 +66,21 @@ function conclusionOf(status: Status, checks: Result[]): string {
   return `${steps.length === 1 ? "One step is" : `${steps.length} steps are`} left. ${steps.join(" ")}`;
 }
 
-async function checkEnrolment(clone: Clone, { url, branch }: Enrolment): Promise<Result> {
+async function checkEnrolment(clone: Clone, { url, branch, byTrust }: Enrolment): Promise<Result> {
   const reason = url
     ? `Pinned to ${branch} of ${withoutCredentials(url)}.`
     : `Pinned to the local branch ${branch}, which only "thymus sync" adopts.`;
-  if ((await findRemoteUrl(clone.root)) === url) return result("enrolment", "pass", reason);
+  const present = await findRemoteUrl(clone.root);
+  if (byTrust !== undefined && ownerOf(present ?? "", [byTrust])?.url === url) {
+    const hint = 'Run "thymus install" here to have its skills delivered.';
+    return result(
+      "enrolment",
+      "pass",
+      `${reason} It was enrolled by trust in ${byTrust}, and gets no skill.`,
+      { warning: true, hint },
+    );
+  }
+  if (present === url) return result("enrolment", "pass", reason);
   const hint = 'If you changed it yourself, run "thymus install" to pin the new one.';
   return result("enrolment", "pass", `${reason} The clone's remote has changed since.`, {
     warning: true,

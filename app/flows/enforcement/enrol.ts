@@ -88,10 +88,6 @@ export async function loadPins(clone: Clone, env: NodeJS.ProcessEnv, choices: Ch
   const branch =
     (url && (await askDefaultBranch(root, url))) ||
     (url && pinned?.url === url ? pinned.branch : await guessDefaultBranch(root, remote));
-  const names = await Promise.all(
-    ["user.email", "user.name", "github.user"].map((key) => tryGit(root, ["config", key])),
-  );
-  const users = unique([...names, env.USER ?? accountName()].filter((name): name is string => Boolean(name)));
   return {
     root,
     gitDir,
@@ -99,10 +95,22 @@ export async function loadPins(clone: Clone, env: NodeJS.ProcessEnv, choices: Ch
     branch,
     transport: await loadTransport(root),
     project: url && projectOf(url),
-    users,
+    users: await loadUsers(root, env),
     fetchEvery: choices.fetchEvery ?? pinned?.fetchEvery,
     remote: choices.remote,
   };
+}
+
+/** Lists the names that the person goes by, in the Git settings of a folder or of the `scope` given. */
+export async function loadUsers(
+  dir: string,
+  env: NodeJS.ProcessEnv,
+  scope: string[] = [],
+): Promise<string[]> {
+  const names = await Promise.all(
+    ["user.email", "user.name", "github.user"].map((key) => tryGit(dir, ["config", ...scope, key])),
+  );
+  return unique([...names, env.USER ?? accountName()].filter((name): name is string => Boolean(name)));
 }
 
 function accountName(): string | undefined {

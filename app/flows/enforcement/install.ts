@@ -10,6 +10,7 @@ import type { Instant } from "../../core/base/time.ts";
 import { series } from "../../core/base/words.ts";
 import { chatSkillFile, ensureChatSkill, lacksChatSkill, removeChatSkill } from "../../machine/chat-skill.ts";
 import { enrolledClones, isEnrolled, type Clone } from "../../machine/clone.ts";
+import { findManagedWiring } from "../../machine/hook-switches.ts";
 import { probeHook } from "../../machine/probe.ts";
 import { discardCodeCaches } from "../../machine/runtime.ts";
 import { sessionsFolder } from "../../machine/session.ts";
@@ -22,6 +23,7 @@ import {
   type SettingsChange,
 } from "../../machine/settings-files.ts";
 import { homeOf, stateFolder } from "../../machine/state.ts";
+import { attemptsFolder, loadOwners, recordLeaving, saveOwners } from "../../machine/trust.ts";
 import { keepAlteredSkills } from "./deliver-skills.ts";
 import { enrol, loadPins, locateClone, prepareClone, unenrol, type Choices, type Pins } from "./enrol.ts";
 import type { Refreshed } from "./refresh-policy.ts";
@@ -35,15 +37,20 @@ export interface WiringRequest {
   project: boolean;
 }
 
-export interface InstallPlan {
-  clone: Clone;
-  pins: Pins;
+export interface WiringPlan {
   changes: SettingsChange[];
   /** Where the skill that proposes rules from the chat is to be written. */
   chatSkills: string[];
+  /** The agents that an administrator has wired. A second entry would start the hook twice for each call. */
+  managed: AgentName[];
 }
 
-function namedAgents(words: string[]): AgentName[] {
+export interface InstallPlan extends WiringPlan {
+  clone: Clone;
+  pins: Pins;
+}
+
+export function namedAgents(words: string[]): AgentName[] {
   const names = words.flatMap((word) => word.split(","));
   const unknown = names.find((name) => !AGENT_NAMES.includes(name as AgentName));
   if (unknown === undefined) return AGENT_NAMES.filter((agent) => names.includes(agent));
@@ -60,9 +67,26 @@ export function presentAgents(env: NodeJS.ProcessEnv): AgentName[] {
   });
 }
 
-function defaultAgents({ env, project }: WiringRequest, root: string): AgentName[] {
+/** Plans to wire agents in the user's settings or, given its root, in a project's. */
+export function planWirings(
+  { env, agents, enrolOnly }: Pick<WiringRequest, "env" | "agents"> & { enrolOnly?: boolean },
+  root?: string,
+): WiringPlan {
+  const named = namedAgents(agents);
+  const chosen = named.length > 0 || enrolOnly ? named : defaultAgents(env, root);
+  const ofUser = root === undefined ? chosen : [];
+  const managed = ofUser.filter((agent) => findManagedWiring(agent, env) !== undefined);
+  const changes = chosen
+    .filter((agent) => !managed.includes(agent))
+    .map((agent) => (root === undefined ? loadUserSettings(agent, env) : loadProjectSettings(agent, root)))
+    .map((file) => ({ file, after: planWiring(file, stateFolder(env)) }));
+  const chatSkills = ofUser.map((agent) => chatSkillFile(agent, env)).filter(lacksChatSkill);
+  return { changes, chatSkills, managed };
+}
+
+function defaultAgents(env: NodeJS.ProcessEnv, root: string | undefined): AgentName[] {
   const committed = AGENT_NAMES.filter(
-    (agent) => project && loadProjectSettings(agent, root).text?.includes(LAUNCHER),
+    (agent) => root !== undefined && loadProjectSettings(agent, root).text?.includes(LAUNCHER),
   );
   const found = committed.length > 0 ? committed : presentAgents(env);
   return found.length > 0 ? found : ["claude-code"];
@@ -72,19 +96,13 @@ export async function planInstall(
   request: WiringRequest & { enrolOnly?: boolean; choices?: Choices },
 ): Promise<InstallPlan> {
   const { env, project } = request;
-  const named = namedAgents(request.agents);
   const clone = await locateClone(env, request.cwd);
-  const agents = named.length > 0 || request.enrolOnly ? named : defaultAgents(request, clone.root);
-  const changes = agents.map((agent) => {
-    const file = project ? loadProjectSettings(agent, clone.root) : loadUserSettings(agent, env);
-    return { file, after: planWiring(file, clone.state) };
-  });
-  const chatSkills = project ? [] : agents.map((agent) => chatSkillFile(agent, env)).filter(lacksChatSkill);
-  return { clone, pins: await loadPins(clone, env, request.choices), changes, chatSkills };
+  const wirings = planWirings(request, project ? clone.root : undefined);
+  return { ...wirings, clone, pins: await loadPins(clone, env, request.choices) };
 }
 
 /** Gives the agents the skill. They are guarded without it, so this returns why any did not get it. */
-export function applyChatSkills({ chatSkills }: InstallPlan): string[] {
+export function applyChatSkills({ chatSkills }: WiringPlan): string[] {
   return chatSkills.flatMap((file) => {
     try {
       ensureChatSkill(file);
@@ -121,7 +139,7 @@ function requireWorkingHook({ state, root }: Clone, env: NodeJS.ProcessEnv): voi
 }
 
 /** A file that cannot be changed keeps no other agent waiting. Returns the error to end with, if there was one. */
-function changeEach(
+export function changeEach(
   changes: SettingsChange[],
   done: string,
   change: (file: SettingsFile) => void,
@@ -154,6 +172,10 @@ export interface UninstallPlan {
   chatSkills: string[];
   /** The repository's settings that keep their hooks, since they are shared. */
   committed: string[];
+  /** The owners that the person still trusts, for whose sake the agents stay wired too. */
+  owners: string[];
+  /** The clone that the person takes out, which their trust must not enrol again. */
+  declined?: Clone;
   /** Nothing is left for the hook to do, so its files go too. */
   last: boolean;
 }
@@ -168,24 +190,54 @@ export async function planUninstall(request: WiringRequest & { all: boolean }): 
     return undefined;
   });
   const others = enrolledClones(state).filter(({ folder }) => folder !== here?.folder);
-  const staying = named.length > 0 || all ? [] : others;
-  const leaving =
-    named.length > 0 ? [] : [...(here ? [here] : []), ...others.filter((other) => !staying.includes(other))];
-  const last = named.length === 0 && staying.length === 0;
+  const owners = all && named.length === 0 ? [] : loadOwners(state);
+  const plan: UninstallPlan =
+    named.length > 0
+      ? { state, leaving: [], staying: [], changes: [], chatSkills: [], committed: [], owners, last: false }
+      : { ...planLeaving(env, [...(here ? [here] : []), ...(all ? others : [])], owners), declined: here };
   const agents = named.length > 0 ? named : AGENT_NAMES;
-  const ofUser = last || (named.length > 0 && !project) ? agents : [];
-  const files = [
-    ...(project && here ? agents.map((agent) => loadProjectSettings(agent, here.root)) : []),
-    ...ofUser.map((agent) => loadUserSettings(agent, env)),
-  ];
-  const changes = files
-    .filter((file) => file.text?.includes(LAUNCHER))
-    .map((file) => ({ file, after: withoutWiring(state, file) }));
-  const committed = (here && !project ? agents.map((agent) => loadProjectSettings(agent, here.root)) : [])
-    .filter((file) => file.text?.includes(LAUNCHER))
-    .map((file) => file.path);
-  const chatSkills = ofUser.map((agent) => chatSkillFile(agent, env));
-  return { state, leaving, staying, changes, chatSkills, committed, last };
+  const shared = here ? agents.map((agent) => loadProjectSettings(agent, here.root)) : [];
+  const own = planUserUnwiring(env, project ? [] : named);
+  const committed = project ? [] : shared.filter(isWired).map((file) => file.path);
+  return {
+    ...plan,
+    changes: [...planUnwirings(state, project ? shared : []), ...own.changes, ...plan.changes],
+    chatSkills: [...own.chatSkills, ...plan.chatSkills],
+    committed,
+  };
+}
+
+/** Plans for clones to be forgotten. If no other is left, and no trusted owner, the user's agents are unwired. */
+export function planLeaving(env: NodeJS.ProcessEnv, leaving: Clone[], owners: string[]): UninstallPlan {
+  const state = stateFolder(env);
+  const staying = enrolledClones(state).filter(({ folder }) =>
+    leaving.every((each) => each.folder !== folder),
+  );
+  const last = staying.length === 0 && owners.length === 0;
+  return {
+    ...planUserUnwiring(env, last ? AGENT_NAMES : []),
+    state,
+    leaving,
+    staying,
+    committed: [],
+    owners,
+    last,
+  };
+}
+
+function planUserUnwiring(
+  env: NodeJS.ProcessEnv,
+  agents: readonly AgentName[],
+): Pick<UninstallPlan, "changes" | "chatSkills"> {
+  const files = agents.map((agent) => loadUserSettings(agent, env));
+  const chatSkills = agents.map((agent) => chatSkillFile(agent, env));
+  return { changes: planUnwirings(stateFolder(env), files), chatSkills };
+}
+
+const isWired = ({ text }: SettingsFile): boolean => text?.includes(LAUNCHER) ?? false;
+
+function planUnwirings(state: string, files: SettingsFile[]): SettingsChange[] {
+  return files.filter(isWired).map((file) => ({ file, after: withoutWiring(state, file) }));
 }
 
 /** Carries out an uninstall. Returns the clones that had been enrolled, and the folders that keep changed skills. */
@@ -194,10 +246,14 @@ export async function applyUninstall({
   leaving,
   changes,
   chatSkills,
+  owners,
+  declined,
   last,
 }: UninstallPlan): Promise<{ enrolled: Clone[]; kept: string[] }> {
   const enrolled = leaving.filter(isEnrolled);
   const kept: string[] = [];
+  saveOwners(state, owners);
+  if (declined) recordLeaving(declined);
   for (const clone of leaving) {
     kept.push(...(await keepAlteredSkills(clone)));
     await unenrol(clone);
@@ -206,7 +262,11 @@ export async function applyUninstall({
   if (failure) throw failure;
   kept.push(...chatSkills.flatMap((file) => removeChatSkill(file) ?? []));
   if (last) {
-    for (const folder of [path.dirname(path.join(state, LAUNCHER)), sessionsFolder(state)]) {
+    for (const folder of [
+      path.dirname(path.join(state, LAUNCHER)),
+      sessionsFolder(state),
+      attemptsFolder(state),
+    ]) {
       rmSync(folder, { recursive: true, force: true });
     }
   }

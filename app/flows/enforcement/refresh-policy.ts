@@ -141,7 +141,9 @@ async function compile(
   now: Instant,
 ): Promise<Refreshed> {
   const known = loadLastGood(clone);
-  const recalled = merged && (await recallFromHistory(clone.root, merged, known));
+  // Reading a clone's history or index can run programs that its settings name, so that waits for a person's `install`.
+  const isVouchedFor = pins.byTrust === undefined;
+  const recalled = merged && isVouchedFor ? await recallFromHistory(clone.root, merged, known) : undefined;
   const own = mergedControls(merged?.files ?? new Map(), recalled?.lastGood ?? known);
   const central = loadCentral(clone, own.config, pins, now);
   const unread = whyUnread(central);
@@ -157,9 +159,10 @@ async function compile(
   const origin =
     config.extends === undefined ? undefined : { source: config.extends, commit: central?.commit };
   const all = [...(central ? policiesOf(central) : []), ...policies, ...tries.map(({ control }) => control)];
-  const { skills, notices: withheld } = tooNew
-    ? { skills: [], notices: [] }
-    : mergedSkills(snapshot, central ? skillsOf(central) : []);
+  const { skills, notices: withheld } =
+    tooNew || !isVouchedFor
+      ? { skills: [], notices: [] }
+      : mergedSkills(snapshot, central ? skillsOf(central) : []);
   notices.push(...withheld);
   const controls = [...all, ...skills].map(({ key, hash, record, inherited }) => ({
     key,
@@ -209,14 +212,15 @@ async function compile(
   };
   saveLastGood(clone, lastGood);
   saveCompiledCopy(clone, copy, controls, now);
-  const delivery = await deliverSkills(clone, skills, {
+  const recipient = {
     now,
     project: copy.project,
     users: copy.users,
     centralUsers: copy.centralUsers,
     vocabulary,
     centralVocabulary,
-  });
+  };
+  const delivery = isVouchedFor ? await deliverSkills(clone, skills, recipient) : undefined;
   const { gaps, ...inForce } = loadInForce(clone, { format: STATE_FORMAT, ...copy }, now);
   return {
     ...inForce,

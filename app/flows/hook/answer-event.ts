@@ -1,15 +1,9 @@
 /** From one of an agent's events to the hook's answer. */
-import {
-  NOT_SET_UP,
-  PROBE_REPLY,
-  type Answer,
-  type HookEvent,
-  type Wiring,
-} from "../../agents/hook-event.ts";
+import { PROBE_REPLY, type Answer, type HookEvent, type Wiring } from "../../agents/hook-event.ts";
 import { messageOf } from "../../core/base/errors.ts";
 import { excerpt } from "../../core/base/words.ts";
 import { redactText } from "../../core/redaction/secrets.ts";
-import { checkoutsAround, wasEnrolled } from "../../machine/checkout.ts";
+import { checkoutsAround } from "../../machine/checkout.ts";
 import { cloneAt, cloneOfSession, enrolledAround, type Clone } from "../../machine/clone.ts";
 import { isRefreshDue, markRefreshTried } from "../../machine/freshness.ts";
 import { appendLine } from "../../machine/log.ts";
@@ -18,6 +12,7 @@ import { lastWaived } from "../../machine/waiver.ts";
 import { beginTurn, mendSkills } from "./active-skills.ts";
 import { noteApproval } from "./asking.ts";
 import { brief, paragraphs, updateStanding } from "./brief-session.ts";
+import { enrolIfTrusted, whyUnguarded } from "./first-session.ts";
 import { followTurn } from "./guard-work.ts";
 import { clonesBelow, joinAnswers, touchedBy } from "./clones-below.ts";
 import { changeSession, openHookRun, saveHookRun, startOf, type Host, type HookRun } from "./hook-run.ts";
@@ -27,6 +22,8 @@ import { hearPrompt } from "./typed-allow.ts";
 import { settleWaiver } from "./waive-after-tool.ts";
 
 const MINUTE_MS = 60_000;
+/** The lowest answers. Sessions store these, so the numbers stay as they are. */
+const RANKS = { managed: -0.5, user: 0, project: 1 };
 
 /** Answers a hook event. Throws only when it cannot tell if the clone is enrolled; the hook's command then asks Git. */
 export function answerEvent(given: HookEvent, wiring: Wiring, host: Host): Answer {
@@ -38,6 +35,11 @@ export function answerEvent(given: HookEvent, wiring: Wiring, host: Host): Answe
 
   const began = startOf(event, host);
   const own = enrolledAround(host.state, began) ?? probedAround(began, host);
+  const news = !own && moment === "session-start" ? enrolIfTrusted(began, wiring, host) : undefined;
+  const enrolled = news && enrolledAround(host.state, began);
+  if (enrolled)
+    return joinAnswers([{ notice: news }, answerIn(enrolled, { key: sessionId }, event, wiring, host)]);
+
   const below = own ? [] : clonesBelow(host.state, began);
   const clone = own ?? (below.length === 0 ? enrolledElsewhere(event, host) : undefined);
   if (clone) return answerIn(clone, { key: sessionId }, event, wiring, host);
@@ -50,7 +52,7 @@ export function answerEvent(given: HookEvent, wiring: Wiring, host: Host): Answe
   });
   return joinAnswers([
     ...answers,
-    moment === "session-start" ? { notice: whyUnguarded(event.cwd ?? host.cwd, wiring) } : {},
+    moment === "session-start" ? { notice: news ?? whyUnguarded(event.cwd ?? host.cwd, wiring) } : {},
   ]);
 }
 
@@ -83,7 +85,7 @@ function answerIn(
   wiring: Wiring,
   host: Host,
 ): Answer {
-  const rank = (event.agent === wiring.agent ? 0 : 2) + (wiring.level === "user" ? 0 : 1);
+  const rank = (event.agent === wiring.agent ? 0 : 2) + RANKS[wiring.level];
   if (standsDown(stored, key, rank, event, host)) return {};
   refreshIfDue(clone, host);
   const attempt = (): Answer => answerVisit(openHookRun(event, host, clone, stored, key), wiring, rank);
@@ -98,13 +100,6 @@ function answerIn(
       return answerFault(event, host, clone, thrown);
     }
   }
-}
-
-/** Speaks up in a clone that is not enrolled only where someone meant it to be. */
-function whyUnguarded(cwd: string, { level }: Wiring): string | undefined {
-  const [checkout] = checkoutsAround(cwd);
-  if (!checkout || !wasEnrolled(checkout)) return level === "project" ? NOT_SET_UP : undefined;
-  return 'thymus: this clone is a copy, has been forgotten or was never fully enrolled, so no policy is enforced. Run "thymus install".';
 }
 
 /**

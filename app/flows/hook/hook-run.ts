@@ -33,6 +33,8 @@ export interface Host {
   probing: boolean;
   /** Starts a fetch that nobody waits for. */
   refreshInBackground(clone: Clone): void;
+  /** Starts to enrol a clone, if it is one of these owners'. */
+  enrolInBackground(clone: Clone, owners: string[]): void;
   /** Compiles the mirror again, without the network. */
   rebuild(clone: Clone): void;
 }
