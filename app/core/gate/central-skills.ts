@@ -39,7 +39,7 @@ export function approvedSkillFindings(proposal: Proposal): Result[] {
 }
 
 function unchecked({ id }: SkillApproval, central: Central | undefined, place: Place): Result {
-  const problem = { ...place, code: "central-skill-unread" };
+  const problem = { ...place, code: "central-skill-unread" } as const;
   if (!central) {
     return refused({
       ...problem,

@@ -27,7 +27,7 @@ export function centralFindings(proposal: Proposal): Result[] {
       at,
       reason: notices.join(" "),
       hint: `Give the gate read access to ${source} (in a clone, run "thymus sync"), and run it again. A change that only corrects "extends" does not wait for this.`,
-    };
+    } as const;
     return [central.foreign || !dependsOnCentral(proposal) ? noted(problem) : unproven(problem)];
   }
   return [

@@ -3,11 +3,12 @@ import { error, warning, type Location } from "../base/diagnostics.ts";
 import { blocks, result, worstStatus, type Result } from "../base/result.ts";
 import { count } from "../base/words.ts";
 import { redactText } from "../redaction/secrets.ts";
+import type { GateCode } from "./codes.ts";
 import type { CheckId } from "./gate-result.ts";
 
 export interface Problem {
   /** Stable and kebab-case. It is the finding's id and its annotation's code. */
-  code: string;
+  code: GateCode;
   at: Location;
   reason: string;
   hint: string;

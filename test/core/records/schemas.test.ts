@@ -13,7 +13,7 @@ import { EXAMPLES } from "./examples.ts";
 const folder = new URL("../../../schemas/", import.meta.url);
 const published = (name: string) => readFileSync(new URL(name, folder), "utf8");
 
-it("publishes exactly what zod generates (else run `npm run schemas`)", () => {
+it("publishes exactly what zod generates (else run `npm run generate`)", () => {
   const onDisk = new Map(readdirSync(folder).map((name) => [name, published(name)]));
   expect(onDisk).toEqual(new Map([...renderJsonSchemas(), ...renderTrialSchemas()]));
 });

@@ -67,7 +67,7 @@ function judgeRules({ policy, previous }: PolicyRevision, { base, head }: Propos
       at: policy.locate("rules", policy.record.rules.indexOf(rule)),
       reason: `No test of ${policy.key} needs rule "${rule.id}".`,
       hint: `Under "tests.${rule.decision === "warn" ? "warn" : "stop"}", add a call that only this rule catches. Or remove the rule.`,
-    };
+    } as const;
     return known.some((each) => sameJson(each, rule)) ? preexisting(problem) : refused(problem);
   });
 }

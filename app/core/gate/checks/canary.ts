@@ -21,6 +21,7 @@ import type { Control } from "../../records/snapshot.ts";
 import { policySetFor } from "../../replay/in-force.ts";
 import { judgeTest } from "../../replay/tests.ts";
 import { freshCanary, REVIEWS_SINCE } from "../../rollout/fresh-canary.ts";
+import type { GateCode } from "../codes.ts";
 import { check, held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { asPolicy, isRepaired } from "../proof/revisions.ts";
@@ -64,7 +65,7 @@ function judgeStage(change: ControlChange, control: Control, proposal: Proposal)
   const { before, after } = change;
   const { key, record } = control;
   const enforced = record.rollout.stage === "enforced";
-  const refuse = (code: string, reason: string, hint: string): Result =>
+  const refuse = (code: GateCode, reason: string, hint: string): Result =>
     refused({ code, at: control.locate("rollout", "stage"), reason, hint });
   const tried = versionsOf(before).find(({ hash }) => hash === control.hash);
   const replacesLive = !control.next && before.live !== undefined && before.live.hash !== control.hash;
@@ -205,7 +206,7 @@ function judgePromotion(control: Control, { base, evidence = NO_EVIDENCE }: Prop
     code: "promotion",
     at: control.locate("rollout", "stage"),
     hint: `${REFUSALS[verdict]} ${waiverHint(control)}`,
-  };
+  } as const;
   if (calls === 0) {
     const { min_sessions: sessions, min_days: days } = base.config.canary;
     return unproven({

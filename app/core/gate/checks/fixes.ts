@@ -49,7 +49,7 @@ function judgeClaim({ head, base, incident, policy, age }: Claim): Result[] {
       at: incident.locate("evidence"),
       reason,
       hint: 'Give its calls, as in "evidence: { calls: [git push -f] }", or record them with "thymus capture".',
-    };
+    } as const;
     return age === "new" ? [unproven(problem)] : [];
   }
   const isViolation = head.expected === "stop";
@@ -68,7 +68,7 @@ function judgeClaim({ head, base, incident, policy, age }: Claim): Result[] {
       : `${policy.key} does not stop the call in ${id}: it ${OUTCOMES[outcomeOf(head.verdict)]}.`,
     quote: head.quote,
     hint: `Run "thymus explain" on the call to see its effects, and ${isViolation ? "match one with a deny or ask rule" : 'excuse it with "except"'}.`,
-  };
+  } as const;
   return [age === "standing" ? preexisting(problem) : refused(problem)];
 }
 
@@ -134,7 +134,7 @@ function describeFailures(
       reason: `A ${outcome.expected} test of ${policy.key} ${OUTCOMES[outcomeOf(outcome.verdict)]}${rule ? ` (rule "${rule}")` : " unhindered"}.`,
       quote: outcome.quote,
       hint: 'Correct the rule or the test. "thymus explain" shows what the call does.',
-    };
+    } as const;
     return known.includes(keyOf(outcome)) ? preexisting(problem) : refused(problem);
   });
 }

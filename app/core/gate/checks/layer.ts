@@ -78,7 +78,7 @@ function judge(incident: Filed<Incident>, base: Snapshot, head: Snapshot): Resul
       at: incident.locate("diagnosis"),
       reason: `${id} has no root cause, so nothing shows that a ${first.type} is the right layer.`,
       hint: 'Add "diagnosis" with "root_cause", "by: human" and "basis".',
-    };
+    } as const;
     // Replay proves a rule whatever the cause was. For words, the diagnosis is the only argument.
     return [hasCode ? noted(problem) : unproven(problem)];
   }

@@ -79,7 +79,7 @@ function judgeUngoverned({ base, head, changes }: Proposal): Result[] {
         code: "ungoverned",
         at: startOf(file),
         hint: `To govern it, run "thymus skill import ${shellQuote(unit)}".`,
-      };
+      } as const;
       return base.config.skills.ungoverned === "refuse"
         ? refused({ ...problem, reason: `${unit} is outside .thymus/skills, which config refuses.` })
         : passedWithNote({

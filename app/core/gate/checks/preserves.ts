@@ -76,7 +76,7 @@ function judgeIncidents({ base, head, proof, now }: Proposal): Tally {
         : `The call in ${id} would no longer be stopped.`,
       quote: outcome.quote,
       hint: `Keep that verdict. If the loss is meant, dismiss${isReopened ? "" : " or reopen"} the incident in this change.`,
-    };
+    } as const;
     // A violation that is reopened already claims no fix, so its policy may go.
     const wasFixed = !!stop || claimsFix(record) || (!isReopened && hasFix(base, record));
     const hadLapsed = holders.length > 0 && holders.every((each) => hasLapsed(each.record.expires_at, now));

@@ -97,7 +97,7 @@ function invalidRecords(proposal: Proposal): Result[] {
   const keyOf = ({ file, code, message }: Diagnostic): string => JSON.stringify([file, code, message]);
   const known = validateSnapshot(base).map(keyOf);
   return found.map((diagnostic) => {
-    const problem = { ...diagnostic, at: diagnostic, reason: diagnostic.message };
+    const problem = problemOf(diagnostic);
     if (diagnostic.severity === "warning") return noted(problem);
     const index = known.indexOf(keyOf(diagnostic));
     if (index < 0) return refused(problem);
@@ -106,14 +106,18 @@ function invalidRecords(proposal: Proposal): Result[] {
   });
 }
 
+/** A problem in a record keeps the code that `thymus validate` gives it. */
+function problemOf(diagnostic: Diagnostic): Problem {
+  const { code, message: reason, hint } = diagnostic;
+  return { code: code as Problem["code"], at: diagnostic, reason, hint };
+}
+
 /** Governed skills have this checked as records. */
 function invisibleText({ changes, head }: Proposal): Result[] {
   return changes.files.flatMap(({ path, kind }) => {
     const file = head.files.get(path);
     const text = kind.startsWith("agent-") && isRegular(file) ? readableText(path, file) : undefined;
-    return [...invisibleIn(path, text ?? "")].map((each) =>
-      refused({ ...each, at: each, reason: each.message }),
-    );
+    return [...invisibleIn(path, text ?? "")].map((each) => refused(problemOf(each)));
   });
 }
 

@@ -68,7 +68,7 @@ function judgeHeldOut(
     at: policy.locate("rules"),
     reason,
     hint: "Cover the constraint as it is stated, not only the examples.",
-  };
+  } as const;
   const regresses = heldOut.some((each) => isRight(proof().before, each) && !isRight(proof().after, each));
   return [regresses || !previous || claims.length > 0 ? refused(problem) : noted(problem)];
 }

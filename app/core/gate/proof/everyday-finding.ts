@@ -21,7 +21,7 @@ export function judgeEverydayCalls({ base, head, affected, corpusImpact }: Propo
     at: head.controls.get(first.key)?.locate("rules") ?? startOf(CONFIG_PATH),
     reason: `${reason} Rule "${first.rule}" of ${first.key} stops ordinary work.`,
     quote: first.quote,
-  };
+  } as const;
   // A corpus has the last word only where it shows these stops, and their author has answered for each.
   const past = corpusImpact().stopped;
   const isMeant = past.some(({ key }) => key === first.key) && past.every(({ labelled }) => labelled);

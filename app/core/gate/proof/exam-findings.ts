@@ -105,7 +105,7 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
     ...(lacking ? [`It has no call that must ${lacking}.`] : []),
   ].join(" ");
   if (right === answers.length) return { ...held(EXAM, reason), children };
-  const problem = { code: EXAM, at: (revisions[0]?.policy ?? first).locate("rules"), reason };
+  const problem = { code: EXAM, at: (revisions[0]?.policy ?? first).locate("rules"), reason } as const;
   const finding = refuses.some(Boolean)
     ? refused({ ...problem, hint: `Mend the rule. If a case is wrong, take it out of ${exam.path}.` })
     : noted({ ...problem, hint: "The base's rules have this gap too. Mend them next." });
