@@ -156,3 +156,16 @@ test("a central check reads each listed project's own config", async () => {
   expect(summary).toContain("Not following this repository: example-org/web.");
   expect(summary).toContain("Not read, and taken to follow: example-org/gone.");
 });
+
+test("the monitor leaves a skill's pull request open while it cannot read the centre", async () => {
+  const { repo, central, app } = await useOfferedSkill();
+  await app.sweep("monitor");
+  Object.assign(central, { defaultBranch: "missing" });
+  await app.sweep("monitor");
+  expect(repo.pulls).toMatchObject([{ state: "open" }]);
+
+  Object.assign(central, { defaultBranch: "main" });
+  central.push("main", textsOf(aSkill({ ...SKILL, rollout: { stage: "disabled" } })));
+  await app.sweep("monitor");
+  expect(repo.pulls).toMatchObject([{ state: "closed" }]);
+});
