@@ -55,6 +55,7 @@ function faultsOf(text: string, beside: string[] = []): string[] {
   if (value.jobs) return Object.keys(value.jobs).flatMap((job) => stepFaults(value.jobs[job].steps));
   // Tests that are shown without their rules can only be checked for form.
   if (value.tests) return errorsIn(snapshotOf({ [POLICY]: aPolicy(value) }).diagnostics);
+  if (value.rollout) return recordFaults({ [POLICY]: aPolicy(value) });
   if (value.fixes) return recordFaults({ ".thymus/incidents/inc-1.yaml": anIncident(value) });
   if (value.constraint_id) return errorsIn(parseCases(filesOf({ "cases.yaml": text })).diagnostics);
   if (value.should_select) return against(skillTestSchema, text);
