@@ -105,10 +105,16 @@ function concernsOf(
 
 function counts({ effect, decision, unresolved }: Match, kind: ShellText["kind"]): boolean {
   // An agent may not run thymus's hook, but its client must.
-  if (kind === "hook") return effect?.kind !== "run" || effect.program !== "thymus-hook";
+  if (kind === "hook") return !startsOwnHook(effect);
   // A mention may be a sentence, or run in a container, so a mere question about where it writes is no finding.
   const isAboutPlace = decision === "ask" && (effect?.kind === "write" || effect?.kind === "delete");
   return kind !== "mention" || !(isAboutPlace || unresolved);
+}
+
+function startsOwnHook(effect: Effect | undefined): boolean {
+  if (effect?.kind !== "run" || effect.codeFrom) return false;
+  const started = effect.program === "source" ? effect.operands[0] : effect.program;
+  return started?.split("/").at(-1) === "thymus-hook";
 }
 
 /** Tells whether a host is another machine. */
