@@ -10,6 +10,9 @@ const FENCE = /^( *)```(\w*)\n([^]*?)^\1```$/gm;
 
 export const PAGES = [
   "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  "SECURITY.md",
   "examples/policies/README.md",
   ...readdirSync(path.join(CHECKOUT, "docs"))
     .filter((name) => name.endsWith(".md"))
