@@ -1,5 +1,5 @@
 import type { Files } from "../core/records/files.ts";
-import { CENTRAL_PATHS } from "../core/records/layout.ts";
+import { ENFORCED_PATHS } from "../core/records/layout.ts";
 import { type ApiRepository, loadAbout, loadBranchTip, openApiRepository } from "./api-repository.ts";
 import type { Api } from "./client.ts";
 import { unless } from "./errors.ts";
@@ -30,7 +30,7 @@ export async function loadCentralFiles(own: Api, cache: ObjectCache, source: str
   const api = { ...own, name };
   const tip = await findTip(api);
   if (!tip) return "hidden";
-  return { ...tip, files: await openApiRepository(api, cache).readFiles(tip.commit, CENTRAL_PATHS) };
+  return { ...tip, files: await openApiRepository(api, cache).readFiles(tip.commit, ENFORCED_PATHS) };
 }
 
 async function findTip(api: Api): Promise<{ commit: string; isPrivate: boolean } | undefined> {

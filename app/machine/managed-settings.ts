@@ -10,7 +10,7 @@ import { readText } from "./private-files.ts";
 export const SYSTEMS = ["linux", "macos"] as const;
 export type System = (typeof SYSTEMS)[number];
 
-export const THIS_SYSTEM: System = process.platform === "darwin" ? "macos" : "linux";
+const THIS_SYSTEM: System = process.platform === "darwin" ? "macos" : "linux";
 
 export const systemFile = (name: string, env: NodeJS.ProcessEnv): string =>
   path.resolve(path.join(env.THYMUS_SYSTEM_ROOT || "/", name));

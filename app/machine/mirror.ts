@@ -7,7 +7,7 @@ import path from "node:path";
 import { unique } from "../core/base/collections.ts";
 import { ThymusError, unlessMissing } from "../core/base/errors.ts";
 import { type Files, fileOf } from "../core/records/files.ts";
-import { CENTRAL_PATHS, ENFORCED_PATHS } from "../core/records/layout.ts";
+import { ENFORCED_PATHS } from "../core/records/layout.ts";
 import { openRepository } from "../git/local-repository.ts";
 import { NO_DIALOGS, UNATTENDED } from "../git/remote.ts";
 import { causeOf, git, type GitOptions, runGit, tryGit, withoutCredentials } from "../git/run.ts";
@@ -166,13 +166,13 @@ async function fetchInto(gitDir: string, clone: Clone, source: MirrorSource, who
   if (missing.length > 0)
     await fetch(["--stdin", "thymus"], [["fetch.negotiationAlgorithm", "noop"]], `${missing.join("\n")}\n`);
   // A mirror that cannot be read must fail here, in Git's own words, and leave the last good commit in force.
-  await readAt(gitDir, INCOMING_REF, CENTRAL_PATHS);
+  await readAt(gitDir, INCOMING_REF, ENFORCED_PATHS);
   await git({ gitDir }, ["update-ref", MERGED_REF, INCOMING_REF]);
 }
 
 /** Lists the ids of the files that enforcement reads, in a project or a central repository, and the mirror lacks. */
 async function missingRecords(gitDir: string): Promise<string[]> {
-  const listed = await git({ gitDir }, ["ls-tree", "-r", INCOMING_REF, "--", ...CENTRAL_PATHS]);
+  const listed = await git({ gitDir }, ["ls-tree", "-r", INCOMING_REF, "--", ...ENFORCED_PATHS]);
   const ids = unique(Array.from(listed.matchAll(/^\d+ blob (\w+)/gm), ([, id]) => `${id}\n`));
   const checked = await git({ gitDir }, ["cat-file", "--batch-check", "--buffer"], { input: ids.join("") });
   return checked.match(/^\w+(?= missing$)/gm) ?? [];

@@ -10,7 +10,7 @@ import { useSandbox } from "../support/use-sandbox.ts";
 
 export const CENTRAL = "example-org/policies";
 export const ON_CALL = "responder";
-export const PROJECTS = ["api", "web", "data"];
+const PROJECTS = ["api", "web", "data"];
 
 /** Its rule `upstream` misfires: it stops the first push of every branch. */
 const MISFIRING = aPolicy({

@@ -7,7 +7,7 @@
 export type SqlDialect = "standard" | "mysql";
 
 /** Every string is this token. */
-export const STRING = "'";
+const STRING = "'";
 
 const TOKEN =
   /\s+|--|\/\*(?:!\d*)?|\*\/|\$(?:[A-Za-z_]\w{0,62})?\$|[Ee]'|#{0,2}[\p{L}\p{N}_…@][\p{L}\p{N}_…$]*|[^]/uy;

@@ -16,4 +16,3 @@ export const examSchema = z
   .describe("Cases that any policy for a constraint must judge rightly, written without seeing its rules.");
 
 export type Exam = z.output<typeof examSchema>;
-export type ExamInput = z.input<typeof examSchema>;

@@ -27,11 +27,8 @@ export const RULESET_PATH = ".github/thymus-ruleset.json";
 /** What to read from a tree in order to have every governed file but the agents' own. `isGoverned` then narrows it. */
 export const GOVERNED_PATHS = [ROOT, ...CODEOWNERS_PATHS, ACTIONS_FOLDER, RULESET_PATH, ".github/workflows"];
 
-/** What a machine reads of a default branch. Incidents, traces and the corpus play no part in enforcement. */
+/** What a machine reads of a default branch, a central one too. Incidents, traces and the corpus play no part in enforcement. */
 export const ENFORCED_PATHS = [...CONFIG_PATHS, ...["policies", "skills", "exceptions"].map(fromRoot)];
-
-/** What a project reads of its central repository. */
-export const CENTRAL_PATHS = ENFORCED_PATHS;
 
 export type PathKind =
   | { kind: "config" | "trace" | "corpus" | "codeowners" | "automation" }

@@ -21,7 +21,7 @@ export interface Want {
   quote: string;
 }
 
-export const NETWORK = "the network";
+const NETWORK = "the network";
 
 /** Hardly a skill works without looking at the project. */
 const LOOKING = ["read_file", "search", "list_files"];

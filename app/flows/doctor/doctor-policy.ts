@@ -7,7 +7,7 @@ import { result, type Result, worstStatus } from "../../core/base/result.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import { count } from "../../core/base/words.ts";
 import { changedPaths } from "../../core/records/files.ts";
-import { CENTRAL_PATHS, ENFORCED_PATHS } from "../../core/records/layout.ts";
+import { ENFORCED_PATHS } from "../../core/records/layout.ts";
 import { centralSideOf } from "../../machine/central-copy.ts";
 import type { Clone, Enrolment } from "../../machine/clone.ts";
 import { type CompiledCopy, loadCompiledCopy } from "../../machine/compiled-copy.ts";
@@ -92,7 +92,7 @@ async function checkCentral(
     return result("central", "fail", [reason, error ?? []].flat().join(" "), { hint });
   }
   const source = locateSource(central.source, enrolment);
-  const { differences: children } = await compare(side, source, central.commit, CENTRAL_PATHS);
+  const { differences: children } = await compare(side, source, central.commit, ENFORCED_PATHS);
   return result("central", worstStatus([...children, { status: "pass" }]), reason, { children });
 }
 

@@ -5,7 +5,7 @@ import { eventsOf } from "../../core/changes/story.ts";
 import type { Evidence } from "../../core/evidence/evidence.ts";
 import { evaluateTrial, readTrials, TRIALS_FOLDER } from "../../core/evidence/trial.ts";
 import { changedPaths, type Files } from "../../core/records/files.ts";
-import { CENTRAL_PATHS } from "../../core/records/layout.ts";
+import { ENFORCED_PATHS } from "../../core/records/layout.ts";
 import type { StatusInput } from "../../core/status/controls.ts";
 import { evaluateOverview } from "../../core/status/evaluate.ts";
 import type { MachineStatus, Overview } from "../../core/status/overview.ts";
@@ -128,7 +128,7 @@ async function loadMachine(
   const failure = gaps.some(({ kind }) => kind === "stale") ? undefined : error;
   // A newer commit matters only if it changed the config or a control.
   const held = copy?.commit && (await repository.resolve(copy.commit));
-  const enforcedAt = (at: string): Promise<Files> => repository.readFiles(at, CENTRAL_PATHS);
+  const enforcedAt = (at: string): Promise<Files> => repository.readFiles(at, ENFORCED_PATHS);
   return {
     commit: copy?.commit ?? null,
     current: held ? changedPaths(await enforcedAt(held), await enforcedAt(commit)).length === 0 : false,

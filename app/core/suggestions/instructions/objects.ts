@@ -37,7 +37,7 @@ export const isPath = (text: string): boolean =>
   !text.includes("..") &&
   (/\/|^[.*]/.test(text) || isFile(text) || USUAL_FOLDER.test(text));
 
-export const isFile = (path: string): boolean => FILE.test(path);
+const isFile = (path: string): boolean => FILE.test(path);
 
 /** Tells whether a word is a program wherever it stands, and not also English or a keyword. */
 export const isPlainlyProgram = (word: string): boolean => isProgram(word) && !ALSO_ENGLISH.has(word);
