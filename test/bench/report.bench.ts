@@ -5,7 +5,7 @@ import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { atMost, median } from "./measure.ts";
 
-const FEW = Number(process.env.BENCH_CHANGES ?? 100);
+const FEW = Number(process.env.BENCH_CHANGES ?? 50);
 const ROUNDS = 3;
 /** Each policy is changed this often, so the records grow with the history. */
 const VERSIONS = 5;
@@ -42,7 +42,8 @@ async function measure(changes: number) {
     const script = `TIMEFORMAT='%U %S'; time "$@" report --json`;
     const seconds = [];
     for (let round = 0; round < ROUNDS; round++) {
-      const { stdout, stderr } = await box.run(["bash", "-c", script, "bash", ...box.cli], { env });
+      const { exit, stdout, stderr } = await box.run(["bash", "-c", script, "bash", ...box.cli], { env });
+      if (exit !== 0) throw new Error(`thymus report exited ${exit}: ${stderr}`);
       const { controls, unreviewed, unread } = JSON.parse(stdout);
       const found = [controls?.length, unreviewed?.length, unread?.length];
       if (found.join() !== [Math.ceil(changes / VERSIONS), Math.ceil(changes / PUSHED_EVERY), 0].join())

@@ -60,6 +60,8 @@ export class Repo {
   readonly activity: { ref: string; before: string; after: string; forced: boolean; by: User; at: string }[] =
     [];
   #cloneUrl: string | undefined;
+  /** The commits of each merged pull request, which are slow to work out and never change. */
+  readonly #brought = new Map<Pull, Set<string>>();
 
   constructor(github: GitHub, owner: User, name: string, defaultBranch: string, parent?: Repo) {
     this.github = github;
@@ -106,11 +108,14 @@ export class Repo {
 
   /** The open and merged pull requests that hold a commit, or brought it to their base. */
   pullsWith(sha: string) {
-    const commitsOf = ({ merged, commits }: Pull) =>
-      merged ? [...commitsBetween(this.objects, merged.onto, merged.sha), ...commits] : commits;
-    return this.pulls.filter(
-      (pull) => (pull.state === "open" || pull.merged) && commitsOf(pull).some((each) => each.sha === sha),
-    );
+    return this.pulls.filter((pull) => {
+      if (!pull.merged) return pull.state === "open" && pull.commits.some((each) => each.sha === sha);
+      if (!this.#brought.has(pull)) {
+        const commits = [...commitsBetween(this.objects, pull.merged.onto, pull.merged.sha), ...pull.commits];
+        this.#brought.set(pull, new Set(commits.map((each) => each.sha)));
+      }
+      return this.#brought.get(pull)!.has(sha);
+    });
   }
 
   get objects() {
