@@ -93,6 +93,20 @@ test("offline, an override holds and its record waits for the next sync", async 
   expect(published(box)).toMatchObject([{ reason: "On a train" }]);
 });
 
+test.each([true, false])(
+  "uninstall pushes a record that waits, or says that it is lost (online: %s)",
+  async (online) => {
+    const box = await useMachine({ [POLICY]: aPolicy(), [CONFIG]: NAMING });
+    const { event } = await askHook(box, FORCE);
+    renameSync(box.remote, `${box.remote}.away`);
+    await box.inTerminal("override", event!, "--yes", "--reason", "On a train");
+    if (online) renameSync(`${box.remote}.away`, box.remote);
+    const { exit, stderr } = await box.thymus(["uninstall", "--yes"]);
+    expect([exit, stderr.includes("1 named override never recorded")]).toEqual([0, !online]);
+    if (online) expect(published(box)).toHaveLength(1);
+  },
+);
+
 test("thymus allow counts only for a question that came with the notice", async () => {
   const box = await useMachine(ASKS);
   expect((await askHook(box, "npm publish")).reason).not.toContain("your name");
