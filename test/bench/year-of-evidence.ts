@@ -1,14 +1,14 @@
 import { addDays } from "../../app/core/base/time.ts";
 import { aRow, evidenceFiles } from "../support/evidence.ts";
-import { CANARY } from "../support/gate.ts";
 import { aPolicy, snapshotOf } from "../support/records.ts";
 
 /** Policies, and the evidence branch's tip after some developers have worked under them for a year. */
 export function yearOfEvidence(firstDay: string, { policies: count = 20, people = 100, canaries = 0 } = {}) {
+  const rollout = { stage: "canary", review_by: addDays(firstDay, 365), scope: { percent: 20 } };
   const policies = Object.fromEntries(
     Array.from({ length: count }, (_, n) => [
       `.thymus/policies/policy-${n}.yaml`,
-      aPolicy({ policy_id: `policy-${n}`, context: `Rule ${n}.`, ...(n < canaries && { rollout: CANARY }) }),
+      aPolicy({ policy_id: `policy-${n}`, context: `Rule ${n}.`, ...(n < canaries && { rollout }) }),
     ]),
   );
   const all = [...snapshotOf(policies).controls.values()];

@@ -131,12 +131,13 @@ function sessionsOf(control: Control, rows: readonly Row[]): { count: number; wh
 /** A skill is used for one kind of task, so its other versions are a fairer match than all other work. */
 function outcomesWithout({ ref, hash }: Control, rows: readonly Row[]): SkillOutcome[] {
   const otherVersions = rows
+    .filter((row) => row.skills.length > 0)
     .flatMap((row) => row.skills)
     .filter((skill) => skill.ref === ref && skill.hash !== hash)
     .flatMap((skill) => skill.outcomes);
   if (otherVersions.length > 0) return otherVersions;
   const isFelt = feltBy({ hash });
-  return rows.filter((row) => !isFelt(row)).flatMap((row) => row.outcomes);
+  return rows.filter((row) => row.outcomes.length > 0 && !isFelt(row)).flatMap((row) => row.outcomes);
 }
 
 /** Judges the rate of false blocks alone, which is all that can count against an enforced control. */

@@ -35,12 +35,9 @@ export function matchesOf({
 
 /** Says how many matches were of each kind, as in "7 matches: 2 right, 0 contested, 4 uncontested and 1 unseen". */
 export function describeMatches({ right, contested, uncontested, unseen, approved }: MatchKinds): string {
-  const kinds = [
-    `${right} right`,
-    `${contested} contested`,
-    `${uncontested} uncontested`,
-    `${unseen} unseen`,
-  ];
+  const kinds = Object.entries({ right, contested, uncontested, unseen }).map(([kind, n]) =>
+    count(n, kind, kind),
+  );
   const all = count(right + contested + uncontested + unseen + approved, "match", "matches");
   return `${all}: ${series(approved > 0 ? [...kinds, count(approved, "approved ask")] : kinds)}`;
 }

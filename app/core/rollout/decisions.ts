@@ -5,11 +5,11 @@ import { nextKeyOf } from "../records/control-key.ts";
 import { isEnabled, stateOf, versionsOf } from "../records/control-state.ts";
 import { changesTo, type ControlEvent, type StoryEvent } from "../changes/story.ts";
 import { withinWindow } from "../changes/undoing.ts";
-import { analyseCanary, judgeFalseBlocks } from "../evidence/canary.ts";
+import { judgeFalseBlocks } from "../evidence/canary.ts";
 import { type DecayFlag, evaluateOverrides } from "../evidence/decay.ts";
 import type { Evidence } from "../evidence/evidence.ts";
-import { poolRows } from "../evidence/pooled.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
+import { type Weighed, weighEvidence } from "../evidence/weighed.ts";
 import { lostFixFiles } from "../records/outside-fixes.ts";
 import type { Control } from "../records/snapshot.ts";
 import { adviseSkill } from "../skills/advice.ts";
@@ -67,8 +67,9 @@ export type RolloutAction = RolloutChange | Remark;
 const NOTICE_DAYS = { canary: 3, expiry: 14 };
 const RENEWAL_DAYS = 90;
 
-export function evaluateRollouts(observed: Observed): RolloutAction[] {
-  return [...judgeControls(observed), ...judgeLostFixes(observed)];
+/** Decides what is called for. Pass `weighed` where the evidence has been weighed already. */
+export function evaluateRollouts(observed: Observed, weighed = weighEvidence(observed)): RolloutAction[] {
+  return [...judgeControls({ ...observed, ...weighed }), ...judgeLostFixes(observed)];
 }
 
 function judgeLostFixes({ snapshot, goneFiles }: Observed): RolloutAction[] {
@@ -84,14 +85,13 @@ function judgeLostFixes({ snapshot, goneFiles }: Observed): RolloutAction[] {
   });
 }
 
-function judgeControls(observed: Observed): RolloutAction[] {
+function judgeControls(observed: Observed & Weighed): RolloutAction[] {
   const { snapshot } = observed;
-  const pooled = { ...observed, evidence: { rows: poolRows(observed.evidence.rows) } };
   return [...snapshot.controls.values()].flatMap(({ ref, next }) => {
     const state = stateOf(snapshot, ref);
     if (next || state.unreadable.length > 0) return [];
     const decisions = versionsOf(state).flatMap((control) =>
-      actionsFor(control, observed, pooled).map((action) => ({ ...action, key: control.key })),
+      actionsFor(control, observed).map((action) => ({ ...action, key: control.key })),
     );
     // Two changes to one control would conflict, so the lesser waits for its turn.
     const [change] = CHANGES.flatMap((action) => decisions.filter((each) => each.action === action));
@@ -99,16 +99,15 @@ function judgeControls(observed: Observed): RolloutAction[] {
   });
 }
 
-/** Only a canary is judged machine by machine. */
-function actionsFor(control: Control, observed: Observed, pooled: Observed): RolloutAction[] {
+function actionsFor(control: Control, observed: Observed & Weighed): RolloutAction[] {
   const { expires_at: expiry, rollout } = control.record;
   if (hasLapsed(expiry, observed.now)) {
     return hasSuccessor(control, observed) ? [] : [retire(control, observed, `It expired on ${expiry}.`)];
   }
   if (!isEnabled(control)) return control.next ? judgeAbandoned(control, observed) : [];
   const judged =
-    rollout.stage === "enforced" ? judgeEnforced(control, pooled) : judgeCanary(control, observed);
-  const advised = judgeUse(control, pooled);
+    rollout.stage === "enforced" ? judgeEnforced(control, observed) : judgeCanary(control, observed);
+  const advised = judgeUse(control, observed);
   // What should go is neither promoted nor renewed. A rollback still comes first: it needs only one person.
   const going = advised.some(({ action }) => action === "retire");
   const due = [...judged, ...judgeExpiry(control, observed)];
@@ -134,10 +133,10 @@ function judgeUse(control: Control, observed: Observed): RolloutAction[] {
     : [...overridden, review(`${advice} See "thymus skill advise ${control.id}".`)];
 }
 
-function judgeCanary(control: Control, observed: Observed): RolloutAction[] {
-  const { snapshot, evidence, now } = observed;
+function judgeCanary(control: Control, observed: Observed & Weighed): RolloutAction[] {
+  const { snapshot, now } = observed;
   const { stage, scope: { until } = {}, review_by: reviewBy } = control.record.rollout;
-  const { verdict, reason } = analyseCanary(control, snapshot, evidence);
+  const { verdict, reason } = observed.analysisOf(control);
   const remark = (action: Remark["action"], more = ""): Remark => ({
     action,
     subject: control.ref,

@@ -15,6 +15,7 @@ import { revertedIncidents } from "../rollout/restoration.ts";
 import { findClusters } from "../evidence/clusters.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import type { DecayFlag } from "../evidence/decay.ts";
+import type { Weighed } from "../evidence/weighed.ts";
 import { policiesOf, type Snapshot } from "../records/snapshot.ts";
 import { policySetOf, withEnforcedCentral } from "../replay/in-force.ts";
 import { judgeIncident } from "../replay/incidents.ts";
@@ -63,11 +64,11 @@ const BY_THE_MONITOR =
   'The monitor\'s next run opens that pull request. With a GitHub token, "thymus monitor" does so now.';
 
 export function listAttention(
-  input: StatusInput,
+  input: StatusInput & Weighed,
   controls: readonly ControlStatus[],
   incidents: readonly IncidentStatus[],
 ): Attention[] {
-  const { snapshot, now } = input;
+  const { snapshot, now, evidence, analysisOf } = input;
   const reverted = revertedIncidents(input.events, snapshot).flatMap(({ id, commit }) =>
     forDecision(
       {
@@ -97,7 +98,9 @@ export function listAttention(
   }));
   const rank = ({ urgency, kind }: Attention): number =>
     ORDER.indexOf(kind) + (urgency === "today" ? 0 : ORDER.length);
-  const decisions = evaluateRollouts(input).filter((decision) => !("flag" in decision));
+  const decisions = evaluateRollouts(input, { evidence, analysisOf }).filter(
+    (decision) => !("flag" in decision),
+  );
   const reopening = decisions.flatMap(({ action, subject }) => (action === "reopen" ? subject : []));
   return [
     ...listUnreviewed(input.recent),

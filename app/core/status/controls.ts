@@ -4,15 +4,14 @@ import type { Follower } from "../central/followers.ts";
 import { describeShare } from "../changes/describe.ts";
 import { type StoryEvent, storyOfControl } from "../changes/story.ts";
 import type { Observed } from "../rollout/decisions.ts";
-import { analyseCanary } from "../evidence/canary.ts";
 import { evaluateDecay } from "../evidence/decay.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { hashedRef } from "../evidence/inherited-names.ts";
 import { measure } from "../evidence/metrics.ts";
-import { poolRows } from "../evidence/pooled.ts";
 import { skillUseOf } from "../evidence/skill-use.ts";
 import { type Surroundings, surroundingsOf } from "../evidence/surroundings.ts";
 import { stopsIn } from "../evidence/totals.ts";
+import type { Weighed } from "../evidence/weighed.ts";
 import type { RecentArrivals } from "../gate/passage.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import { describeTime, type Pause, runningPauses } from "../records/pause.ts";
@@ -43,12 +42,11 @@ const WIDEST_FIRST: ControlStatus["state"][] = [
   "disabled",
 ];
 
-export function listControls(input: StatusInput): ControlStatus[] {
+export function listControls(input: StatusInput & Weighed): ControlStatus[] {
   const { controls, central } = input.snapshot;
-  const pooled = { ...input, evidence: { rows: poolRows(input.evidence.rows) } };
-  const surroundings = surroundingsOf(pooled.evidence.rows);
+  const surroundings = surroundingsOf(input.evidence.rows);
   return [...(central?.controls.values() ?? []), ...controls.values()]
-    .map((control) => statusOf(control, pooled, surroundings, input))
+    .map((control) => statusOf(control, input, surroundings))
     .map((status) => (input.publish && status.inherited_from !== null ? byHashOnly(status) : status))
     .sort((a, b) => WIDEST_FIRST.indexOf(a.state) - WIDEST_FIRST.indexOf(b.state));
 }
@@ -58,13 +56,7 @@ function byHashOnly(status: ControlStatus): ControlStatus {
   return { ...status, control, purpose: null, scope: {}, where: "As its own repository says" };
 }
 
-/** Only a canary is judged machine by machine, from `unpooled`. */
-function statusOf(
-  control: Control,
-  input: StatusInput,
-  surroundings: Surroundings,
-  unpooled: StatusInput,
-): ControlStatus {
+function statusOf(control: Control, input: StatusInput & Weighed, surroundings: Surroundings): ControlStatus {
   const { snapshot, events, now, trialDays } = input;
   const { key, ref, hash, record, inherited } = control;
   const state = actingState(control, now);
@@ -105,7 +97,7 @@ function statusOf(
       tools: changed.tools,
     },
     flags: state === "expired" ? [] : flags,
-    canary: onTrial ? canaryOf(control, unpooled) : null,
+    canary: onTrial ? canaryOf(control, input) : null,
     advice: state === "canary" || state === "enforced" ? adviceOn(control, input) : null,
     metrics: listMetrics(metrics),
     story: storyOfControl(events, ref).map(happeningOf),
@@ -198,9 +190,9 @@ function purposeOf(control: Control, { constraints }: Snapshot): string | undefi
   );
 }
 
-function canaryOf(control: Control, { snapshot, evidence }: StatusInput): CanaryStatus {
+function canaryOf(control: Control, { snapshot, analysisOf }: StatusInput & Weighed): CanaryStatus {
   const { verdict, reason, criteria, sessions, days, matches, machines, falseBlocks, moreCalls } =
-    analyseCanary(control, snapshot, evidence);
+    analysisOf(control);
   const limit = snapshot.config.canary.max_false_block_rate;
   return {
     verdict,

@@ -5,6 +5,7 @@ import { type StoryEvent, storyOfControl, storyOfIncident } from "../changes/sto
 import { refOf, stemOf } from "../records/control-key.ts";
 import { resolveRef } from "../rollout/plan.ts";
 import { measure } from "../evidence/metrics.ts";
+import { weighEvidence } from "../evidence/weighed.ts";
 import { listAttention } from "./attention.ts";
 import { happeningOf, listControls, type StatusInput } from "./controls.ts";
 import { countWeeks, listIncidents } from "./incidents.ts";
@@ -13,9 +14,10 @@ import type { Overview, RecordStatus } from "./overview.ts";
 import { listProjects } from "./projects.ts";
 
 export function evaluateOverview(
-  input: StatusInput,
+  observed: StatusInput,
   source: Pick<Overview, "project" | "branch" | "commit" | "notices">,
 ): Overview {
+  const input = { ...observed, ...weighEvidence(observed) };
   const [controls, incidents, metrics] = [listControls(input), listIncidents(input), measure(input)];
   const { days, sessions, calls } = metrics.totals;
   const [from, to] = [days[0], days.at(-1)];
