@@ -1,6 +1,8 @@
 /** The processor time of the commands that read a year of evidence, Git's included. */
 import { spawnSync } from "node:child_process";
 import { addDays, dayOf } from "../../app/core/base/time.ts";
+import { aSession, captured } from "../support/gate.ts";
+import { recordsIn } from "../support/policies.ts";
 import { MINIMAL, textsOf } from "../support/records.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { atMost, median } from "./measure.ts";
@@ -9,13 +11,38 @@ import { yearOfEvidence } from "./year-of-evidence.ts";
 const ROUNDS = 3;
 const COMMANDS = { sync: "sync", status: "status", monitor: "monitor --dry-run", audit: "audit" };
 
+/** The starters and the packs, since `status` runs every policy's tests. */
+const SHIPPED = { ...recordsIn("app/starter"), ...recordsIn("app/starter/packs") };
+const OPEN_INCIDENTS = 10;
+
+/** Incidents whose fixes `status` rehearses, and a corpus of 2,000 calls, which it must not replay for each. */
+function openIncidents() {
+  const records = {};
+  for (let n = 0; n < OPEN_INCIDENTS; n++) {
+    const [id, command] = [`ban-${n}`, `program-${n} wipe`];
+    const constraint = { constraint_id: id, version: 1, statement: `Never run \`${command}\`.` };
+    const calls = Array.from({ length: 200 }, (_, call) => `cd src && git log -${call} part-${n} | head`);
+    Object.assign(records, captured(command, { incident_id: `inc-${n}`, constraint_id: `${id}@1` }), {
+      [`.thymus/constraints/${id}.yaml`]: constraint,
+      [`.thymus/corpus/work-${n}.json`]: aSession(...calls),
+    });
+  }
+  return records;
+}
+
 async function secondsFor(people: number) {
   const box = new Sandbox();
   try {
     const firstDay = addDays(dayOf(Date.now()), -365);
-    const { policies, evidence } = yearOfEvidence(firstDay, { policies: 30, people, canaries: 5 });
+    const others = 30 - Object.keys(SHIPPED).filter((file) => file.includes("/policies/")).length;
+    const { policies, evidence } = yearOfEvidence(firstDay, {
+      policies: others,
+      people,
+      canaries: 5,
+      beside: SHIPPED,
+    });
     box.setTime(firstDay);
-    box.initRepo(textsOf({ ...MINIMAL, ...policies }));
+    box.initRepo(textsOf({ ...MINIMAL, ...SHIPPED, ...policies, ...openIncidents() }));
     box.setTime(new Date().toISOString());
     box.git("switch", "--orphan", "thymus/evidence");
     box.commit("Count", evidence);
@@ -25,6 +52,10 @@ async function secondsFor(people: number) {
     await box.thymus(["install", "--no-agent", "--yes"]);
     const { json } = await box.json(["status"]);
     if (json.notices.length > 0 || !json.evidence) throw new Error(`Not all was read: ${json.notices}`);
+    const drafted = json.attention.filter(
+      ({ kind, command, reason }) => kind === "incident" && command && !reason.includes("cannot draft"),
+    );
+    if (drafted.length !== OPEN_INCIDENTS) throw new Error(`Only ${drafted.length} fixes were rehearsed.`);
 
     const timed = (line: string) => {
       const script = `TIMEFORMAT='%U %S'; time "$@" ${line} >/dev/null 2>&1`;

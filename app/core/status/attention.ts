@@ -58,7 +58,7 @@ const ORDER: Attention["kind"][] = [
 ];
 
 const MOST_PROBLEMS = 2;
-/** A draft replays the corpus, so only the gravest incidents' drafts are rehearsed. */
+/** A draft compiles every policy anew, so only the gravest incidents' drafts are rehearsed. */
 const MOST_REHEARSED = 10;
 const BY_THE_MONITOR =
   'The monitor\'s next run opens that pull request. With a GitHub token, "thymus monitor" does so now.';
@@ -288,10 +288,13 @@ interface Obstacle {
   isFinal: boolean;
 }
 
-/** Says why `propose` would draft nothing by itself. Only its hint is passed on, since its reason may quote a trace. */
+/**
+ * Says why `propose` would draft nothing by itself. Only its hint is passed on, since its reason may quote a trace.
+ * Whether a draft stops too much of the corpus is left to `propose`: a replay for each would cost more than all the rest.
+ */
 function obstacleToFix(id: string, { snapshot, now }: StatusInput): Obstacle | undefined {
   const filed = snapshot.incidents.get(id);
-  const layered = withEnforcedCentral(snapshot);
+  const layered = { ...withEnforcedCentral(snapshot), corpus: [] };
   if (!filed) return undefined;
   let plan;
   try {
