@@ -21,16 +21,29 @@ const WRITES =
 const RUNS_UNSEEN = /^(CALL|EXEC|EXECUTE|PREPARE|SOURCE|\\(I|IR|INCLUDE|GEXEC|READ))$/;
 /** The statement proper comes later: after a common table expression, a condition, or T-SQL with no semicolon. */
 const LEADS_IN = /^(WITH|BEGIN|IF|ELSE|ELSIF|FOR|FOREACH|WHILE|LOOP|DECLARE|USE|SET|PRINT|EXPLAIN)$/;
-const HOLDS_DATA = /^((FOREIGN|EXTERNAL) )?(TABLES?|DATABASE|SCHEMA|KEYSPACE|TABLESPACE|CATALOG|OWNED)\b/;
+const HOLDS_DATA =
+  /^((FOREIGN|EXTERNAL|TRANSIENT|ICEBERG|HYBRID|SNAPSHOT|PLUGGABLE) )?(TABLES?|DATABASE|SCHEMA|KEYSPACE|TABLESPACE|CATALOG|OWNED)\b(?! (FUNCTION|ROLE|LINK|SCOPED|INTEGRATION) \S)/;
 const NO_COLUMN =
-  /^(CONSTRAINT|INDEX|KEY|PRIMARY|FOREIGN|UNIQUE|CHECK|DEFAULT|NOT|IDENTITY|EXPRESSION|PROJECTION|ROW)$/;
+  /^(CONSTRAINT|INDEX|KEY|PRIMARY|FOREIGN|UNIQUE|CHECK|DEFAULT|NOT|IDENTITY|EXPRESSION|PROJECTION|ROW|ALL|PERIOD (FOR|IF)|SEARCH OPTIMIZATION|CLUSTERING KEY|(?!COLUMN )(\w+ )+(POLICY|FIELDS?))\b/;
+/** T-SQL needs no semicolon. Outside brackets, these words cannot go on a statement of the kind before them. */
+const PLAIN = /^(SELECT|INSERT|UPDATE|DELETE|DROP|TRUNCATE|USE|PRINT|(CREATE|ALTER) TABLE)\b/;
+const BEGINS_ANEW = /^(DROP (TABLE|DATABASE)|TRUNCATE TABLE|DELETE FROM|UPDATE \S+( \. \S+)* SET)\b/;
+
+function beginsAnew(words: string[], tokens: string[], at: number): boolean {
+  const [verb = ""] = words;
+  if (tokens[at] === "SELECT") return /^(UPDATE|DELETE)$/.test(verb);
+  if (!/^(DROP|TRUNCATE|DELETE|UPDATE)$/.test(tokens[at] ?? "")) return false;
+  const isPlain = PLAIN.test(`${verb.slice(0, 9)} ${words[1]?.slice(0, 9)}`);
+  return isPlain && BEGINS_ANEW.test(tokens.slice(at, at + 7).join(" "));
+}
 
 function statementsIn(tokens: string[]): Statement[] {
   const statements: Statement[] = [];
   let open: string[][] = [];
-  for (const token of [";", ...tokens]) {
-    if (token === ";") {
-      const words: string[] = [];
+  const all = [";", ...tokens];
+  for (const [at, token] of all.entries()) {
+    if (token === ";" || (open.length === 1 && beginsAnew(open[0] ?? [], all, at))) {
+      const words = token === ";" ? [] : [token];
       statements.push({ words, groups: [] });
       open = [words];
     } else if (token === "(") {
@@ -67,25 +80,46 @@ function destruction(words: string[]): SqlFinding[] {
   switch (verb) {
     case "TRUNCATE":
       return ["truncate"];
-    case "DELETE":
-      return words.includes("FROM") || words.length === 2 ? reach(words, 3, "delete_all") : [];
+    case "DELETE": {
+      // Several dialects need no FROM.
+      const namesTable = /^DELETE (\[ )?\S+( \])?( \. (\[ )?\S+( \])?)*($|( \S+)? (WHERE|OUTPUT) )/;
+      return words.includes("FROM") || namesTable.test(words.slice(0, 16).join(" "))
+        ? reach(words, 3, "delete_all")
+        : [];
+    }
     case "UPDATE":
-      if (!words.includes("SET")) return [];
+      if (!words.includes("SET") || !words.some((word) => word === "=" || word === ELLIPSIS)) return [];
       return reach(words, words.at(-2) === "=" ? words.length : 0, "update_all");
     case "DROP": {
       if (object === ELLIPSIS) return ["unknown"];
-      const takesColumns = /^(TYPE|DOMAIN|EXTENSION)$/.test(object) && words.includes("CASCADE");
-      return takesColumns || HOLDS_DATA.test(words.slice(1, 3).join(" ")) ? ["drop"] : [];
+      const takesData = /^(TYPE|DOMAIN|EXTENSION|USER)$/.test(object) && words.includes("CASCADE");
+      return takesData || HOLDS_DATA.test(words.slice(1, 5).join(" ")) ? ["drop"] : [];
     }
-    case "ALTER":
-      if (object !== "TABLE") return [];
-      if (words.includes("TRUNCATE")) return ["truncate"];
-      return words.some((word, at) => word === "DROP" && !NO_COLUMN.test(words[at + 1] ?? ""))
-        ? ["drop"]
+    case "CREATE":
+      if (words[2] !== "REPLACE" || words[3] === "EXTERNAL") return [];
+      return HOLDS_DATA.test(words.slice(3, 7).join(" ")) ? ["drop"] : [];
+    case "INSERT":
+    case "LOAD":
+      return words.includes("OVERWRITE") && !words.some((word) => /^(PARTITIONS?|DIRECTORY)$/.test(word))
+        ? ["truncate"]
         : [];
+    case "ALTER":
+      return object === "TABLE" ? alteration(words) : [];
     default:
       return [];
   }
+}
+
+function alteration(words: string[]): SqlFinding[] {
+  const after = (at: number): string => words.slice(at + 1, at + 4).join(" ");
+  if (words.some((word, at) => word === "TRUNCATE" && words[at + 1] !== "()")) return ["truncate"];
+  const dropsColumn = (word: string, at: number): boolean =>
+    word === "DROP" ? !NO_COLUMN.test(after(at)) : word === "CLEAR" && words[at + 1] === "COLUMN";
+  if (words.some(dropsColumn)) return ["drop"];
+  // ClickHouse changes rows in this way.
+  if (!words.includes("WHERE") || words.includes("TTL")) return [];
+  if (words.includes("DELETE")) return reach(words, 0, "delete_all");
+  return words.includes("UPDATE") ? reach(words, 0, "update_all") : [];
 }
 
 function findingsOf({ words, groups }: Statement, temporary: ReadonlySet<string>): SqlFinding[] {

@@ -3,10 +3,11 @@ import { describe, expect, it } from "vitest";
 import { readSql } from "../../../app/core/policy/sql-engine.ts";
 import { judge, setWithRules, shell } from "../../support/policies.ts";
 
-const worst = (sql, dialect = "standard" as const) =>
-  readSql(sql, dialect)
-    .filter((kind, _, all) => kind !== "write" || all.length === 1)
-    .join(" ");
+function worst(sql) {
+  const found = readSql(sql, "standard");
+  const harms = found.filter((kind) => kind !== "write" && kind !== "unknown");
+  return harms.join(" ") || (found.includes("unknown") ? "unknown" : found.join(" "));
+}
 
 const STATEMENTS = {
   drop: [
@@ -24,9 +25,33 @@ const STATEMENTS = {
     "\\c shop\ndrop table a",
     "DROP TABLE …",
     "begin; drop table a; commit; begin; rollback",
+    "create or replace table a (b int)",
+    "create or replace transient schema a",
+    "drop iceberg table a",
+    "drop table role",
+    "drop user a cascade",
+    "alter table a drop column policy",
+    "alter table a clear column b",
+    "select * into b from a\ndrop table a",
+    "do $$ begin for r in (select 1) loop execute 'drop table ' || r.a || ' cascade'; end loop; end $$",
+    "exec sp_MSforeachtable 'drop table ?'",
+    "delimiter //\ndrop table a //",
   ],
-  truncate: ["TRUNCATE a, b CASCADE", "SET FOREIGN_KEY_CHECKS=0; truncate table `a`", "begin; truncate a"],
+  truncate: [
+    "TRUNCATE a, b CASCADE",
+    "SET FOREIGN_KEY_CHECKS=0; truncate table `a`",
+    "begin; truncate a",
+    "insert overwrite table a select 1",
+    "do $$ begin execute format('truncate %I', a); end $$",
+    "insert into b select * from a truncate table a",
+  ],
   delete_all: [
+    "delete shop.a where true",
+    "delete [dbo].[a]",
+    "alter table a delete where 1",
+    "delete from a\ndelete from b where c = 1",
+    "delete from a\nselect * from b where c = 1",
+    "execute immediate 'delete from a'",
     "delete from a",
     "DELETE FROM …",
     "delete from a -- where id = 1",
@@ -37,6 +62,8 @@ const STATEMENTS = {
     "explain analyze delete from a",
   ],
   update_all: [
+    "alter table a update b = 0 where 1 = 1",
+    "select 1 update dbo.a set b = 0",
     "update a set b = 'where'",
     "update a set b = (select c from d where e)",
     'update a set "where" = …',
@@ -55,8 +82,24 @@ const STATEMENTS = {
     "create function f() returns void as $f$ delete from a; $f$ language sql",
     "create trigger t after insert on a begin select 1; delete from b; end",
     "copy a from stdin",
+    "delete a where b = 1",
+    "alter table a delete where b = 1",
+    "alter table a drop period for system_time",
+    "alter table a alter b drop masking policy",
+    "alter table a add partition field truncate(4, b)",
+    "alter publication p drop table a",
+    "drop table function f",
+    "drop database role r",
+    "create or replace catalog integration i",
+    "create or replace external table a options (uris = 'b')",
+    "create or replace view a as select 1",
+    "create or replace temp table a as select 1",
+    "insert overwrite table a partition (b = 1) select 1",
+    "insert into a select 1 on conflict (b) do update set c = 1",
+    "delimiter //\ncreate procedure p() begin select 1; delete from a; end //\ndelimiter ;",
+    "update the roadmap set for spring",
   ],
-  unknown: ["…", "\\i reset.sql", ".read reset.sql", "select 'a", "call wipe()"],
+  unknown: ["…", "\\i reset.sql", ".read reset.sql", "select 'a", "call wipe()", "exec('select 1')"],
   "": [
     "select * from a where b = 'it''s; drop table a'",
     "select E'\\'; drop table a'",
@@ -73,6 +116,11 @@ const STATEMENTS = {
 describe("readSql", () => {
   it.each(Object.entries(STATEMENTS))("finds %j", (kind, statements) => {
     expect(statements.filter((sql) => worst(sql) !== kind)).toEqual([]);
+  });
+
+  it("does not take the start of a string that is run for all of it", () => {
+    expect(worst("execute 'delete from ' || a || ' where b'")).toBe("unknown");
+    expect(worst("execute 'update a set b = ''c'' where d'")).toBe("unknown");
   });
 
   it("reads quotes, comments and transactions as the dialect does", () => {
