@@ -80,6 +80,7 @@ describe("braces", () => {
     ["\\{a,b}", ["\\{a,b}"]],
   ])("%s", (source, expected) => expect(expandBraces(source)).toEqual(expected));
 
-  it("nest", () => expect(new Set(expandBraces("{a,b{c,d}}"))).toEqual(new Set(["a", "bc", "bd"])));
+  it("nest, and give each alternative once", () =>
+    expect(expandBraces("{a,b{c,d},{e,f}}")).toEqual(["a", "bc", "bd", "e", "f"]));
   it("are limited", () => expect(() => expandBraces("{a,b}".repeat(40))).toThrow(/more than 256/));
 });

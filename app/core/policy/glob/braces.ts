@@ -20,9 +20,12 @@ export function expandBraces(source: string): string[] {
   return expanded;
 }
 
+/** An outer group goes first. Otherwise its other members would be repeated for each member of an inner one. */
 function expandOneGroup(source: string): string[] | undefined {
   /** For each open group, where its brace and its commas stand. */
   const open: number[][] = [];
+  /** The same for the chosen group, with its closing brace. */
+  let chosen: number[] = [];
   for (let at = 0; at < source.length; at++) {
     const character = source[at];
     if (character === "\\") at++;
@@ -30,10 +33,11 @@ function expandOneGroup(source: string): string[] | undefined {
     else if (character === ",") open.at(-1)?.push(at);
     else if (character === "}") {
       const marks = open.pop() ?? [];
-      if (marks.length < 2) continue;
-      const [before, after] = [source.slice(0, marks[0]), source.slice(at + 1)];
-      return marks.map((mark, index) => before + source.slice(mark + 1, marks[index + 1] ?? at) + after);
+      if (marks.length > 1 && (marks[0] ?? at) < (chosen[0] ?? at)) chosen = [...marks, at];
     }
   }
-  return undefined;
+  const end = chosen.pop();
+  if (end === undefined) return undefined;
+  const [before, after] = [source.slice(0, chosen[0]), source.slice(end + 1)];
+  return chosen.map((mark, index) => before + source.slice(mark + 1, chosen[index + 1] ?? end) + after);
 }
