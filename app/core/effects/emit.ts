@@ -215,7 +215,7 @@ function followMoves(origin: Origin, effect: PathEffect, path: string, detail: P
   if (!isOneFile(path)) return;
   if (movedFrom === undefined) moves.overwrite(path);
   if (copiedFrom !== undefined && !path.startsWith("/dev/")) moves.copied(locate(origin, copiedFrom), path);
-  moves.replaced(effect, path);
+  moves.replaced(effect, [path]);
   const source = copiedFrom ?? movedFrom;
   // An edit by way of a temporary file, as `sed -i` makes it.
   if (!effect.kept && source !== undefined && reading.canAfford(reading.effects.length)) {

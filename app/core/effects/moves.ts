@@ -6,7 +6,7 @@ interface Move {
   from: string;
   to: string;
   /** What cleared or replaced `from`, and loses nothing as long as `to` stays. A copy has none. */
-  effect?: PathEffect;
+  effect?: Pick<PathEffect, "moved" | "kept">;
 }
 
 export class Moves {
@@ -39,12 +39,12 @@ export class Moves {
     this.#moves.push({ from, to });
   }
 
-  /** Follows a write that replaces a file. */
-  replaced(effect: PathEffect, path: string): void {
-    const earlier = this.#moves.find(({ from }) => from === path);
-    if (!earlier) return;
+  /** Follows a write or a discard that replaces files. It is kept if each of them has been put somewhere. */
+  replaced(effect: Pick<PathEffect, "kept">, paths: string[]): void {
+    const earlier = paths.flatMap((path) => this.#moves.find(({ from }) => from === path) ?? []);
+    if (earlier.length < paths.length) return;
     effect.kept = true;
-    this.#moves.push({ ...earlier, effect });
+    for (const move of earlier) this.#moves.push({ ...move, effect });
   }
 
   #lose(isLost: (move: Move) => boolean): void {

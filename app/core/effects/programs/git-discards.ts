@@ -1,7 +1,7 @@
 /** Reads what a Git or gh command would throw away. */
 import { type Changes, type Discarded, EVERYTHING, type GitDiscard, type Untracked } from "../discards.ts";
 import { ELLIPSIS, isKnown, isLiteral, shown } from "../marks.ts";
-import { isAtOrBelow } from "../paths.ts";
+import { isAtOrBelow, resolvePath } from "../paths.ts";
 import { GitPast } from "./git-past.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -88,15 +88,24 @@ function commits(past: GitPast, written: string, to?: string): Thrown {
   };
 }
 
-function dropStash(past: GitPast, written = "0"): Thrown[] {
+function placeOfStash(written = "0"): number | undefined {
   const [, place] =
     /^(?:(?:refs\/)?stash@\{)?(\d{1,4})\}?$/.exec(written.replace(/^(refs\/)?stash$/, "0")) ?? [];
+  return place === undefined ? undefined : Number(place);
+}
+
+function dropStash(past: GitPast, written?: string): Thrown[] {
+  const place = placeOfStash(written);
   if (place === undefined) return [{ of: "stash", entry: "all", inexact: true }];
-  const entry = past.takeStash(Number(place));
+  const entry = past.takeStash(place);
   if (typeof entry === "number") return [{ of: "stash", entry }];
-  const orStash = past.stashAt(Number(place));
+  const orStash = past.stashAt(place);
   return entry.map((each) => (each.of === "changes" && orStash !== undefined ? { ...each, orStash } : each));
 }
+
+const popStash: Reader = (call, past) => {
+  past.unpacked.push(...dropStash(past, call.operands[0]).filter(({ of }) => of === "stash"));
+};
 
 const clearStashes: Reader = (_call, past) => [{ of: "stash", entry: "all" }, ...past.stashed];
 
@@ -229,11 +238,16 @@ const READERS: Record<string, Reader> = {
       : [],
   "git stash push": stash,
   "git stash save": stash,
-  "git stash drop": (call, past) => dropStash(past, call.operands[0]),
-  "git stash clear": clearStashes,
-  "git stash pop"(call, past) {
-    past.unpacked.push(...dropStash(past, call.operands[0]).filter(({ of }) => of === "stash"));
+  "git stash apply"(call, past) {
+    // Where its failure is hidden, what follows runs whether or not the stash went in.
+    past.applied = call.masked ? undefined : placeOfStash(call.operands[0]);
   },
+  "git stash drop": (call, past) =>
+    past.applied !== undefined && past.applied === placeOfStash(call.operands[0])
+      ? popStash(call, past, [])
+      : dropStash(past, call.operands[0]),
+  "git stash clear": clearStashes,
+  "git stash pop": popStash,
   "git worktree remove": (call) =>
     call.operands.map((path) => ({
       of: "worktree",
@@ -347,10 +361,24 @@ export function readDiscards(call: Invocation, root: string, paths: string[] = [
     // A worktree that the call itself adds has no earlier changes.
     ({ of }) => !isNew || (of !== "changes" && of !== "untracked"),
   );
+  if (name !== "git stash apply") past.applied = undefined;
   if (thrown.length === 0) return;
   reading.spend(JSON.stringify(thrown).length);
   const redirected =
     call.has("--git-dir", "--work-tree") || "GIT_DIR" in run.env || "GIT_WORK_TREE" in run.env;
   const folder = redirected ? ELLIPSIS : nameOf(cwd);
   run.discards = thrown.map((each) => ({ ...each, folder }));
+  for (const discard of run.discards) keepIfCopied(call, discard);
+}
+
+/** Changes to files that the call has copied are not lost, as long as the copies stay. */
+function keepIfCopied({ reading }: Invocation, discard: GitDiscard): void {
+  if (discard.of !== "changes" || discard.kept || discard.inexact || discard.folder === ELLIPSIS) return;
+  const work = reading.moves.size * discard.pathspecs.length;
+  if (work === 0 || !reading.canAfford(work)) return;
+  reading.spend(work);
+  reading.moves.replaced(
+    discard,
+    discard.pathspecs.map((pathspec) => resolvePath(discard.folder, pathspec)),
+  );
 }

@@ -15,6 +15,8 @@ export class GitPast {
   added: Discarded[] = [];
   /** Stashes and commits that are now uncommitted changes. */
   unpacked: Discarded[] = [];
+  /** The stash that the last command has applied, by its place. Dropping it next amounts to a `pop`. */
+  applied: number | undefined;
   /** Staged changes are now only in the files. */
   unstaged = false;
   /** Branches that the call made, merged, pushed or marked, so that their commits are held elsewhere. */
