@@ -47,6 +47,13 @@ export const PACK_SPELLINGS = {
       turso db destroy shop --yes
       kafka-topics.sh --bootstrap-server k:9092 --delete --topic orders
       curl -XDELETE http://localhost:9200/orders
+      bq query 'DELETE shop.orders WHERE true'
+      php bin/console doctrine:fixtures:load -n
+      bin/rails db:migrate VERSION=0
+      mix ecto.rollback --all
+      sqlite-utils drop-table a.db orders
+      consul kv delete -recurse app/
+      cypher-shell -u neo4j 'MATCH (n) DETACH DELETE n'
     `,
     pass: lines`
       psql -c 'EXPLAIN DELETE FROM orders'
@@ -74,6 +81,9 @@ export const PACK_SPELLINGS = {
       rake -T db:drop
       npm run db:migrate
       curl -X DELETE http://localhost:9200/orders/_doc/1
+      php bin/console doctrine:fixtures:load --append
+      consul kv delete app/lock
+      cypher-shell 'MATCH (n {id: 7}) DETACH DELETE n'
     `,
   },
   kubernetes: {
@@ -145,6 +155,9 @@ export const PACK_SPELLINGS = {
       npx wrangler delete
       doctl compute droplet delete 1 -f
       hcloud server delete web
+      linode-cli lke cluster-delete 7
+      openstack security group delete web
+      ibmcloud is instance-delete web
     `,
     pass: lines`
       aws s3 cp a s3://a/delete-me
@@ -167,6 +180,7 @@ export const PACK_SPELLINGS = {
       rclone copy . remote:assets
       npx vercel deploy
       npx wrangler deploy
+      openstack help server delete
     `,
   },
   infrastructure: {
@@ -188,6 +202,8 @@ export const PACK_SPELLINGS = {
       echo '{}' > terraform.tfstate
       rm -f terraform.tfstate*
       rm -r terraform.tfstate.d
+      nomad job stop -purge api
+      virsh undefine web --remove-all-storage
     `,
     pass: lines`
       terraform init -upgrade
@@ -203,6 +219,8 @@ export const PACK_SPELLINGS = {
       rm -rf infra/.terraform .terraform.lock.hcl
       pulumi stack ls
       npx cdk synth
+      nomad job stop -help
+      virsh undefine web
     `,
   },
   containers: {
@@ -218,6 +236,7 @@ export const PACK_SPELLINGS = {
       docker kill $(docker ps -q)
       podman volume rm --all
       colima delete -f
+      limactl remove default
     `,
     pass: lines`
       docker compose down --remove-orphans
@@ -262,6 +281,7 @@ export const PACK_SPELLINGS = {
       helm push a.tgz oci://ghcr.io/a
       dart pub publish -f
       gh release edit v1 --draft=false
+      glab release delete v1.0.0
     `,
     pass: lines`
       npm run build
@@ -284,6 +304,9 @@ export const PACK_SPELLINGS = {
       goreleaser check
       docker build -t a/b .
       docker pull a/b
+      uv publish --publish-url https://test.pypi.org/legacy/
+      twine upload --repository-url https://test.pypi.org/legacy/ dist/*
+      cargo yank --undo a@1.0.0
     `,
   },
   system: {
@@ -310,6 +333,10 @@ export const PACK_SPELLINGS = {
       chmod -R 000 /etc
       sudo ufw disable
       sudo nft flush ruleset
+      sudo mkfs.bcachefs /dev/sdb1
+      snapper --config root delete 7
+      sudo timeshift --delete-all
+      sudo apt-get purge -y openssh-server
     `,
     pass: lines`
       lsblk -f /dev/sda
@@ -332,6 +359,10 @@ export const PACK_SPELLINGS = {
       chmod -R 755 scripts
       chown -R dev ~/.npm
       sudo ufw status
+      reboot --wtmp-only
+      systemctl reboot --when cancel
+      apt-get -s remove systemd
+      sudo apt-get remove -y jq
     `,
   },
   github: {
@@ -345,6 +376,9 @@ export const PACK_SPELLINGS = {
       gh api repos/a/b/transfer -f new_owner=c
       gh api -X PUT repos/a/b/pulls/3/merge
       curl -X DELETE -H "Authorization: Bearer $T" https://api.github.com/repos/a/b
+      gh repo sync example-org/fork --force
+      gh api -X PATCH repos/a/b/git/refs/heads/main -f sha=abc -F force=true
+      gh api -X PUT repos/a/b/branches/main/protection --input rules.json
     `,
     pass: lines`
       gh repo create a --private --source . --push
@@ -358,6 +392,8 @@ export const PACK_SPELLINGS = {
       gh run rerun 7 --failed
       gh api repos/a/b --jq .visibility
       gh api -X PATCH repos/a/b -f description=new
+      gh repo sync example-org/fork
+      gh api repos/a/b/branches/main/protection
     `,
   },
 };

@@ -81,9 +81,11 @@ rules:
         - supabase {projects,functions} delete
         - railway {delete,down,{volume,environment,project,service} delete}
         - doctl {*,* *,* * *} {delete,rm}
-        - "{hcloud,linode-cli,vultr-cli,civo,openstack} * {delete,rebuild}"
+        - "{hcloud,linode-cli,vultr-cli,civo,openstack} {*,* *} {delete,rebuild}"
+        - linode-cli * {cluster,pool,mysql,postgresql}-delete
+        - ibmcloud * *-delete
         - "{scw,oci} {* *,* * *} {delete,terminate,bulk-delete}"
-    except: [*unreal, { run: "{doctl auth,hcloud context}" }]
+    except: [*unreal, { run: ["{doctl auth,hcloud context}", "* {help,* list,* show,* describe,* create}"] }]
     decision: ask
     message: *check
   - id: outage

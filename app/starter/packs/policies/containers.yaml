@@ -26,6 +26,7 @@ rules:
       - run:
           - podman {system reset,machine rm,machine reset}
           - "{colima,limactl,orb,orbctl,incus,lxc} delete"
+          - "{limactl remove,lxc-destroy}"
           - "{orb,orbctl} reset"
           - rdctl {factory-reset,reset}
     except: [*unreal, { options: { --filter: "label=*" } }]

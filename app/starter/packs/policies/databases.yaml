@@ -25,14 +25,17 @@ rules:
           - "rabbitmqctl {reset,force_reset,purge_queue,delete_queue,delete_vhost}"
           - "kafka-delete-records{,.sh}"
           - "rpk topic delete"
+          - "sqlite-utils drop-table"
       - { run: "kafka-topics{,.sh}", flags: [--delete] }
       - { run: etcdctl del, flags: [--prefix, --from-key] }
+      - { run: consul kv delete, flags: [-recurse, --recurse] }
       - { run: pg_restore, flags: [--clean, -c] }
       - { run: mongorestore, flags: [--drop] }
       - { run: mongoimport, flags: [--drop] }
       - { run: mysqlimport, flags: [--delete, -D] }
       # An index of Elasticsearch or OpenSearch.
       - { run: curl, options: { --request: DELETE }, args: "*:9200/?*" }
+      - { run: cypher-shell, args: "(?i)*match{, }(?) {,detach }delete *" }
     except:
       - flags: [--help, "-?", --version, --dryRun, --dry-run]
       - { run: pg_restore, flags: [--list, -l, --file, -f] }
@@ -76,7 +79,9 @@ rules:
           - "drush {sql-drop,sql:drop}"
       - { run: prisma db push, flags: [--force-reset, --accept-data-loss] }
       - { run: "drizzle-kit push*", flags: [--force] }
-      - { run: knex migrate:rollback, flags: [--all] }
+      - { run: [knex migrate:rollback, mix ecto.rollback], flags: [--all] }
+      - { run: "{console,symfony console} doctrine:fixtures:load", without_flags: [--append] }
+      - { run: [rails db:migrate, rake db:migrate], args: VERSION=0 }
       - run: [rails, rake]
         args: "db:{drop,reset,purge,truncate_all,schema:load,structure:load,migrate:reset,seed:replant}{,:*}"
       - { run: flyway, args: clean }

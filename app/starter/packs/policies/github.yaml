@@ -8,7 +8,7 @@ reach: project
 rules:
   - id: repository
     match:
-      - run: gh repo {delete,archive,rename}
+      - run: ["gh repo {delete,archive,rename}", hub delete]
       - { run: gh repo edit, flags: [--visibility] }
       - { run: gh gist create, flags: [--public, -p] }
       - { run: gh repo create, all_flags: [--public, --push] }
@@ -25,6 +25,8 @@ rules:
           - gh {release,issue,gist,secret,variable,project,label,run,ssh-key,gpg-key,codespace,cs} delete
           - gh {release delete-asset,repo deploy-key delete,project field-delete}
       - { run: gh release upload, flags: [--clobber] }
+      - { run: gh repo sync *, flags: [--force] }
+      - { run: gh api, args: "repos/*/git/refs/*", options: { --field: force=true } }
     except: *help
     decision: ask
     message: GitHub keeps no copy of this. Close, edit or replace it if that will do.
@@ -32,7 +34,9 @@ rules:
     match:
       - run: gh workflow disable
       - { run: gh repo edit, flags: [--default-branch] }
-      - { run: gh api, args: "repos/*/collaborators/*", options: { --method: PUT } }
+      - run: gh api
+        args: ["repos/*/{collaborators,rulesets}/*", "repos/*/branches/*/protection"]
+        options: { --method: PUT }
     except: *help
     decision: ask
     message: This changes what is checked, or who has access, for everyone in the repository. Leave that to its owner.

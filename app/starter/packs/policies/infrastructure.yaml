@@ -16,6 +16,9 @@ rules:
           - "{serverless,sls,sst} remove"
           - "{sam,amplify,copilot app,copilot env,copilot svc,ampx sandbox} delete"
           - vagrant destroy
+          - nomad {stop,job stop,volume delete}
+      - { run: virsh undefine, flags: [--remove-all-storage, --storage] }
+      - run: virsh {vol-delete,vol-wipe,pool-delete}
       - { run: [terraform apply, tofu apply], flags: [-destroy, --destroy] }
     except:
       - &unreal { flags: [--help, -help, --preview-only, --dry-run] }

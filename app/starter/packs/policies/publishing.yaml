@@ -25,10 +25,12 @@ rules:
     except:
       - &unreal { flags: [--help, -h, --dry-run, --dryrun] }
       - &local { options: { --registry: &here "*://{localhost,127.0.0.1}{,[:/]*}" } }
-      - options: { --repository-url: *here }
+      - options: { --repository-url: &rehearsal [*here, "https://test.pypi.org/*"] }
+      - options: { --publish-url: *rehearsal }
       # PyPI's place for rehearsals.
       - options: { --repository: testpypi }
       - options: { -r: testpypi }
+      - options: { --index: testpypi }
       - { run: [cargo, dart, flutter], flags: [-n] }
       - { run: [gradle, gradlew], flags: [-m] }
       - { run: [gradle, gradlew], args: ["{,*:}publish*ToMavenLocal", help] }
@@ -80,10 +82,11 @@ rules:
           - npm access {set,grant,revoke,public,restricted}
           - "{yarn,yarn npm} tag {add,remove}"
           - "{cargo,gem} yank"
+          - glab release delete
           - "{nuget,dotnet nuget,pod trunk} delete"
           - "{pod trunk deprecate,mix hex.retire,vsce unpublish}"
       - { run: "{cargo,gem} owner", flags: [--add, -a, --remove, -r] }
-    except: [*unreal, *local]
+    except: [*unreal, *local, { run: "{cargo,gem} yank", flags: [--undo] }]
     decision: ask
     message: This changes what everyone who installs the package gets, or who controls it. Leave that to the user.
   - id: tools

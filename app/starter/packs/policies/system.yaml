@@ -9,7 +9,7 @@ rules:
   - id: disks
     match:
       - run:
-          - "{mkfs,mkfs.{ext2,ext3,ext4,xfs,btrfs,vfat,fat,exfat,ntfs,f2fs},mke2fs,mkswap,mkntfs,newfs,newfs_{apfs,hfs,msdos}}"
+          - "{mkfs,mkfs.{ext2,ext3,ext4,xfs,btrfs,vfat,fat,msdos,exfat,ntfs,f2fs,bcachefs,cramfs,minix,jfs,udf,hfsplus},mke2fs,mkswap,mkntfs,newfs,newfs_{apfs,hfs,msdos}}"
           - "{fdisk,sfdisk,cfdisk,gdisk,blkdiscard}"
         args: "/dev/?*"
       - { run: wipefs, flags: [-a, --all, -o, --offset] }
@@ -49,11 +49,15 @@ rules:
       - run: systemctl {stop,disable,mask}
         args: "{ssh,sshd,networking,NetworkManager,systemd-networkd,firewalld,ufw}{,.service,.socket}"
       - run: service {ssh,sshd,networking} stop
+      - run: "{apt,apt-get,dnf,yum} {remove,purge}"
+        args: "{openssh-server,sudo,systemd,libc6,glibc,coreutils,network-manager}"
+        without_flags: [-s, --simulate, --assumeno]
       - { run: [ip link set, ifconfig], args: down }
     except:
       - *help
       - { run: shutdown, flags: [-c, -k, --show] }
-      - { flags: [--dry-run] }
+      - { flags: [--dry-run, -w, --wtmp-only] }
+      - { options: { --when: [cancel, show] } }
       - { args: "{/,//}[a?]" }
     decision: ask
     message: This takes the machine down or cuts it off, with this session and all else on it. Restart only the service that needs it.
@@ -123,6 +127,8 @@ rules:
   - id: backups
     match:
       - run: ["restic {forget,prune}", "borg {delete,prune}", kopia snapshot delete, "vssadmin{,.exe} delete"]
+      - run: snapper {delete,remove,rm}
+      - { run: timeshift, flags: [--delete, --delete-all] }
     except: [*help, { flags: [-n, --dry-run] }]
     decision: ask
     message: This deletes backups. List what would go with a dry run first.
