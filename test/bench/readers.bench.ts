@@ -34,7 +34,8 @@ const call =
     return () => {
       // A call that is refused for its size is not read, and its time would say nothing.
       const { matches } = judge(set, { ...made });
-      if (matches.some(({ rule }) => rule === "over-limit")) throw new Error(`${pieces} pieces are over a limit.`);
+      if (matches.some(({ rule }) => rule === "over-limit"))
+        throw new Error(`${pieces} pieces are over a limit.`);
     };
   };
 
