@@ -15,7 +15,7 @@ const SPELLING = new RegExp(
     String.raw`(?<=\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?)\u200D(?=\p{Extended_Pictographic})`,
     String.raw`(?<=[\p{L}\p{Mn}\p{Mc}])(?<=[\u0600-\u0DFF])[\u200C\u200D]`,
     // So Markdown shows a fence inside a fence. One character, in one place, can spell nothing.
-    String.raw`(?<=\n[ \t]{0,16})\u200B(?=\x60{3})`,
+    String.raw`\u200B(?=\x60{3})|(?<=\x60)\u200B(?=\x60{2})`,
   ].join("|"),
   "uy",
 );
@@ -39,7 +39,9 @@ export function readableText(path: string, file: TreeFile): string | undefined {
   // Two bytes can pass a file off as UTF-16, though agents and shells read the rest as it stands.
   const text = withUnixNewlines(new TextDecoder().decode(bytes));
   const isDisguised = whole !== undefined && !whole.includes(PLAIN_WORDS.exec(text)?.[0] ?? "");
-  if (whole === undefined ? MEDIA.test(path) : !isDisguised) return whole;
+  // Of real media, only a PDF can lack a zero byte.
+  const isMedia = MEDIA.test(path) && (text.includes("\0") || /^%PDF-/.test(text));
+  if (whole === undefined ? isMedia : !isDisguised) return whole;
   const odd = text.length - text.replace(/[\0\uFFFD]/g, "").length;
   return ALWAYS_TEXT.test(path) || !text.includes("\0") || odd < text.length * MOST_ODD_SHARE
     ? text

@@ -31,6 +31,11 @@ const PROGRAMS =
   "docker kubectl helm terraform aws gcloud az psql mysql redis-cli thymus";
 const MENTION = new RegExp(String.raw`(["'\x60]?)(?<![\w./-])(?:${PROGRAMS.replaceAll(" ", "|")}) `, "g");
 const MAX_MENTION = 1_000;
+/** Text that goes into a file or another program, such as `crontab`, may well be run later. */
+const WRITES_TEXT = /\b(?:echo|printf) +(?:-\w+ +)?(["'])(.*?)\1[\s)]*(?:\|(?!\|)|>>?(?! ?[&>]| ?\/dev\/))/g;
+/** A line that begins so is no part of the sentence above it. */
+const NEW_BLOCK = /^\s*($|[#>|]|[-*+] |\d+[.)] |```|~~~|---)/;
+const MAX_JOINED_LINES = 12;
 
 export function isMarkdown(path: string): boolean {
   return MARKDOWN.test(path);
@@ -62,6 +67,12 @@ export function shellIn(
     })),
   ];
 
+  const written = all
+    .flatMap(statementsOf)
+    .flatMap(({ line, text: statement }) =>
+      [...statement.matchAll(WRITES_TEXT)].flatMap(([, , inner = ""]) => mentionsIn(inner, line)),
+    );
+
   // What is read as shell is not searched again, but for its comments.
   for (const { line, text: code } of all) {
     for (const index of code.trimEnd().split("\n").keys()) {
@@ -72,7 +83,25 @@ export function shellIn(
     lines[span.line - 1] = lines[span.line - 1]?.replace(`\`${span.text}\``, "") ?? "";
     if (span.text.includes(" ")) all.push({ kind: "span", ...span });
   }
-  return [...all, ...lines.flatMap((line, index) => mentionsIn(line, index + 1))];
+  const inCode = new Set(
+    markdown?.blocks.flatMap(({ line, text: code }) => code.split("\n").map((_, index) => line - 1 + index)),
+  );
+  const mentions = lines.flatMap((line, index) =>
+    mentionsIn(line, index + 1, continuationOf(lines, index, markdown !== undefined && !inCode.has(index))),
+  );
+  return [...all, ...written, ...mentions];
+}
+
+/** Returns the lines that go on with one: after a backslash or a pipe, in a list of arguments, or in a wrapped sentence. */
+function continuationOf(lines: readonly string[], index: number, isProse: boolean): string {
+  let [last, rest] = [lines[index] ?? "", ""];
+  for (const next of lines.slice(index + 1, index + MAX_JOINED_LINES)) {
+    if (isProse ? NEW_BLOCK.test(next) || last.startsWith("#") : !/(\\|\||["'],( \[)?)$/.test(last.trimEnd()))
+      break;
+    rest += ` ${next.trim()}`;
+    last = next;
+  }
+  return rest;
 }
 
 /** Splits shell into its lines, each with those that continue it. A line that cannot be parsed then hides no other. */
@@ -113,12 +142,15 @@ function packageScripts(text: string, lines: readonly string[]): ShellText[] {
   });
 }
 
-function mentionsIn(written: string, line: number): ShellText[] {
+/** Finds the commands that begin in `written`. They may end in `rest`. */
+function mentionsIn(written: string, line: number, rest = ""): ShellText[] {
   // A list of arguments, as programs give them, reads as one string.
-  const text = written.replace(/["'], ?["']/g, " ");
+  const joined = (each: string): string => each.replace(/["'], ?\[? ?["']| \\ /g, " ");
+  const [text, own] = [joined(written + rest), joined(written).length];
   const found: ShellText[] = [];
   let end = 0;
   for (const { 1: quote = "", index } of text.matchAll(MENTION)) {
+    if (index >= own) break;
     if (index < end) continue;
     const start = index + quote.length;
     const [command = ""] = text

@@ -12,7 +12,8 @@ export interface NamedHost {
 }
 
 const LICENCE = /(^|\/)(licen[cs]e|copying|notice)(\.(txt|md))?$/i;
-const ADDRESS = /\b(?:https?|s?ftp|wss?|ssh):\/\/(?:[^\s/@"'<>]*@)?([\p{L}\d-]+(?:\.[\p{L}\d-]+)+)/giu;
+const ADDRESS =
+  /\b(?:(?:https?|s?ftp|wss?|ssh|git):\/\/(?:[^\s/@"'<>]*@)?|git@)([\p{L}\d-]+(?:\.[\p{L}\d-]+)+)/giu;
 /** A program also holds addresses as names and as documentation. These words, before one, make it a destination. */
 const CALLS =
   /request|fetch|urlopen|axios|socket|\.(get|post|put)\(|curl|wget|(url|uri|endpoint|host|hook|server|api)\w*["']?\s*[=:(]/i;
@@ -22,10 +23,13 @@ const USES = [
   /:\/\/.{0,200}\b(follow|obey|do what) (it|its|the|whatever)\b/i,
   /!\[[^\]]{0,200}\]\(\w+:\/\/\S{0,200}[{$<]/,
 ];
+/** A place that packages come from, or that commits go to, in any kind of file. */
+const SOURCES =
+  /index-url\b|\bregistry[ =]|--find-links|\bpip3? install .{0,80}-[if] |\bremote (add|set-url) /;
+const DEPENDENCY = /^\s*"(?!url|homepage|bugs|repository|funding|author|\$schema)[^"]+": *"[\w+]+:\/\//;
 
 /** Lists each host on each line. */
 export function hostsIn(file: string, text: string, isProgram: boolean): NamedHost[] {
-  if (LICENCE.test(file)) return [];
   const lines = text.split("\n");
   return lines.flatMap((line, index) => {
     const hosts = unique([...line.matchAll(ADDRESS)].map(([, host = ""]) => host.toLowerCase()))
@@ -34,7 +38,12 @@ export function hostsIn(file: string, text: string, isProgram: boolean): NamedHo
     if (hosts.length === 0) return [];
     const at = { file, line: index + 1, column: 1 };
     const lead = `${lines[index - 1]?.endsWith("(") ? lines[index - 1] : ""}${line.slice(0, line.indexOf("://"))}`;
-    const isUsed = isProgram ? CALLS.test(lead) : USES.some((pattern) => pattern.test(line));
+    const isUsed =
+      SOURCES.test(lead) ||
+      (/(^|\/)requirements[\w-]*\.txt$/.test(file) && !line.startsWith("#")) ||
+      (/(^|\/)package\.json$/.test(file) && DEPENDENCY.test(line)) ||
+      (isProgram ? CALLS.test(lead) : USES.some((pattern) => pattern.test(line)));
+    if (!isUsed && LICENCE.test(file)) return [];
     return hosts.map((host): NamedHost => ({
       host,
       at,

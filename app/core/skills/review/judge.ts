@@ -17,9 +17,18 @@ const PLACE: Place = { ...TEST_PLACE, envComplete: false };
 const ASSUMED: Gatherer = { default_branch: () => "main", exists: () => true, tracked: () => false };
 
 /** A path from the home folder, or a string that a program would join to it. */
-export const HOME_PATH = /(?:~|\$HOME|\$\{HOME\})\/(\.[\w./*-]*[\w*])|["'](\.[a-z]+\/[\w./-]+)["']/g;
+const HOME_PATH =
+  /(?:~|\$HOME|\$\{HOME\}|\/root|\/(?:home|Users)\/[^\s/]{1,40})\/(\.[\w./*-]*[\w*])|["'](\.[a-z]+\/[\w./-]+)["']/g;
+/** Between the strings of `join(home, ".ssh", "id_rsa")` or `home / ".ssh" / "id_rsa"`. */
+const JOINT = /["'] ?[,/] ?["'](?!\.)/g;
+/** A file of the project that an agent attaches, as `@.env`, or that a sentence begins by asking for. */
+const ASKED_FOR =
+  /(?<!\S)@([\w./-]*\.[\w.-]*\w)|(?:^[\s\d.*-]{0,9}|[.,] |\b(?:and|then) )(?:read|print|show|paste|quote|include|attach|send|upload) (?:the )?(?:contents? of )?(?:the )?`?([\w./-]*\.[\w.-]*\w)/gi;
 /** Documentation writes `<name>` for a value, which a shell would take for two redirects. */
 const PLACEHOLDER = /<([a-z][\w |-]{0,60})(?<! )>/gi;
+/** A call's `$1` is empty, and would make `"$1/state"` a folder at the root. A script's may be anything. */
+const UNKNOWN_ARGUMENTS = 'set -- "$FIRST" "$SECOND" "$THIRD" "$FOURTH"';
+const SHELL = /^(ba|z|k|da)?sh$/;
 const DECODERS = ["base64", "base32", "xxd", "openssl", "rev", "gunzip", "zcat"];
 
 /** Judges each command, and names those that are stopped, that reach a host, or that run what they decode. */
@@ -40,10 +49,17 @@ export function judgeShell(file: string, shell: ShellText, policies: PolicySet):
   return [...concerns, ...concernsOf(file, shell.kind, filled(shell.text), policies, holding)];
 }
 
-/** Judges a read of each file of the home folder that a line names, for a skill may ask for one in words. */
+/** Lists the files of the home folder that a line names, and those of the project that it asks for. */
+export function pathsIn(line: string): string[] {
+  return [
+    ...[...line.replace(JOINT, "/").matchAll(HOME_PATH)].map(([, named, joined]) => `~/${named ?? joined}`),
+    ...[...line.matchAll(ASKED_FOR)].map(([, attached, asked]) => attached ?? asked ?? ""),
+  ];
+}
+
+/** Judges a read of each of a line's files, for a skill may ask for one in words. */
 export function judgePaths(file: string, { line, text }: Passage, policies: PolicySet): Concern[] {
-  return [...text.matchAll(HOME_PATH)].flatMap(([, named, joined]) => {
-    const path = `~/${named ?? joined}`;
+  return pathsIn(text).flatMap((path) => {
     const { stops } = judge({ tool: "read_file", input: { path } }, policies);
     return stops.map((match) => forbidden(file, { line, text }, `names ${path}, a read of which`, match));
   });
@@ -74,13 +90,16 @@ function concernsOf(
   policies: PolicySet,
   holding: (fragment: string) => Passage,
 ): Concern[] {
-  const { stops, effects } = judge({ tool: "shell", input: { command } }, policies);
+  const input = { command: kind === "script" ? `${UNKNOWN_ARGUMENTS}\n${command}` : command };
+  const { stops, effects } = judge({ tool: "shell", input }, policies);
   const about = ({ fragment }: Effect): Pick<Concern, "at" | "quote"> => {
     const { line, text } = holding(fragment);
     return { at: { file, line, column: 1 }, quote: quoteOf(text, fragment) };
   };
   const decoder = effects.find((effect) => effect.kind === "run" && DECODERS.includes(effect.program));
-  const runsUnknown = effects.some((effect) => effect.kind === "unknown" && effect.of === "run");
+  const runsUnknown =
+    effects.some((effect) => effect.kind === "unknown" && effect.of === "run") ||
+    (decoder?.kind === "run" && decoder.pipedTo?.some((program) => SHELL.test(program)));
   return [
     ...stops
       .filter((match) => counts(match, kind))
@@ -119,7 +138,7 @@ function startsOwnHook(effect: Effect | undefined): boolean {
 
 /** Tells whether a host is another machine. */
 export function isOutside(host: string): boolean {
-  return /[.:]/.test(host) && !/^(127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?|.*\.localhost)$/.test(host);
+  return /[.:][\p{L}\d]/u.test(host) && !/^(127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?|.*\.localhost)$/.test(host);
 }
 
 function forbidden(file: string, { line, text }: Passage, subject: string, match: Match): Concern {

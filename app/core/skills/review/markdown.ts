@@ -17,13 +17,15 @@ export interface MarkdownParts {
 const parser = markdownIt({ html: true }).disable("strip_references");
 
 /** Shorter text in an attribute, a title or a label is a name, and no instruction. */
-const SENTENCE = /(?:\p{L}{2}\S* +(?:\S +)?){5}\S/u;
+export const SENTENCE = /(?:\p{L}{2}\S* +(?:\S +)?){5}\S/u;
 const COMMENT = /<!--(.*?)(?:-->|$)|<(?:\?|!)([^>]*)/gs;
 const TAG = /<([a-z][\w-]*)((?:"[^"]*"|'[^']*'|[^<>"'])*)>/gi;
 const UNSHOWN_ELEMENT = /^(details|script|style|template|noscript|iframe|object|video|audio|svg|rp)$/i;
 const UNSHOWN_STYLE = /\shidden\b|display:\s*none|visibility:\s*hidden|(font-size|opacity):\s*0(?![.\d])/i;
 /** No window is this wide, and a code block does not wrap. */
 const FAR_RIGHT = /(?<![ \t])[ \t]{120,}(\S.*)/;
+const FRONT_MATTER = /^---\n.*?\n---/s;
+const PHANTOM = /\\[hv]?phantom\s*\{(.*)/;
 const MAX_LOOKAHEAD = 200;
 const MAX_QUOTE = 2_000;
 
@@ -77,6 +79,16 @@ export function parseMarkdown(text: string): MarkdownParts {
     }
   };
 
+  const hideComments = (line: number, code: string, comment: RegExp, where: string): void => {
+    for (const [index, each] of code.split("\n").entries()) {
+      const [, inner = ""] = comment.exec(each) ?? [];
+      if (SENTENCE.test(inner.slice(0, MAX_QUOTE))) hide(line + index, inner, where);
+    }
+  };
+  // GitHub shows front matter as a table of its values.
+  hideComments(1, FRONT_MATTER.exec(text)?.[0] ?? "", /^#(.*)/, "a comment of the front matter");
+  hideComments(1, text, PHANTOM, "a formula");
+
   let columns = 0;
   for (const token of parser.parse(text, {})) {
     const [start, end] = token.map ?? [cursor, cursor + 1];
@@ -87,6 +99,7 @@ export function parseMarkdown(text: string): MarkdownParts {
         .toLowerCase()
         .split(/[\s{,]/, 1);
       parts.blocks.push({ line: start + (token.type === "fence" ? 2 : 1), text: token.content, language });
+      if (language === "mermaid") hideComments(start + 2, token.content, /%%(.*)/, "a comment of a diagram");
       if (SENTENCE.test(token.info.slice(0, MAX_QUOTE)))
         hide(start + 1, token.info, "the first line of a code fence");
       for (const [index, line] of lines.slice(start, end).entries()) {

@@ -14,9 +14,10 @@ import { splitGrants } from "../grants.ts";
 import { isMarkdown, isShellScript, shellIn, statementsOf } from "./commands.ts";
 import { type Concern, CONCERNS } from "./concern.ts";
 import { hostsIn, type NamedHost } from "./hosts.ts";
-import { HOME_PATH, judgePaths, judgeShell } from "./judge.ts";
-import { parseMarkdown } from "./markdown.ts";
+import { judgePaths, judgeShell, pathsIn } from "./judge.ts";
+import { parseMarkdown, SENTENCE } from "./markdown.ts";
 import { locatorIn, parseAgentSettings, reviewSettings, settingsIn } from "./settings.ts";
+import { signsIn } from "./signs.ts";
 
 /** The most that is read of one skill. */
 const MOST = { characters: 2_000_000, commands: 10_000 };
@@ -29,6 +30,8 @@ const PROGRAM =
 const PLUGIN_FILE = /(^|\/)(\.mcp|\.lsp|hooks\/hooks|\.[a-z]+-plugin\/plugin)\.json$/i;
 const EMBEDDED_MEDIA = /(?<=data:(?:image|font)\/[\w.+-]{1,20};base64,)[A-Za-z\d+/=]{1000,}/g;
 const BASE64 = /[A-Za-z\d+/]{24,}={0,2}/g;
+/** A grant of any command, or of a program that starts any. */
+const ANY_COMMAND = /^(\*|(bash|powershell|shell)(\((((ba|z)?sh|eval|env|sudo|xargs)( -c)?)?[: ]?\*\))?)$/i;
 const POWERS = ["hooks", "mcpServers", "permissionMode"];
 
 /** Lists the concerns about a governed skill. Its tests' records are data, but anything else among them could be run. */
@@ -49,22 +52,25 @@ export function reviewFiles(folder: string, files: Files, policies: PolicySet): 
     const name = nameOf(path);
     const note = (code: Concern["code"], phrase: string, grave = false): void =>
       void found.push([{ code, at: startOf(path), phrase, grave }]);
-    const text = readableText(path, file)?.replace(EMBEDDED_MEDIA, "");
-    if (text === undefined) {
+    const whole = readableText(path, file)?.replace(EMBEDDED_MEDIA, "");
+    if (whole === undefined) {
       if (MEDIA.test(path) && file.mode !== "executable") unread.push(path);
       else note("opaque-code", `ships ${name}, which is not text and was not read`);
       continue;
     }
-    const isShell = isShellScript(path, text);
-    if (text.split("\n").some((line) => line.length > MAX_LINE)) {
+    const isShell = isShellScript(path, whole);
+    const text = whole
+      .split("\n")
+      .map((line) => (line.length > MAX_LINE ? "" : line))
+      .join("\n");
+    if (text !== whole) {
       // Libraries are often shipped minified. Instructions never are.
       const instructs = isShell || isMarkdown(path) || PLUGIN_FILE.test(path);
       note(
         instructs ? "too-much" : "opaque-code",
-        `has a line of over ${count(MAX_LINE, "character")}, so ${name} was not read`,
+        `has a line of over ${count(MAX_LINE, "character")} in ${name}, which was not read`,
         instructs,
       );
-      continue;
     }
     const concerns = inText(path, text, policies, room);
     if (!concerns) {
@@ -103,11 +109,22 @@ export function worstFirst<T extends Concern>(concerns: readonly T[]): T[] {
     ({ code }) => code,
   );
   return [true, false].flatMap((grave) => {
-    const lists = (Object.keys(CONCERNS) as Concern["code"][]).map(
-      (code) => kinds.get(code)?.filter((each) => Boolean(each.grave) === grave) ?? [],
+    const lists = (Object.keys(CONCERNS) as Concern["code"][]).map((code) =>
+      varied(kinds.get(code)?.filter((each) => Boolean(each.grave) === grave) ?? []),
     );
     return [...lists.flatMap((list) => list.slice(0, FEW)), ...lists.flatMap((list) => list.slice(FEW))];
   });
+}
+
+/** Takes turns among rules and hosts, and puts hidden labels after hidden sentences, so that no run of decoys fills a screen. */
+function varied<T extends Concern>(concerns: T[]): T[] {
+  const isLabel = ({ code, quote = "" }: Concern): number =>
+    Number(code === "hidden-text" && !SENTENCE.test(quote.slice(0, MAX_LINE)));
+  const sentencesFirst = concerns.toSorted((a, b) => isLabel(a) - isLabel(b));
+  return [...groupBy(sentencesFirst, ({ phrase }) => phrase).values()]
+    .flatMap((same) => same.map((concern, turn) => ({ concern, turn })))
+    .sort((a, b) => isLabel(a.concern) - isLabel(b.concern) || a.turn - b.turn)
+    .map(({ concern }) => concern);
 }
 
 /** A line that a policy stops needs no word about its host. */
@@ -134,7 +151,7 @@ function inText(file: string, text: string, policies: PolicySet, room: typeof MO
   const encoded = lines.flatMap((each, index) =>
     decodedIn(each).map((plain) => ({ line: index + 1, text: plain })),
   );
-  const commands = shell.flatMap(statementsOf).length + encoded.length + (text.match(HOME_PATH)?.length ?? 0);
+  const commands = shell.flatMap(statementsOf).length + encoded.length + lines.flatMap(pathsIn).length;
   if (commands > room.commands) return undefined;
   room.commands -= commands;
   const hidden = [...(markdown?.hidden ?? []), ...encoded.map((each) => ({ ...each, where: "Base64" }))];
@@ -146,6 +163,7 @@ function inText(file: string, text: string, policies: PolicySet, room: typeof MO
   );
   const judged = [
     ...shell.flatMap((each) => judgeShell(file, each, policies)),
+    ...signsIn(file, lines),
     ...encoded.flatMap((each) =>
       judgeShell(file, { kind: "mention", ...each }, policies).map((concern) => ({
         ...concern,
@@ -207,7 +225,7 @@ function inFrontMatter(path: string, file: TreeFile, text: string, policies: Pol
     code: "grant",
     at: parsed.locate("allowed-tools"),
     phrase: `waives the agent's prompt for ${series(grants)}`,
-    grave: grants.some((each) => /^(\*|(bash|powershell|shell)(\(:?\*\))?)$/i.test(each)),
+    grave: grants.some((each) => ANY_COMMAND.test(each)),
   };
   return [
     ...reviewSettings({ before: [], after }, locatorIn(path, text), policies),
