@@ -378,6 +378,7 @@ describe("an update", () => {
     const result = next({ body: steps("```\nFour.") });
     expect(result.diffs).toEqual([
       {
+        title: "From the live version",
         summary:
           "skills/migrate.next 1.1.0, against the live 1.0.0. It changes 1 file. Its permissions stay the same.",
         lines: [
