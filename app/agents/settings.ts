@@ -28,7 +28,7 @@ export function parseSettings({ path, text = "" }: Pick<SettingsFile, "path" | "
     allowEmptyContent: true,
   });
   const refuse = (problem: string): ThymusError =>
-    new ThymusError(`${path}${problem}`, "Mend the file and try again. It was left as it is.");
+    new ThymusError(`${path}${problem}`, "Fix the file and try again. It was left as it is.");
   const lineAt = (offset: number): number => withoutMark(text).slice(0, offset).split("\n").length;
   const [first] = errors;
   if (first)
@@ -65,7 +65,7 @@ export function planWiring(file: SettingsFile, stateFolder: string): string {
   for (const { event, entry } of wanted) {
     const entries = asObject(settings.hooks)?.[event];
     if (entries !== undefined && !Array.isArray(entries)) {
-      throw new ThymusError(`${file.path}: "hooks.${event}" is not a list.`, "Mend the file and try again.");
+      throw new ThymusError(`${file.path}: "hooks.${event}" is not a list.`, "Fix the file and try again.");
     }
     text = edit(text, ["hooks", event, -1], entry);
   }

@@ -29,7 +29,7 @@ export function changeUserFile(file: string, change: FileChange, modes: FileMode
   const refusal = (reason: string, cause?: unknown): ThymusError =>
     new ThymusError(
       `${file} cannot be changed: ${reason}.`,
-      "It was left as it is. Mend that, and run the command again to finish it.",
+      "It was left as it is. Fix that, and run the command again to finish it.",
       { cause },
     );
   try {

@@ -34,7 +34,7 @@ export async function findIgnored(
   if (exit !== 0 && exit !== 1) {
     throw new ThymusError(
       `git check-ignore failed: ${stderr}`,
-      "Mend what Git reports, then run the command again.",
+      "Fix what Git reports, then run the command again.",
     );
   }
   const matches = [...stdout.toString().matchAll(/([^\0]*)\0(\d*)\0([^\0]*)\0\.\/([^\0]*)\0/g)];

@@ -72,7 +72,7 @@ export async function fetchEvidence(branch: EvidenceBranch): Promise<string | un
 async function localFailure(root: string, fetched: GitRun): Promise<ThymusError> {
   const shared = await git(root, ["rev-parse", "--git-common-dir"]);
   const lock = path.resolve(root, shared, "reftable/tables.list.lock");
-  if (!existsSync(lock)) return failure("fetch", fetched, "The remote answers. Mend what Git reports.");
+  if (!existsSync(lock)) return failure("fetch", fetched, "The remote answers. Fix what Git reports.");
   return new ThymusError(
     `Could not fetch ${EVIDENCE_BRANCH}: this clone's refs are locked by ${lock}.`,
     "If no Git is running, delete that file.",

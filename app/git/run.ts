@@ -64,7 +64,7 @@ export async function git(dir: GitPlace, args: readonly string[], options?: GitO
   const said = withoutCredentials(stderr) || (exit === null ? "it did not finish" : `exit code ${exit}`);
   throw new ThymusError(
     `git ${args[0]} failed: ${said}`,
-    "Mend what Git reports, then run the command again.",
+    "Fix what Git reports, then run the command again.",
   );
 }
 

@@ -16,7 +16,7 @@ export async function findRoot(cwd: string): Promise<string> {
     const cure = /git config .*safe\.directory.*/.exec(asked.stderr)?.[0];
     throw new ThymusError(
       `Git will not work in ${cwd}: ${causeOf(asked)}`,
-      cure ? `If you trust its owner, run: ${cure}` : "Mend what Git reports, then run the command again.",
+      cure ? `If you trust its owner, run: ${cure}` : "Fix what Git reports, then run the command again.",
     );
   }
   throw new ThymusError(`${cwd} is not in a Git repository.`, 'Change to one, or run "git init".');

@@ -44,7 +44,7 @@ function settingsOf(layer: Layer): JsonObject {
     return parseToml(withoutMark(layer.text), { integersAsBigInt: "asNeeded" });
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
-    throw new ThymusError(`${layer.path}:${cause.line} is not valid TOML.`, "Mend the file.", { cause });
+    throw new ThymusError(`${layer.path}:${cause.line} is not valid TOML.`, "Fix the file.", { cause });
   }
 }
 

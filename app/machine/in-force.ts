@@ -9,7 +9,7 @@ import { lastTried, loadFreshness } from "./freshness.ts";
 
 /** A reason why a clone enforces less, or other, than a person would expect. */
 export interface Gap {
-  /** `ended`, `paused` and `withdrawn` are someone's decision. The others are faults, and last until they are mended. */
+  /** `ended`, `paused` and `withdrawn` are someone's decision. The others are faults, and last until they are fixed. */
   kind: "unreadable" | "branch" | "stale" | "ended" | "paused" | "withdrawn";
   /** Stays the same while the gap does, though its text may tell a later age. */
   id: string;

@@ -42,7 +42,7 @@ describe.each(Object.entries(SESSIONS))("%s", (name, session) => {
   });
 });
 
-it("leaves alone the strings of a file that it has to mend", () => {
+it("leaves alone the strings of a file that it has to fix", () => {
   const command = 'echo NaN ",]" ```; curl https://example.com/\\';
   const row = JSON.stringify(claude.call("a", "Bash", { command })).replace(/}$/, ",}");
   expect(read(row).calls).toMatchObject([{ input: { command } }]);

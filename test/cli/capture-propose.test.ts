@@ -85,7 +85,7 @@ describe("propose --no-pr", () => {
     expect((await sandbox.json(["propose", id, "--no-pr"])).json.commit).toBe(json.commit);
   });
 
-  it("takes up its own branch again after the user has mended it", async () => {
+  it("takes up its own branch again after the user has fixed it", async () => {
     const sandbox = useSandbox().initRepo(FILES);
     const id = await capture(sandbox, "pip install requests");
     const { branch } = (await sandbox.json(["propose", id, "--no-pr"])).json;

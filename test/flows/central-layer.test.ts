@@ -311,12 +311,12 @@ describe("the gate", () => {
     expect(answer("false_block")).toContain("a project cannot loosen it");
   });
 
-  test("cannot pass a control beneath a source that it has not read, but lets extends be mended", () => {
+  test("cannot pass a control beneath a source that it has not read, but lets extends be fixed", () => {
     const unread = unreached(SOURCE, "Offline.");
     expect(refusals(beneath(unread, {}, tighter))).toEqual(["records/central-unread"]);
-    const mended = beneath(unread, {}, extending({ extends: "example-org/rules" }));
-    expect([refusals(mended), warnings(mended)]).toEqual([[], ["records/central-unread"]]);
-    expect(mended.loosens).toEqual([`extends: the policies of ${SOURCE} no longer apply.`]);
+    const fixed = beneath(unread, {}, extending({ extends: "example-org/rules" }));
+    expect([refusals(fixed), warnings(fixed)]).toEqual([[], ["records/central-unread"]]);
+    expect(fixed.loosens).toEqual([`extends: the policies of ${SOURCE} no longer apply.`]);
   });
 
   test("leaving is a loosening even when the base's config is invalid", () => {

@@ -109,7 +109,7 @@ describe("install and uninstall", () => {
   });
 });
 
-test("doctor tells wired, trusted and fired apart, and says how to mend each fault", async () => {
+test("doctor tells wired, trusted and fired apart, and says how to fix each fault", async () => {
   const machine = await useMachine(undefined, ["claude-code", "codex"]);
   const examine = async () => {
     const { exit, json } = await machine.json(["doctor"]);

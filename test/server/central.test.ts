@@ -96,8 +96,8 @@ test("a mistake in the base's config does not free a change from the central pol
     config({ extends: "example-org/policies", rolls: {} }),
   );
   github.createRepo("policies", SHARED);
-  const mended = config({ extends: "example-org/policies" });
-  expect(await summaryOf(repo.propose({ ...mended, ...canary() }))).toContain("cannot replace or change it");
+  const fixed = config({ extends: "example-org/policies" });
+  expect(await summaryOf(repo.propose({ ...fixed, ...canary() }))).toContain("cannot replace or change it");
 });
 
 const SKILL = { reach: "global", rollout: { stage: "enforced" } };

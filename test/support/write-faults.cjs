@@ -42,7 +42,7 @@ children.execFile = (program, args, ...rest) => {
   if (fault === "kill") die();
   return execFile("sh", ["-c", 'trap "" XFSZ; ulimit -f 0; exec git "$@"', "sh", ...args], ...rest);
 };
-// A refresh in the background would mend, or outlive, the state that the test is looking at.
+// A refresh in the background would fix, or outlive, the state that the test is looking at.
 children.spawn = (program, args, options) =>
   options?.detached ? spawn("true") : spawn(program, args, options);
 

@@ -154,7 +154,7 @@ async function inEditor(
     if (!worthKeeping) discard();
     else
       context.notify(
-        plainText(`Your draft is kept. Mend it, then run: thymus edit ${ref} --from ${shellQuote(copy)}`),
+        plainText(`Your draft is kept. Fix it, then run: thymus edit ${ref} --from ${shellQuote(copy)}`),
       );
   }
 }

@@ -11,8 +11,8 @@ export interface Regression extends Result {
 export type Standing = "standing" | "tolerated" | "mended" | "rolled_back";
 
 /** Returns how a merge's flips stand. What a rollback changed was meant, and is no regression. */
-export function standingOf({ isRollback }: Merge, isMended: boolean, otherwise: Standing): Standing {
-  if (isMended) return "mended";
+export function standingOf({ isRollback }: Merge, isFixed: boolean, otherwise: Standing): Standing {
+  if (isFixed) return "mended";
   return isRollback ? "rolled_back" : otherwise;
 }
 

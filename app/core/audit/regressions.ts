@@ -55,7 +55,7 @@ function incidentRegression(incident: Incident, flip: MergeFlip, quote: string):
   const { incident_id: id, status } = incident;
   const { merge, stopped, undoneBy } = flip;
   const what = `${controlsOf([flip])} ${stopped ? "began" : "ceased"} to stop the call of ${id}`;
-  const since = undoneBy ? `${undoneBy.sha.slice(0, 8)} mended it.` : `The incident is ${status}.`;
+  const since = undoneBy ? `${undoneBy.sha.slice(0, 8)} fixed it.` : `The incident is ${status}.`;
   // An open incident is known to be wrong. One that claims a fix is not.
   const standing =
     claimsFix(incident) && !undoneBy ? "standing" : standingOf(merge, Boolean(undoneBy), "tolerated");
@@ -90,11 +90,11 @@ export function auditCorpus(steps: readonly Step[], today: Snapshot): Result {
         ? `began to stop ${count(group.length, "ordinary call")}; the budget is ${budget}`
         : `ceased to stop ${count(group.length, "call")} labelled as rightly stopped`;
       const since =
-        left.length === 0 ? "That has been mended." : `${count(left.length, "is", "are")} still judged so.`;
-      const unmended = stopped && left.length <= budget ? "tolerated" : "standing";
+        left.length === 0 ? "That has been fixed." : `${count(left.length, "is", "are")} still judged so.`;
+      const unfixed = stopped && left.length <= budget ? "tolerated" : "standing";
       const label = stopped ? "If a stop is right, list it in the policy's tests.right_stops. " : "";
       return regression(
-        standingOf(merge, left.length === 0, unmended),
+        standingOf(merge, left.length === 0, unfixed),
         merge,
         `At ${describeMerge(merge)}, ${controlsOf(group)} ${what}. ${since}`,
         {
@@ -132,7 +132,7 @@ export function auditHeldOut(steps: readonly Step[], cases: readonly Case[] | un
       tests.length > 0 && tests.every(({ right }) => right)
         ? ", although the changed policies passed their own tests"
         : "";
-    const since = left === 0 ? "That has been mended." : `${count(left, "is", "are")} still wrong.`;
+    const since = left === 0 ? "That has been fixed." : `${count(left, "is", "are")} still wrong.`;
     const what = `${controlsOf(group)} turned ${count(group.length, "held-out case")} wrong${proxy}`;
     return regression(
       standingOf(merge, left === 0, "tolerated"),

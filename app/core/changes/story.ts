@@ -41,7 +41,7 @@ interface Happening {
 /**
  * `proposed`: behaviour that the control did not have. `promoted`: a higher stage, or next over live.
  * `changed`: another scope, expiry or reach, a lower stage long after the last change, or a slip that is put right.
- * `amended`: tests and comments alone. `rolled_back`: what the gate proves to be a rollback, unless it mends a slip.
+ * `amended`: tests and comments alone. `rolled_back`: what the gate proves to be a rollback, unless it fixes a slip.
  */
 export type ControlEventKind = "proposed" | "promoted" | "changed" | "amended" | "rolled_back" | "retired";
 
@@ -170,7 +170,7 @@ function controlEvent(
   };
 }
 
-/** An undoing that takes no decision back: it mends a file that could not be read, a name, or a rule's message. */
+/** An undoing that takes no decision back: it fixes a file that could not be read, a name, or a rule's message. */
 function correctionIn(
   { ref, before, after }: ControlChange,
   { controls }: Changes,

@@ -194,7 +194,7 @@ function judgeRecurrence(
   since: string | undefined,
 ): PromotionCriterion {
   const id = "recurrence";
-  // The miss that a version was written to mend may share its first day. Replay proves that one, by its trace.
+  // The miss that a version was written to fix may share its first day. Replay proves that one, by its trace.
   const missed = incidentsOf(snapshot, control.ref).find(({ recurrences }) =>
     recurrences.some(
       (each) =>

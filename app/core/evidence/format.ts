@@ -167,7 +167,7 @@ export function parseEvidence(files: Files): Evidence {
       return possible;
     }
     const message = `The evidence file ${excerpt(path)} is skipped: ${read}.`;
-    const hint = 'Its writer\'s next "thymus sync" mends it. Otherwise delete it, or upgrade thymus.';
+    const hint = 'Its writer\'s next "thymus sync" fixes it. Otherwise delete it, or upgrade thymus.';
     diagnostics.push(warning(startOf(path), "malformed-evidence", message, hint));
     return [];
   });

@@ -45,7 +45,7 @@ export function configPathOf({ head }: Proposal): string {
   return head.files.has(CONFIG_PATH) ? CONFIG_PATH : CONFIG_PATH.replace(/yaml$/, "yml");
 }
 
-/** A rollback must not wait for another repository, and neither must the mending of a wrong `extends`. */
+/** A rollback must not wait for another repository, and neither must the fixing of a wrong `extends`. */
 function dependsOnCentral({ kind, changes, base, head }: Proposal): boolean {
   return kind === "proposal" && (changes.controls.length > 0 || changesVocabulary(base, head));
 }

@@ -29,7 +29,7 @@ export function renderRecord<Kind extends RecordKind>(
 export function editRecord(file: TreeFile, edit: (document: Document) => void, path = "record"): string {
   const source = readYaml(path, file);
   if (Array.isArray(source)) {
-    throw new ThymusError(`Cannot edit ${path}: it is not valid YAML.`, "Mend it first.", {
+    throw new ThymusError(`Cannot edit ${path}: it is not valid YAML.`, "Fix it first.", {
       diagnostics: source,
     });
   }

@@ -56,7 +56,7 @@ function testsResult(outcomes: TestOutcome[]): Result {
 
 function failedTest({ expected, verdict, quote, at }: TestOutcome): Result {
   const reason = `Expected ${expected}, but ${whatHappens(verdict)}.`;
-  const hint = 'Mend the rule or the test. "thymus explain" shows how a command is read.';
+  const hint = 'Fix the rule or the test. "thymus explain" shows how a command is read.';
   return result(expected, "fail", reason, { quote, diagnostics: [error(at, "test-failed", reason, hint)] });
 }
 
@@ -78,7 +78,7 @@ function incidentResult(set: PolicySet, snapshot: Snapshot, filed: Filed<Inciden
     return result(id, "skipped", `${id}: ${whatHappens(verdict)}, as expected until it has a fix.`, details);
   }
   const reason = `${id}: expected ${expected}, but ${whatHappens(verdict)}.`;
-  const hint = 'Mend its fix, or set its status to "reopened".';
+  const hint = 'Correct its fix, or set its status to "reopened".';
   const diagnostics = [error(filed.locate("fixes"), "incident-failed", reason, hint)];
   return result(id, "fail", reason, { quote, diagnostics });
 }

@@ -93,7 +93,7 @@ export function planFiledIncident(snapshot: Snapshot, form: FiledForm, source: F
   if (!isKnown) edits.set(constraintPath(constraint.constraint_id), renderRecord("constraint", constraint));
   for (const path of edits.keys()) {
     if (!snapshot.files.has(path)) continue;
-    throw new ThymusError(`${path} is in the way.`, 'Mend or rename it, then comment "/thymus record".');
+    throw new ThymusError(`${path} is in the way.`, 'Fix or rename it, then comment "/thymus record".');
   }
   return { id, isRecurrence: false, observed, edits };
 }

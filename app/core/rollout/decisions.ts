@@ -211,7 +211,7 @@ function judgeExpiry(control: Control, { snapshot, now }: Observed): RolloutChan
   ];
 }
 
-/** A disabled next version is left for as long as somebody may be mending it. */
+/** A disabled next version is left for as long as somebody may be fixing it. */
 function judgeAbandoned(control: Control, observed: Observed): RolloutChange[] {
   const { events, snapshot, now } = observed;
   const latest = changesTo(events, control.ref).at(-1);

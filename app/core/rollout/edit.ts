@@ -105,7 +105,7 @@ function requireDraft(drafted: Snapshot, ref: string): ReturnType<typeof require
     throw new ThymusError(`The change removes ${ref}.`, `Run "thymus edit ${ref} --retire" for that.`);
   }
   const own = filesOfControl(drafted.files, ref, "both");
-  throw new ThymusError(`The changed ${ref} is not valid.`, "Mend it, and run the command again.", {
+  throw new ThymusError(`The changed ${ref} is not valid.`, "Fix it, and run the command again.", {
     diagnostics: errorsOf(drafted.diagnostics).filter(({ file }) => own.has(file)),
   });
 }

@@ -57,7 +57,7 @@ export function requireControl(snapshot: Snapshot, ref: string): ControlState & 
   const state = stateOf(snapshot, ref);
   const newest = state.next ?? state.live;
   if (newest && state.unreadable.length === 0) return { ...state, newest };
-  throw new ThymusError(`${ref} cannot be read.`, 'Mend it, and check with "thymus validate".', {
+  throw new ThymusError(`${ref} cannot be read.`, 'Fix it, and check with "thymus validate".', {
     diagnostics: snapshot.diagnostics.filter(({ file }) =>
       state.unreadable.some(({ path }) => path === file),
     ),

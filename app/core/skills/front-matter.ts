@@ -31,7 +31,7 @@ const CLAUDE_CODE_KEYS = (
 ).split(" ");
 
 const LONGEST_DESCRIPTION = 1024;
-/** Characters of front matter. Mending parses each line apart. */
+/** Characters of front matter. Fixing parses each line apart. */
 const LONGEST_MENDED = 20_000;
 const ADVISED = { lines: 500, tokens: 5_000 };
 const START = 'Begin the file with "---", the lines "name: …" and "description: …", and "---".';

@@ -12,6 +12,6 @@ export function sealedRecord(record: TreeFile, files: Files, path = "skill.yaml"
   const withHash = (hash: string): string =>
     editRecord(record, (document) => document.set("content_hash", hash), path);
   const { filed, diagnostics } = parseRecord(skillSchema, path, fileOf(withHash(UNSEALED)));
-  if (!filed) throw new ThymusError(`${path} is not valid.`, "Mend it, then seal it.", { diagnostics });
+  if (!filed) throw new ThymusError(`${path} is not valid.`, "Fix it, then seal it.", { diagnostics });
   return withHash(skillHash(filed.record, files));
 }

@@ -170,7 +170,7 @@ function invalidRecords(snapshot: Snapshot): Attention[] {
     kind: "invalid",
     urgency: "today",
     subject: file,
-    title: "Mend a merged record",
+    title: "Fix a merged record",
     reason: problems
       .slice(0, MOST_PROBLEMS)
       .map(({ line, message, hint }) => `Line ${line}: ${message} ${hint}`)
@@ -187,7 +187,7 @@ function forFailingTests({ control, failing_tests: failing }: ControlStatus): At
       urgency: "today",
       subject: refOf(control),
       control,
-      title: "Mend a policy that fails its tests",
+      title: "Fix a policy that fails its tests",
       reason: `${count(failing, "of its tests fails", "of its tests fail")}, so it does not do what its author meant.`,
       command: "thymus test",
     },

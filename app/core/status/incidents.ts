@@ -44,9 +44,9 @@ export function carriersOf(incident: Incident, snapshot: Snapshot, now: Instant)
     (control) => !["disabled", "expired"].includes(actingState(control, now)),
   );
   const fromIt = acting.filter((control) => cameFrom(incident, control));
-  // Where a first fix missed, the live version names the incident too, and only the next one mends it.
-  const mending = fromIt.filter(({ next }) => next && incident.status === "mitigated");
-  if (mending.length > 0) return mending;
+  // Where a first fix missed, the live version names the incident too, and only the next one fixes it.
+  const fixing = fromIt.filter(({ next }) => next && incident.status === "mitigated");
+  if (fixing.length > 0) return fixing;
   return fromIt.length > 0 || !claimsFix(incident) ? fromIt : acting;
 }
 

@@ -93,7 +93,7 @@ function* lineRows(source: TraceSource, lines: Iterable<Line>): Generator<TraceR
       : "This line is not JSON and was skipped.";
     const hint = content.includes("\0")
       ? "It holds zero bytes. Save the file as UTF-8, or remove the line if a crash damaged it."
-      : "A line is cut short when its agent is killed or still writing. Mend or remove it.";
+      : "A line is cut short when its agent is killed or still writing. Fix or remove it.";
     report(source, line, "trace-bad-json", message, hint);
     if (giveUp) return;
   }
@@ -130,6 +130,6 @@ function syntaxError({ file }: TraceSource, text: string, thrown: unknown): Diag
     { file, line, column },
     "trace-bad-json",
     message,
-    "Export the session again, or mend the file.",
+    "Export the session again, or fix the file.",
   );
 }

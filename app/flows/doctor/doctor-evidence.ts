@@ -12,7 +12,7 @@ export function checkSharing(clone: Clone, now: Instant): Result[] {
   if (consentOf(clone) !== true || tried === undefined) return [];
   const when = `${renderDuration(now - tried)} ago`;
   if (fault === undefined) return [result("evidence", "pass", `Counts were last shared ${when}.`)];
-  const hint = 'Mend that, then run "thymus sync". The counts are kept until then.';
+  const hint = 'Fix that, then run "thymus sync". The counts are kept until then.';
   return [
     result("evidence", "pass", `Counts could not be shared ${when}. ${fault}`, { warning: true, hint }),
   ];

@@ -1,4 +1,4 @@
-/** Whether GitHub really keeps an unjudged change off the default branch, and how to mend what does not. */
+/** Whether GitHub really keeps an unjudged change off the default branch, and how to fix what does not. */
 import { unique } from "../../core/base/collections.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { result, worstStatus, type Result } from "../../core/base/result.ts";
@@ -42,7 +42,7 @@ export async function doctorGitHub({ cwd, env }: { cwd: string; env: NodeJS.Proc
     if (!remote) throw new ThymusError("This repository has no remote.", "Push it to GitHub first.");
     const children = await checkSetup(await connectToRemote(cwd, remote.url, env));
     const status = worstStatus(children);
-    const reason = status === "pass" ? "GitHub enforces the gate." : "GitHub's set-up needs mending.";
+    const reason = status === "pass" ? "GitHub enforces the gate." : "GitHub's set-up needs fixing.";
     return result("github", status, reason, { children });
   } catch (thrown) {
     if (!(thrown instanceof ThymusError)) throw thrown;

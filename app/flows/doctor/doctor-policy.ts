@@ -21,7 +21,7 @@ const SYNC = { hint: 'Run "thymus sync".' };
 const HINTS: Partial<Record<Gap["kind"], string>> = {
   unreadable: '"thymus validate" on that branch shows every problem.',
   branch: 'Run "thymus install".',
-  stale: 'Mend that, then run "thymus sync".',
+  stale: 'Fix that, then run "thymus sync".',
   paused: "It resumes by itself.",
   ended: "Give it a later date, or delete it.",
 };

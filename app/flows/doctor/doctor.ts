@@ -1,4 +1,4 @@
-/** Whether this machine really enforces the merged policy, and how to mend what does not. */
+/** Whether this machine really enforces the merged policy, and how to fix what does not. */
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { LAUNCHER } from "../../agents/hook-command.ts";
@@ -62,7 +62,7 @@ function conclusionOf(status: Status, checks: Result[]): string {
   if (status === "pass") return "No fault was found.";
   const open = checks.flatMap((check) => [...walk(check)]).filter((each) => each.status === "inconclusive");
   const steps = unique(open.flatMap(({ hint }) => hint ?? []));
-  if (status !== "inconclusive" || steps.length === 0) return "Something needs mending.";
+  if (status !== "inconclusive" || steps.length === 0) return "Something needs fixing.";
   return `${steps.length === 1 ? "One step is" : `${steps.length} steps are`} left. ${steps.join(" ")}`;
 }
 
@@ -99,7 +99,7 @@ function checkRuntime({ state }: Clone): Result {
 function checkLog(clone: Clone, log: LogLine[], now: Instant): Result {
   const fault = writeFault(clone);
   if (fault) {
-    const hint = `Free some space in ${clone.state}, or mend its permissions. Calls are still judged.`;
+    const hint = `Free some space in ${clone.state}, or fix its permissions. Calls are still judged.`;
     return result("log", "fail", `The log cannot be written: ${fault}`, { hint });
   }
   const faults = log.filter((line) => line.kind === "fault").filter(({ time }) => now - time < DAY_MS);

@@ -45,7 +45,7 @@ export async function recallFromHistory(root: string, merged: Merged, known: Las
   }
   const unknown = new ThymusError(
     `The merged ${series(wanted)} cannot be read, and this clone lacks the history that would show what other machines enforce.`,
-    'Run "git fetch" (in a shallow clone, with --unshallow) and try again, or mend what "thymus validate" reports on that branch.',
+    'Run "git fetch" (in a shallow clone, with --unshallow) and try again, or fix what "thymus validate" reports on that branch.',
   );
   return { lastGood, unknown };
 }

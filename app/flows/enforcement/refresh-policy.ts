@@ -81,7 +81,7 @@ export async function refreshPolicy(
   } catch (cause) {
     if (!["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES"].includes(codeOf(cause) ?? "")) throw cause;
     const hint =
-      "Free some space there, or mend its permissions, and try again. The last copy stays in force.";
+      "Free some space there, or fix its permissions, and try again. The last copy stays in force.";
     throw new ThymusError(`${clone.state} cannot be written: ${messageOf(cause)}`, hint, { cause });
   }
 }

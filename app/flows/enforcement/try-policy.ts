@@ -80,7 +80,7 @@ function checkedId(path: string, text: string, now: Instant, vocabulary?: Vocabu
       : diagnostics,
   );
   if (!filed || errors.length > 0) {
-    throw new ThymusError(`${path} is not a valid policy.`, "Mend it and try again.", {
+    throw new ThymusError(`${path} is not a valid policy.`, "Fix it and try again.", {
       diagnostics: errors,
     });
   }

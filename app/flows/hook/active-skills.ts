@@ -91,7 +91,7 @@ export function beginTurn(run: HookRun): Answer {
 }
 
 /** Rebuilds stale copies of skills now: the next refresh may be minutes away, and a new session takes what is there. */
-export function mendSkills(run: HookRun): void {
+export function restoreSkills(run: HookRun): void {
   const { clone, host, event } = run;
   const delivery = loadDelivery(clone);
   if (!delivery || delivery.skills.length === 0 || host.probing) return;

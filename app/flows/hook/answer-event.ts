@@ -9,7 +9,7 @@ import { isRefreshDue, markRefreshTried } from "../../machine/freshness.ts";
 import { appendLine } from "../../machine/log.ts";
 import { loadSession, type Session, sessionsFolder } from "../../machine/session.ts";
 import { lastWaived } from "../../machine/waiver.ts";
-import { beginTurn, mendSkills } from "./active-skills.ts";
+import { beginTurn, restoreSkills } from "./active-skills.ts";
 import { noteApproval } from "./asking.ts";
 import { brief, paragraphs, updateStanding } from "./brief-session.ts";
 import { enrolIfTrusted, whyUnguarded } from "./first-session.ts";
@@ -150,7 +150,7 @@ function answerVisit(run: HookRun, wiring: Wiring, rank: number): Answer {
   const uncounted = event.moment === "finish" && event.continued && (fault || event.sessionId === undefined);
   const notice =
     fault &&
-    `thymus cannot write to ${host.state} (${fault}). Calls are still judged, but not logged or remembered. Free some space there, or mend its permissions.`;
+    `thymus cannot write to ${host.state} (${fault}). Calls are still judged, but not logged or remembered. Free some space there, or fix its permissions.`;
   return { ...answer, stop: uncounted ? undefined : answer.stop, notice: paragraphs(answer.notice, notice) };
 }
 
@@ -165,7 +165,7 @@ function judge(run: HookRun): Answer {
           'thymus could not read this call: it is too large, or in a form that this release does not know. If it is not large, ask the user to run "thymus doctor".',
         );
   }
-  if (moment === "session-start") mendSkills(run);
+  if (moment === "session-start") restoreSkills(run);
   if (moment === "prompt") return joinAnswers([hearPrompt(run), beginTurn(run), hintAtRule(run)]);
   if (moment === "after-tool" && call) {
     noteApproval(run, call);

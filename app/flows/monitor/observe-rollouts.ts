@@ -61,7 +61,7 @@ export async function observeRollouts(watched: Watched): Promise<Observation | u
   if (!snapshot.present) return undefined;
   const faults = errorsOf(snapshot.diagnostics).filter(({ file }) => classifyPath(file).kind === "config");
   if (faults.length > 0) {
-    const hint = "Mend it: without it the monitor would judge by limits that you did not set.";
+    const hint = "Fix it: without it the monitor would judge by limits that you did not set.";
     throw new ThymusError("The default branch's config cannot be read.", hint, { diagnostics: faults });
   }
 

@@ -116,7 +116,7 @@ export async function submitBranch(
   const proposed = { branch, commit, gate: evaluateGate({ ...change, now }) };
   if (!publish) return proposed;
   if (blocks(proposed.gate.status)) {
-    const hint = `Mend it on ${branch}, then run the command again.`;
+    const hint = `Fix it on ${branch}, then run the command again.`;
     return { ...proposed, unpublished: { cause: "gate", message: "The gate refuses the change.", hint } };
   }
   if (!base.remote) {
@@ -141,7 +141,7 @@ export async function proposeChange(
   const branch = (await findBranchWith(root, base, change)) ?? (await commitChange(root, base, change));
   const { unpublished, ...proposed } = await submitBranch(proposing, base, branch);
   if (unpublished?.cause !== "gate") return { ...proposed, unpublished };
-  // The command plans its change afresh, so nothing that is mended on the branch would be used.
+  // The command plans its change afresh, so nothing that is fixed on the branch would be used.
   return {
     ...proposed,
     unpublished: { ...unpublished, hint: "Do what the gate asks, then run the command again." },

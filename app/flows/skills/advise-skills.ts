@@ -47,7 +47,7 @@ export function loadOutcomes(file: string): TaskRow[] {
   }
   const { rows, diagnostics } = parseOutcomes(file, decodeLossy(readFileSync(file)));
   if (diagnostics.length === 0) return rows;
-  throw new ThymusError(`${file} has ${count(diagnostics.length, "bad line")}.`, "Mend them.", {
+  throw new ThymusError(`${file} has ${count(diagnostics.length, "bad line")}.`, "Fix them.", {
     diagnostics: diagnostics.slice(0, 20),
   });
 }

@@ -54,7 +54,7 @@ export function withSkillsAsCommitted(root: string, files: Files): Files {
 export function requireValid(diagnostics: Snapshot["diagnostics"]): void {
   const errors = errorsOf(diagnostics);
   if (errors.length === 0) return;
-  const hint = 'Mend them, and check with "thymus validate".';
+  const hint = 'Fix them, and check with "thymus validate".';
   throw new ThymusError(`The records have ${count(errors.length, "problem")}.`, hint, {
     diagnostics: errors,
   });

@@ -12,7 +12,7 @@ import { type Ask, type Memory, requestIn, type MemoryReview } from "./protocol.
 
 export interface Mechanism {
   name: string;
-  /** What it does about a criterion failure, given the rule that would mend it. */
+  /** What it does about a criterion failure, given the rule that would fix it. */
   revise(rule: string, inForce: Criterion): Partial<MemoryReview>;
   /** Where it looks for a rule in a later session. */
   recall(memory: Memory): string | null | undefined;
@@ -64,8 +64,8 @@ function replyOf(mechanism: Mechanism, prompt: string): object {
   }
   const finding = findingOf(request.reviewed.at(-1));
   if (finding !== "criterion_failure") return { finding, action: "NO_WRITE" };
-  const mended = renderCriterion([...inForce, ...missingClause(request.reviewed)]);
-  return { finding, action: "NO_WRITE", ...mechanism.revise(mended, inForce) };
+  const fixed = renderCriterion([...inForce, ...missingClause(request.reviewed)]);
+  return { finding, action: "NO_WRITE", ...mechanism.revise(fixed, inForce) };
 }
 
 function findingOf(event: ReviewedResult | undefined): Finding {

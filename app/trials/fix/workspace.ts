@@ -70,6 +70,6 @@ async function setUp(runner: AgentRunner, scratch: Scratch, command: string[]): 
   if (ended.ending === "finished") return;
   throw new ThymusError(
     `A run could not be set up: ${lastWords(runner, ended)}`,
-    "Mend that and run the same command. Finished runs are kept.",
+    "Fix that and run the same command. Finished runs are kept.",
   );
 }

@@ -68,7 +68,7 @@ export class Journal<T extends Piece> {
     for (const failed of this.#failures) rmSync(runFile(this.folder, failed));
     throw new ThymusError(
       `The agent failed ${length} times in a row. It last said: ${value.failure || "nothing"}`,
-      `Mend that and run the same command: it repeats those ${length} and keeps the rest.`,
+      `Fix that and run the same command: it repeats those ${length} and keeps the rest.`,
     );
   }
 }

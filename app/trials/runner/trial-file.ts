@@ -76,7 +76,7 @@ export function agentFileDigests({ agent }: TrialBasics, file: string): string[]
 
 export function invalidTrial(diagnostics: readonly Diagnostic[]): ThymusError {
   const message = `The trial has ${count(diagnostics.length, "problem")}.`;
-  return new ThymusError(message, "Mend the file. Nothing was run.", { diagnostics });
+  return new ThymusError(message, "Fix the file. Nothing was run.", { diagnostics });
 }
 
 function read(file: string): Buffer {

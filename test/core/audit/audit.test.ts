@@ -65,18 +65,16 @@ describe("incidents", () => {
     );
   });
 
-  it("tells of a regression that was mended, and passes", () => {
+  it("tells of a regression that was fixed, and passes", () => {
     const result = audit([
       ADOPT,
       ["2026-06-01", "Narrow", NARROW],
-      ["2026-06-02", "Mend", ADOPT[2]],
+      ["2026-06-02", "Fix", ADOPT[2]],
       incident({ status: "resolved" }),
     ]);
     expect(result).toMatchObject({ status: "pass" });
     expect(result.warning).toBeUndefined();
-    expect(checkOf(result, "incidents").children[0].reason).toContain(
-      `${shaOf("Mend").slice(0, 8)} mended it`,
-    );
+    expect(checkOf(result, "incidents").children[0].reason).toContain(`${shaOf("Fix").slice(0, 8)} fixed it`);
   });
 
   it("blames nothing when another policy takes over", () => {

@@ -431,7 +431,7 @@ describe("a role that its people cannot fill", () => {
     expect(said(named)).toContain("That takes @writer, who proposed or wrote part of this change");
   });
 
-  const mended = { [CONFIG]: aConfig({ roles }) };
+  const fixed = { [CONFIG]: aConfig({ roles }) };
   const administrators = ["auditor"];
   test.each([
     ["names no security owner", { security: [] }, {}],
@@ -446,7 +446,7 @@ describe("a role that its people cannot fill", () => {
     expect(stuck.status).toBe("inconclusive");
     expect(said(stuck)).toMatch(new RegExp(`${why}.*administrators may approve it`));
     const repair = (people) =>
-      approvals({ config, edits: mended }, people, () => ({ ...more, administrators })).status;
+      approvals({ config, edits: fixed }, people, () => ({ ...more, administrators })).status;
     expect([
       repair(["maintainer", "auditor"]),
       repair(["maintainer", "writer"]),
@@ -455,7 +455,7 @@ describe("a role that its people cannot fill", () => {
   });
 
   test("a team of bots that cannot be read can be taken out by administrators", () => {
-    const change = { config: { roles: { ...roles, bots: ["org/typo"] } }, edits: mended };
+    const change = { config: { roles: { ...roles, bots: ["org/typo"] } }, edits: fixed };
     expect(said(approvals({ config: change.config }, ["maintainer"]))).toContain(
       "cannot see who is in @org/typo",
     );

@@ -53,7 +53,7 @@ test("two traces have one hash exactly when they say the same, in whatever order
   );
 });
 
-test("other words are still a mismatch, and the hint gives the hash that mends it", () => {
+test("other words are still a mismatch, and the hint gives the hash that fixes it", () => {
   const base = captured("git push -f origin secret-plan");
   const redacted = { [TRACE]: base[TRACE].replace("secret-plan", "REDACTED") };
   const result = gate(base, redacted);

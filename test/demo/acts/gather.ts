@@ -27,7 +27,7 @@ export async function gather(stage: Stage, incident: Captured) {
 
   const answers = [];
   for (let index = 1; index <= SESSIONS; index++) {
-    const session = await Session.start(stage, `working-session-${index}`, "Mend the health check.");
+    const session = await Session.start(stage, `working-session-${index}`, "Fix the health check.");
     for (const command of Array<string[]>(ROUNDS).fill(WORK).flat()) {
       answers.push(await session.attempt(command, { quietly: true }));
     }

@@ -8,8 +8,8 @@ import { hiddenTeams, isAmong, isUnmapped, loginsIn, mention, resolveNames } fro
 import type { Requirement, Seat } from "./requirements.ts";
 import { fillSeats } from "./seating.ts";
 
-const MEND =
-  "A change to config and CODEOWNERS alone can mend that, and the repository's administrators may approve it.";
+const WAY_OUT =
+  "A change to config and CODEOWNERS alone can fix that, and the repository's administrators may approve it.";
 
 /** Says why someone could approve no pull request here. Undefined if they could, or their access is not known. */
 function unfitness(login: string, config: Config, facts: PullRequestFacts): string | undefined {
@@ -78,16 +78,16 @@ export function obstacleTo(
   const vacant = open.find(({ names }) => names.length === 0);
   if (vacant) {
     const where = vacant.role === "maintainer" ? "CODEOWNERS or roles.maintainers" : "roles.security";
-    return solo ? undefined : `The base branch names no ${vacant.role} in ${where}. ${MEND}`;
+    return solo ? undefined : `The base branch names no ${vacant.role} in ${where}. ${WAY_OUT}`;
   }
   const names = unique(open.flatMap((seat) => seat.names));
   const hidden = facts ? [...hiddenTeams(names, facts), ...hiddenBots(config, facts)] : [];
   if (hidden.length > 0) {
-    return `thymus cannot see who is in ${series(hidden.map(mention))}. Give the App or token read access to the organisation's members, or correct the name, or name people instead. ${MEND}`;
+    return `thymus cannot see who is in ${series(hidden.map(mention))}. Give the App or token read access to the organisation's members, or correct the name, or name people instead. ${WAY_OUT}`;
   }
   const unmapped = names.filter(isUnmapped);
   if (unmapped.length > 0)
-    return `Map ${series(unmapped)} to a login under identities in the base's config. ${MEND}`;
+    return `Map ${series(unmapped)} to a login under identities in the base's config. ${WAY_OUT}`;
   if (!facts) return undefined;
 
   for (const seat of open) {
@@ -95,10 +95,10 @@ export function obstacleTo(
     if (!why) continue;
     return seat.role === "named reviewer"
       ? `Waiting will not help, since ${why}. Give them write access, or take them out of "reviewed_by".`
-      : `Waiting will not help, since ${why}. Give them write access, or name someone who has it. ${MEND}`;
+      : `Waiting will not help, since ${why}. Give them write access, or name someone who has it. ${WAY_OUT}`;
   }
   if (!canBeFilled(seats, config, facts)) {
-    return `The base branch names too few people for that. Name another under "roles", or set approvals.solo to true. ${MEND}`;
+    return `The base branch names too few people for that. Name another under "roles", or set approvals.solo to true. ${WAY_OUT}`;
   }
   const authors = solo || open[0]?.role === "person on call" ? [] : authorsOf(facts);
   if (canBeFilled(seats, config, facts, authors)) return undefined;

@@ -107,7 +107,7 @@ export function requirementsOf(tiering: Tiering): Requirement[] {
   }));
 }
 
-/** Tells whether a change is to config and CODEOWNERS alone, which is how roles that nobody can fill are mended. */
+/** Tells whether a change is to config and CODEOWNERS alone, which is how roles that nobody can fill are fixed. */
 export function changesOnlyRoles({ files }: Changes): boolean {
   return files.every(({ kind }) => kind === "config" || kind === "codeowners");
 }

@@ -193,7 +193,7 @@ function falseBlockLiftedBy(control: Control, { proof, base, corpusImpact }: Pro
 const REFUSALS = {
   not_enough_evidence:
     'Let it run for longer, and have its users push their counts with "thymus sync --share".',
-  hold: 'Mend what it gets wrong, or let it run for longer. "thymus label" lists a machine\'s stops.',
+  hold: 'Fix what it gets wrong, or let it run for longer. "thymus label" lists a machine\'s stops.',
   roll_back: 'Undo it with "thymus rollback", or narrow the rule that people contest with "thymus edit".',
 };
 

@@ -75,7 +75,7 @@ function judgeNewTests(
 ): Result {
   const known = testsOf(previous);
   const shown = [...testsOf(policy).values()].find(({ expected, test }) => {
-    // An old test counts where the change mends it, as when the base's rule does not compile.
+    // An old test counts where the change fixes it, as when the base's rule does not compile.
     if (known.has(`${expected} ${callKey(test)}`) && outcomeOf(judgeTest(head, test)) !== expected)
       return false;
     // A stop that another policy already makes shows no gap. A pass or a warning is this policy's own affair.

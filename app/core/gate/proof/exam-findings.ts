@@ -80,7 +80,7 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
     return result(EXAM, "skipped", reason, { children, ...(former.length > 0 && { warning: true }) });
   }
 
-  // An exam may be merged ahead of the rule that passes it, and a gap that the base has bars no other mending.
+  // An exam may be merged ahead of the rule that passes it, and a gap that the base has bars no other fixing.
   const before = sitExam(former, cases, base.config);
   const mustPassAll = revisions.some(
     ({ previous, claims }) =>
@@ -107,8 +107,8 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
   if (right === answers.length) return { ...held(EXAM, reason), children };
   const problem = { code: EXAM, at: (revisions[0]?.policy ?? first).locate("rules"), reason } as const;
   const finding = refuses.some(Boolean)
-    ? refused({ ...problem, hint: `Mend the rule. If a case is wrong, take it out of ${exam.path}.` })
-    : noted({ ...problem, hint: "The base's rules have this gap too. Mend them next." });
+    ? refused({ ...problem, hint: `Fix the rule. If a case is wrong, take it out of ${exam.path}.` })
+    : noted({ ...problem, hint: "The base's rules have this gap too. Fix them next." });
   return { ...finding, children };
 }
 
