@@ -52,6 +52,11 @@ export function lacksChatSkill(file: string): boolean {
   return isDue(textAt(file));
 }
 
+/** Tells whether the file is as some release wrote it. */
+export function isChatSkill(file: string): boolean {
+  return isUntouched(textAt(file) ?? "");
+}
+
 /** Writes today's skill, unless a person has changed the one that is there. */
 export function ensureChatSkill(file: string): void {
   changeUserFile(file, (now) => (isDue(now?.toString()) ? marked(TEXT) : now));

@@ -13,6 +13,7 @@ import { redactText } from "../core/redaction/secrets.ts";
 import { SKILL_FILE } from "../core/skills/folder.ts";
 import { parseAgentSettings, settingsIn } from "../core/skills/review/settings.ts";
 import type { Undelivered } from "../core/skills/undelivered.ts";
+import { chatSkillFile, isChatSkill } from "./chat-skill.ts";
 import { realPathOf } from "./checkout.ts";
 import type { Clone } from "./clone.ts";
 import { listFolder, readText } from "./private-files.ts";
@@ -25,7 +26,9 @@ const SERVER_FILES = ["mcp.json", "mcp-config.json"];
 /** Lists them, the project's first. What this user cannot read, their agent cannot either. */
 export function loadUndelivered(clone: Clone, env: NodeJS.ProcessEnv): Undelivered[] {
   const home = homeOf(env);
-  const delivered = new Set(loadDelivery(clone)?.copies.map(({ folder }) => realPathOf(folder)));
+  const chatSkills = AGENT_NAMES.map((name) => chatSkillFile(name, env)).filter(isChatSkill);
+  const copies = loadDelivery(clone)?.copies.map(({ folder }) => folder) ?? [];
+  const delivered = new Set([...copies, ...chatSkills.map((file) => path.dirname(file))].map(realPathOf));
   const inRoot = (name: string): string => path.join(clone.root, name);
   const agents = AGENT_NAMES.map((name) => ({ ...AGENTS[name], own: AGENTS[name].folder(home, env) }));
   const places = [

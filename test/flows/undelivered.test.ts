@@ -1,9 +1,10 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { planWiring } from "../../app/agents/settings.ts";
 import { checkSkills } from "../../app/flows/doctor/doctor-skills.ts";
 import { refreshPolicy } from "../../app/flows/enforcement/refresh-policy.ts";
+import { chatSkillFile, ensureChatSkill } from "../../app/machine/chat-skill.ts";
 import { cloneAt, saveEnrolment } from "../../app/machine/clone.ts";
 import { loadUndelivered } from "../../app/machine/undelivered.ts";
 import { NOW } from "../support/gate.ts";
@@ -30,6 +31,8 @@ it("lists the skills, hooks and servers that thymus did not deliver, and none of
   const personal = path.join(box.env.HOME, ".claude/skills/mine");
   mkdirSync(personal, { recursive: true });
   writeFileSync(path.join(personal, "SKILL.md"), "Mine.");
+  const chatSkill = chatSkillFile("claude-code", box.env);
+  ensureChatSkill(chatSkill);
   const projects = { [box.repo]: { mcpServers: { here: {} } }, "/other": { mcpServers: { elsewhere: {} } } };
   writeFileSync(path.join(box.env.HOME, ".claude.json"), JSON.stringify({ projects }));
 
@@ -44,4 +47,7 @@ it("lists the skills, hooks and servers that thymus did not deliver, and none of
     warning: true,
     hint: 'To govern it, run "thymus skill import .agents/skills/notes".',
   });
+
+  appendFileSync(chatSkill, "Changed.\n");
+  expect(loadUndelivered(clone, box.env).map(({ name }) => name)).toContain("thymus-never-again-rule");
 });
