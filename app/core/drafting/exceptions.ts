@@ -21,8 +21,8 @@ export interface Exception {
 /** The keys that a command's words settle. A stop that turned on any other says nothing of those words. */
 const OF_WORDS = new Set("run args only_args options flags all_flags without_flags cwd".split(" "));
 
-/** Names that end in an extension of two to four letters, and so are no folder, `.` or `*.ts`. */
-const FILE_NAMES = ["[a-z][a-z]", "[a-z][a-z][a-z]", "[a-z][a-z][a-z][a-z]"].map((end) => `*[!./*].${end}`);
+/** Names with an extension, unlike `src/`, `.` and `*.ts`. A folder may have one too, so `loses` has the last word. */
+const FILE_NAMES = ["*[!./*].[a-z]", "*[!./*].[a-z]*[a-z0-9]"];
 
 /** Describes an exception for `effect` to a rule's `match`, of which `held` are the matchers that stopped it. */
 export function exceptionFor(
@@ -84,7 +84,15 @@ function harmlessKind(effect: RunEffect, named: string[]): Matcher[] | undefined
   if (!takesSide || !flags.some((flag) => sides.includes(flag))) return undefined;
   if (!operands.every((operand) => matchesAny(FILE_NAMES, operand))) return undefined;
   const barred = [...named, "--pathspec-from-file"];
-  return [{ run, flags: sides, only_args: FILE_NAMES, ...withoutOthers(barred, [...flags, ...sides]) }];
+  return [
+    {
+      run,
+      flags: sides,
+      only_args: FILE_NAMES,
+      loses: "nothing",
+      ...withoutOthers(barred, [...flags, ...sides]),
+    },
+  ];
 }
 
 /** Any of the call's operands, options, variables or its folder may be what makes it harmless, so each is kept. */

@@ -52,7 +52,7 @@ export interface FactConditions {
   becomes?: string;
   commits?: string[];
   text?: string;
-  loses?: "others" | "any" | "unsaved";
+  loses?: "others" | "any" | "unsaved" | "nothing";
 }
 
 /** Every glob has had its braces expanded. A watch's key is a digest of this, so a field keeps its name and form. */

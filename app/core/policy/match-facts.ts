@@ -85,6 +85,7 @@ function matchLoses(whose: FactConditions["loses"], { effect, scene }: Candidate
   const work = effect.kind === "unknown" ? undefined : lossBy(effect, scene)?.work;
   if (!work) return MAYBE;
   if (whose === "any") return truthOf(work.length > 0);
+  if (whose === "nothing") return truthOf(work.length === 0);
   if (whose === "unsaved") return truthOf(work.some(isUnsaved));
   const owners = new Set(work.map(ownerOf));
   if (owners.has("others")) return YES;

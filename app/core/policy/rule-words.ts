@@ -77,6 +77,7 @@ const LOSSES: Record<Values["loses"], string> = {
   others: "work that is not the session's own and that Git cannot bring back",
   any: "work that Git cannot bring back",
   unsaved: "work that thymus cannot save",
+  nothing: "no work",
 };
 
 /** Each key as a phrase that follows "a call that", in the order in which they are said. */

@@ -57,10 +57,10 @@ export const matcherSchema = z
     exists: z.boolean().optional().describe("The path exists before the call."),
     tracked: z.boolean().optional().describe("The path is in the merged default branch."),
     loses: z
-      .enum(["others", "any", "unsaved"])
+      .enum(["others", "any", "unsaved", "nothing"])
       .optional()
       .describe(
-        "The effect would destroy work that Git cannot bring back: others', anyone's, or what thymus cannot save.",
+        "The effect would destroy work that Git cannot bring back: others', anyone's, or what thymus cannot save. With nothing, it would destroy none.",
       ),
   })
   .refine((matcher) => Object.keys(matcher).length > 0, 'This matcher is empty. Add a key such as "run".');

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { policySetOf } from "../../../app/core/replay/in-force.ts";
 import { outcomeOf } from "../../../app/core/replay/outcome.ts";
+import { judgeTest } from "../../../app/core/replay/tests.ts";
 import { judgeAt } from "../../../app/core/replay/trace.ts";
 import { renderTerminal } from "../../../app/report/terminal.ts";
 import { aSession, captureAndFix, captureAndPlan } from "../../support/drafting.ts";
@@ -41,6 +42,7 @@ describe("a false block", () => {
         "git checkout --theirs pnpm-lock.yaml",
         "git checkout --theirs package.json",
         "git checkout --ours -- src/a.ts Cargo.lock",
+        "git checkout --theirs main.c schema.prisma",
       ],
       stop: [
         "git checkout --theirs pnpm-lock.yaml src/",
@@ -72,6 +74,15 @@ describe("a false block", () => {
     expect(policy.record.tests.pass.length).toBeGreaterThan(tests.pass.length);
     expect(incident.status).toBe("resolved");
     expect(gate.status, renderTerminal(gate, { color: false })).toBe("pass");
+  });
+
+  it("of --theirs excuses no folder or file with work to lose, whatever its name", async () => {
+    const { head } = await captureAndFix(checkouts, refused("git checkout --theirs pnpm-lock.yaml"), {
+      kind,
+    });
+    const outcome = (loses) =>
+      outcomeOf(judgeTest(policySetOf(head), { run: "git checkout --theirs next.js", facts: { loses } }));
+    expect([outcome("nothing"), outcome("own"), outcome("others")]).toEqual(["pass", "stop", "stop"]);
   });
 
   it.each([
