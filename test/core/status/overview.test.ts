@@ -3,7 +3,17 @@ import { inherit } from "../../../app/core/central/inherit.ts";
 import { findRecord } from "../../../app/core/status/evaluate.ts";
 import { renderRecordStatus, renderStatus } from "../../../app/report/status.ts";
 import { daysOf } from "../../support/evidence.ts";
-import { aCanary, aRule, captured, INCIDENT, NEXT, NOW, POLICY, skillFiles } from "../../support/gate.ts";
+import {
+  aCanary,
+  aConfig,
+  aRule,
+  captured,
+  INCIDENT,
+  NEXT,
+  NOW,
+  POLICY,
+  skillFiles,
+} from "../../support/gate.ts";
 import { anIncident, aPolicy, snapshotOf } from "../../support/records.ts";
 import { MERGES, overviewOf, simulatedRows } from "../../support/simulated-team.ts";
 
@@ -106,6 +116,20 @@ describe("what is live", () => {
 });
 
 describe("what needs a person", () => {
+  it("says so when min_version bars the fix that thymus would draft", () => {
+    const attention = (min_version: string) =>
+      merged({
+        ".thymus/config.yaml": aConfig({ min_version }),
+        [POLICY]: aPolicy(),
+        ...captured("git push --force origin scratch", { kind: "false_block" }),
+      }).attention.find(({ subject }) => subject === "inc-1");
+    expect(attention("0.1.0")).toMatchObject({
+      reason: expect.stringContaining('merge "min_version: 0.2.0"'),
+      command: null,
+    });
+    expect(attention("0.2.0")).toMatchObject({ command: "thymus propose inc-1" });
+  });
+
   it("offers an agent as the drafter, where thymus declines and a rule could help", () => {
     const about = (root_cause: string) => {
       const diagnosis = { root_cause, by: "evidence", basis: "It was seen." };
