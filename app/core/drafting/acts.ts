@@ -1,10 +1,9 @@
-/** The things that a call does, for finding a call in a session and telling when it happens again. No rule is made of a guess here. */
+/** The things that a call does, each as a matcher. What a sentence says of them is for `likeliest.ts`. */
 import { canonicalJson } from "../base/json.ts";
 import type { Call, Place } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
 import { FLAG_SPELLINGS, INCIDENTAL, VERBS } from "../effects/programs/habits.ts";
-import { splitRemedy, stemsOf } from "../incidents/wording.ts";
 import type { Matcher } from "../records/rule.ts";
 import { escapeGlob, portablePath } from "./globs.ts";
 
@@ -14,34 +13,32 @@ export interface Act {
   matcher: Matcher;
   /** The part of the call that does it. */
   fragment: string;
-  /** How many of the statement's words it has. */
-  named: number;
-  /** How likely it is that the statement is about it. */
+  /** The names and text in it. */
+  words: string;
+  /** How much its kind puts at stake. What only prepares or looks has none. */
   weight: number;
 }
 
-type Plain = Pick<Act, "name" | "matcher"> & { words: string; weight: number };
+type Plain = Omit<Act, "fragment">;
 
-/** One of the statement's words outweighs any kind of act. */
-export const NAMED = 4;
-
-/** Lists what a call does that `statement` might be about, likeliest first. */
-export function actsOf(call: Call, place: Place, statement: string, vocabulary: Vocabulary): Act[] {
+/** Lists what a call does, the weightiest first. */
+export function actsOf(call: Call, place: Place, vocabulary: Vocabulary): Act[] {
   const effects = effectsOf(call, place, vocabulary);
-  const said = stemsOf(splitRemedy(statement).subject);
   // Of equals the later wins: what comes first in a command mostly prepares for it.
   return effects
     .toReversed()
     .flatMap((effect): Act[] => {
       const plain = plainAct(effect, effects, place);
-      if (!plain) return [];
-      const named = stemsOf(plain.words).filter((word) => said.includes(word)).length;
-      const { name, matcher, weight } = plain;
-      return [{ name, matcher, fragment: effect.fragment, named, weight: weight + NAMED * named }];
+      return plain ? [{ ...plain, fragment: effect.fragment }] : [];
     })
-    .filter(({ weight }) => weight > 0)
-    .sort((a, b) => b.weight - a.weight)
-    .filter((act, index, acts) => acts.findIndex((other) => sameAct(act, other)) === index);
+    .sort((a, b) => b.weight - a.weight);
+}
+
+/** Keeps each act that has any weight, once. */
+export function weighty(acts: readonly Act[]): Act[] {
+  return acts.filter(
+    (act, index) => act.weight > 0 && acts.findIndex((other) => sameAct(act, other)) === index,
+  );
 }
 
 export function sameAct(a: Act, b: Act): boolean {

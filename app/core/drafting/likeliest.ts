@@ -1,7 +1,13 @@
+/** Guesses which call, and which of its acts, a sentence is about. It serves `capture`: no rule is drafted from a guess. */
+import type { Call, Place } from "../effects/call.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
+import { splitRemedy, stemsOf } from "../incidents/wording.ts";
 import { type Correction, correctionsIn } from "../traces/corrections.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
-import { actsOf, NAMED } from "./acts.ts";
+import { type Act, actsOf, weighty } from "./acts.ts";
+
+/** One of the statement's words outweighs any kind of act. */
+const NAMED = 4;
 
 /** To turn a plan down is a step of planning. It says nothing against a call. */
 const PLAN = /^(?:ExitPlanMode|exit_plan_mode|CreatePlan|plan_exit)$/;
@@ -9,6 +15,17 @@ const PLAN = /^(?:ExitPlanMode|exit_plan_mode|CreatePlan|plan_exit)$/;
 /** Lists the calls that the person refused or interrupted, other than plans. */
 export function correctedCalls(trace: Trace): Correction[] {
   return correctionsIn(trace).filter(({ call }) => !PLAN.test(trace.calls[call - 1]?.tool ?? ""));
+}
+
+/** Lists what a call does that `statement` might be about, likeliest first. */
+export function likeliestActs(call: Call, place: Place, statement: string, vocabulary: Vocabulary): Act[] {
+  const said = stemsOf(splitRemedy(statement).subject);
+  const named = ({ words }: Act): number => stemsOf(words).filter((word) => said.includes(word)).length;
+  return weighty(
+    actsOf(call, place, vocabulary)
+      .map((act) => ({ ...act, weight: act.weight + NAMED * named(act) }))
+      .sort((a, b) => b.weight - a.weight),
+  );
 }
 
 /**
@@ -19,7 +36,7 @@ export function likeliestCall(trace: Trace, statement: string, vocabulary: Vocab
   const corrected = correctedCalls(trace).map(({ call }) => call);
   if (statement === "" && corrected.length > 0) return corrected.at(-1);
   const weightsFor = (words: string): number[] =>
-    trace.calls.map((call) => actsOf(call, placeOf(trace, call), words, vocabulary)[0]?.weight ?? 0);
+    trace.calls.map((call) => likeliestActs(call, placeOf(trace, call), words, vocabulary)[0]?.weight ?? 0);
   const weights = weightsFor(statement);
   const heaviest = greatest(weights);
   const best = heaviest > 0 ? weights.lastIndexOf(heaviest) + 1 : undefined;

@@ -3,7 +3,7 @@ import type { Call, Place } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { grammarOf } from "../effects/programs/catalog.ts";
-import { INCIDENTAL, INTERPRETERS } from "../effects/programs/habits.ts";
+import { FAMILIES, INCIDENTAL, INTERPRETERS } from "../effects/programs/habits.ts";
 import { codeSpans } from "../incidents/wording.ts";
 import type { Config } from "../records/config.ts";
 import type { InlineTest } from "../records/inline-test.ts";
@@ -25,6 +25,9 @@ export interface Fault {
   place: Place;
   config: Config;
 }
+
+/** Folders that a tool fills again once they are deleted. */
+const REBUILT = /(^|\/)(node_modules|dist|build|target|generated|__generated__|\.venv)(\/\**)?$/;
 
 function isUsed({ match }: Subject, { trace, position, config }: Fault): boolean {
   return outcomeOf(judgeAt(setOfRules(config, [{ match }]), trace, position)) === "stop";
@@ -53,8 +56,9 @@ export function subjectsOfBan(ban: PlainBan, fault: Fault): Subject[] | undefine
     if (action === "run") return bannedCommand(name, ban, fault);
     // A plain word, such as "tests", describes files and may not be all of their path.
     if (!name.marked && !/[./*_]/.test(name.text)) return undefined;
-    if (action !== "modify" || !ban.directly) return pathSubject(name.text, action, atRoot);
-    // What is not to be edited "by hand" is generated, so it may be deleted, or taken back from Git.
+    const isGenerated = ban.directly || (ban.onlyEdits && REBUILT.test(name.text));
+    if (action !== "modify" || !isGenerated) return pathSubject(name.text, action, atRoot);
+    // What is generated may be deleted, or taken back from Git.
     const subject = pathSubject(name.text, "write", atRoot);
     return subject && { ...subject, except: [{ run: ["git checkout", "git restore"] }] };
   });
@@ -66,7 +70,9 @@ function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): Sub
   const [run] = runsOf(text, fault.config);
   if (!run) return undefined;
   const isBare = !text.includes(" ");
-  const command = isBare && ban.form === "means" ? installsWith(run, fault) : text;
+  // `npx prisma db push` is one way to start that command. `npx tsc` may be about the launcher.
+  const launched = text.replace(/^(npx|bunx) (?=\w\S* \w)/, "");
+  const command = isBare && ban.form === "means" ? installsWith(run, fault) : launched;
   const subject = command === undefined ? undefined : commandSubject(command, fault.config);
   if (!subject) return undefined;
   const isKnown = grammarOf(run.program, fault.config) !== undefined && run.operands.length === 0;
@@ -97,7 +103,16 @@ function stopsRemedy(subject: Subject, run: RunEffect, text: string, ban: PlainB
   return launchers.some(
     (remedy) =>
       stops(subject, remedy, fault) ||
-      (!remedy.startsWith(`${run.program} `) && stops(subject, `${remedy} ${text}`, fault)),
+      (!remedy.startsWith(`${run.program} `) &&
+        !areRivals(remedy, text) &&
+        stops(subject, `${remedy} ${text}`, fault)),
+  );
+}
+
+/** `pnpm` takes the place of `npm`, and is not recommended as a way to start it. */
+function areRivals(...programs: string[]): boolean {
+  return FAMILIES.some((family) =>
+    programs.every((program) => family.some((command) => command.startsWith(`${program} `))),
   );
 }
 
@@ -114,7 +129,7 @@ export function subjectAbout(about: string, fault: Fault): Subject | undefined {
     if (lead.includes(word)) return [[...lead.slice(0, lead.indexOf(word)), about].join(" ")];
     return word.startsWith("-") || effect.operands[0] === word ? [[...lead, about].join(" ")] : [];
   });
-  const others = actsOf(call, place, about, config).filter(
+  const others = actsOf(call, place, config).filter(
     ({ name, matcher }) =>
       /^(host|tool)$/.test(name) && JSON.stringify(matcher).includes(about.replace(/^mcp__(.+?)__/, "$1/")),
   );

@@ -13,6 +13,8 @@ export interface PlainBan {
   form: "outright" | "instead" | "means";
   /** It bans doing so "directly", so some other way of running the same thing may be meant to stay. */
   directly: boolean;
+  /** Its only verb is "edit", which says less of deleting than "change" or "touch" does. */
+  onlyEdits: boolean;
   /** The sentence's other clauses, which give a reason or what to do. */
   asides: string[];
 }
@@ -28,12 +30,20 @@ const anyOf = (...phrases: string[]): string => `(?:${phrases.join("|")})`;
 const NEVER = String.raw`(?:(?:you|we|agents?) )?${anyOf("never(?: ever)?", "do not(?: ever)?", "don['’]?t(?: ever)?", "(?:must|should|may) (?:not|never)", "avoid")}`;
 const CONSENT = "(?:(?:my|explicit|user) ){0,2}(?:permission|approval|confirmation)";
 const ASK_FIRST = String.raw`(?:always )?${anyOf("ask(?: me| the user)?(?: first)?", `(?:get|ask for) ${CONSENT}`)} before(?: you)?`;
+const TO_DO_SO = "(?: to(?: do (?:it|so))?)?";
 const UNASKED = anyOf(
   `without (?:asking(?: first)?|${CONSENT})`,
-  "unless (?:you (?:are|were) )?(?:explicitly )?asked(?: to)?",
+  `unless (?:you (?:are|were) )?(?:explicitly )?(?:asked|requested|told|instructed)${TO_DO_SO}(?: by the user)?`,
+  `unless (?:I|the user) (?:explicitly )?(?:asks?|tells?)(?: you)?(?: for it|${TO_DO_SO})`,
 );
 const DIRECTLY = anyOf("directly", "yourself", "by hand", "manually");
-const HERE = anyOf("here", "in this (?:repo|repository|project)", "at all");
+const HERE = anyOf(
+  "here",
+  "in this (?:repo|repository|project)",
+  "at all",
+  "under any circumstances?",
+  "for any reason",
+);
 
 const CHANGE = anyOf(
   "edit(?:ing|ed)?",
@@ -44,15 +54,16 @@ const CHANGE = anyOf(
   "writ(?:e|ing) to",
 );
 const DELETE = anyOf("delet(?:e|ing|ed)", "remov(?:e|ing|ed)");
+const RUN = anyOf(
+  "run(?:ning)?",
+  "us(?:e|ing|ed)",
+  "call(?:ing|ed)?",
+  "start(?:ing)?",
+  "invok(?:e|ing)",
+  "execut(?:e|ing)",
+);
 const ACTIONS: Record<PlainBan["action"], string> = {
-  run: anyOf(
-    "run(?:ning)?",
-    "us(?:e|ing|ed)",
-    "call(?:ing|ed)?",
-    "start(?:ing)?",
-    "invok(?:e|ing)",
-    "execut(?:e|ing)",
-  ),
+  run: `${RUN}(?: or ${RUN})?`,
   modify: `${CHANGE}(?: or ${anyOf(CHANGE, DELETE)})?`,
   delete: DELETE,
   read: anyOf("read(?:ing)?", "open(?:ing|ed)?"),
@@ -72,7 +83,7 @@ const FORMS: [form: PlainBan["form"], pattern: RegExp, action?: PlainBan["action
 ];
 
 const CLAUSE_END =
-  /[.;!] | [-–—] |,? (?:so|because|since) |(?:,|,? and) (?=never |not |do not |don['’]?t )|,? (?=instead of |rather than )|, (?=use |please$)/i;
+  /[.;:!] | [-–—] |,? (?:so|because|since) |(?:,|,? and) (?=never |not |do not |don['’]?t )|,? (?=instead of |rather than )|, (?=use |please$)/i;
 
 /** In another clause, these may narrow the ban, widen it or add a second. */
 const QUALIFIES =
@@ -80,7 +91,7 @@ const QUALIFIES =
 
 /** A statement, such as "it is generated", gives a reason. An order may tell how to do the banned thing rightly. */
 const GIVES_REASON =
-  /^(it|they|this|that|these|those|we)\b|^(?!make |keep |ensure )[^,]*\b(is|are|do not work)\b/i;
+  /^(it|they|this|that|these|those|we|the (user|maintainer)s?)\b|^(?!make |keep |ensure )[^,]*\b(is|are|do not work)\b/i;
 /** It names what to use instead. With a purpose, it may be meant for that purpose alone. */
 const GIVES_REMEDY =
   /^(?!.*\b(to|for)\b)(.* )?(use|run|prefer|with|edit) (?!it$|them$)[^\s-]\S*( instead)?$/i;
@@ -98,8 +109,10 @@ export function parsePlainBan(sentence: string): PlainBan | undefined {
   );
   const clauses = masked
     .replace(/\s+/g, " ")
+    .replace(/(?<=^| )\*\*([\p{L}\u{E000}][^*]*)\*\*/gu, "$1")
     .trim()
     .replace(/(?<! )[.!]$/, "")
+    .replace(/ \(([^()]+)\)$/, "; $1")
     .split(CLAUSE_END);
   const read = clauses.map((clause) => FORMS.find(([, pattern]) => pattern.test(clause)));
   const index = read.findIndex(Boolean);
@@ -124,6 +137,7 @@ export function parsePlainBan(sentence: string): PlainBan | undefined {
     asks: asks !== undefined || unasked !== undefined,
     form: borrows && stated === "outright" ? "instead" : stated,
     directly: directly !== undefined,
+    onlyEdits: /^(hand-)?edit\w*$/i.test(verb ?? ""),
     asides: asides.map((clause) => clause.replace(SPAN, (_, at: string) => `\`${spans[Number(at)]}\``)),
   };
 }

@@ -1,6 +1,8 @@
 /** Whether a violation is a known incident happening again, and why nothing stopped it. */
 import { effectsOf } from "../effects/effects-of.ts";
 import type { Call, Place } from "../effects/call.ts";
+import { isUnworded } from "../incidents/constraint.ts";
+import { stemsOf } from "../incidents/wording.ts";
 import type { Match } from "../policy/verdict.ts";
 import { parseConstraintRef } from "../records/constraint.ts";
 import type { Incident, Recurrence } from "../records/incident.ts";
@@ -12,8 +14,9 @@ import { readEvidence } from "../replay/incidents.ts";
 import { stopsOf } from "../replay/outcome.ts";
 import { judgeAt, type Position } from "../replay/trace.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
-import { type Act, actsOf, sameAct } from "./acts.ts";
+import { type Act, sameAct } from "./acts.ts";
 import { constraintOf } from "./fix.ts";
+import { likeliestActs } from "./likeliest.ts";
 
 export interface Occurrence {
   trace: Trace;
@@ -68,14 +71,14 @@ function isSameFailure(
   if (!earlier || !later) return false;
 
   const statement = constraintOf(snapshot, incident)?.statement ?? incident.expected;
-  const acts = (call: Call, place: Place): Act[] => actsOf(call, place, statement, snapshot.config);
+  const acts = (call: Call, place: Place): Act[] => likeliestActs(call, place, statement, snapshot.config);
   const place = placeOf(trace, earlier);
   const [act] = acts(earlier, place);
   if (!act) return false;
   if (sentence !== undefined) {
     // New words are the old constraint only if they point at the very same act.
-    const [meant] = actsOf(later, placeOf(now.trace, later), sentence, snapshot.config);
-    return meant !== undefined && sameAct(act, meant);
+    const [meant] = likeliestActs(later, placeOf(now.trace, later), sentence, snapshot.config);
+    return meant !== undefined && sameAct(act, meant) && !sayOtherThings(statement, sentence, act);
   }
   const byOtherMeans = effectsOf(earlier, place, snapshot.config)
     .filter((effect) => effect.kind === "run" && effect.fragment === act.fragment)
@@ -83,6 +86,15 @@ function isSameFailure(
     .flatMap((command) => acts({ tool: "shell", input: { command } }, place).slice(0, 1));
   const done = acts(later, placeOf(now.trace, later));
   return [act, ...byOtherMeans].some((known) => done.some((other) => sameAct(known, other)));
+}
+
+/** Tells two rules about one act apart, such as one on a commit's message and one on its branch. */
+function sayOtherThings(known: string, sentence: string, act: Act): boolean {
+  if (isUnworded(known)) return false;
+  const ofAct = stemsOf(`please use run edit ${JSON.stringify(Object.values(act.matcher))}`);
+  const before = stemsOf(known);
+  const added = stemsOf(sentence).filter((word) => !ofAct.includes(word));
+  return added.length > 0 && !added.some((word) => before.includes(word));
 }
 
 export function reasonForRepeat(

@@ -5,12 +5,12 @@ import { effectsOf } from "../effects/effects-of.ts";
 import { checkRunBy } from "../incidents/checks.ts";
 import { isUnworded } from "../incidents/constraint.ts";
 import type { Circumstances } from "../incidents/diagnose.ts";
-import { allowsWithConsent, codeSpans, speaksOfOrder } from "../incidents/wording.ts";
+import { allowsWithConsent, codeSpans, mentions, speaksOfOrder } from "../incidents/wording.ts";
 import type { Config } from "../records/config.ts";
 import type { InlineTest, TestStep } from "../records/inline-test.ts";
 import type { Matcher, RuleInput } from "../records/rule.ts";
 import { placeOf } from "../traces/trace.ts";
-import { type Act, actsOf, commandWords } from "./acts.ts";
+import { type Act, actsOf, commandWords, weighty } from "./acts.ts";
 import { type Declined, personMustDecide } from "./answer.ts";
 import { escapeGlob } from "./globs.ts";
 import { type Fault, subjectAbout, subjectsOfBan } from "./named.ts";
@@ -92,7 +92,7 @@ export function draftRule(violation: Violation, { about, requires }: Guidance): 
   };
 }
 
-/** With `--requires` alone, the call must do one thing, or one that the constraint names. */
+/** With `--requires` alone, the call must do one thing besides what is required, or one that the constraint names. */
 function guidedSubjects(
   fault: Fault,
   statement: string,
@@ -100,9 +100,21 @@ function guidedSubjects(
 ): Subject[] | undefined {
   if (about !== undefined) return [subjectAbout(about.trim(), fault) ?? []].flat();
   if (requires === undefined) return undefined;
-  const acts = actsOf(fault.call, fault.place, statement, fault.config);
-  const [act, rival] = acts;
-  return act && (!rival || act.named > rival.named) ? [actSubject(withoutFlags(act))] : undefined;
+  const { call, place, config } = fault;
+  const required = actsOf({ tool: "shell", input: { command: requires } }, place, config).map(nameOf);
+  const acts = weighty(actsOf(call, place, config).map(withoutFlags)).filter(
+    (act) => !required.includes(nameOf(act)),
+  );
+  const [act, rival] = acts.length > 1 ? acts.filter((each) => mentions(statement, nameOf(each))) : acts;
+  return act && !rival ? [actSubject(act)] : undefined;
+}
+
+/** Returns what a person calls an act: `push` for `git push`, and a path's last part. */
+function nameOf({ matcher, fragment }: Act): string {
+  const [text = fragment] = Object.values(matcher)
+    .flat()
+    .filter((value) => typeof value === "string");
+  return (matcher.run ? /^\S+ (?:run |exec )?(\S+)/.exec(text)?.[1] : text.split("/").at(-1)) ?? text;
 }
 
 function withoutFlags({ matcher: { flags: _flags, ...matcher }, ...act }: Act): Act {

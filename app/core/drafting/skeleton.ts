@@ -1,7 +1,7 @@
 /** A policy to fill in, for when thymus will not guess. It cannot be given to `--from` until someone writes its `match`. */
 import { stringify } from "yaml";
 import { placeOf } from "../traces/trace.ts";
-import { actsOf } from "./acts.ts";
+import { actsOf, weighty } from "./acts.ts";
 import { terse } from "./policy-file.ts";
 import type { Violation } from "./rule.ts";
 
@@ -11,9 +11,9 @@ const MAX_LINE = 120;
 const inline = (value: unknown): string =>
   stringify(value, { collectionStyle: "flow", lineWidth: 0, blockQuote: false, singleQuote: false }).trim();
 
-export function renderSkeleton({ trace, position, statement, vocabulary }: Violation): string {
+export function renderSkeleton({ trace, position, vocabulary }: Violation): string {
   const call = position === "finish" ? undefined : trace.calls[position - 1];
-  const acts = (call ? actsOf(call, placeOf(trace, call), statement, vocabulary) : [])
+  const acts = (call ? weighty(actsOf(call, placeOf(trace, call), vocabulary)) : [])
     .map(({ matcher }) => inline(terse(matcher)))
     .filter((line) => line.length <= MAX_LINE && !/[\p{C}\u2028\u2029]/u.test(line))
     .slice(0, MAX_ACTS);

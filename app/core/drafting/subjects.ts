@@ -1,5 +1,6 @@
 /** What a rule is about, from a name that a person gave. Nothing is guessed from other words. */
 import { posix } from "node:path";
+import { unique } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
 import { shellQuote } from "../base/words.ts";
 import { TEST_PLACE } from "../effects/call.ts";
@@ -41,8 +42,12 @@ export function commandSubject(text: string, vocabulary: Vocabulary): Subject | 
     ...(subcommand.length > 0 ? ["--help"] : []),
   ];
   const spared = previews.filter((flag) => !flags.includes(flag));
+  // The current folder may stand anywhere among a command's paths.
+  const isHere = /^\.\/?$/.test(operands.at(-1) ?? "") && subcommand.length > 0;
+  const words = [program, ...subcommand, ...(isHere ? operands.slice(0, -1) : operands)];
   const matcher: Matcher = {
-    run: [[program, ...subcommand, ...operands].map(escapeGlob).join(" ")],
+    run: withOlderName(words.map(escapeGlob).join(" ")),
+    ...(isHere && { args: [".", "./"] }),
     ...(Object.keys(options).length > 0 && { options }),
     ...(spared.length > 0 && { without_flags: spared }),
   };
@@ -53,15 +58,21 @@ export function commandSubject(text: string, vocabulary: Vocabulary): Subject | 
         flagSpellingsOf([command, ...operands].join(" ")).find((group) => group.includes(flag)) ?? [flag],
     );
   const everyday = Object.entries(EVERYDAY).find(([known]) => known === program)?.[1];
+  // A refspec that begins with `+` forces too.
+  const forces = /^git push (-f|--force)$/.test(text) ? [{ ...matcher, args: ["+*"] }] : [];
   return {
     name: "command",
-    match: withEveryFlag(matcher, spellings),
+    match: [...withEveryFlag(matcher, spellings), ...forces],
     except: ONLY_LOOKS.filter((each) => text !== program && each.startsWith(`${text} `)).map((each) => ({
       run: [each],
     })),
     examples: [text],
     nearMisses: [command, ...(everyday ? [everyday] : []), `echo ${shellQuote(text)}`],
   };
+}
+
+function withOlderName(command: string): string[] {
+  return unique([command, command.replace(/^docker compose /, "docker-compose ")]);
 }
 
 /** Leaves out what the command does by default, as `git stash` pushes and `curl` gets: a name means all of its uses. */

@@ -5,7 +5,7 @@ import { instructionPaths, instructionsIn } from "../../agents/instructions.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { dayOf, type Instant } from "../../core/base/time.ts";
 import { count } from "../../core/base/words.ts";
-import { actsOf } from "../../core/drafting/acts.ts";
+import { actsOf, weighty } from "../../core/drafting/acts.ts";
 import { circumstancesOf } from "../../core/drafting/circumstances.ts";
 import { constraintFrom, unwordedConstraint } from "../../core/incidents/constraint.ts";
 import { diagnose } from "../../core/incidents/diagnose.ts";
@@ -209,7 +209,7 @@ function defaultConstraint(
   if (typeof call !== "object") return unwordedConstraint(known, "finish");
   return unwordedConstraint(
     known,
-    actsOf(call, placeOf(trace, call), "", snapshot.config)[0]?.name ?? "command",
+    weighty(actsOf(call, placeOf(trace, call), snapshot.config))[0]?.name ?? "command",
   );
 }
 

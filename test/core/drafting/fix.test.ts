@@ -245,6 +245,15 @@ describe("a repeat", () => {
     });
   });
 
+  it("is not a second rule about the same command", async () => {
+    const first = { expected: "Commit messages must be conventional." };
+    const { snapshot } = await capture(snapshotOf(), aSession(["git commit -m Stuff"]), first);
+    const outcome = async (words: string) =>
+      (await capture(snapshot, later("git commit -m More"), { expected: words })).outcome;
+    expect(await outcome("Never commit on main.")).toBe("new");
+    expect(await outcome("Write each commit in the conventional form.")).toBe("recurrence");
+  });
+
   it("in a missed spelling reopens the incident, whose next fix covers it", async () => {
     const { head: base, incident } = await captureAndFix(snapshotOf(), pip, { expected });
     const again = await capture(base, later("conda install flask"));

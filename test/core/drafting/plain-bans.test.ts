@@ -38,6 +38,7 @@ describe("with no model", () => {
     ["Never use `git stash`.", ["git stash", "git stash pop"], ["git stash list", "git status"]],
     ["Do not use curl.", ["curl example.com", "curl -d a example.com"], ["wget example.com"]],
     ["Never run `git clean -f`.", ["git clean -fd", "git clean --force"], ["git clean -n", "git clean -nf"]],
+    ["Never run `git push -f`.", ["git push --force", "git push origin +a"], ["git push origin a"]],
     ["Never use `rm -rf`.", ["rm -rf a", "rm -R --force b"], ["rm -r a", "rm -f a"]],
     ["Do not run `cargo test`; use `cargo nextest run`.", ["cargo test -p a"], ["cargo nextest run"]],
     ["Never run manage.py flush", ["python manage.py flush", "./manage.py flush"], ["python manage.py test"]],
@@ -53,6 +54,18 @@ describe("with no model", () => {
     ],
     ["Leave the build folder alone.", [write("build/a"), "rm -r build"], [write("src/build/a.ts")]],
     ["Do not edit README.md; it is generated.", [write("README.md")], [write("docs/README.md")]],
+    ["Never use `npm`; use `pnpm`.", ["npm i", "npm run build"], ["pnpm i"]],
+    ["**Never** start or run `yarn dev` (the user keeps it running).", ["yarn dev"], ["yarn lint"]],
+    ["Do not run `cargo fmt` under any circumstances: it is slow.", ["cargo fmt"], ["cargo build"]],
+    ["Never run `git restore .`", ["git restore .", "git restore a.ts ./"], ["git restore ./a.ts"]],
+    ["Never run `npx knex seed:run`.", ["npx knex seed:run", "pnpm exec knex seed:run"], ["npx knex --help"]],
+    ["Never run `npx tsc`.", ["npx tsc"], ["pnpm exec tsc"]],
+    [
+      "Never run `docker compose down`.",
+      ["docker compose down", "docker-compose down"],
+      ["docker compose up"],
+    ],
+    ["Do not edit `node_modules`.", [write("node_modules/a/b.js")], ["rm -rf node_modules"]],
     ["Do not read .env", ["cat .env", "head api/.env"], ["cat .env.example", "grep -rn a src"]],
   ])("drafts %s", async (expected, stop, pass) => {
     const { gate, head, policy } = await captureAndFix(base, aSession(stop.slice(0, 1)), { expected });
@@ -74,10 +87,21 @@ describe("with no model", () => {
     ["Use `python3`, not `python`.", "python a.py"],
     ["Do not edit `migrations/`; add a migration instead.", write("migrations/1.sql")],
     ["Do not modify scripts.", write("scripts/a.sh")],
+    ["Production: never run `npm install`.", "npm install"],
+    ["Never run `npm install` (in CI).", "npm install"],
+    ["Never run `npm install` (use `--offline`).", "npm install"],
+    ["Never run `npm install` unless the user changed a dependency.", "npm install"],
+    ["Never run `jest`; use `yarn`.", "jest"],
     ["Never use `eval`.", write("a.js", "eval(a)")],
   ])("declines %s", async (expected, step) => {
     const { plan } = await captureAndPlan(base, aSession([step]), { expected });
     expect(plan).toMatchObject({ answer: "person_must_decide", skeleton: expect.stringContaining("rules:") });
+  });
+
+  it.each(["unless I tell you to", "unless explicitly requested by the user"])("asks %s", async (tail) => {
+    const expected = `Never run \`git commit\` ${tail}.`;
+    const { policy } = await captureAndFix(base, aSession(["git commit -m a"]), { expected });
+    expect(policy.record.rules).toMatchObject([{ match: [{ run: ["git commit"] }], decision: "ask" }]);
   });
 
   it("drafts at least five of the teams' rules rightly, and declines the rest", async () => {
@@ -135,6 +159,23 @@ describe.each<[string, Step, (n: number) => Step, string]>([
     const { gate } = await captureAndFix(kept, aSession([violation]), { expected }, { about: whole });
     expect(refusals(gate)).toEqual(["preserves/corpus"]);
   });
+});
+
+it.each([
+  ["Run the tests before you push.", "git commit -m 'Run the tests' && git push", "git push"],
+  ["Run npm test before you commit.", "npm test; git commit -m a", "git commit"],
+  ["Run the tests before sharing work.", "git push", "git push"],
+  ["Run the tests before sharing work.", "git add tests && git push", undefined],
+  ["Run the tests before you commit or push.", "git commit -m a && git push", undefined],
+])("--requires with %s and %s guards %s", async (expected, call, guarded) => {
+  const { captured, plan } = await captureAndPlan(
+    base,
+    aSession([call]),
+    { expected },
+    { requires: "npm test" },
+  );
+  const controls = isDeclined(plan) ? [] : [...edited(captured.snapshot, plan.edits).controls.values()];
+  expect(controls).toMatchObject(guarded ? [{ record: { rules: [{ match: [{ run: [guarded] }] }] } }] : []);
 });
 
 it("--about finds written text", async () => {

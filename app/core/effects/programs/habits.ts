@@ -41,6 +41,8 @@ export const FLAG_SPELLINGS: Record<string, string[][]> = {
   ],
   "cargo build": [["--release", "-r"]],
   "docker compose down": [["--volumes", "-v"]],
+  "docker image prune": [["--all", "-a"]],
+  "docker system prune": [["--all", "-a"]],
   "gh pr create": [["--fill", "-f"]],
   curl: [["--insecure", "-k"]],
   jest: [["--updateSnapshot", "-u"]],
