@@ -1,7 +1,7 @@
 /** Sorts the lines of instruction files into those that code could enforce and those that need judgement. */
 import { redactText } from "../redaction/secrets.ts";
 import { readBans } from "./instructions/bans.ts";
-import { readOrder, readRequiredFlag } from "./instructions/duties.ts";
+import { isHedged, readOrder, readRequiredFlag } from "./instructions/duties.ts";
 import type { Enforcement, Scope } from "./instructions/scope.ts";
 import { type Statement, statementsOf } from "./instructions/statements.ts";
 import { type Suggestion, suggestionId } from "./suggestion.ts";
@@ -54,7 +54,7 @@ function enforcementOf(
   const { text, conditional } = statement;
   const order = readOrder(statement, scope);
   if (order) return conditional ? {} : order;
-  if (MESSAGE_FORM.test(text)) return {};
+  if (MESSAGE_FORM.test(text) && !isHedged(text.replace(/[:;—–].*/, ""))) return {};
   if (conditional || CONDITION.test(text)) return undefined;
   return readRequiredFlag(statement, scope) ?? readBans(text, scope);
 }

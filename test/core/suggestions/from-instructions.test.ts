@@ -60,6 +60,22 @@ describe("a line that thymus drafts", () => {
       ["make test && make lint", "git push"],
     ],
     ["Before finishing:\n- `npm test` - all of them", [EDIT, FINISH], [FINISH]],
+    ["Don't use `commit --amend` or `push --force`.", "git push -f", "git push"],
+    ["Never `--no-verify` — fix what the hook found.", "git commit --no-verify", "git commit"],
+    ["Do not run `npm publish` locally; CI does.", "npm publish", "npm pack"],
+    ["Never create a `tox.ini` — the build fails if there are two.", { write: "tox.ini" }, EDIT],
+    ["The routes are at `routes.gen.ts` (do not edit by hand).", { write: "web/routes.gen.ts" }, EDIT],
+    ["- `out/` - what the build makes, never edit", { write: "out/a.js" }, EDIT],
+    ["No `// @ts-ignore` comments.", { ...EDIT, content: "//@ts-ignore" }, { ...EDIT, content: "ignore" }],
+    ["Run `pnpm verify` before you push.", ["verify", "git push"], ["pnpm run verify", "git push"]],
+    ["Before each `git push`, not just a release, run `make test`.", "git push", ["make test", "git push"]],
+    [
+      "Run `make fmt` (quick) then `make lint` before committing.",
+      ["make fmt", "git commit"],
+      ["make fmt", "make lint", "git commit"],
+    ],
+    ["`make test` must pass before each commit.", "git commit", ["make test", "git commit"]],
+    ["Ensure `make test` passes before marking a task done.", [EDIT, FINISH], [EDIT, "make test", FINISH]],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
@@ -112,6 +128,11 @@ describe("other lines", () => {
     "If the cache is cold:\n- Do not run `npm ci`.",
     "Use `uv run pytest` instead of `pytest`.",
     "Use `snake_case`, not `camelCase`.",
+    "Use `a[i]` not `a.get(i)`.",
+    "Use Conventional Commits where appropriate.",
+    "Never run `make clean` — unless the build fails when you start it.",
+    "No `npm install` is needed.",
+    "Use the types made from `api.yaml` (do not edit).",
     "You should not have to run `npm test` before committing.",
   ])("needs judgement: %s", (text) => {
     expect(suggest(text)).toMatchObject([{ enforceable: false }]);
@@ -119,6 +140,9 @@ describe("other lines", () => {
 
   it.each([
     "Never use `any`.",
+    "Never call `unwrap()` in library code.",
+    "`make lint` must pass.",
+    "Always run `make gen` after schema edits.",
     "After editing Rust code, run `just fmt` before you finish.",
     "Commit messages must follow Conventional Commits.",
   ])("needs a drafter: %s", (text) => {

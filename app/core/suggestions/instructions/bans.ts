@@ -1,4 +1,5 @@
 /** Reads "never do this" and "use this, not that". */
+import { grammarOf } from "../../effects/programs/catalog.ts";
 import { codeSpans } from "../../incidents/wording.ts";
 import { commandCalls, contentCalls, type PathAct, pathCalls, runsIn } from "../calls.ts";
 import { anyOfCalls, type Calls, draftAgainst } from "../suggestion.ts";
@@ -43,10 +44,16 @@ const BY_PRONOUN = new RegExp(
   `${SUBJECT} (?:is|are) [^;,—–]{1,80}[;,—– -]+(?:so )?(?:never|do not|don['’]t) (?:manually )?(edit|modify|commit)(?: (?:it|them))?`,
   "i",
 );
+/** A note on a path, as in a map of the project. After "from" or "by", the path is the source of what is meant. */
+const ASIDE =
+  /(?:^(`[^`]+`)(?::| [-–—])[^`()]{0,80}?[ (]|(?<!\b(?:from|by|via|of|with|using|see|and|or|in) )(`[^`]+`) \((?:[^`()]{0,40}[,;—–-] )?)(?:never|do not|don['’]t) (?:manually |hand-)?(edit|modify|commit)(?: (?:it|them|manually|directly|by hand))*(?:\)|[.!]?$)/i;
 
 /** Rewrites the other ways of forbidding as "never", a verb and its objects. */
 function asOrder(text: string): string {
+  const [, first, beside, act] = ASIDE.exec(text) ?? [];
+  if (act) return `Never ${act} ${first ?? beside}`;
   return text
+    .replace(/^no (?=`)/i, "Never use ")
     .replace(
       PASSIVE,
       (_, objects: string, verb: string) => `Never ${PARTICIPLES[verb.toLowerCase()]} ${objects}`,
@@ -64,18 +71,26 @@ export function readBans(sentence: string, scope: Scope): Enforcement | undefine
   const after = (opening: RegExp): string[] =>
     [...text.matchAll(opening)].map((match) => text.slice(match.index + match[0].length));
   const bans = [
-    ...[...after(NEVER), ...after(RATHER).map((rest) => `use ${rest}`)].map((clause) => banIn(clause, scope)),
+    ...after(NEVER).map((clause) => banIn(clause, scope)),
+    ...after(RATHER)
+      .map((rest) => banIn(`use ${rest}`, scope))
+      .filter((ban) => !ban || !isSample(ban)),
     ...after(ASK_FIRST).map((clause) => banIn(clause, scope, "consent")),
   ].filter((ban) => ban !== undefined);
   if (bans.length === 0) return undefined;
   const all = bans.flatMap(({ calls }) => calls);
-  if (!all.every((calls) => calls !== undefined)) return {};
+  if (!all.every((calls) => calls !== undefined) || bans.some(({ reach }) => reach === "placed")) return {};
   const decision = bans.some(({ reach }) => reach === "consent") ? "ask" : "deny";
   const banned = bans.flatMap(({ objects }) => objects);
   const recommended = codeSpans(text).filter((span) => !banned.includes(span));
   // `uv run pytest` starts `pytest`, so a ban on the second would stop what the sentence asks for.
   if (recommended.some((command) => banned.some((other) => starts(command, other)))) return undefined;
   return { draft: draftAgainst(anyOfCalls(all), decision) };
+}
+
+/** "Use `a[i]`, not `a.get(i)`" shows a style by an example. No rule is about those very names. */
+function isSample({ objects, calls }: Ban): boolean {
+  return calls.includes(undefined) && objects.some((object) => / |[([]\w/.test(object));
 }
 
 function starts(command: string, other: string): boolean {
@@ -96,7 +111,7 @@ interface Ban {
 function banIn(clause: string, scope: Scope, least: Reach = "plain"): Ban | undefined {
   const ban = habitIn(clause) ?? namedIn(clause, scope);
   if (!ban || ban.reach === "qualified") return undefined;
-  return least === "consent" ? { ...ban, reach: least } : ban;
+  return least === "consent" && ban.reach === "plain" ? { ...ban, reach: least } : ban;
 }
 
 function habitIn(clause: string): Ban | undefined {
@@ -123,6 +138,7 @@ function namedIn(clause: string, scope: Scope): Ban | undefined {
 }
 
 const COMMAND = /^[\w./][\w./:=@ -]*$/;
+const SILENCER = /^(?:\/\/ ?)?(?:eslint-disable[\w-]*|@ts-[\w-]+)$|^# ?(?:noqa|type: ignore)$/;
 const SCRIPT = /^[a-z]+(?::[a-z][\w-]*)+$/;
 
 /** Gives null where the object is nothing that this verb could be enforced on. */
@@ -130,7 +146,8 @@ function callsOf(verb: PathAct | "run" | "use", given: string, scope: Scope): Ca
   if (verb !== "run" && verb !== "use") {
     return isPath(given) ? pathCalls(verb, globOf(given, scope)) : null;
   }
-  const object = given.replace(/(?: (?:<[^<>]+>|\.\.\.|…))+$/, "");
+  if (SILENCER.test(given)) return contentCalls(given.replace(/^\/\/ ?/, ""), scope.files);
+  const object = withProgram(given.replace(/(?: (?:<[^<>]+>|\.\.\.|…))+$/, ""));
   const [program = ""] = object.split(" ");
   // A flag alone could be any program's.
   if (object.startsWith("-")) return undefined;
@@ -148,6 +165,12 @@ function callsOf(verb: PathAct | "run" | "use", given: string, scope: Scope): Ca
   if (isCode) return contentCalls(object, scope.files);
   // Any other word, such as `camelCase`, stands for a kind of thing.
   return !isPath(object) && /^(?:any|var|eval|unsafe|goto)$|[.([]/.test(object) ? undefined : null;
+}
+
+/** People leave out Git's name: `push --force`. */
+function withProgram(command: string): string {
+  const [word = "", next = ""] = command.split(" ");
+  return next.startsWith("-") && !isProgram(word) && grammarOf(`git ${word}`) ? `git ${command}` : command;
 }
 
 function isCommand(object: string, program: string): boolean {

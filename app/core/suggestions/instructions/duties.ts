@@ -1,18 +1,19 @@
 /** Reads "run this before that" and "always pass this flag". */
 import { unique } from "../../base/collections.ts";
 import { series } from "../../base/words.ts";
+import { isScriptName } from "../../effects/programs/wrappers.ts";
 import { commandCalls, runsIn, writesFiles } from "../calls.ts";
 import { commandOf } from "../kinds.ts";
 import { type Change, draftOrder } from "../order.ts";
 import { type Calls, draftAgainst } from "../suggestion.ts";
-import { objectsIn, reachOf } from "./objects.ts";
+import { isProgram, objectsIn, reachOf } from "./objects.ts";
 import type { Enforcement, Scope } from "./scope.ts";
 import type { Statement } from "./statements.ts";
 
 const BEFORE = String.raw`\b(?:before|prior to) (?:you |each |every |any |a |making a |creating a )*`;
 const MOMENTS: [pattern: RegExp, command: string, words: string][] = [
-  [new RegExp(`${BEFORE}commit`, "i"), "git commit", "before each commit"],
-  [new RegExp(`${BEFORE}push`, "i"), "git push", "before each push"],
+  [new RegExp(`${BEFORE}(?:\`?git )?commit`, "i"), "git commit", "before each commit"],
+  [new RegExp(`${BEFORE}(?:\`?git )?push`, "i"), "git push", "before each push"],
   [
     new RegExp(
       `${BEFORE}(?:(?:open|creat|submit|rais)\\w* (?:a |the |your )?)?(?:PRs?|pull requests?)\\b`,
@@ -23,7 +24,7 @@ const MOMENTS: [pattern: RegExp, command: string, words: string][] = [
   ],
   [
     new RegExp(
-      `${BEFORE}(?:finish|complet|conclud|are done|hand)|\\bat the end of (?:a|any|each|every) task|\\bafter (?:(?:making|each|every|any|all|your|code) )*(?:changes?|modifications?|edits?)(?=[,:.]|$| run| to catch)`,
+      `${BEFORE}(?:finish|finali[sz]|complet|conclud|are done|hand|(?:mark|declar|consider|call)ing [\\w ]{0,20}(?:done|complete))|\\bat the end of (?:a|any|each|every) task|\\bafter (?:(?:making|each|every|any|all|your|code) )*(?:changes?|modifications?|edits?)(?=[,:.]|$| run| to catch)`,
       "i",
     ),
     "finish",
@@ -31,6 +32,11 @@ const MOMENTS: [pattern: RegExp, command: string, words: string][] = [
   ],
 ];
 const RUN = /(?:^|[:;,] |\b(?:always|also|must|should|please|to|you|and|then) )(?:run|execute) /i;
+/** "`make test` must pass" and "ensure that `make test` passes" ask for a run too. */
+const MUST_PASS =
+  /(?:^|[:;,] |\b(?:ensure|make sure|verify) (?:that )?)((?:`[^`]+`(?:,? and |, )?)+) (?:must (?:all |both )?)?(?:pass|succeed)(?:e?s)?\b/i;
+/** A step that is due after a change to some of the files. */
+const AFTER_CHANGE = /\bafter (?:[\w/-]+ ){0,3}(?:edit|chang|modif)/i;
 const HEDGED =
   /\b(?:not|never|don['’]t|no need|optional\w*|consider|may|can|could|recommended|unless|relevant|appropriate|e\.g)\b/i;
 const CONDITION = /\b(?:if|when|whenever)\b|\bafter (?:editing|changing|modifying|touching|adding)\b/i;
@@ -50,10 +56,17 @@ export function readOrder(
   scope: Scope,
 ): (Enforcement & { sentence?: string }) | undefined {
   const moment = MOMENTS.find(([pattern]) => pattern.test(text));
-  if (!moment || HEDGED.test(text.replace(/`[^`]+`/g, ""))) return undefined;
+  if (isHedged(text)) return undefined;
   const verb = RUN.exec(text);
-  const listed = verb ? text.slice(verb.index + verb[0].length) : "";
+  // A remark on one step, as in "`make lint` (fast) and `make test`", does not end the list.
+  const listed = verb
+    ? text.slice(verb.index + verb[0].length).replace(/` \([^`()]*\)/g, "`")
+    : (MUST_PASS.exec(text)?.[1] ?? "");
   const { objects, rest } = objectsIn(listed);
+  if (!moment) {
+    const isDue = verb ? AFTER_CHANGE.test(text) : /\bmust\b/i.test(text);
+    return isDue && objects.some((each) => isProgram(each.split(" ")[0] ?? "")) ? {} : undefined;
+  }
   const given = objects.length > 0 ? objects : commands;
   const steps = unique(given.flatMap(stepsIn));
   if (steps.length === 0) return undefined;
@@ -71,10 +84,19 @@ export function readOrder(
   };
 }
 
+/** Tells whether a sentence leaves the choice to its reader. */
+export const isHedged = (text: string): boolean =>
+  HEDGED.test(text.replace(/`[^`]+`|\bnot (?:just|only)\b/g, ""));
+
 /** Names what each part of a command line finally starts: `uv run pytest -x` is `pytest`. */
 function stepsIn(line: string): string[] {
   return line.split(/&&|;/).flatMap((part) => {
-    const run = runsIn(part.replace(/\|.*/, "")).at(-1);
+    const runs = runsIn(part.replace(/\|.*/, ""));
+    // `pnpm verify` is mostly a script, which `pnpm run verify` starts too, and no program of that name.
+    const script = runs.find(
+      ({ program, subcommand: [word = "run"] }) => /^(?:pnpm|yarn)$/.test(program) && isScriptName(program, word),
+    );
+    const run = script ?? runs.at(-1);
     const step = run ? commandOf(run).join(" ") : "";
     return /^\w[\w./:@ -]*$/.test(step) && !/^(?:cd|echo|export|git (?:add|commit|push))\b/.test(step)
       ? [step]

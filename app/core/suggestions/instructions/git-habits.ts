@@ -53,7 +53,7 @@ export const GIT_HABITS = [
   habit(`commit(?:ting)?${DIRECTLY} (?:to|on|while on) ${BRANCH}`, (match) => commitOn(branchesIn(match))),
   habit("amend(?:ing)?(?: (?:a |existing )?commits?)?", () => commands("git commit --amend")),
   habit(
-    "(?:(?:use|using|pass|commit with) (?:the )?`?--no-verify`?|(?:skip|bypass)(?:p?ing)? (?:the )?(?:git |pre-commit |commit )hooks?)(?: (?:when committing|to (?:skip|bypass) [\\w -]*hooks?))?",
+    "(?:(?:(?:use|using|pass|commit with) (?:the )?)?`?--no-verify`?|(?:skip|bypass)(?:p?ing)? (?:the )?(?:git |pre-commit |commit )hooks?)(?: (?:when committing|to (?:skip|bypass) [\\w -]*hooks?))?",
     () => commands("git commit --no-verify", "git push --no-verify"),
   ),
   habit(

@@ -1,21 +1,27 @@
 /** What an instruction names after its verb: commands, paths or code, and whether it says more than that. */
 import { grammarOf } from "../../effects/programs/catalog.ts";
 
-/** `plain`: it holds always. `consent`: unless a person agrees. `qualified`: in cases that take judgement to tell. */
-export type Reach = "plain" | "consent" | "qualified";
+/**
+ * `plain`: it holds always. `consent`: unless a person agrees. `placed`: in some of the files, which a drafter can list.
+ * `qualified`: in cases that take judgement to tell.
+ */
+export type Reach = "plain" | "consent" | "placed" | "qualified";
 
 const LEADING =
   /^(?:(?:the|a|an|any|anything|everything|raw|bare|plain|direct|generated|files?|code|commands?|contents?|in|into|to|under|inside|within|of|from|like|such as|with)\s+)*/i;
 const BETWEEN =
-  /^(?:\s+(?:files?|folders?|director(?:y|ies)))?(?:,?\s+(?:or|and|nor)\s+|,\s+|\s*\/\s*(?=`))/i;
+  /^(?:\s+(?:files?|folders?|director(?:y|ies)))?(?:,?\s+(?:(?:and )?then|followed by|or|and|nor)\s+|,\s+|\s*\/\s*(?=`))/i;
 const HARMLESS =
-  /^(?:\s+(?:directly|manually|yourself|ever|here|anywhere|at all|by hand|files?|folders?|director(?:y|ies)|commands?|flags?|options?|branch|statements?|calls?|types?|under any circumstances|in (?:this|the) (?:repo|repository|project|codebase))\b)*/i;
+  /^(?:\s+(?:directly|manually|locally|yourself|ever|here|anywhere|at all|by hand|files?|folders?|director(?:y|ies)|commands?|flags?|options?|branch|statements?|comments?|calls?|types?|under any circumstances|in (?:this|the) (?:repo|repository|project|codebase))\b)*/i;
 /** After a comma or a colon, only a reason or a remedy ends a prohibition. Anything else may go on with it. */
 const ENDS =
-  /^(?:[.!]*$|\s*[;(—–]|\s+-+\s|,?\s+(?:because|since|as (?:it|they|this|these)|so)\b|[,:]\s+(?:use|run|it|they|th(?:is|at|ese)|even|always|instead|ever|not|never)\b)/i;
+  /^(?:[.!]*$|\s*[;(—–]|\s+-+\s|,?\s+(?:because|since|as (?:it|they|this|these)|so)\b|[,:]\s+(?:(?:just |simply )?(?:use|run)|prefer|it|they|th(?:is|at|ese)|even|always|instead|ever|not|never)\b)/i;
 const CONSENT =
   /^,?\s*\(?(?:unless|without|until)\b[^,;]{0,50}?\b(?:ask\w*|request\w*|told|tells?|instruct\w*|approv\w*|permission|consent|confirm\w*)\b(?! for)/i;
 const EXCEPTION = /\b(?:unless|except|if|when|without|but|only for|other than|apart from)\b/i;
+/** The "if" of "the build fails if both exist" belongs to the reason, and excuses nothing. */
+const CONSEQUENCE = /\b(?:fail|break|crash|hang)s? (?:if|when|without)\b/gi;
+const PLACE = /^ in (?:tests|test files|(?:production|library|non-test|application) code|`[\w.*/-]+\/\**`)/i;
 /** A name with any other ending, such as `process.env`, is code. */
 const FILE =
   /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|toml|lockb?|md|txt|py|go|mod|sum|rs|rb|java|kt|cs|php|sh|sql|xml|html|s?css|ini|cfg|proto|tf|db|pem|key|log|snap|gradle)$/;
@@ -78,5 +84,7 @@ export function objectsIn(text: string): { objects: string[]; rest: string } {
 export function reachOf(rest: string): Reach {
   const tail = rest.replace(HARMLESS, "");
   if (CONSENT.test(tail)) return "consent";
-  return ENDS.test(tail) && !EXCEPTION.test(tail) ? "plain" : "qualified";
+  const end = tail.replace(PLACE, "");
+  if (!ENDS.test(end) || EXCEPTION.test(end.replace(CONSEQUENCE, ""))) return "qualified";
+  return end === tail ? "plain" : "placed";
 }
