@@ -1,5 +1,6 @@
 import { count, excerpt, series } from "../core/base/words.ts";
-import { isOpen } from "../core/suggestions/rank.ts";
+import { isOffered } from "../core/suggestions/rank.ts";
+import { objectionsIn } from "../core/suggestions/remarks.ts";
 import type { Findings, Quote, Suggestion, SuggestionSource } from "../core/suggestions/suggestion.ts";
 import { plainText } from "./diagnostics.ts";
 import { line, type Paint, painter } from "./terminal.ts";
@@ -9,6 +10,12 @@ const HEADINGS: Record<SuggestionSource, string> = {
   instructions: "Instructions that code could enforce",
   deny_list: "Your agents' deny lists",
 };
+const NOTHING_FOUND = [
+  "thymus finds rules in three places, and all are empty here:",
+  "  the calls that you refused, in this repository's agent sessions on this machine",
+  "  the instructions in AGENTS.md, CLAUDE.md and their kin",
+  "  the deny lists in your agents' settings",
+];
 const SHOWN = { suggestions: 5, quotes: 3 };
 
 interface Style {
@@ -36,28 +43,38 @@ export function renderSuggestions(
   const paint = painter(color);
   const sections = Object.entries(HEADINGS).map(([source, heading]) => {
     const own = suggestions.filter((each) => each.source === source);
-    const enforceable = own.filter((each) => each.enforceable);
-    const shown = all ? own : enforceable.slice(0, SHOWN.suggestions);
     if (own.length === 0) return [];
-    const [more, others] = [enforceable.length - shown.length, own.length - enforceable.length];
+    const firm = own.filter(({ enforceable, occasional }) => enforceable && !occasional);
+    const shown = all ? own : firm.slice(0, SHOWN.suggestions);
+    const more = firm.length - shown.length;
+    const occasional = all ? 0 : own.filter((each) => each.occasional).length;
+    const others = own.filter(({ enforceable }) => !enforceable).length;
     const rest = [
       ...(more > 0 ? [`${more} more could be enforced`] : []),
+      ...(occasional > 0
+        ? [
+            `${count(occasional, "kind of call was", "kinds of call were")} refused at times, but mostly let run`,
+          ]
+        : []),
       ...(others > 0 ? [countUnenforceable(others, source)] : []),
     ];
+    const none = others === own.length ? "thymus can draft none by itself: " : "";
     return [
       paint("bold", heading),
       ...shown.flatMap((each) => renderSuggestion(each, sessions, all, paint)),
-      ...(rest.length > 0 ? [`  ${series(rest)}.${all ? "" : " Use --all to list everything."}`] : []),
+      ...(rest.length > 0 ? [`  ${none}${series(rest)}.${all ? "" : " Use --all to list everything."}`] : []),
     ];
   });
-  const read =
-    sessions > 0 ? `Read ${count(sessions, "session")}.` : "No session of this repository was found.";
-  const open = suggestions.filter(isOpen).length;
+  const read = sessions > 0 ? `Read ${count(sessions, "session")}.` : "No session was read.";
+  const open = suggestions.filter((each) => isOffered(each, all)).length;
   const closing = [
     ...skipped.map(({ file, message }) => line(`Skipped ${file}: ${message}`)),
     `${read} ${open > 0 ? `${count(open, "rule")} to suggest.` : "There is no rule to suggest."} Nothing was written or sent.`,
   ];
-  return [...sections, closing]
+  return [
+    ...(suggestions.length === 0 && sessions === 0 && skipped.length === 0 ? [NOTHING_FOUND] : sections),
+    closing,
+  ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
@@ -82,8 +99,10 @@ function renderSuggestion(suggestion: Suggestion, read: number, all: boolean, pa
   ];
 }
 
-const byWords = (quotes: readonly Quote[]): Quote[] =>
-  quotes.toSorted((a, b) => Number(!a.words) - Number(!b.words));
+/** Words that object tell most of why the rule is suggested, and any words tell more than none. */
+const weightOf = ({ words }: Quote): number => (words ? 1 + Math.sign(objectionsIn(words).length) : 0);
+
+const byWords = (quotes: readonly Quote[]): Quote[] => quotes.toSorted((a, b) => weightOf(b) - weightOf(a));
 
 function renderQuote({ how, call, words }: Quote): string {
   const said = words ? `: "${excerpt(words, 90)}"` : "";

@@ -60,6 +60,29 @@ describe("suggest", () => {
     expect(files()).toEqual(before);
   });
 
+  it("tells a newcomer where it looked and what to do next", async () => {
+    const box = useSandbox().initRepo({ "README.md": "A shop." });
+    expect(await box.thymus(["suggest"])).toMatchObject({
+      exit: 0,
+      stdout: expect.stringMatching(/sessions[^]*AGENTS\.md[^]*deny lists[^]*suggest PATH[^]*thymus init/),
+    });
+    box.write({ "AGENTS.md": "Keep functions small." });
+    expect((await box.thymus(["suggest"])).stdout).toMatch(/none by itself: 1 line needs[^]*--with AGENT/);
+  });
+
+  it("counts what was refused at times but mostly let run, and lists it with --all", async () => {
+    const box = useSandbox().initRepo({ "README.md": "A shop." });
+    for (let n = 0; n < 7; n++) {
+      box.write({
+        [`runs/${n}.jsonl`]: jsonl(sessionIn(box.repo, `s${n}`, (n < 3 ? refused : ran)("make deploy"))),
+      });
+    }
+    expect((await box.thymus(["suggest", "runs"])).stdout).toMatch(
+      /1 kind of call was[^]*no rule to suggest/,
+    );
+    expect((await box.thymus(["suggest", "runs", "--all"])).stdout).toMatch(/make deploy[^]*propose sug-/);
+  });
+
   it("names and skips an unreadable transcript, and exits 2 only if nothing else was read", async () => {
     const box = project();
     box.write({ "broken.jsonl": "not a transcript" });

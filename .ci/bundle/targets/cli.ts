@@ -10,6 +10,7 @@ export async function bundle(): Promise<void> {
     entryPoints: {
       cli: "app/cli/main.ts",
       "cli/replay-worker": "app/flows/replay/replay-worker.ts",
+      "cli/notes-worker": "app/flows/suggestions/notes-worker.ts",
       "cli/job-worker": "app/server/job-worker.ts",
     },
     outdir: "dist",

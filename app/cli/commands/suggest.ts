@@ -1,7 +1,7 @@
 import { isCancel, select } from "@clack/prompts";
 import { excerpt, shellQuote } from "../../core/base/words.ts";
-import { isOpen } from "../../core/suggestions/rank.ts";
-import type { Suggestion } from "../../core/suggestions/suggestion.ts";
+import { isOffered } from "../../core/suggestions/rank.ts";
+import type { Findings, Suggestion } from "../../core/suggestions/suggestion.ts";
 import { loadSuggestions } from "../../flows/suggestions/suggest.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderSuggestions, suggestionsJson } from "../../report/suggestions.ts";
@@ -23,9 +23,9 @@ export const command = defineCommand<{ all?: boolean }, [paths: string[]]>({
     const json = suggestionsJson(findings);
     // Transcripts were named and none could be read, so finding no correction is no answer.
     const exit = paths.length > 0 && findings.sessions === 0 ? 2 : 0;
-    const open = findings.suggestions.filter(isOpen);
+    const open = findings.suggestions.filter((each) => isOffered(each, all));
     const [best] = open;
-    if (!best) return { exit, json, text };
+    if (!best) return { exit, json, text: [text, ...(exit === 0 ? waysOn(findings) : [])].join("\n") };
 
     const sessions = paths.length > 0 ? ` --sessions ${paths.map(shellQuote).join(" ")}` : "";
     const first = findings.governed ? "" : 'run "thymus init", merge that, and then ';
@@ -37,6 +37,22 @@ export const command = defineCommand<{ all?: boolean }, [paths: string[]]>({
     return proposeSuggestion(context, { pr: true, timeout: DEFAULT_TIMEOUT }, chosen);
   },
 });
+
+/** Says what a person can do when there is nothing to choose from. */
+function waysOn({ suggestions, sessions, governed }: Findings): string[] {
+  const hasLines = suggestions.some(({ source, enforceable }) => source === "instructions" && !enforceable);
+  return [
+    ...(sessions === 0
+      ? ['Come back after working with an agent here, or name transcripts: "thymus suggest PATH".']
+      : []),
+    ...(governed ? [] : ['"thymus init" starts you with policies against the common accidents.']),
+    ...(hasLines
+      ? [
+          `${governed ? "An" : "After that, an"} agent can draft a line that thymus cannot: "thymus propose ID --with AGENT".`,
+        ]
+      : []),
+  ];
+}
 
 /** The list has been shown by now, so a cancelled prompt only means no. */
 async function choose(suggestions: readonly Suggestion[]): Promise<Suggestion | undefined> {

@@ -2,7 +2,7 @@
 import { groupBy, unique } from "../base/collections.ts";
 import { series } from "../base/words.ts";
 import { callsOfKind, commandCalls } from "./calls.ts";
-import { type CallKind, doingOf, isAboutContent, nameOfKind } from "./kinds.ts";
+import { type CallKind, doingOf, isAboutContent, nameOfKind, SESSIONS_FOR_HINT } from "./kinds.ts";
 import { draftOrder } from "./order.ts";
 import { isLasting, names, objectionsIn, statementsIn, tellingWords } from "./remarks.ts";
 import type { NotedCorrection, SessionNotes } from "./session-notes.ts";
@@ -23,6 +23,7 @@ interface Theme {
   said: number;
   /** In how many other sessions such a call ran. */
   uncorrected: number;
+  occasional?: true;
 }
 
 /** Once is a change of mind. */
@@ -43,7 +44,9 @@ export function suggestFromCorrections(notes: readonly SessionNotes[]): Suggesti
   for (;;) {
     const [best] = [...groupBy(open, keyOf)]
       .flatMap(([key, readings]) => themeOf(key, readings, notes) ?? [])
-      .sort((a, b) => b.said - a.said || shareOf(b) - shareOf(a));
+      .sort(
+        (a, b) => Number(!b.occasional) - Number(!a.occasional) || b.said - a.said || shareOf(b) - shareOf(a),
+      );
     if (!best) return suggestions;
     suggestions.push(suggestionOf(best));
     const taken = new Set(best.readings.map(({ correction }) => correction));
@@ -77,9 +80,12 @@ function themeOf(key: string, group: Reading[], notes: readonly SessionNotes[]):
   const uncorrected = unique(others.map(({ session }) => session)).length;
   const said = first ? sessions : sessionsOf(borneOut(readings));
   const isHabit = isAboutContent(kind) ? uncorrected === 0 && sessions > REPEATED : uncorrected <= sessions;
-  return said >= REPEATED || isHabit || readings.some(bansForGood)
-    ? { key, readings, said, uncorrected }
-    : undefined;
+  const theme = { key, readings, said, uncorrected };
+  if (said >= REPEATED || isHabit || readings.some(bansForGood)) return theme;
+  // The hook has told the person that a rule could do this, so they must be able to find it.
+  const refusals = readings.filter(({ correction }) => correction.how === "refused");
+  const isHinted = !isAboutContent(kind) && sessionsOf(refusals) >= SESSIONS_FOR_HINT;
+  return isHinted ? { ...theme, occasional: true } : undefined;
 }
 
 const objects = ({ correction }: Reading): boolean => objectionsIn(correction.words ?? "").length > 0;
@@ -117,7 +123,7 @@ function echoes(a: NotedCorrection, b: NotedCorrection): boolean {
 }
 
 function suggestionOf(theme: Theme): Suggestion {
-  const { key, readings, uncorrected } = theme;
+  const { key, readings, uncorrected, occasional } = theme;
   const quotes = quotesOf(readings);
   const isOrder = readings.some(({ first }) => first);
   return {
@@ -130,6 +136,7 @@ function suggestionOf(theme: Theme): Suggestion {
     coveredBy: [],
     quotes,
     ...(!isOrder && { uncorrected }),
+    ...(occasional && { occasional }),
   };
 }
 

@@ -14,6 +14,9 @@ export interface CallKind {
   subject: string;
 }
 
+/** A kind that is refused in this many sessions gets the hook's hint, and is listed however often it also ran. */
+export const SESSIONS_FOR_HINT = 3;
+
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 /** These only look, or do nothing but what their path and host effects say. */

@@ -10,16 +10,20 @@ export function withBreaks(suggestion: Suggestion, notes: readonly SessionNotes[
 }
 
 /** Tells whether a suggestion could become a policy, and has not. */
-export const isOpen = ({ enforceable, coveredBy }: Suggestion): boolean =>
-  enforceable && coveredBy.length === 0;
+const isOpen = ({ enforceable, coveredBy }: Suggestion): boolean => enforceable && coveredBy.length === 0;
+
+/** Tells whether a suggestion is put to the person, who may have asked for all. */
+export const isOffered = (suggestion: Suggestion, all: boolean): boolean =>
+  isOpen(suggestion) && (all || !suggestion.occasional);
 
 /** Sorts the best first: what is still open, and of that what came up in the most sessions. */
 export function ranked(suggestions: readonly Suggestion[]): Suggestion[] {
   const higher = (score: (each: Suggestion) => number | boolean) => (a: Suggestion, b: Suggestion) =>
     Number(score(b)) - Number(score(a));
   const tests = [
-    higher(isOpen),
+    higher((each) => isOffered(each, false)),
     higher(({ enforceable }) => enforceable),
+    higher(({ occasional }) => !occasional),
     higher(({ sessions }) => sessions),
     higher(({ draft }) => draft !== undefined),
     higher(({ source }) => -SOURCES.indexOf(source)),

@@ -49,6 +49,8 @@ export interface Suggestion {
   quotes?: Quote[];
   /** In how many other sessions such a call ran with no correction. */
   uncorrected?: number;
+  /** Refused in several sessions, but let run in more, and never objected to: probably changes of mind. */
+  occasional?: true;
   /** How the draft differs from the agent's own rule. */
   differs?: string;
 }

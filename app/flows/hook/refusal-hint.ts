@@ -11,7 +11,13 @@ import type { AgentName, Answer } from "../../agents/hook-event.ts";
 import { asObject, parseJson } from "../../core/base/json.ts";
 import { decide } from "../../core/policy/decide.ts";
 import { isStop } from "../../core/policy/verdict.ts";
-import { type CallKind, doingOf, isAboutContent, kindsOf } from "../../core/suggestions/kinds.ts";
+import {
+  type CallKind,
+  doingOf,
+  isAboutContent,
+  kindsOf,
+  SESSIONS_FOR_HINT,
+} from "../../core/suggestions/kinds.ts";
 import { isRefusedByPerson, lastRefusalIn } from "../../core/traces/corrections.ts";
 import type { Format } from "../../core/traces/source.ts";
 import type { TraceCall } from "../../core/traces/trace.ts";
@@ -20,7 +26,6 @@ import { loadRefusals, saveRefusals } from "../../machine/refusals.ts";
 import { fileKey } from "../../machine/state.ts";
 import { type HookRun, transcriptOf } from "./hook-run.ts";
 
-const SESSIONS = 3;
 const TAIL_BYTES = 1024 * 1024;
 /** A shorter id may be a counter, which starts again in each session. */
 const UNIQUE_ID_LENGTH = 20;
@@ -72,7 +77,7 @@ function countRefusals(run: HookRun): CallKind | undefined {
       if (told.includes(kind) || earlier.some((other) => other.session === session || other.call === call))
         continue;
       counted.push({ kind, session, call });
-      if (earlier.length + 1 < SESSIONS) continue;
+      if (earlier.length + 1 < SESSIONS_FOR_HINT) continue;
       told.push(kind);
       due = each;
     }

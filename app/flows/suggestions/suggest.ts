@@ -1,6 +1,4 @@
 /** Finds the rules that a project's people have asked for already. It only reads. */
-import path from "node:path";
-import { type Diagnostic, errorsOf } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import type { PolicySet } from "../../core/policy/policy-set.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/records/config.ts";
@@ -8,13 +6,12 @@ import { policySetFor, policySetOf } from "../../core/replay/in-force.ts";
 import { checked, lenientControlsOf } from "../../core/suggestions/drafts.ts";
 import { suggestFromCorrections } from "../../core/suggestions/from-corrections.ts";
 import { ranked, withBreaks } from "../../core/suggestions/rank.ts";
-import { noteSession, type SessionNotes } from "../../core/suggestions/session-notes.ts";
 import type { Findings, Suggestion } from "../../core/suggestions/suggestion.ts";
 import { findRecordsRoot, findRoot } from "../../git/working-tree.ts";
-import { loadTraces } from "../../machine/trace-files.ts";
 import { gatherPaths, gatherSessions } from "../replay/replay.ts";
 import { loadDenyLists } from "./deny-lists.ts";
 import { loadInstructions } from "./instruction-files.ts";
+import { loadNotes } from "./notes.ts";
 import { type Here, loadLayeredSnapshot } from "../snapshots/layered-snapshot.ts";
 
 export interface Search extends Here {
@@ -35,10 +32,13 @@ const LATEST_SESSIONS = 500;
 
 export async function loadSuggestions(search: Search): Promise<Findings> {
   const project = await loadProject(search);
-  const { config, inForce, governed } = project;
+  const { root, env, config, inForce, governed } = project;
   const stated = await loadStated(project);
   const drafts = policySetFor(stated.suggestions.flatMap(lenientControlsOf), config);
-  const { notes, skipped } = loadNotes(search, project, drafts);
+  const traces =
+    search.paths.length > 0 ? gatherPaths(search.paths) : gatherSessions(root, env, LATEST_SESSIONS);
+  const onFile = (done: number, file: string): void => search.onFile(done, traces.files.length, file);
+  const { notes, skipped } = await loadNotes(drafts, traces, { env, onFile });
   return {
     suggestions: ranked([
       ...suggestFromCorrections(notes).map((each) => checked(each, inForce, config)),
@@ -91,30 +91,4 @@ async function loadStated({
       .map((each) => checked(each, inForce, config)),
     skipped: sources.flatMap(({ skipped }) => skipped),
   };
-}
-
-function loadNotes(
-  search: Search,
-  { root }: Project,
-  drafts: PolicySet,
-): { notes: SessionNotes[]; skipped: Diagnostic[] } {
-  const { paths, env } = search;
-  const { files, errors } =
-    paths.length > 0 ? gatherPaths(paths) : gatherSessions(root, env, LATEST_SESSIONS);
-  const noted = new Map<string, SessionNotes[]>();
-  /** Files whose calls are part of another's session. */
-  const parts = new Set<string>();
-  const skipped = [...errors];
-  for (const [done, file] of files.entries()) {
-    if (parts.has(path.resolve(file))) continue;
-    search.onFile(done, files.length, file);
-    const { traces, diagnostics, included } = loadTraces(file, env);
-    for (const part of included) parts.add(path.resolve(path.dirname(file), part));
-    skipped.push(...errorsOf(diagnostics));
-    noted.set(
-      path.resolve(file),
-      traces.map((trace) => noteSession(drafts, trace, file)),
-    );
-  }
-  return { notes: [...noted].flatMap(([file, notes]) => (parts.has(file) ? [] : notes)), skipped };
 }

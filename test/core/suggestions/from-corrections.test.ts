@@ -100,6 +100,12 @@ describe("suggestions from corrections", () => {
     });
   });
 
+  it("keeps what the hook has hinted at, however often it also ran", () => {
+    expect(
+      suggest(...times(3, () => refused("make deploy")), ...times(9, () => ran("make deploy"))),
+    ).toMatchObject([{ sentence: "Ask before running `make deploy`.", uncorrected: 9, occasional: true }]);
+  });
+
   it("counts a command that is interrupted as often as not", () => {
     expect(sentences(...times(2, () => interrupted("cargo bench", "go on")))).toEqual([
       "Ask before running `cargo bench`.",

@@ -76,6 +76,9 @@ describe("a line that thymus drafts", () => {
     ],
     ["`make test` must pass before each commit.", "git commit", ["make test", "git commit"]],
     ["Ensure `make test` passes before marking a task done.", [EDIT, FINISH], [EDIT, "make test", FINISH]],
+    ["Never push without running `make test`.", "git push", ["make test", "git push"]],
+    ["Run `make test` before committing your changes.", "git commit", ["make test", "git commit"]],
+    ["`old/`: the first version (frozen, do not modify)", { write: "old/a.c" }, EDIT],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
@@ -142,6 +145,8 @@ describe("other lines", () => {
     "Never use `any`.",
     "Never call `unwrap()` in library code.",
     "`make lint` must pass.",
+    "Run `make lint` before committing backend changes.",
+    "Never edit `*.pb.go` in `gen/` by hand.",
     "Always run `make gen` after schema edits.",
     "After editing Rust code, run `just fmt` before you finish.",
     "Commit messages must follow Conventional Commits.",

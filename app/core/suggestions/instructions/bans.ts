@@ -46,7 +46,7 @@ const BY_PRONOUN = new RegExp(
 );
 /** A note on a path, as in a map of the project. After "from" or "by", the path is the source of what is meant. */
 const ASIDE =
-  /(?:^(`[^`]+`)(?::| [-–—])[^`()]{0,80}?[ (]|(?<!\b(?:from|by|via|of|with|using|see|and|or|in) )(`[^`]+`) \((?:[^`()]{0,40}[,;—–-] )?)(?:never|do not|don['’]t) (?:manually |hand-)?(edit|modify|commit)(?: (?:it|them|manually|directly|by hand))*(?:\)|[.!]?$)/i;
+  /(?:^(`[^`]+`)(?::| [-–—])[^`()]{0,80}?(?:[ (]|\([^`()]{0,40}[,;] )|(?<!\b(?:from|by|via|of|with|using|see|and|or|in) )(`[^`]+`) \((?:[^`()]{0,40}[,;—–-] )?)(?:never|do not|don['’]t) (?:manually |hand-)?(edit|modify|commit)(?: (?:it|them|manually|directly|by hand))*(?:\)|[.!]?$)/i;
 
 /** Rewrites the other ways of forbidding as "never", a verb and its objects. */
 function asOrder(text: string): string {

@@ -40,6 +40,10 @@ const AFTER_CHANGE = /\bafter (?:[\w/-]+ ){0,3}(?:edit|chang|modif)/i;
 const HEDGED =
   /\b(?:not|never|don['’]t|no need|optional\w*|consider|may|can|could|recommended|unless|relevant|appropriate|e\.g)\b/i;
 const CONDITION = /\b(?:if|when|whenever)\b|\bafter (?:editing|changing|modifying|touching|adding)\b/i;
+/** "Before committing frontend changes" is about some commits only. */
+const NARROWED =
+  /\b(?:committ|push)ing (?:(?:an? |any |your |the )?(?!(?:an?|any|your|the|all|code|new|run|and|or|to)\b)[\w/-]+ (?:changes?|code|files?)\b|(?:changes )?to (?:`|main|master))/i;
+const WITHOUT = /^(?:never|do not|don['’]t) (commit|push) without (?:first )?running /i;
 const MOST_STEPS = 5;
 
 /** A line in the changelog, or a scratch folder that is removed, is no reason to run the tests again. */
@@ -52,9 +56,10 @@ const CODE_CHANGE: Change = {
 
 /** Reads steps that are due at some moment. Where they stand in a block of their own, it words the whole. */
 export function readOrder(
-  { text, commands }: Statement,
+  { text: written, commands }: Statement,
   scope: Scope,
 ): (Enforcement & { sentence?: string }) | undefined {
+  const text = written.replace(WITHOUT, "Before you $1, run ");
   const moment = MOMENTS.find(([pattern]) => pattern.test(text));
   if (isHedged(text)) return undefined;
   const verb = RUN.exec(text);
@@ -71,7 +76,8 @@ export function readOrder(
   const steps = unique(given.flatMap(stepsIn));
   if (steps.length === 0) return undefined;
   const [, command, words] = moment;
-  const isSimple = !CONDITION.test(text) && !scope.folder && steps.length <= MOST_STEPS;
+  const isSimple =
+    !CONDITION.test(text) && !NARROWED.test(text) && !scope.folder && steps.length <= MOST_STEPS;
   if (!isSimple) return {};
   const isChoice = / or /.test(listed.slice(0, listed.length - rest.length));
   const then: Calls | "finish" = command === "finish" ? command : commandCalls(command);
@@ -94,7 +100,8 @@ function stepsIn(line: string): string[] {
     const runs = runsIn(part.replace(/\|.*/, ""));
     // `pnpm verify` is mostly a script, which `pnpm run verify` starts too, and no program of that name.
     const script = runs.find(
-      ({ program, subcommand: [word = "run"] }) => /^(?:pnpm|yarn)$/.test(program) && isScriptName(program, word),
+      ({ program, subcommand: [word = "run"] }) =>
+        /^(?:pnpm|yarn)$/.test(program) && isScriptName(program, word),
     );
     const run = script ?? runs.at(-1);
     const step = run ? commandOf(run).join(" ") : "";

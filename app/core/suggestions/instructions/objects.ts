@@ -84,7 +84,7 @@ export function objectsIn(text: string): { objects: string[]; rest: string } {
 export function reachOf(rest: string): Reach {
   const tail = rest.replace(HARMLESS, "");
   if (CONSENT.test(tail)) return "consent";
-  const end = tail.replace(PLACE, "");
+  const end = tail.replace(PLACE, "").replace(HARMLESS, "");
   if (!ENDS.test(end) || EXCEPTION.test(end.replace(CONSEQUENCE, ""))) return "qualified";
   return end === tail ? "plain" : "placed";
 }
