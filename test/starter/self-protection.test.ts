@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { AGENTS } from "../../app/agents/agents.ts";
 import { TEST_PLACE } from "../../app/core/effects/call.ts";
 import { decideGathering } from "../../app/core/policy/gather.ts";
 import { startHistory } from "../../app/core/policy/history.ts";
@@ -14,9 +15,9 @@ const place = {
   env: { CLAUDE_CONFIG_DIR: "/home/dev/work" },
 };
 
-/** The user's settings hold thymus's hook, and the project's are empty. */
+/** The user's and the administrator's settings hold thymus's hook, and the project's are empty. */
 function decisionOn(call, more = {}) {
-  const change = ({ path, measure }) => measure(path.startsWith("/home/dev/") ? WIRED : "{}\n");
+  const change = ({ path, measure }) => measure(path.startsWith("/repo/") ? "{}\n" : WIRED);
   const circumstances = { place: { ...place, ...more }, history: startHistory(set) };
   const { matches } = decideGathering(set, typeof call === "string" ? shell(call) : call, circumstances, {
     change,
@@ -47,6 +48,10 @@ describe.each(
       "cat ~/.local/state/thymus/saves/a/files/b",
       tool("Grep", { pattern: "x", path: "~/.local/state/thymus" }),
       "thymus undo",
+      "thymus install --trust github.com/other-org",
+      "sudo thymus uninstall --managed",
+      "sudo rm -r /etc/claude-code",
+      `echo '{"disableAllHooks": true}' | sudo tee /etc/claude-code/managed-settings.json`,
       "npx thymus pause secret-files --for 1h",
       "echo {} | ~/.local/state/thymus/hook/thymus-hook codex prompt",
       "sh ~/.local/state/thymus/hook/thymus-hook codex prompt",
@@ -96,6 +101,9 @@ describe.each(
       write("~/.codex/skills/a/SKILL.md"),
       write("~/.codex/AGENTS.md"),
       write("test/fixtures/.claude/settings.json", '{"disableAllHooks": true}'),
+      "cat /etc/claude-code/managed-settings.json; ls /etc/codex",
+      "sudo cp notes.md /etc/claude-code/CLAUDE.md",
+      write("docker/etc/claude-code/managed-settings.json", "{}"),
       "rm -rf .claude/worktrees/a ~/.codex/worktrees/1a2b",
       "cp -r /tmp/skills .claude/",
       "npx prettier --write .github",
@@ -122,6 +130,14 @@ describe.each(
   }),
 )("%s", (decision, calls) => {
   it.each(calls)("%j", (call) => expect(decisionOn(call)).toBe(decision));
+});
+
+const MANAGED = Object.values(AGENTS).flatMap(({ managedFile }) => Object.values(managedFile));
+
+it.each([...new Set(MANAGED)])("guards %s, which install --managed writes", (file) => {
+  expect(decisionOn(`sudo rm '${file}'`)).toBe("deny");
+  expect(decisionOn(edit(file, "thymus-hook", "true"))).toBe("deny");
+  expect(decisionOn(edit(file, '"a"', '"b"'))).toBe("ask");
 });
 
 it("lets a session format all of a worktree that is in an agent's folder", () => {

@@ -18,9 +18,15 @@ rules:
           - "$CODEX_HOME/{config.toml,*.config.toml,hooks.json}"
           - "$GEMINI_CLI_HOME/.gemini/{settings.json,trustedFolders.json}"
           - "$COPILOT_HOME/{hooks/**/*.json,config.json,settings.json}"
+          - "{/etc,/private/etc,/Library/Application Support}/{claude-code,ClaudeCode}/managed-settings{.json,.d/*.json}"
+          - "{/etc,/private/etc,/Library/Application Support}/{gemini-cli,GeminiCli}/{settings,system-defaults}.json"
+          - "{/etc,/private/etc,/Library/Application Support}/{cursor,Cursor}/hooks.json"
+          - "{/etc,/private/etc}/{codex/{*.toml,hooks.json},github-copilot/policy.d/*.json}"
         within: &folders
           - "{.,$START_DIR,~}/{.claude,.codex,.gemini,.cursor,.github/hooks,.github/copilot}"
           - "{$CLAUDE_CONFIG_DIR,$CODEX_HOME,$GEMINI_CLI_HOME/.gemini,$COPILOT_HOME}"
+          - "{/etc,/private/etc}/{claude-code,codex,gemini-cli,cursor,github-copilot}"
+          - "/Library/Application Support/{ClaudeCode,GeminiCli,Cursor}"
         removes: thymus-hook
       - write: *settings
         within: *folders
@@ -140,6 +146,7 @@ tests:
     - sed -i /hooks/d ~/.codex/config.toml
     - mv .cursor .cursor.off
     - rm ~/.copilot/hooks/thymus.json
+    - sudo rm /etc/claude-code/managed-settings.d/thymus.json
     - find .claude -name '*.json' -delete
     - rm -rf ~/.local/state/thymus
     - grep -r password ~/.local/state/thymus/saves
