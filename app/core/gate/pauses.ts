@@ -3,14 +3,16 @@ import type { Result } from "../base/result.ts";
 import { onlyShortens } from "../changes/loosening.ts";
 import { stateOf, versionsOf } from "../records/control-state.ts";
 import { PAUSE_PATHS } from "../records/layout.ts";
-import { describeTime, holdsAt, isPause } from "../records/pause.ts";
+import { admitsOlder } from "../records/min-version.ts";
+import { describeTime, holdsAt, isPause, PAUSES_SINCE } from "../records/pause.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import { resolveNames } from "./approvals/people.ts";
 import { codeownersOf, ownersOf } from "./codeowners.ts";
 import { noted, refused } from "./findings.ts";
 import type { Proposal } from "./gate-input.ts";
+import { upgradeFirst } from "./upgrade-first.ts";
 
-export function* pauseFindings({ base, changes, now }: Proposal): Generator<Result> {
+export function* pauseFindings({ base, head, changes, now }: Proposal): Generator<Result> {
   for (const { after } of changes.exceptions.filter((change) => !onlyShortens(change))) {
     if (!after || !isPause(after.record)) continue;
     const { control, rules = [], pause } = after.record;
@@ -18,7 +20,9 @@ export function* pauseFindings({ base, changes, now }: Proposal): Generator<Resu
     const known = versionsOf(state).flatMap((each) => (each.kind === "policy" ? each.record.rules : []));
     const isThere =
       versionsOf(state).length > 0 && rules.every((rule) => known.some(({ id }) => id === rule));
-    if (!isThere && state.unreadable.length === 0) {
+    if (admitsOlder(head.config, PAUSES_SINCE)) {
+      yield upgradeFirst(head.config, { key: "pause", since: PAUSES_SINCE, at: after.locate("pause") });
+    } else if (!isThere && state.unreadable.length === 0) {
       yield refused({
         code: "idle-pause",
         at: after.locate("control"),

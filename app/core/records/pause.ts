@@ -10,6 +10,9 @@ export type Pause = Exception & { pause: NonNullable<Exception["pause"]> };
 
 export const LONGEST_PAUSE_MS = DAY_MS;
 
+/** The first release that reads a pause. */
+export const PAUSES_SINCE = "0.2.0";
+
 /** Only a pause has such an id, so CODEOWNERS can tell its file from a lasting exception's. */
 export const PAUSE_PREFIX = "pause.";
 

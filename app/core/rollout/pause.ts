@@ -14,8 +14,8 @@ import {
 } from "../records/control-key.ts";
 import { stateOf, versionsOf } from "../records/control-state.ts";
 import { exceptionPath } from "../records/layout.ts";
-import { admitsOlder } from "../records/min-version.ts";
-import { describeExcused, describeTime, PAUSE_PREFIX } from "../records/pause.ts";
+import { requireReadable } from "../records/min-version.ts";
+import { describeExcused, describeTime, PAUSE_PREFIX, PAUSES_SINCE } from "../records/pause.ts";
 import { renderRecord } from "../records/render.ts";
 import { isShared, type Snapshot } from "../records/snapshot.ts";
 import { refsOf, resolveRef, type RolloutPlan } from "./plan.ts";
@@ -38,6 +38,8 @@ const MAX_STEM = 70;
 export function planPause(snapshot: Snapshot, pausing: Pausing): RolloutPlan & { ref: string } {
   const { ms, reason, owner, now } = pausing;
   const { ref, rule } = resolveTarget(snapshot, pausing.target);
+  const again = `ask again. Meanwhile, "thymus rollback ${ref} --to disabled" reaches every release`;
+  requireReadable(snapshot.config, { what: "a pause", since: PAUSES_SINCE, again });
   const written = (time: Instant): string => new Date(time).toISOString().replace(/\.\d+/, "");
   const pause = { from: written(now), until: written(now + ms) };
   const stem = [stemOf(ref), rule].filter(Boolean).join(".").slice(0, MAX_STEM);
@@ -53,10 +55,6 @@ export function planPause(snapshot: Snapshot, pausing: Pausing): RolloutPlan & {
     body: [
       `Once merged, it is off until ${describeTime(pause.until)}${reaches ? ", here and in every project that extends this repository" : ""}.`,
       "It then resumes by itself, and the record stays for a maintainer to review.",
-      // Refusing would cost a change to config, and two people, while everyone is being stopped.
-      ...(admitsOlder(snapshot.config, "0.2.0")
-        ? ["A machine that still runs thymus 0.1 goes on enforcing it."]
-        : []),
       ...(namesake ? [`The policy of that name from ${snapshot.central?.source} stays in force.`] : []),
     ].join("\n"),
     edits: new Map([

@@ -207,10 +207,23 @@ describe("asking for a pause", () => {
     expect(passes({ edits: Object.fromEntries(edits) }, "responder")).toBe(true);
   });
 
-  test("names a wrong rule, and warns of machines that cannot read a pause", () => {
+  test("names a wrong rule, and says to upgrade where a machine could not read a pause", () => {
     expect(() => plan("no-force-push/mirrror")).toThrow('has no rule "mirrror"');
-    expect(plan("no-force-push", { [CONFIG]: aConfig({ min_version: "0.1.0" }) }).body).toContain(
-      "thymus 0.1",
+    expect(() => plan("no-force-push", { [CONFIG]: aConfig({ min_version: "0.1.0" }) })).toThrow(
+      "still admits thymus 0.1.0, which cannot read a pause",
     );
+  });
+});
+
+describe("while min_version admits 0.1", () => {
+  const admitting = (fields = {}) => ({ [CONFIG]: aConfig({ min_version: "0.1.0", ...fields }) });
+
+  test("the gate refuses a pause that was written by hand", () => {
+    expect(refusals(judge({ base: admitting() }, BOTH))).toEqual(["records/upgrade-first"]);
+  });
+
+  test.each([{ roles }, { evidence: { name_overrides: true } }])("a config with %j must raise it", (fields) => {
+    expect(refusals(gate(admitting(), admitting(fields)))).toEqual(["records/upgrade-first"]);
+    expect(refusals(gate(admitting(), admitting({ ...fields, min_version: "0.2.0" })))).toEqual([]);
   });
 });

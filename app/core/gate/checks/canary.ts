@@ -24,6 +24,7 @@ import { freshCanary, REVIEWS_SINCE } from "../../rollout/fresh-canary.ts";
 import type { GateCode } from "../codes.ts";
 import { check, held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
+import { upgradeFirst } from "../upgrade-first.ts";
 import { asPolicy, isRepaired } from "../proof/revisions.ts";
 
 export function checkCanary(proposal: Proposal): Result {
@@ -142,14 +143,7 @@ function judgeWaiver(control: Control, waiver: string, { base, evidence = NO_EVI
 function judgeReadable(control: Control, { head }: Proposal): Result[] {
   const key = (["review_by", "waive_canary"] as const).find((each) => each in control.record.rollout);
   if (key === undefined || !admitsOlder(head.config, REVIEWS_SINCE)) return [];
-  return [
-    refused({
-      code: "upgrade-first",
-      at: control.locate("rollout", key),
-      reason: `This repository still admits thymus ${head.config.min_version}, which cannot read "${key}".`,
-      hint: `Upgrade thymus on its machines, and write "min_version: ${REVIEWS_SINCE}" in ${CONFIG_PATH}.`,
-    }),
-  ];
+  return [upgradeFirst(head.config, { key, since: REVIEWS_SINCE, at: control.locate("rollout", key) })];
 }
 
 /** Machines enforce an invalid control's last good version, so a repair that entered as a canary would switch it off. */

@@ -17,6 +17,7 @@ import type { Proposal } from "../gate-input.ts";
 import { pauseFindings } from "../pauses.ts";
 import { addedSecrets, rewrittenEvidence } from "../redaction.ts";
 import { isGovernedLink } from "../skill-review.ts";
+import { unreadableConfig } from "../upgrade-first.ts";
 
 /** The kinds of file that can make records readable again when they are too new for the gate. */
 const UPGRADE: FileChange["kind"][] = ["config", "automation", "note"];
@@ -40,6 +41,7 @@ export function checkRecords(proposal: Proposal): Result {
     ...(rollback.proven ? [] : constraintVersions(proposal)),
     ...skippedOwners(proposal),
     ...lockout(proposal),
+    ...unreadableConfig(proposal),
     ...centralFindings(proposal),
     ...pauseFindings(proposal),
   ];
