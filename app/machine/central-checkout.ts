@@ -11,11 +11,16 @@ import { isToken } from "./transport.ts";
 
 type Source = Pick<Enrolment, "transport"> & { url: string };
 
+const FOLDER = "central-checkouts";
 const IDENTITY = ["user.name", "user.email"];
 
 /** It is outside the clone's own state, so that `uninstall` leaves an incident that was not yet proposed. */
 export function centralCheckoutOf({ state }: Clone, url: string): string {
-  return path.join(state, "central-checkouts", fileKey(url));
+  return path.join(state, FOLDER, fileKey(url));
+}
+
+export function isCentralCheckout({ state, root }: Clone): boolean {
+  return path.dirname(root) === path.join(state, FOLDER);
 }
 
 /** Makes the checkout, or brings it up to date. Nothing in it is discarded: `isBehind` is set if it could not move. */

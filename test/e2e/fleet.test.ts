@@ -147,3 +147,23 @@ test("one comment and one approval pause a global rule on three machines, it res
     ...{ projects: [], overrides: [overrides[0]], unreviewed },
   });
 });
+
+test("a project's developer opens the fix for a central false block in the central repository", async () => {
+  const { github, central, projects, machines, checkOf } = await useFleet();
+  const [machine] = machines;
+  Object.assign(machine.env, {
+    GITHUB_API_URL: github.url,
+    GITHUB_TOKEN: github.tokenFor("contributor"),
+    THYMUS_GITHUB_PACING: "off",
+  });
+  const { event } = await askHook(machine, "git push --force origin scratch");
+  const { json: captured } = await machine.json(["capture", event!]);
+  const proposed = await machine.thymus(["propose", captured.incident_id]);
+  expect(proposed).toMatchObject({ exit: 0, stdout: expect.not.stringContaining("not enrolled") });
+  expect(projects[0].pulls).toEqual([]);
+  const [pull] = central.pulls;
+  expect(central.read(`.thymus/incidents/${captured.incident_id}.yaml`, pull.head)).toContain("false_block");
+  const { conclusion, summary } = await checkOf(pull);
+  expect(conclusion).toBe(WAITING);
+  expect(summary).toContain(projects[0].fullName);
+});

@@ -1,5 +1,5 @@
 /** What a central repository knows of its projects, and what a project is shown of a central skill. */
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { centralOf } from "../../app/core/central/central-layer.ts";
 import { evaluateFollower } from "../../app/core/central/followers.ts";
 import { unreached } from "../../app/core/central/inherit.ts";
@@ -10,7 +10,9 @@ import { evaluateGate } from "../../app/core/gate/evaluate.ts";
 import { withEdits } from "../../app/core/records/files.ts";
 import { parseSnapshot } from "../../app/core/records/parse-snapshot.ts";
 import { planSkillOffers } from "../../app/core/rollout/skill-offers.ts";
+import { listAttention } from "../../app/core/status/attention.ts";
 import { listProjects } from "../../app/core/status/projects.ts";
+import { gatherFollowers } from "../../app/flows/gate/gather-followers.ts";
 import { renderMarkdown } from "../../app/report/markdown.ts";
 import { aRow, evidenceOf } from "../support/evidence.ts";
 import { aCanary, aConfig, aRule, CONFIG, gate, NEXT, NOW, POLICY, refusals } from "../support/gate.ts";
@@ -82,6 +84,21 @@ describe("a central check", () => {
     expect(reaches(base, edits)[0].projects).toEqual(projects);
   });
 
+  test("reads fifty projects, and names the rest as unread", async () => {
+    const names = Array.from({ length: 52 }, (_, index) => `example-org/project-${index}`);
+    const [listing, edits] = [{ [CONFIG]: aConfig({ evidence_from: names }) }, { [POLICY]: aCanary({ reach: "global" }) }];
+    const files = filesOf({ [CONFIG]: aConfig({ extends: CENTRE }) });
+    const config = vi.fn(() => Promise.resolve({ commit: "c".repeat(40), files }));
+    const found = await gatherFollowers(
+      { base: snapshotOf(listing), head: snapshotOf({ ...listing, ...edits }) },
+      { centre: () => Promise.resolve(CENTRE), config, evidence: vi.fn() },
+    );
+    expect(config).toHaveBeenCalledTimes(50);
+    expect(found.filter(({ standing }) => standing === "unread").map(({ project }) => project)).toEqual(names.slice(50));
+    const summary = renderMarkdown(gate(listing, edits, { followers: found })).replaceAll("\\", "");
+    expect(summary).toMatch(/project-51.*The gate reads the first 50 projects/);
+  });
+
   test("says nothing in a repository that is no centre", () => {
     expect(gate({}, { [POLICY]: aCanary() }).reaches).toEqual([]);
   });
@@ -133,6 +150,24 @@ describe("the centre's status", () => {
     ]);
     expect(projects[3]).toMatchObject({ standing: "unread", reason: "It is gone.", machines: null });
   });
+});
+
+test.each([
+  ["a copy of an enforced central policy", {}, {}, 1],
+  ["an edited copy", {}, { rules: [aRule("all", { run: "git push" })] }, 0],
+  ["a copy of one that the centre only shadows", { rollout: { stage: "shadow" } }, {}, 0],
+  ["a copy of one that reaches some agents", { rollout: { stage: "enforced", scope: { agents: ["codex"] } } }, {}, 0],
+])("a project's status calls %s a duplicate, or not", (_name, shared, own, expected) => {
+  const files = filesOf({ ...MINIMAL, [POLICY]: aPolicy({ reach: "global", ...shared }) });
+  const project = { project: API, approvedSkills: {}, now: NOW };
+  const snapshot = {
+    ...snapshotOf({ [CONFIG]: aConfig({ extends: CENTRE }), [POLICY]: aPolicy(own) }),
+    central: centralOf({ source: CENTRE, commit: "c".repeat(40), files }, project),
+  };
+  const items = listAttention({ snapshot, now: NOW, events: [], revisions: [], evidence: evidenceOf() }, [], []);
+  expect(items.filter(({ kind }) => kind === "duplicate")).toMatchObject(
+    Array(expected).fill({ subject: "policies/no-force-push", command: `thymus init --extends ${CENTRE}` }),
+  );
 });
 
 describe("approving a central skill", () => {

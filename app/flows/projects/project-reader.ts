@@ -10,6 +10,7 @@ import { findRemote, projectOf } from "../../git/remote.ts";
 import type { Repository } from "../../git/repository.ts";
 import { unless } from "../../github/errors.ts";
 import type { Forge } from "../../github/forge.ts";
+import { isCentralCheckout } from "../../machine/central-checkout.ts";
 import { type Clone, findClone, findEnrolment } from "../../machine/clone.ts";
 import { holding } from "../../machine/lock.ts";
 import { fetchMirror, type MirrorSource, readMirror } from "../../machine/mirror.ts";
@@ -38,6 +39,7 @@ const NO_BRANCH = {
   unread: `It has no ${EVIDENCE_BRANCH} branch: nobody there has run "thymus sync --share".`,
 };
 const UNENROLLED = { unread: 'This clone is not enrolled, so it fetches no project. Run "thymus install".' };
+const BORROWED = { unread: "The check on the pull request reads each project." };
 const UNFETCHED = { unread: 'This clone has not fetched it. "thymus status" does, with the network.' };
 const UNREACHED = { unread: "It could not be fetched. Check its name, the network and your access to it." };
 
@@ -107,7 +109,7 @@ export function locateProject(
 ): { source: MirrorSource; side: Clone } | Unread {
   const clone = findClone(env, root);
   const enrolment = clone && findEnrolment(clone);
-  if (!clone || !enrolment) return UNENROLLED;
+  if (!clone || !enrolment) return clone && isCentralCheckout(clone) ? BORROWED : UNENROLLED;
   const side = { ...clone, folder: path.join(clone.folder, "projects", fileKey(project)) };
   try {
     return { source: locateSource(project, enrolment), side };
