@@ -1,9 +1,7 @@
-import { ACTIONS_APP_ID } from "./checks.ts";
+import { ACTIONS_APP } from "./checks.ts";
 import { PAGE_SIZE, type Api } from "./client.ts";
 import { ask, GitHubError } from "./errors.ts";
 import { listStatuses } from "./statuses.ts";
-
-const ACTIONS_APP = { id: ACTIONS_APP_ID, slug: "github-actions", name: "GitHub Actions" };
 
 /** What a branch's active rulesets demand, and the checks that classic branch protection requires. */
 export interface BranchRules {

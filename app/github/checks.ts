@@ -48,6 +48,7 @@ export interface Checks {
 
 /** The App that every workflow's token acts as, on github.com. */
 export const ACTIONS_APP_ID = 15368;
+export const ACTIONS_APP = { id: ACTIONS_APP_ID, slug: "github-actions", name: "GitHub Actions" };
 
 /** GitHub counts these in bytes. */
 export const MAX_SUMMARY_BYTES = 65_535;

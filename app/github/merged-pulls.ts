@@ -1,6 +1,8 @@
 import type { MergedPull } from "../core/gate/passage.ts";
-import { ACTIONS_APP_ID, checkName } from "./checks.ts";
+import { loadBranchRules } from "./branch-rules.ts";
+import { ACTIONS_APP, ACTIONS_APP_ID, checkName } from "./checks.ts";
 import type { Api } from "./client.ts";
+import { unless } from "./errors.ts";
 import { queryRepository } from "./graphql.ts";
 
 /** Small enough to finish inside GraphQL's ten seconds. */
@@ -66,6 +68,7 @@ export async function loadMergedPulls(
   commits: readonly string[],
 ): Promise<Map<string, MergedPull[]>> {
   const found = new Map<string, MergedPull[]>();
+  const required = await loadRequiredApps(api, branch);
   for (let start = 0; start < commits.length; start += BATCH) {
     const batch = commits.slice(start, start + BATCH);
     const fields = batch.map((sha, n) => `c${n}: object(oid: ${JSON.stringify(sha)}) { ...Pulls }`);
@@ -81,13 +84,20 @@ export async function loadMergedPulls(
     });
     for (const [n, sha] of batch.entries()) {
       const pulls = answer[`c${n}`]?.associatedPullRequests?.nodes;
-      if (pulls) found.set(sha, pulls.flatMap(mergedPullOf));
+      const merged = pulls?.flatMap((pull) => mergedPullOf(pull, required));
+      if (merged) found.set(sha, merged);
     }
   }
   return found;
 }
 
-function mergedPullOf(pull: PullNode): MergedPull[] {
+/** Lists the Apps from which the branch takes the gate's check today. GitHub does not show what it required before. */
+async function loadRequiredApps(api: Api, branch: string): Promise<number[]> {
+  const rules = await unless([403, 404], loadBranchRules(api, branch));
+  return (rules?.checks ?? []).flatMap(({ name, appId }) => (name === checkName(branch) ? (appId ?? []) : []));
+}
+
+function mergedPullOf(pull: PullNode, required: readonly number[]): MergedPull[] {
   if (pull.mergedAt === null) return [];
   const time = Date.parse(pull.mergedAt);
   const lastWords = new Map(
@@ -106,25 +116,45 @@ function mergedPullOf(pull: PullNode): MergedPull[] {
       base: pull.baseRefName,
       time,
       mergedBy: pull.mergedBy?.login.toLowerCase(),
-      check: head ? checkAt(head, time) : "unknown",
+      check: head ? checkAt(head, time, required) : "unknown",
       approving: [...lastWords].flatMap(([login, state]) => (state === "APPROVED" ? login : [])),
     },
   ];
 }
 
-/** Anyone who can push can post a status, or name a workflow's job as the gate is named. Neither is the gate. */
-function checkAt({ status, checkSuites }: HeadNode, merged: number): MergedPull["check"] {
-  const suites = checkSuites?.nodes ?? [];
-  const posted = status?.context?.creator?.type === "Bot" ? [status.context] : [];
-  const runs = suites.flatMap(({ app, checkRuns }) =>
-    app?.databaseId === ACTIONS_APP_ID ? [] : (checkRuns?.nodes ?? []),
-  );
+/**
+ * Finds the gate's last word before a merge. Any App can use its name, so the one that the branch requires decides.
+ * Where that one said nothing, no source's pass outweighs another's refusal.
+ */
+function checkAt(head: HeadNode, merged: number, required: readonly number[]): MergedPull["check"] {
+  const { status, checkSuites } = head;
   const timeOf = ({ at }: Verdict): number => Date.parse(at ?? "");
-  const last = [...posted, ...runs]
+  const inTime = verdictsOn(head)
     .filter((each) => timeOf(each) <= merged)
-    .sort((a, b) => timeOf(a) - timeOf(b))
-    .at(-1);
-  if (last) return { passes: last.state === "SUCCESS", title: last.title ?? "" };
+    .sort((a, b) => timeOf(a) - timeOf(b));
+  const lastWords = inTime.filter((each) => each === inTime.findLast(({ source }) => source === each.source));
+  const official = lastWords.filter(({ app }) => app !== undefined && required.includes(app));
+  const counted = official.length > 0 ? official : lastWords;
+  const last = counted.findLast(({ state }) => state !== "SUCCESS") ?? counted.at(-1);
+  if (last) {
+    const isUnofficial = required.length > 0 && official.length === 0;
+    return { passes: last.state === "SUCCESS", title: last.title ?? "", ...(isUnofficial && { from: last.source }) };
+  }
   // GitHub shows only a context's latest status, so a later one may hide that of the merge.
-  return posted.length > 0 || suites.length < (checkSuites?.totalCount ?? 0) ? "unknown" : undefined;
+  const isHidden = status?.context?.creator?.type === "Bot";
+  return isHidden || (checkSuites && checkSuites.nodes.length < checkSuites.totalCount) ? "unknown" : undefined;
+}
+
+/** Anyone who can push can post a status, or name a workflow's job as the gate is named. Neither is the gate. */
+function verdictsOn({ status, checkSuites }: HeadNode): (Verdict & { source: string; app?: number })[] {
+  const runs = (checkSuites?.nodes ?? []).flatMap(({ app, checkRuns }) => {
+    const id = app?.databaseId;
+    const source = id === undefined ? "a deleted App" : `App ${id}`;
+    return id === ACTIONS_APP_ID ? [] : (checkRuns?.nodes ?? []).map((run) => ({ ...run, source, app: id }));
+  });
+  const posted = status?.context;
+  if (posted?.creator?.type !== "Bot") return runs;
+  const { login } = posted.creator;
+  const from = login === ACTIONS_APP.slug ? { source: ACTIONS_APP.name, app: ACTIONS_APP_ID } : { source: login };
+  return [{ ...posted, ...from }, ...runs];
 }

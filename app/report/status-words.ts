@@ -72,6 +72,9 @@ export function wordsFor(metric: Metric): { value: string; interval?: string; ba
   };
 }
 
+export const describeUnchecked = (why: string): string =>
+  `Whether recent changes passed the gate is unknown. ${why}`;
+
 export function headlineOf({ attention, controls }: Overview): string {
   const today = attention.filter(({ urgency }) => urgency === "today").length;
   if (today + controls.length === 0) return "No control is merged yet";

@@ -32,6 +32,7 @@ import {
   tallyOf,
   UNKNOWN,
   wordsFor,
+  describeUnchecked,
 } from "./status-words.ts";
 import { renderTable } from "./table.ts";
 import { line, type Paint, painter } from "./terminal.ts";
@@ -66,7 +67,7 @@ export function renderStatus(
     titled("Canaries", some(canaries)),
     titled("Open incidents", table(open)),
     [`${paint("bold", "Outcomes")}  ${describeEvidence(overview)}`, ...renderMetrics(metrics)],
-    unchecked ? [paint("dim", line(`Whether recent changes passed the gate is unknown. ${unchecked}`))] : [],
+    unchecked ? [paint("dim", line(describeUnchecked(unchecked)))] : [],
     titled("This machine", renderMachine(machine, overview, paint)),
   ]);
 }

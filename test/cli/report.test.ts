@@ -38,7 +38,7 @@ async function useCentre(settings = {}) {
     });
   };
   const json = async (...args: string[]) => (await box.json(args, { env })).json;
-  return { github, repo, box, clone, create, post, json };
+  return { github, repo, box, env, clone, create, post, json };
 }
 
 test("a policy that a push disables is flagged by status and audit, until a reviewed change follows", async () => {
@@ -112,6 +112,57 @@ test("only the gate's own pass, given before the merge, counts", async () => {
     "show",
     "report",
   ]);
+});
+
+test("the source that the branch requires has the last word, and another's pass proves nothing", async () => {
+  const { github, repo, clone, post, json } = await useCentre();
+  const run = (pull: Pull, conclusion: string, id = github.app.id) =>
+    repo.checks.create({ ...github.app, id } as never, {
+      ...{ name: checkName("main"), head_sha: pull.head, status: "completed", conclusion },
+      output: { title: conclusion === "success" ? "Approved by @maintainer." : "Refused.", summary: "" },
+    } as never);
+  const OTHER_APP = 77;
+  const stories = [
+    (pull: Pull) => [run(pull, "failure"), post(pull, "success")],
+    (pull: Pull) => [run(pull, "failure"), run(pull, "success", OTHER_APP)],
+    (pull: Pull) => [run(pull, "success"), run(pull, "failure", OTHER_APP)],
+    (pull: Pull) => post(pull, "success"),
+    (pull: Pull) => run(pull, "success", OTHER_APP),
+  ];
+  const pulls = stories.map((story, index) => {
+    const pull = repo.propose(policy({ version: `2.${index}.0` }));
+    story(pull);
+    pull.merge("maintainer");
+    return pull;
+  });
+  await clone();
+  const numbers = ({ unreviewed }) => unreviewed.map((each) => each.pull_request);
+  expect(numbers(await json("report"))).toEqual(pulls.slice(0, 3).map(({ number }) => number));
+
+  repo.requireCheck(checkName("main"), { appId: github.app.id });
+  const report = await json("report");
+  expect(numbers(report)).toEqual(pulls.slice(0, 2).map(({ number }) => number));
+  expect(report.controls).toMatchObject([{ gate: null, approvers: [] }]);
+  const doubts = ["GitHub Actions", `App ${OTHER_APP}`].map(
+    (source, index) =>
+      `${source} passed 1 change, but the branch now requires the check from another source: ${pulls[3 + index].merged!.sha.slice(0, 8)}.`,
+  );
+  expect(report.unread.map(({ reason }) => reason)).toEqual(doubts);
+  expect((await json("status")).unchecked).toBe(doubts.join(" "));
+});
+
+test("the dashboard shows an unreviewed change without its people, or says that it cannot tell", async () => {
+  const { repo, box, env, clone } = await useCentre();
+  const sha = repo.push("main", DISABLED, { as: "second-maintainer" });
+  await clone();
+  const frontPage = async (options = {}) => {
+    await box.thymus(["status", "--html", "../site"], options);
+    return box.read("../site/index.html");
+  };
+  const page = await frontPage({ env });
+  expect(page).toMatch(new RegExp(`${sha.slice(0, 8)} changed .* It had no passing gate`));
+  expect(page).not.toMatch(/second-maintainer|is unknown/);
+  expect(await frontPage()).toContain("Whether recent changes passed the gate is unknown");
 });
 
 test("a force-push that only winds the branch back is listed, though it leaves no commit", async () => {

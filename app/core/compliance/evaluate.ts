@@ -1,9 +1,8 @@
 import { DAY_MS, type Instant } from "../base/time.ts";
-import { count } from "../base/words.ts";
 import { centralOf } from "../central/central-layer.ts";
 import { ruleNamedIn } from "../evidence/inherited-names.ts";
 import type { NamedOverride } from "../evidence/named-overrides.ts";
-import type { Arrival } from "../gate/passage.ts";
+import { type Arrival, describeUntold } from "../gate/passage.ts";
 import { inheritedKey, isInherited, keyAtSource } from "../records/control-key.ts";
 import type { Exception } from "../records/exception.ts";
 import { runningPauses } from "../records/pause.ts";
@@ -202,11 +201,6 @@ function listGaps(account: Account, period: Period): ComplianceReport["unread"] 
     reasons.push(
       `Pull requests, approvers and unreviewed changes are unknown, and times are the commits' own. ${unreviewed}`,
     );
-  else if (unknown.length > 0) {
-    const commits = unknown.map(({ sha }) => sha.slice(0, 8)).join(", ");
-    reasons.push(
-      `GitHub no longer shows whether ${count(unknown.length, "change")} passed the gate: ${commits}.`,
-    );
-  }
+  else reasons.push(...describeUntold(unknown));
   return reasons.map((reason) => ({ repository, reason }));
 }

@@ -1,6 +1,7 @@
 /** How a commit reached the default branch: through a passing gate, or round it. */
+import { groupBy } from "../base/collections.ts";
 import { DAY_MS, dayOf, type Instant } from "../base/time.ts";
-import { series } from "../base/words.ts";
+import { count, series } from "../base/words.ts";
 
 /** A commit along the default branch's first parents that changed a governed file. */
 export interface GovernedCommit {
@@ -21,8 +22,11 @@ export interface MergedPull {
   base: string;
   time: Instant;
   mergedBy: string | undefined;
-  /** The gate's last word before the merge. `unknown`: the forge could not show it. */
-  check: { passes: boolean; title: string } | "unknown" | undefined;
+  /**
+   * The gate's last word before the merge. `unknown`: the forge could not show it. `from` names who gave it, if the
+   * branch now requires another source.
+   */
+  check: { passes: boolean; title: string; from?: string } | "unknown" | undefined;
   /** The people whose approving review stood at the merge, whether or not it counted. */
   approving: string[];
 }
@@ -56,6 +60,8 @@ interface Passage {
   by?: string;
   /** How it went round the gate. */
   why?: string;
+  /** Who passed it, where that may not have been the gate. */
+  passedBy?: string;
 }
 
 /** A governed commit, at the time when it reached the branch. */
@@ -67,6 +73,8 @@ export const RECENT_DAYS = 30;
 export interface RecentArrivals {
   /** Those of the recent days that had no passing gate. */
   unreviewed: readonly Arrival[];
+  /** Those of the recent days whose pull request does not show whether it passed. */
+  untold: readonly Arrival[];
   /** The whole history, oldest first. How the older ones arrived was not asked. */
   arrivals: readonly Arrival[];
 }
@@ -108,6 +116,8 @@ function passageBy({ check, number, time, mergedBy: by, approving }: MergedPull,
   const merged = { pull: number, by, approvers: approving };
   if (check === "unknown" || (!check && now - time > CHECKS_KEPT_DAYS * DAY_MS))
     return { ...merged, gate: undefined };
+  // It may have been the gate before a move between the Actions and the App, or only have used its name.
+  if (check?.passes && check.from) return { ...merged, gate: undefined, passedBy: check.from };
   if (check?.passes)
     return { ...merged, gate: "passed", approvers: approversNamedIn(check.title) ?? approving };
   const state = check ? `while its gate said "${check.title}"` : "with no verdict from the gate.";
@@ -178,8 +188,19 @@ export function describeDetour({ before, after, time }: Push): string {
   return `The push of ${after.slice(0, 8)} on ${dayOf(time)} merged the branch, at ${before.slice(0, 8)}, into another line. What had landed since the two parted is shown as part of that push.`;
 }
 
-/** Says what an unreviewed change touched, and how it got in. */
-export function describeUnreviewed({ sha, time, paths, why = "" }: Arrival): string {
+/** Says why it cannot be told whether these changes passed the gate. */
+export function describeUntold(untold: readonly Arrival[]): string[] {
+  return [...groupBy(untold, ({ passedBy = "" }) => passedBy)].map(([source, changes]) => {
+    const [some, commits] = [count(changes.length, "change"), changes.map(({ sha }) => sha.slice(0, 8)).join(", ")];
+    return source === ""
+      ? `GitHub no longer shows whether ${some} passed the gate: ${commits}.`
+      : `${source} passed ${some}, but the branch now requires the check from another source: ${commits}.`;
+  });
+}
+
+/** Says what an unreviewed change touched, and how it got in. Published, it names nobody and quotes no check. */
+export function describeUnreviewed({ sha, time, paths, why = "" }: Arrival, publish = false): string {
+  if (publish) why = paths.length > 0 ? "It had no passing gate." : "the branch was force-pushed.";
   const what =
     paths.length > 0
       ? `${sha.slice(0, 8)} changed ${describePaths(paths)} on ${dayOf(time)}.`

@@ -103,7 +103,7 @@ export function listAttention(
   );
   const reopening = decisions.flatMap(({ action, subject }) => (action === "reopen" ? subject : []));
   return [
-    ...listUnreviewed(input.recent),
+    ...listUnreviewed(input),
     ...invalidRecords(snapshot),
     ...controls.flatMap(forFailingTests),
     ...regressions(snapshot),

@@ -12,6 +12,7 @@ import { countWeeks, listIncidents } from "./incidents.ts";
 import { listMetrics } from "./metrics.ts";
 import type { Overview, RecordStatus } from "./overview.ts";
 import { listProjects } from "./projects.ts";
+import { whyUnchecked } from "./unreviewed.ts";
 
 export function evaluateOverview(
   observed: StatusInput,
@@ -24,7 +25,7 @@ export function evaluateOverview(
   return {
     ...source,
     notices: [...source.notices, ...centralNotices(input)],
-    unchecked: typeof input.recent === "string" ? input.recent : null,
+    unchecked: whyUnchecked(input),
     as_of: new Date(input.now).toISOString(),
     evidence: from && to ? { from, to, sessions, calls } : null,
     attention: listAttention(input, controls, incidents),

@@ -20,7 +20,7 @@ export interface Overview {
   as_of: string;
   /** Why this may be less than the whole truth. */
   notices: string[];
-  /** Why `attention` cannot list the changes that went round the gate. */
+  /** Why `attention` may not list every change that went round the gate. */
   unchecked: string | null;
   /** What the metrics rest on. Null when no machine has shared any. */
   evidence: { from: Day; to: Day; sessions: number; calls: number } | null;

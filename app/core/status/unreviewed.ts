@@ -1,13 +1,14 @@
 import { dayOf } from "../base/time.ts";
 import { count } from "../base/words.ts";
-import { type Arrival, describeUnreviewed, type RecentArrivals } from "../gate/passage.ts";
+import { type Arrival, describeUnreviewed, describeUntold } from "../gate/passage.ts";
 import { classifyPath } from "../records/layout.ts";
+import type { StatusInput } from "./controls.ts";
 import type { Attention } from "./overview.ts";
 
 const MOST_LISTED = 3;
 
 /** Lists the latest changes that went round the gate. One can wait once the gate has passed a change to each of its files. */
-export function listUnreviewed(recent: RecentArrivals | string | undefined): Attention[] {
+export function listUnreviewed({ recent, publish }: StatusInput): Attention[] {
   if (typeof recent !== "object") return [];
   const reviewed = new Map<string, number>();
   for (const { gate, paths, time } of recent.arrivals) {
@@ -26,7 +27,7 @@ export function listUnreviewed(recent: RecentArrivals | string | undefined): Att
       urgency: urgencyOf([change]),
       subject: subjectOf(change),
       title: "Review an unreviewed change",
-      reason: describeUnreviewed(change),
+      reason: describeUnreviewed(change, publish),
       command: change.paths.length > 0 ? `git show --first-parent ${change.sha.slice(0, 12)}` : null,
     }));
   const older = recent.unreviewed.slice(0, -MOST_LISTED);
@@ -42,6 +43,12 @@ export function listUnreviewed(recent: RecentArrivals | string | undefined): Att
       command: `thymus report --since ${dayOf(older[0].time)}`,
     },
   ];
+}
+
+/** Says why it is not known of every recent change whether it passed the gate. GitHub's errors are not published. */
+export function whyUnchecked({ recent, publish }: StatusInput): string | null {
+  if (typeof recent === "string") return publish ? "GitHub was not asked, or did not answer." : recent;
+  return describeUntold(recent?.untold ?? []).join(" ") || null;
 }
 
 function subjectOf({ paths: [path, ...others] }: Arrival): string | null {

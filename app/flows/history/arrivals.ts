@@ -86,7 +86,8 @@ export async function loadRecentArrivals(
   if (typeof remembered === "string") return remembered;
   const arrivals = arrivalsOf(all, branch, remembered, query.now);
   const unreviewed = unreviewedIn(arrivals, branch, remembered).filter(({ time }) => time >= since);
-  return { unreviewed, arrivals };
+  const untold = arrivals.filter(({ gate, pull, time }) => !gate && pull !== undefined && time >= since);
+  return { unreviewed, untold, arrivals };
 }
 
 async function orWhyNot<T>(answer: Promise<T>): Promise<T | string> {

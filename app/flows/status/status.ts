@@ -72,8 +72,7 @@ export async function loadStatus(request: StatusRequest): Promise<RepositoryStat
     goneFiles,
     followers: await loadFollowers(snapshot.config, projectsInClone(root, env, !request.offline)),
     reports: evidence.reports,
-    // It names people, and quotes their checks.
-    recent: request.publish ? undefined : await loadRecentArrivals(request, merged),
+    recent: await loadRecentArrivals(request, merged),
     now,
     publish: request.publish,
   };

@@ -3,7 +3,7 @@ import { isOpen } from "../../core/status/incidents.ts";
 import type { Dashboard } from "../../core/status/detail.ts";
 import type { ControlStatus, IncidentStatus } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";
-import { describeEvidence, figure, headlineOf, lastMatchOf, tallyOf } from "../status-words.ts";
+import { describeEvidence, describeUnchecked, figure, headlineOf, lastMatchOf, tallyOf } from "../status-words.ts";
 import { linkTo } from "./links.ts";
 import { renderNextSteps } from "./next-steps.ts";
 import { badge, folded, renderMetrics, renderPage, section } from "./page.ts";
@@ -38,6 +38,7 @@ export function renderFrontPage(site: Dashboard): string {
       </p>
       ${today.length > 0 && renderAttention(site, today)}
       ${soon.length > 0 && folded(`${count(soon.length, "thing")} that can wait`, renderAttention(site, soon))}
+      ${site.unchecked !== null && html`<p class="lead">${describeUnchecked(site.unchecked)}</p>`}
     </section>`,
     renderNextSteps(site),
     canaries.length > 0 &&
