@@ -94,7 +94,9 @@ export async function loadMergedPulls(
 /** Lists the Apps from which the branch takes the gate's check today. GitHub does not show what it required before. */
 async function loadRequiredApps(api: Api, branch: string): Promise<number[]> {
   const rules = await unless([403, 404], loadBranchRules(api, branch));
-  return (rules?.checks ?? []).flatMap(({ name, appId }) => (name === checkName(branch) ? (appId ?? []) : []));
+  return (rules?.checks ?? []).flatMap(({ name, appId }) =>
+    name === checkName(branch) ? (appId ?? []) : [],
+  );
 }
 
 function mergedPullOf(pull: PullNode, required: readonly number[]): MergedPull[] {
@@ -138,11 +140,17 @@ function checkAt(head: HeadNode, merged: number, required: readonly number[]): M
   const last = counted.findLast(({ state }) => state !== "SUCCESS") ?? counted.at(-1);
   if (last) {
     const isUnofficial = required.length > 0 && official.length === 0;
-    return { passes: last.state === "SUCCESS", title: last.title ?? "", ...(isUnofficial && { from: last.source }) };
+    return {
+      passes: last.state === "SUCCESS",
+      title: last.title ?? "",
+      ...(isUnofficial && { from: last.source }),
+    };
   }
   // GitHub shows only a context's latest status, so a later one may hide that of the merge.
   const isHidden = status?.context?.creator?.type === "Bot";
-  return isHidden || (checkSuites && checkSuites.nodes.length < checkSuites.totalCount) ? "unknown" : undefined;
+  return isHidden || (checkSuites && checkSuites.nodes.length < checkSuites.totalCount)
+    ? "unknown"
+    : undefined;
 }
 
 /** Anyone who can push can post a status, or name a workflow's job as the gate is named. Neither is the gate. */
@@ -155,6 +163,7 @@ function verdictsOn({ status, checkSuites }: HeadNode): (Verdict & { source: str
   const posted = status?.context;
   if (posted?.creator?.type !== "Bot") return runs;
   const { login } = posted.creator;
-  const from = login === ACTIONS_APP.slug ? { source: ACTIONS_APP.name, app: ACTIONS_APP_ID } : { source: login };
+  const from =
+    login === ACTIONS_APP.slug ? { source: ACTIONS_APP.name, app: ACTIONS_APP_ID } : { source: login };
   return [{ ...posted, ...from }, ...runs];
 }

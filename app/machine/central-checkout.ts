@@ -19,8 +19,8 @@ export function centralCheckoutOf({ state }: Clone, url: string): string {
   return path.join(state, FOLDER, fileKey(url));
 }
 
-export function isCentralCheckout({ state, root }: Clone): boolean {
-  return path.dirname(root) === path.join(state, FOLDER);
+export function isCentralCheckout(root: string): boolean {
+  return path.basename(path.dirname(root)) === FOLDER;
 }
 
 /** Makes the checkout, or brings it up to date. Nothing in it is discarded: `isBehind` is set if it could not move. */

@@ -117,10 +117,13 @@ test("only the gate's own pass, given before the merge, counts", async () => {
 test("the source that the branch requires has the last word, and another's pass proves nothing", async () => {
   const { github, repo, clone, post, json } = await useCentre();
   const run = (pull: Pull, conclusion: string, id = github.app.id) =>
-    repo.checks.create({ ...github.app, id } as never, {
-      ...{ name: checkName("main"), head_sha: pull.head, status: "completed", conclusion },
-      output: { title: conclusion === "success" ? "Approved by @maintainer." : "Refused.", summary: "" },
-    } as never);
+    repo.checks.create(
+      { ...github.app, id } as never,
+      {
+        ...{ name: checkName("main"), head_sha: pull.head, status: "completed", conclusion },
+        output: { title: conclusion === "success" ? "Approved by @maintainer." : "Refused.", summary: "" },
+      } as never,
+    );
   const OTHER_APP = 77;
   const stories = [
     (pull: Pull) => [run(pull, "failure"), post(pull, "success")],

@@ -86,7 +86,10 @@ describe("a central check", () => {
 
   test("reads fifty projects, and names the rest as unread", async () => {
     const names = Array.from({ length: 52 }, (_, index) => `example-org/project-${index}`);
-    const [listing, edits] = [{ [CONFIG]: aConfig({ evidence_from: names }) }, { [POLICY]: aCanary({ reach: "global" }) }];
+    const [listing, edits] = [
+      { [CONFIG]: aConfig({ evidence_from: names }) },
+      { [POLICY]: aCanary({ reach: "global" }) },
+    ];
     const files = filesOf({ [CONFIG]: aConfig({ extends: CENTRE }) });
     const config = vi.fn(() => Promise.resolve({ commit: "c".repeat(40), files }));
     const found = await gatherFollowers(
@@ -94,7 +97,9 @@ describe("a central check", () => {
       { centre: () => Promise.resolve(CENTRE), config, evidence: vi.fn() },
     );
     expect(config).toHaveBeenCalledTimes(50);
-    expect(found.filter(({ standing }) => standing === "unread").map(({ project }) => project)).toEqual(names.slice(50));
+    expect(found.filter(({ standing }) => standing === "unread").map(({ project }) => project)).toEqual(
+      names.slice(50),
+    );
     const summary = renderMarkdown(gate(listing, edits, { followers: found })).replaceAll("\\", "");
     expect(summary).toMatch(/project-51.*The gate reads the first 50 projects/);
   });
@@ -156,7 +161,12 @@ test.each([
   ["a copy of an enforced central policy", {}, {}, 1],
   ["an edited copy", {}, { rules: [aRule("all", { run: "git push" })] }, 0],
   ["a copy of one that the centre only shadows", { rollout: { stage: "shadow" } }, {}, 0],
-  ["a copy of one that reaches some agents", { rollout: { stage: "enforced", scope: { agents: ["codex"] } } }, {}, 0],
+  [
+    "a copy of one that reaches some agents",
+    { rollout: { stage: "enforced", scope: { agents: ["codex"] } } },
+    {},
+    0,
+  ],
 ])("a project's status calls %s a duplicate, or not", (_name, shared, own, expected) => {
   const files = filesOf({ ...MINIMAL, [POLICY]: aPolicy({ reach: "global", ...shared }) });
   const project = { project: API, approvedSkills: {}, now: NOW };
@@ -164,7 +174,11 @@ test.each([
     ...snapshotOf({ [CONFIG]: aConfig({ extends: CENTRE }), [POLICY]: aPolicy(own) }),
     central: centralOf({ source: CENTRE, commit: "c".repeat(40), files }, project),
   };
-  const items = listAttention({ snapshot, now: NOW, events: [], revisions: [], evidence: evidenceOf() }, [], []);
+  const items = listAttention(
+    { snapshot, now: NOW, events: [], revisions: [], evidence: evidenceOf() },
+    [],
+    [],
+  );
   expect(items.filter(({ kind }) => kind === "duplicate")).toMatchObject(
     Array(expected).fill({ subject: "policies/no-force-push", command: `thymus init --extends ${CENTRE}` }),
   );

@@ -7,7 +7,8 @@ import { drift, notChecked } from "./finding.ts";
 export function auditUnreviewed(recent: RecentArrivals | string): Result {
   if (typeof recent === "string") return notChecked("unreviewed", recent);
   const { unreviewed, untold } = recent;
-  if (unreviewed.length === 0 && untold.length > 0) return notChecked("unreviewed", describeUntold(untold).join(" "));
+  if (unreviewed.length === 0 && untold.length > 0)
+    return notChecked("unreviewed", describeUntold(untold).join(" "));
   const said = `${count(unreviewed.length, "change")} landed with no passing gate in the last ${RECENT_DAYS} days.`;
   if (unreviewed.length === 0) return result("unreviewed", "pass", said);
   const each = unreviewed.map((change) =>

@@ -191,7 +191,10 @@ export function describeDetour({ before, after, time }: Push): string {
 /** Says why it cannot be told whether these changes passed the gate. */
 export function describeUntold(untold: readonly Arrival[]): string[] {
   return [...groupBy(untold, ({ passedBy = "" }) => passedBy)].map(([source, changes]) => {
-    const [some, commits] = [count(changes.length, "change"), changes.map(({ sha }) => sha.slice(0, 8)).join(", ")];
+    const [some, commits] = [
+      count(changes.length, "change"),
+      changes.map(({ sha }) => sha.slice(0, 8)).join(", "),
+    ];
     return source === ""
       ? `GitHub no longer shows whether ${some} passed the gate: ${commits}.`
       : `${source} passed ${some}, but the branch now requires the check from another source: ${commits}.`;

@@ -109,7 +109,7 @@ export function locateProject(
 ): { source: MirrorSource; side: Clone } | Unread {
   const clone = findClone(env, root);
   const enrolment = clone && findEnrolment(clone);
-  if (!clone || !enrolment) return clone && isCentralCheckout(clone) ? BORROWED : UNENROLLED;
+  if (!clone || !enrolment) return isCentralCheckout(root) ? BORROWED : UNENROLLED;
   const side = { ...clone, folder: path.join(clone.folder, "projects", fileKey(project)) };
   try {
     return { source: locateSource(project, enrolment), side };

@@ -3,7 +3,14 @@ import { isOpen } from "../../core/status/incidents.ts";
 import type { Dashboard } from "../../core/status/detail.ts";
 import type { ControlStatus, IncidentStatus } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";
-import { describeEvidence, describeUnchecked, figure, headlineOf, lastMatchOf, tallyOf } from "../status-words.ts";
+import {
+  describeEvidence,
+  describeUnchecked,
+  figure,
+  headlineOf,
+  lastMatchOf,
+  tallyOf,
+} from "../status-words.ts";
 import { linkTo } from "./links.ts";
 import { renderNextSteps } from "./next-steps.ts";
 import { badge, folded, renderMetrics, renderPage, section } from "./page.ts";

@@ -222,8 +222,11 @@ describe("while min_version admits 0.1", () => {
     expect(refusals(judge({ base: admitting() }, BOTH))).toEqual(["records/upgrade-first"]);
   });
 
-  test.each([{ roles }, { evidence: { name_overrides: true } }])("a config with %j must raise it", (fields) => {
-    expect(refusals(gate(admitting(), admitting(fields)))).toEqual(["records/upgrade-first"]);
-    expect(refusals(gate(admitting(), admitting({ ...fields, min_version: "0.2.0" })))).toEqual([]);
-  });
+  test.each([{ roles }, { evidence: { name_overrides: true } }])(
+    "a config with %j must raise it",
+    (fields) => {
+      expect(refusals(gate(admitting(), admitting(fields)))).toEqual(["records/upgrade-first"]);
+      expect(refusals(gate(admitting(), admitting({ ...fields, min_version: "0.2.0" })))).toEqual([]);
+    },
+  );
 });

@@ -15,7 +15,7 @@ import { NO_EVIDENCE } from "../../evidence/evidence.ts";
 import { checkPolicy } from "../../policy/check.ts";
 import { isStop } from "../../policy/verdict.ts";
 import { stage as stageSchema } from "../../records/fields.ts";
-import { CONFIG_PATH, controlPath } from "../../records/layout.ts";
+import { controlPath } from "../../records/layout.ts";
 import { admitsOlder } from "../../records/min-version.ts";
 import type { Control } from "../../records/snapshot.ts";
 import { policySetFor } from "../../replay/in-force.ts";
