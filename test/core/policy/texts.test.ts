@@ -1,4 +1,4 @@
-/** The keys `text`, `becomes` and `piped_to`, in the ways that agents spell things. */
+/** The keys `text`, `becomes`, `piped_to` and `background`, in the ways that agents spell things. */
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { shellQuote } from "../../../app/core/base/words.ts";
@@ -165,6 +165,24 @@ it("a program is piped into exactly the later stages of its pipelines", () => {
         stages.map((_, at) => new Set([...stages.slice(at + 1), "last"])),
       );
       expect(runs.slice(0, -1).map(({ pipedTo }) => new Set(pipedTo))).toEqual(expected);
+    }),
+  );
+});
+
+it("a program is in the background if its list ends in & and no wait follows", () => {
+  const job = fc.record({
+    list: fc.constantFrom("a", "a | a", "a && a", "{ a; a; }", "(a || a)"),
+    end: fc.constantFrom(" &", ";", "\n", " & wait;", "; wait;"),
+  });
+  fc.assert(
+    fc.property(fc.array(job), (jobs) => {
+      const command = jobs.map(({ list, end }) => list + end).join(" ");
+      const runs = effectsOf(shell(command), TEST_PLACE).filter(({ program }) => program === "a");
+      const waited = jobs.findLastIndex(({ end }) => end.includes("wait"));
+      const expected = jobs.flatMap(({ list, end }, at) =>
+        list.match(/a/g).map(() => end === " &" && at > waited),
+      );
+      expect(runs.map(({ background }) => background === true)).toEqual(expected);
     }),
   );
 });
