@@ -4,6 +4,7 @@ import { didYouMean } from "../base/suggest.ts";
 import { type StoryEvent, storyOfControl, storyOfIncident } from "../changes/story.ts";
 import { refOf, stemOf } from "../records/control-key.ts";
 import { resolveRef } from "../rollout/plan.ts";
+import { hashedRef } from "../evidence/inherited-names.ts";
 import { measure } from "../evidence/metrics.ts";
 import { weighEvidence } from "../evidence/weighed.ts";
 import { listAttention } from "./attention.ts";
@@ -43,7 +44,7 @@ function centralNotices({ snapshot: { central }, publish }: StatusInput): readon
   return [`Central repository ${central.source}: something needs attention. "thymus status" says what.`];
 }
 
-/** Finds a record by id, name or path, whether the record is still there or only in history. */
+/** Finds a record by id, name, path or published hash, whether the record is still there or only in history. */
 export function findRecord(overview: Overview, events: readonly StoryEvent[], name: string): RecordStatus {
   const refs = unique([
     ...overview.controls.map(({ control }) => refOf(control)),
@@ -53,7 +54,10 @@ export function findRecord(overview: Overview, events: readonly StoryEvent[], na
     ...overview.incidents.map(({ incident }) => incident),
     ...events.flatMap((event) => (event.about === "incident" ? event.id : [])),
   ]);
-  const wanted = name
+  const published = overview.controls.find(
+    ({ control, hash, inherited_from: source }) => source !== null && hashedRef({ ref: control, hash }) === name,
+  );
+  const wanted = (published ? refOf(published.control) : name)
     .normalize("NFC")
     .replace(/^(.*\/)?incidents\//, "")
     .replace(/\.ya?ml$/, "");

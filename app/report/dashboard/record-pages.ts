@@ -45,7 +45,7 @@ export function renderControlPage(site: Dashboard, status: ControlStatus): strin
     detail
       ? renderBehaviour(site, status, detail)
       : nothing(
-          `Only ${status.inherited_from} publishes its rules. In an enrolled clone, "thymus status ID" shows them.`,
+          `Only ${status.inherited_from} publishes its rules. In an enrolled clone, "thymus status ${control}" shows them.`,
         ),
     canary &&
       section(

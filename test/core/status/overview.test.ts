@@ -102,6 +102,23 @@ describe("what is live", () => {
     );
     expect(published.controls).toMatchObject([{ hash: overview.controls[0].hash, purpose: null }]);
     expect(JSON.stringify(published)).not.toMatch(/\bforce/);
+    // The dashboard knows it by no other name.
+    expect(findRecord(overview, events, published.controls[0].control).id).toBe(`central/${REF}`);
+  });
+
+  it("goes through the machines' rows no more often for 20 enforced policies than for one", () => {
+    const readsWith = (length: number) => {
+      const files = Object.fromEntries(
+        Array.from({ length }, (_, n) => [`.thymus/policies/p-${n}.yaml`, aPolicy({ policy_id: `p-${n}` })]),
+      );
+      let reads = 0;
+      const rows = daysOf(snapshotOf(files).controls.get("policies/p-0"), { right: 1 }).map(
+        (row) => new Proxy(row, { get: (target, key) => (reads++, target[key]) }),
+      );
+      expect(merged(files, { rows: () => rows }).evidence.calls).toBe(3_000);
+      return reads;
+    };
+    expect(readsWith(20)).toBe(readsWith(1));
   });
 
   it("gives no figure that nobody supplied", () => {
