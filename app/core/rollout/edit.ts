@@ -18,6 +18,7 @@ import { parseSnapshot } from "../records/parse-snapshot.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import { runPolicyTests } from "../replay/tests.ts";
 import { planCanary, requireReviewable } from "./fresh-canary.ts";
+import { planResolving } from "./incident-status.ts";
 import { placedAt, removalOf, requireControl, rewritten, type RolloutPlan, setRollout } from "./plan.ts";
 
 export interface Cohort {
@@ -193,12 +194,18 @@ function withoutDroppedTests({ files, config }: Snapshot, live: Control, next: C
 function planOf(snapshot: Snapshot, ref: string, edits: Edits): RolloutPlan | undefined {
   const head = parseSnapshot(withEdits(snapshot.files, edits));
   if (changedPaths(snapshot.files, head.files).length === 0) return undefined;
-  const [was, now] = [requireControl(snapshot, ref).newest, requireControl(head, ref).newest];
+  const [before, after] = [requireControl(snapshot, ref), requireControl(head, ref)];
+  const [was, now] = [before.newest, after.newest];
+  // No promotion will follow to resolve them.
+  const isWaived = canaryWaiverOf({ before, after }) !== undefined;
+  const resolving = isWaived ? planResolving(snapshot, edits, now).edits : [];
+  const all = new Map([...edits, ...resolving]);
+  const result = resolving.length > 0 ? parseSnapshot(withEdits(snapshot.files, all)) : head;
   const { version } = now.record;
   return {
     name: `edit-${now.id}`,
     subject: version === was.record.version ? `Edit ${ref}` : `Change ${ref} to ${version}`,
-    body: describeChanges(changesBetween(snapshot, head)).join("\n"),
-    edits,
+    body: describeChanges(changesBetween(snapshot, result)).join("\n"),
+    edits: all,
   };
 }

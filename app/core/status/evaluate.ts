@@ -55,7 +55,8 @@ export function findRecord(overview: Overview, events: readonly StoryEvent[], na
     ...events.flatMap((event) => (event.about === "incident" ? event.id : [])),
   ]);
   const published = overview.controls.find(
-    ({ control, hash, inherited_from: source }) => source !== null && hashedRef({ ref: control, hash }) === name,
+    ({ control, hash, inherited_from: source }) =>
+      source !== null && hashedRef({ ref: control, hash }) === name,
   );
   const wanted = (published ? refOf(published.control) : name)
     .normalize("NFC")

@@ -139,6 +139,14 @@ describe("an edit", () => {
     expect(control(main, `${REF}.next`).record.rollout.waive_canary).toBeUndefined();
   });
 
+  test("that enforces a canary by a waiver resolves its incident", async () => {
+    const main = await mainOf(FIX);
+    expect(main.statusOf("inc-1")).toBe("mitigated");
+    const rollout = { stage: "enforced", waive_canary: "It is being exploited." };
+    await merge(main, edit(main, { [POLICY]: { ...FIX[POLICY], rollout } }));
+    expect(main.statusOf("inc-1")).toBe("resolved");
+  });
+
   test("in solo mode takes every session, and waits for an upgrade where 0.1 is still admitted", async () => {
     const solo = await mainOf({ [POLICY]: LIVE, [CONFIG]: aConfig({ approvals: { solo: true } }) });
     await merge(solo, edit(solo, { [POLICY]: WIDER }));
