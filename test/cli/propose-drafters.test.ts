@@ -214,6 +214,21 @@ describe("propose --rule", () => {
     expect(box.git("status", "--porcelain")).toBe("");
   });
 
+  it("drafts a plain ban itself", async () => {
+    const box = aProject();
+    const { exit, json } = await propose(box, "--rule", "Never run terraform destroy.");
+    expect({ exit, ...json }).toMatchObject({ exit: 0, gate: { status: "pass" } });
+    expect(Object.values(json.files).join()).toContain("terraform destroy");
+  });
+
+  it.each([
+    "Never run terraform destroy. Staging is the exception.",
+    "Never run `terraform destroy` in production.",
+    "Add packages with uv, never with pip.",
+  ])("bans no more than was said: %s", async (sentence) => {
+    expect((await propose(aProject(), "--rule", sentence)).json.answer).toBe("person_must_decide");
+  });
+
   it("calls no model unless it is told to", async () => {
     const box = aProject();
     const [program, mark] = [path.join(box.env.PATH, "claude"), path.join(box.root, "called")];

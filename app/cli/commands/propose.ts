@@ -1,13 +1,13 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import { isSuggestionId } from "../../core/suggestions/suggestion.ts";
 import { findCentralIncident } from "../../flows/proposals/central-capture.ts";
-import { loadIncidentMatter, loadSentenceMatter } from "../../flows/proposals/propose-fix.ts";
+import { loadIncidentMatter } from "../../flows/proposals/propose-fix.ts";
 import { loadSuggestion } from "../../flows/suggestions/suggest.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 import { configureProposal, type ProposeOptions } from "../propose/options.ts";
 import { runProposal } from "../propose/run.ts";
-import { proposeSuggestion, searchOf } from "../propose/suggested.ts";
+import { proposeSentence, proposeSuggestion, searchOf } from "../propose/suggested.ts";
 
 export const command = defineCommand<
   ProposeOptions & { rule?: string; sessions?: string[] },
@@ -25,7 +25,8 @@ export const command = defineCommand<
     "thymus propose inc-20260727-001 --with claude-code",
     "thymus propose inc-20260727-001 --from policy.yaml --exam exam.yaml --no-pr",
     'thymus propose inc-20260727-002 --requires "npm test" --dry-run',
-    'thymus propose --rule "Never edit vendor/." --with codex',
+    'thymus propose --rule "Never run terraform destroy."',
+    'thymus propose --rule "Keep migrations reversible." --with codex',
     "thymus propose sug-3d2e8b",
   ],
   async run(context, options, target) {
@@ -43,9 +44,7 @@ export const command = defineCommand<
         loadIncidentMatter(proposing, working, target),
       );
     }
-    if (rule !== undefined && target === undefined) {
-      return runProposal(context, options, (proposing) => loadSentenceMatter(proposing, rule));
-    }
+    if (rule !== undefined && target === undefined) return proposeSentence(context, options, rule);
     throw new ThymusError(
       "Give either an incident's id or --rule.",
       '"thymus status" lists the open incidents.',

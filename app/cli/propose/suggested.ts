@@ -2,6 +2,7 @@
 import { stringify } from "yaml";
 import { fileOf } from "../../core/records/files.ts";
 import { series } from "../../core/base/words.ts";
+import { suggestPlainBan } from "../../core/suggestions/from-instructions.ts";
 import type { Suggestion } from "../../core/suggestions/suggestion.ts";
 import type { DraftSource } from "../../flows/proposals/plan-draft.ts";
 import { loadSentenceMatter } from "../../flows/proposals/propose-fix.ts";
@@ -33,6 +34,21 @@ export function proposeSuggestion(
     options,
     (proposing) => loadSentenceMatter(proposing, sentence),
     sourceOf(suggestion),
+  );
+}
+
+/** Proposes a sentence of the user's. A plain ban is drafted as the same line of an instruction file would be. */
+export function proposeSentence(
+  context: Context,
+  options: ProposeOptions,
+  sentence: string,
+): Promise<Outcome> {
+  const ban = suggestPlainBan(sentence);
+  return runProposal(
+    context,
+    options,
+    (proposing) => loadSentenceMatter(proposing, sentence),
+    ban && sourceOf(ban),
   );
 }
 

@@ -47,6 +47,14 @@ export function suggestFromInstructions(files: readonly InstructionFile[]): Sugg
   return [...found.values()];
 }
 
+/** Reads a text that is one ban and nothing else. A draft of a part of it would leave out its conditions. */
+export function suggestPlainBan(text: string): Suggestion | undefined {
+  if (!/^\s*(?:never|do not|don['’]t) /i.test(text)) return undefined;
+  return suggestFromInstructions([{ path: "", folder: "", text }]).find(
+    ({ sentence }) => sentence === text.trim(),
+  );
+}
+
 function enforcementOf(
   statement: Statement,
   scope: Scope,

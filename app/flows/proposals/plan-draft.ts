@@ -69,7 +69,7 @@ export async function planDraft(
   if ("guidance" in source) {
     if (filed) return examined(planFix(snapshot, filed, now, source.guidance));
     return personMustDecide(
-      "With no call to go by, thymus drafts nothing itself.",
+      'With no call to go by, thymus drafts only a plain ban, such as "Never run terraform destroy."',
       'Have your agent draft it with "--with AGENT", or write the rule and give it with --from.',
     );
   }
