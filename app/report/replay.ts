@@ -21,6 +21,8 @@ export interface SavedCorpus {
 }
 
 interface Style {
+  /** There are no records yet, so the starters were the judge and nothing can be captured. */
+  beforeInit?: boolean;
   color: boolean;
   /** List every call and error, not the first few of each kind. */
   all: boolean;
@@ -54,7 +56,7 @@ export function renderReplay(replay: Replay, style: Style, corpus?: SavedCorpus)
     ...renderGroups(replay.warnings, style),
     renderUnknown(replay, style),
     firstFew(replay.errors, SHOWN.errors, style, (each) => renderDiagnostics([each])).join("\n"),
-    renderTotals(replay),
+    renderTotals(replay, style),
     corpus && renderCorpus(corpus),
   ];
   return sections.filter(Boolean).join("\n\n");
@@ -109,7 +111,7 @@ function renderUnknown(replay: Replay, style: Style): string {
   ].join("\n");
 }
 
-function renderTotals(replay: Replay): string {
+function renderTotals(replay: Replay, { beforeInit }: Style): string {
   const { traces, calls, stops, warnings, errors } = replay;
   if (traces === 0) return "No trace could be read.";
   const found = [
@@ -119,6 +121,7 @@ function renderTotals(replay: Replay): string {
     errors.length > 0 && count(errors.length, "read error"),
   ];
   const totals = `Replayed ${count(calls, "call")} in ${count(traces, "trace")}: ${found.filter(Boolean).join(", ")}.`;
+  if (beforeInit) return `${totals}\nRun "thymus init" to adopt these policies.`;
   const first = stops.find(({ trace }) => trace === undefined);
   if (!first) return totals;
   return plainText(

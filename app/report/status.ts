@@ -180,11 +180,12 @@ function renderMachine(
   if (!machine) return ['  This clone is not enrolled, so nothing is enforced here. Run "thymus install".'];
   const { commit, current, fetched_at: fetched, notices, tries, undelivered } = machine;
   const apart = (time: string): string => renderDuration(Math.abs(Date.parse(asOf) - Date.parse(time)));
-  const copy = `Its copy is of ${commit?.slice(0, 8) ?? "no commit"}, ${fetched ? `fetched ${apart(fetched)} ago` : "never fetched"}`;
+  const copy = `Its copy is of ${commit?.slice(0, 8)}, ${fetched ? `fetched ${apart(fetched)} ago` : "never fetched"}`;
+  const problem = commit
+    ? `${copy}, and differs from ${line(branch)}. Run "thymus sync".`
+    : 'It has no copy of the policy that this release can read. Run "thymus install".';
   return [
-    current
-      ? `  ${copy}, and has the controls above.`
-      : `  ${paint("yellow", "!")} ${copy}, and differs from ${line(branch)}. Run "thymus sync".`,
+    current ? `  ${copy}, and has the controls above.` : `  ${paint("yellow", "!")} ${problem}`,
     ...renderNotices(notices, paint).map((notice) => `  ${notice}`),
     ...tries.map(({ policy, expires_at: end }) => `  Trying ${line(policy)} for another ${apart(end)}.`),
     ...(undelivered.length > 0

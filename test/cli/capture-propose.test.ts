@@ -205,6 +205,15 @@ describe("capture", () => {
     expect((await askHook(sandbox, "git push -f origin main")).decision).toBe("deny");
   });
 
+  it("tells the reviewer of an exception that admits no operand", async () => {
+    const sandbox = useSandbox().initRepo(FILES);
+    await sandbox.thymus(["install", "--agent", "claude-code"]);
+    const { event } = await askHook(sandbox, "git push -f --tags");
+    const { json } = await sandbox.json(["capture", event]);
+    const { stdout } = await sandbox.thymus(["propose", json.incident_id, "--no-pr"]);
+    expect(stdout).toContain("only args none");
+  });
+
   it("with no terminal takes the call that the sentence is about, from the latest session", async () => {
     const sandbox = useSandbox().initRepo(FILES);
     const folder = path.join(sandbox.home, ".claude/projects", sandbox.repo.replace(/[^a-z0-9]/gi, "-"));

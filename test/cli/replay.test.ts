@@ -20,6 +20,7 @@ describe("thymus replay", () => {
     const { exit, stdout, stderr } = await box.thymus(["replay"], { cwd: "web" });
     expect([exit, stderr]).toEqual([1, expect.stringContaining("the starter policies")]);
     expect(stdout).toMatch(/destructive-git.*git push -f origin main.*thymus init/s);
+    expect(stdout).not.toContain("thymus capture");
     expect((await box.thymus(["replay", "../quiet.jsonl"])).exit).toBe(2);
     expect((await box.thymus(["replay", "--save-corpus"])).stderr).toContain('Run "thymus init"');
     expect(box.git("status", "--porcelain")).toBe("");

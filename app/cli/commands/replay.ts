@@ -63,7 +63,7 @@ export const command = defineCommand<Options, [paths: string[]]>({
     const { root, snapshot } = starters ?? loadLayeredSnapshot(context, { whole: true });
     if (!starters) requireValid(validateSnapshot(snapshot));
     const set = policySetOf(snapshot);
-    const style = { color: context.color, all: options.all === true };
+    const style = { color: context.color, all: options.all === true, beforeInit: starters !== undefined };
     if (options.merge) {
       const total = mergeShards(set, loadShards(paths));
       return { exit: exitOf(total), json: replayJson(total, {}), text: renderReplay(total, style) };
@@ -99,12 +99,11 @@ export const command = defineCommand<Options, [paths: string[]]>({
       corpus = await saveCorpus(read, { root, set, env, size: options.corpusSize, onSession });
     }
     const exit = exitOf(total);
-    const text = renderReplay(total, style, corpus);
     return {
       // A job that replays its traces in the wrong folder must not pass.
       exit: starters && paths.length > 0 && exit === 0 ? 2 : exit,
       json: replayJson(total, { corpus }),
-      text: starters ? `${text}\n\nRun "thymus init" to adopt these policies.` : text,
+      text: renderReplay(total, style, corpus),
     };
   },
 });

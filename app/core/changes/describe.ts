@@ -160,7 +160,7 @@ function describeRule(rule: Rule): string {
 function describeMatcher({ run, ...rest }: Matcher): string {
   const spelled = (value: unknown): string => {
     if (typeof value === "string" || typeof value === "boolean") return String(value);
-    if (Array.isArray(value)) return value.join(" / ");
+    if (Array.isArray(value)) return value.length > 0 ? value.join(" / ") : "none";
     return Object.entries(value as object)
       .map(([key, inner]) => `${key} ${spelled(inner)}`)
       .join(", ");

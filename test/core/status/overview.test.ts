@@ -130,6 +130,20 @@ describe("what is live", () => {
     expect(overview.metrics.filter(({ value }) => value !== null).map(({ id }) => id)).toEqual(["rollbacks"]);
     expect(renderStatus(overview, null, { color: false })).toContain("Unknown: false blocks, misses");
   });
+
+  it("sends a machine whose copy is an older release's to install, and claims no difference", () => {
+    const machine = {
+      commit: null,
+      current: false,
+      fetched_at: null,
+      notices: [],
+      tries: [],
+      undelivered: [],
+    };
+    const text = renderStatus(merged({ [POLICY]: aCanary() }), machine, { color: false });
+    expect(text).toContain('no copy of the policy that this release can read. Run "thymus install".');
+    expect(text).not.toContain("differs");
+  });
 });
 
 describe("what needs a person", () => {
