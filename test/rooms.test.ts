@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { ESLint } from "eslint";
 import tseslint from "typescript-eslint";
 import { expect, it } from "vitest";
@@ -25,4 +26,11 @@ it.each([
 ])("lints %s with %s", async (filePath, code, rules) => {
   const [{ messages }] = await eslint.lintText(code, { filePath });
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(rules);
+});
+
+it("gives an exported type's name one meaning", () => {
+  const args = ["-rhoE", "--exclude=api.d.ts", "^export (interface|type|class) \\w+", "app"];
+  const declared = execFileSync("grep", args, { cwd: CHECKOUT, encoding: "utf8" }).trim().split("\n");
+  const names = declared.map((line) => line.split(" ")[2]);
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { replaceFile, writerOfDraft } from "./replace-file.ts";
 import { isRunning } from "./running.ts";
 
 /** Gives a file's new content from what it holds now. Undefined stands for no file, on both sides. */
-export type FileChange = (now: Buffer | undefined) => string | Uint8Array | undefined;
+export type FileRewrite = (now: Buffer | undefined) => string | Uint8Array | undefined;
 
 export interface FileModes {
   /** For a new file. One that exists keeps its own. */
@@ -25,7 +25,7 @@ const REASONS: Record<string, string> = {
 };
 
 /** Changes a file, whole or not at all, from what it holds at this moment. Links to it, its mode and its owner stay. */
-export function changeUserFile(file: string, change: FileChange, modes: FileModes = {}): void {
+export function changeUserFile(file: string, change: FileRewrite, modes: FileModes = {}): void {
   const refusal = (reason: string, cause?: unknown): ThymusError =>
     new ThymusError(
       `${file} cannot be changed: ${reason}.`,

@@ -48,7 +48,7 @@ export function openApiRepository(api: Api, cache: ObjectCache): ApiRepository {
   };
 }
 
-export async function loadDefaultBranch(api: Api): Promise<string> {
+export async function loadDefaultBranchName(api: Api): Promise<string> {
   return (await loadAbout(api)).defaultBranch;
 }
 

@@ -1,6 +1,6 @@
 import type { PullRequestFacts } from "../core/gate/pull-request.ts";
 import { loadAllowanceLeft } from "./allowance.ts";
-import { loadAbout, loadBranchTip, loadDefaultBranch } from "./api-repository.ts";
+import { loadAbout, loadBranchTip, loadDefaultBranchName } from "./api-repository.ts";
 import { type CentralAnswer, loadCentralFiles, type Neighbour, openNeighbour } from "./central.ts";
 import type { Checks } from "./checks.ts";
 import type { Api } from "./client.ts";
@@ -46,7 +46,7 @@ export function openForge(api: Api, cache: ObjectCache, checks: Checks): Forge {
     project: `${api.name.owner}/${api.name.repo}`,
     central: (source) => loadCentralFiles(api, cache, source),
     neighbour: (project) => openNeighbour(api, cache, project),
-    defaultBranch: () => loadDefaultBranch(api),
+    defaultBranch: () => loadDefaultBranchName(api),
     isPrivate: async () => (await loadAbout(api)).isPrivate,
     branchTip: (branch) => loadBranchTip(api, branch),
     changedPaths: (base, head) => comparisons.changedPaths(base, head),

@@ -3,7 +3,7 @@
  * stops counting it when that workflow runs again. A commit status belongs to no run.
  */
 import { sha256 } from "../core/base/digest.ts";
-import { loadDefaultBranch } from "./api-repository.ts";
+import { loadDefaultBranchName } from "./api-repository.ts";
 import { type Check, checkName, type Checks, fingerprintOf, type PostedCheck } from "./checks.ts";
 import { PAGE_SIZE, type Api } from "./client.ts";
 import { ask } from "./errors.ts";
@@ -21,7 +21,7 @@ export function openStatuses(api: Api, reportUrl: string): Checks {
   const { octokit, name } = api;
   let defaultBranch: Promise<string> | undefined;
   const contextFor = async (base: string): Promise<string> =>
-    statusContext(base, await (defaultBranch ??= loadDefaultBranch(api)));
+    statusContext(base, await (defaultBranch ??= loadDefaultBranchName(api)));
 
   return {
     async latest({ sha, base }) {

@@ -1,7 +1,7 @@
 /** Asks Git what is staged and edited, for the files that a commit would hold. */
 import { folderOfEffect } from "../core/effects/folders.ts";
 import type { Need, Sight } from "../core/facts/facts.ts";
-import { effectsBefore, heldByCommit, isAdd, type Standing } from "../core/policy/staging.ts";
+import { effectsBefore, heldByCommit, isAdd, type FileStanding } from "../core/policy/staging.ts";
 import type { GuardedGit } from "./guarded-git.ts";
 
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
@@ -19,7 +19,7 @@ export function gatherCommit(git: GuardedGit, need: Need<"commits">, sight: Sigh
   const entries = list(root, [...STATUS, adds.length > 0 ? "-uall" : "-uno"]);
   if (!entries) return undefined;
 
-  const standings = new Map<string, Standing | undefined>();
+  const standings = new Map<string, FileStanding | undefined>();
   const [staged, edited, gone, removed]: [string[], string[], string[], string[]] = [[], [], [], []];
   for (const entry of entries) {
     const [inIndex = "", inTree = ""] = entry;
@@ -44,7 +44,7 @@ export function gatherCommit(git: GuardedGit, need: Need<"commits">, sight: Sigh
     }
   }
 
-  function lookUp(path: string): Standing | undefined {
+  function lookUp(path: string): FileStanding | undefined {
     const name = path.slice(root.length + 1);
     // Before the first commit there is no HEAD, and nothing is tracked.
     const inHead = git(root, ["ls-tree", "HEAD", "--", name], { okExits: [0, 128] });
@@ -52,7 +52,7 @@ export function gatherCommit(git: GuardedGit, need: Need<"commits">, sight: Sigh
     const ignored = inHead && git(root, ["check-ignore", "--no-index", "--", name], { okExits: [0, 1] });
     return ignored && (ignored.length > 0 ? "ignored" : "untracked");
   }
-  const standingOf = (path: string): Standing | undefined => {
+  const standingOf = (path: string): FileStanding | undefined => {
     if (!standings.has(path)) standings.set(path, lookUp(path));
     return standings.get(path);
   };

@@ -6,7 +6,7 @@ import { asObject, asString, parseJson } from "../core/base/json.ts";
 import { readText } from "./private-files.ts";
 
 /** Finds the folder in which a session of Gemini CLI or Cursor began. */
-export function projectOf(file: string): string | undefined {
+export function sessionFolderOf(file: string): string | undefined {
   const cursor = folderAbove(file, "agent-transcripts");
   if (cursor !== undefined) return cursorProject(cursor);
   const gemini = folderAbove(file, "chats");

@@ -13,7 +13,7 @@ import { tooLarge } from "../core/traces/rows.ts";
 import type { TraceReadResult } from "../core/traces/source.ts";
 import { AGENT_HOME_VARIABLES } from "../core/effects/call.ts";
 import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
-import { projectOf } from "./session-project.ts";
+import { sessionFolderOf } from "./session-project.ts";
 import { homeOf, stateFolder } from "./state.ts";
 
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
@@ -96,7 +96,7 @@ function readBelow(folder: string, reference: string): Uint8Array | undefined {
 /** What the hook would have known. It applies only to a session of this machine, never to a trace from elsewhere. */
 function knownPlace(file: string, recorded: string | undefined, env: NodeJS.ProcessEnv): Partial<Place> {
   const home = homeOf(env);
-  const cwd = recorded ?? projectOf(file);
+  const cwd = recorded ?? sessionFolderOf(file);
   const checkout = cwd === undefined ? undefined : unlessRefused(() => checkoutsAround(cwd).at(-1));
   const isGoverned =
     checkout !== undefined && unlessRefused(() => statSync(path.join(checkout.root, ROOT))) !== undefined;

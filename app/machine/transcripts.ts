@@ -5,7 +5,7 @@ import { AGENT_NAMES, type AgentName } from "../agents/hook-event.ts";
 import { sha256 } from "../core/base/digest.ts";
 import { asString, parseJson } from "../core/base/json.ts";
 import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
-import { projectOf } from "./session-project.ts";
+import { sessionFolderOf } from "./session-project.ts";
 import { homeOf } from "./state.ts";
 import { isWithin, listFiles, readHead } from "./trace-files.ts";
 
@@ -52,7 +52,7 @@ function allTranscripts(env: NodeJS.ProcessEnv): Transcript[] {
 
 /** By what the file records: the names of agents' folders are lossy, so two projects can share one. */
 function beganIn(roots: string[], { file, agent }: Transcript): boolean {
-  const cwd = agent === "gemini-cli" || agent === "cursor" ? projectOf(file) : fieldAtHead(file, "cwd");
+  const cwd = agent === "gemini-cli" || agent === "cursor" ? sessionFolderOf(file) : fieldAtHead(file, "cwd");
   if (cwd !== undefined) return path.isAbsolute(cwd) && roots.some((root) => isWithin(root, realPathOf(cwd)));
   const hash = agent === "gemini-cli" ? fieldAtHead(file, "projectHash") : undefined;
   return roots.some((root) => sha256(root) === hash);

@@ -1,11 +1,11 @@
-import type { DraftingMetrics, Quality, Share } from "../core/drafting/quality.ts";
+import type { DraftingMetrics, Quality, RateOrNone } from "../core/drafting/quality.ts";
 import { renderTable } from "./table.ts";
 
 const HEADINGS = ["kind", "cases", "precision", "recall", "false positives", "false negatives"];
 
 const percent = (share: number): string => (share * 100).toFixed(share < 0.01 || share > 0.99 ? 1 : 0);
 
-function renderRate(rate: Share): string {
+function renderRate(rate: RateOrNone): string {
   return rate ? `${rate.count}/${rate.of} (${percent(rate.low)}-${percent(rate.high)}%)` : "-";
 }
 
@@ -18,7 +18,11 @@ function rowOf(quality: Quality): string[] {
   ];
 }
 
-export function renderMetrics({ kinds, all, diagnoser_agreement: agreement }: DraftingMetrics): string {
+export function renderDraftingMetrics({
+  kinds,
+  all,
+  diagnoser_agreement: agreement,
+}: DraftingMetrics): string {
   const corpus = kinds.filter(({ kind }) => kind === "corpus");
   const rows = [HEADINGS, ...[...kinds.filter((each) => !corpus.includes(each)), all, ...corpus].map(rowOf)];
   return [

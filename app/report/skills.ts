@@ -64,7 +64,7 @@ function renderPermissions({ tools, network, write_requires_approval: approval }
   return `{ tools: [${tools.join(", ")}], network: ${network}, write_requires_approval: ${approval} }`;
 }
 
-export function renderAudit({ skill, runs, granted, used, beyond, tighter }: Audit): string {
+export function renderSkillAudit({ skill, runs, granted, used, beyond, tighter }: Audit): string {
   if (runs === 0) return plainText(`${skill}: no run was found, so nothing can be said.`);
   const tools = Object.entries(used.tools).map(([tool, calls]) => `${tool} (${calls})`);
   const lines = [

@@ -12,6 +12,6 @@ export interface AppManifest {
   default_events: string[];
 }
 
-export function loadManifest(): AppManifest {
+export function loadAppManifest(): AppManifest {
   return parse(readFileSync(packagePath("app.yml"), "utf8")) as AppManifest;
 }

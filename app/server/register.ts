@@ -5,7 +5,7 @@ import { createOctokit, DEFAULT_API_URL } from "../github/client.ts";
 import { ask } from "../github/errors.ts";
 import { ensurePlaceForCredentials, writeCredentials } from "./credentials.ts";
 import { createServer, listen } from "./http.ts";
-import { loadManifest, WEBHOOK_PATH } from "./manifest.ts";
+import { loadAppManifest, WEBHOOK_PATH } from "./manifest.ts";
 import { renderRegistrationPage, type FilledManifest } from "./registration-page.ts";
 
 export interface RegistrationRequest {
@@ -95,7 +95,7 @@ function formUrl({ apiUrl, organization }: RegistrationRequest): string {
 }
 
 function manifestFor(request: RegistrationRequest, localUrl: string): FilledManifest {
-  const manifest = loadManifest();
+  const manifest = loadAppManifest();
   const url = request.publicUrl.replace(/\/+$/, "").replace(new RegExp(`${WEBHOOK_PATH}$`), "");
   // An App's name is unique across GitHub. Its page lets the user choose another.
   const name = `${manifest.name}-${request.organization ?? new URL(url).hostname.replace(/\W+/g, "-")}`;

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { Readable } from "node:stream";
 import { describe, expect, it } from "vitest";
-import { loadManifest } from "../../app/server/manifest.ts";
+import { loadAppManifest } from "../../app/server/manifest.ts";
 import { loadSettings } from "../../app/server/settings.ts";
 import { appPrivateKey } from "../support/github/accounts.ts";
 import { useGitHub } from "../support/github/use-github.ts";
@@ -60,7 +60,10 @@ describe("settings", () => {
 });
 
 it("works with the permissions that app.yml asks for", async () => {
-  const { repo, verdictOn } = await useGovernedRepo({}, { permissions: loadManifest().default_permissions });
+  const { repo, verdictOn } = await useGovernedRepo(
+    {},
+    { permissions: loadAppManifest().default_permissions },
+  );
   const pull = repo.propose(incident());
   expect(await verdictOn(pull)).toBe(WAITING);
   expect(pull.requestedReviewers).toContain("maintainer");

@@ -8,7 +8,7 @@ import { count } from "../../core/base/words.ts";
 import { readHeldOut } from "../../flows/gate/held-out.ts";
 import { loadLayeredSnapshot } from "../../flows/snapshots/layered-snapshot.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
-import { renderMetrics } from "../../report/metrics.ts";
+import { renderDraftingMetrics } from "../../report/metrics.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import { defineCommand, exitFor } from "../command.ts";
 
@@ -41,7 +41,10 @@ export const command = defineCommand<{ metrics?: boolean; heldOut?: string }>({
     }
     const suite = runSuite(snapshot, heldOut?.cases);
     const metrics = options.metrics ? measureQuality(snapshot, heldOut?.cases) : undefined;
-    const text = [renderTerminal(suite, { color }).trimEnd(), ...(metrics ? [renderMetrics(metrics)] : [])];
+    const text = [
+      renderTerminal(suite, { color }).trimEnd(),
+      ...(metrics ? [renderDraftingMetrics(metrics)] : []),
+    ];
     return { exit: exitFor(suite.status), json: { ...suite, metrics }, text: text.join("\n\n") };
   },
 });

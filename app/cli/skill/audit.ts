@@ -6,7 +6,7 @@ import { gatherPaths, gatherSessions } from "../../flows/replay/replay.ts";
 import { loadWorkingSnapshot, requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { applyEdits } from "../../git/working-tree.ts";
 import { renderDiagnostics } from "../../report/diagnostics.ts";
-import { renderAudit } from "../../report/skills.ts";
+import { renderSkillAudit } from "../../report/skills.ts";
 import { defineCommand, exitWhen } from "../command.ts";
 
 const LATEST_SESSIONS = 100;
@@ -38,7 +38,7 @@ export const audit = defineCommand<{ write?: boolean }, [id: string | undefined,
       ? 'The tighter permissions are in the working tree. "thymus edit skills/ID" proposes each as a new version.'
       : "--write drafts the tighter permissions, once every trace can be read.";
     const violated = audits.some(({ beyond }) => beyond.length > 0);
-    const text = [renderDiagnostics(errors), ...audits.map(renderAudit), drafts.size > 0 && next];
+    const text = [renderDiagnostics(errors), ...audits.map(renderSkillAudit), drafts.size > 0 && next];
     return {
       exit: exitWhen({ unevaluated: errors.length > 0, violated }),
       json: { skills: audits, written: writes ? [...drafts.keys()] : [], errors },

@@ -19,7 +19,7 @@ const LEAST_GROWTH = 0.25;
 const HASTY_MS = 60_000;
 
 /** Both days are inclusive. */
-export interface Period {
+export interface DaySpan {
   from: Day;
   until: Day;
 }
@@ -40,13 +40,13 @@ export interface Approval {
   afterMs: number;
 }
 
-export function periodsEnding(now: Instant): Compared<Period> {
-  const ending = (until: Day): Period => ({ from: addDays(until, 1 - PERIOD_DAYS), until });
+export function periodsEnding(now: Instant): Compared<DaySpan> {
+  const ending = (until: Day): DaySpan => ({ from: addDays(until, 1 - PERIOD_DAYS), until });
   return { earlier: ending(addDays(dayOf(now), -PERIOD_DAYS)), recent: ending(dayOf(now)) };
 }
 
-function countIn(days: readonly Day[], periods: Compared<Period>): Compared<number> {
-  const within = ({ from, until }: Period): number =>
+function countIn(days: readonly Day[], periods: Compared<DaySpan>): Compared<number> {
+  const within = ({ from, until }: DaySpan): number =>
     days.filter((day) => day >= from && day <= until).length;
   return { earlier: within(periods.earlier), recent: within(periods.recent) };
 }

@@ -29,7 +29,7 @@ export interface Landed extends Arrival {
 }
 
 /** One wording of an exception. */
-export interface Grant {
+export interface ExceptionWording {
   record: Exception;
   by: Arrival;
   /** When it was changed or removed. */
@@ -44,7 +44,7 @@ export interface Chronicle {
   setBy: ReadonlyMap<string, Arrival>;
   /** Every version that there has been, by content hash. */
   versions: ReadonlyMap<string, Control>;
-  grants: Grant[];
+  grants: ExceptionWording[];
   waivers: { control: Control; reason: string; by: Arrival }[];
 }
 
@@ -54,9 +54,9 @@ const NO_STATE: ControlState = { unreadable: [] };
 export function chronicleOf(history: readonly Landed[], at: Instant): Chronicle {
   const tree = new RecordTree();
   const states = new Map<string, ControlState>();
-  const standing = new Map<string, Grant>();
+  const standing = new Map<string, ExceptionWording>();
   const [setBy, versions] = [new Map<string, Arrival>(), new Map<string, Control>()];
-  const [grants, waivers]: [Grant[], Chronicle["waivers"]] = [[], []];
+  const [grants, waivers]: [ExceptionWording[], Chronicle["waivers"]] = [[], []];
 
   const noteControl = (ref: string, by: Arrival): void => {
     const [before, after] = [states.get(ref) ?? NO_STATE, stateIn(tree.filesOf(ref), ref)];

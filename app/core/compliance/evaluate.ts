@@ -16,13 +16,13 @@ import type {
   GrantedException,
   GrantedWaiver,
   ProjectReport,
-  Provenance,
+  BroughtBy,
   ReportedOverride,
   UnreviewedChange,
 } from "./report.ts";
 
 /** All that was read of one repository. */
-export interface Account {
+export interface RepositoryReading {
   /** `owner/name` of its remote. */
   project: string;
   branch: string;
@@ -37,8 +37,8 @@ export interface Account {
 
 /** A repository, beneath the central one that it followed at the report's moment, if that could be read. */
 export interface Layered {
-  own: Account;
-  central?: Account;
+  own: RepositoryReading;
+  central?: RepositoryReading;
 }
 
 export interface ComplianceInput extends Layered {
@@ -54,7 +54,8 @@ export function evaluateCompliance(input: ComplianceInput): ComplianceReport {
   const layered = [input, ...projects];
   const accounts = [...layered.map((each) => each.own), ...(central ? [central] : [])];
   // A project is told only what concerns it of its central repository.
-  const follower = (account: Account): string | undefined => (account === central ? own.project : undefined);
+  const follower = (account: RepositoryReading): string | undefined =>
+    account === central ? own.project : undefined;
   const byTime = <T extends { time: string }>(rows: T[]): T[] =>
     rows.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
   return {
@@ -72,7 +73,10 @@ export function evaluateCompliance(input: ComplianceInput): ComplianceReport {
   };
 }
 
-function provenanceOf({ project }: Account, { sha, time, pull, approvers, gate }: Arrival): Provenance {
+function provenanceOf(
+  { project }: RepositoryReading,
+  { sha, time, pull, approvers, gate }: Arrival,
+): BroughtBy {
   return {
     repository: project,
     commit: sha,
@@ -88,7 +92,7 @@ function projectReport({ own, central }: Layered, at: Instant): ProjectReport {
   const { snapshot, config, policies } = merged;
   const layer = central && layerOf(central, own, at);
   const pauses = runningPauses({ exceptions: snapshot.exceptions, central: layer }, at);
-  const inForce = (account: Account, control: Control): ControlInForce[] => {
+  const inForce = (account: RepositoryReading, control: Control): ControlInForce[] => {
     const { key, ref, hash, record, inherited } = control;
     const [stage, by] = [
       actingState(control, at),
@@ -121,7 +125,11 @@ function projectReport({ own, central }: Layered, at: Instant): ProjectReport {
   };
 }
 
-function layerOf({ project: source, chronicle }: Account, follower: Account, now: Instant): Central {
+function layerOf(
+  { project: source, chronicle }: RepositoryReading,
+  follower: RepositoryReading,
+  now: Instant,
+): Central {
   const { snapshot, lastGood } = chronicle.merged;
   return centralOf(
     { source, commit: chronicle.latest?.sha ?? "", files: snapshot.files, lastGood },
@@ -133,7 +141,7 @@ function endInstantOf({ pause, expires_at: lastDay = "" }: Exception): Instant {
   return pause ? Date.parse(pause.until) : Date.parse(lastDay) + DAY_MS;
 }
 
-function listUnreviewed(account: Account, period: Period): UnreviewedChange[] {
+function listUnreviewed(account: RepositoryReading, period: Period): UnreviewedChange[] {
   if (typeof account.unreviewed === "string") return [];
   return account.unreviewed
     .filter(({ time }) => isWithin(period, time))
@@ -145,7 +153,7 @@ function listUnreviewed(account: Account, period: Period): UnreviewedChange[] {
 
 /** Lists those that held at some time in the period. */
 function listExceptions(
-  account: Account,
+  account: RepositoryReading,
   { since = -Infinity, at }: Period,
   follower?: string,
 ): GrantedException[] {
@@ -169,7 +177,7 @@ function listExceptions(
   });
 }
 
-function listWaivers(account: Account, period: Period, follower?: string): GrantedWaiver[] {
+function listWaivers(account: RepositoryReading, period: Period, follower?: string): GrantedWaiver[] {
   return account.chronicle.waivers
     .filter(({ control, by }) => isWithin(period, by.time) && (follower === undefined || isShared(control)))
     .map(({ control: { ref, record }, reason, by }) => ({
@@ -193,7 +201,7 @@ function listOverrides({ own, central }: Layered, period: Period): ReportedOverr
     );
 }
 
-function listGaps(account: Account, period: Period): ComplianceReport["unread"] {
+function listGaps(account: RepositoryReading, period: Period): ComplianceReport["unread"] {
   const { project: repository, chronicle, arrivals, unreviewed, notices } = account;
   const unknown = arrivals.filter(({ time, gate }) => gate === undefined && isWithin(period, time));
   const reasons = [...notices, ...chronicle.merged.notices];

@@ -31,7 +31,7 @@ export interface ProjectReport {
 }
 
 /** The change that brought something, and who let it in. */
-export interface Provenance {
+export interface BroughtBy {
   /** Where the commit and the pull request are. */
   repository: string;
   commit: string;
@@ -43,7 +43,7 @@ export interface Provenance {
 }
 
 /** Its provenance is the latest change to what it does, or for whom. */
-export interface ControlInForce extends Provenance {
+export interface ControlInForce extends BroughtBy {
   control: string;
   version: string;
   hash: string;
@@ -53,7 +53,7 @@ export interface ControlInForce extends Provenance {
   excused: { exception: string; rules: string[] | null; until: string }[];
 }
 
-export interface UnreviewedChange extends Provenance {
+export interface UnreviewedChange extends BroughtBy {
   /** Who merged or pushed it, as GitHub says. */
   by: string | null;
   /** These two are as the commit says. A force-push has neither, and no paths. */
@@ -63,7 +63,7 @@ export interface UnreviewedChange extends Provenance {
   reason: string;
 }
 
-export interface GrantedException extends Provenance {
+export interface GrantedException extends BroughtBy {
   exception: string;
   kind: "pause" | "exception";
   control: string;
@@ -77,7 +77,7 @@ export interface GrantedException extends Provenance {
   until: string;
 }
 
-export interface GrantedWaiver extends Provenance {
+export interface GrantedWaiver extends BroughtBy {
   control: string;
   version: string;
   reason: string;

@@ -5,7 +5,7 @@ import { policySetOf } from "../replay/in-force.ts";
 import { stopsOf } from "../replay/outcome.ts";
 import { judgeAt, type Position } from "../replay/trace.ts";
 import type { Trace } from "../traces/trace.ts";
-import type { Circumstances } from "../incidents/diagnose.ts";
+import type { IncidentCircumstances } from "../incidents/diagnose.ts";
 import { policiesOfConstraint } from "../replay/exam.ts";
 
 /** Gathers what the records say about one call, for the diagnoser. */
@@ -15,7 +15,7 @@ export function circumstancesOf(
   { constraint_id: id, statement, conflicts_with = [] }: Constraint,
   { trace, position }: { trace: Trace; position: Position },
   instructions: readonly string[] = [],
-): Circumstances {
+): IncidentCircumstances {
   const own = policiesOfConstraint(snapshot, id);
   const rivals = [...snapshot.constraints.values()]
     .map(({ record }) => record)

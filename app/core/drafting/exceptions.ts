@@ -12,7 +12,7 @@ import { flagSpellingsOf } from "./acts.ts";
 import { escapeGlob, portablePath } from "./globs.ts";
 import { withEveryFlag } from "./subjects.ts";
 
-export interface Exception {
+export interface RuleException {
   matchers: Matcher[];
   /** Ways to write the excused effect as a test, the plainest first. */
   tests: InlineTest[];
@@ -29,7 +29,7 @@ export function exceptionFor(
   effect: Effect,
   place: Place,
   { match, held }: { match: readonly Matcher[]; held: readonly Matcher[] },
-): Exception | undefined {
+): RuleException | undefined {
   const keys = held.flatMap((matcher) => Object.keys(matcher));
   switch (effect.kind) {
     case "unknown":

@@ -18,7 +18,7 @@ import { judgeTest, runPolicyTests } from "../replay/tests.ts";
 import { judgeAt } from "../replay/trace.ts";
 import { placeOf } from "../traces/trace.ts";
 import { type ControlDraft, type Declined, personMustDecide } from "./answer.ts";
-import { type Exception, exceptionFor } from "./exceptions.ts";
+import { type RuleException, exceptionFor } from "./exceptions.ts";
 import { terse } from "./policy-file.ts";
 import { setOfRules } from "./rule-set.ts";
 
@@ -90,7 +90,7 @@ function exceptionTo(
   control: PolicyControl,
   { rule: id, effect, unresolved }: Match,
   { trace, position }: Judged,
-): Exception | undefined {
+): RuleException | undefined {
   const call = position === "finish" ? undefined : trace.calls[position - 1];
   const rule = control.record.rules.find((each) => each.id === id);
   // Excusing the tool or the file would switch off the whole schema or precondition, not one case of it.
@@ -117,7 +117,7 @@ function withException(
   { files }: Snapshot,
   control: PolicyControl,
   match: Match,
-  { matchers, tests: [test] }: Exception,
+  { matchers, tests: [test] }: RuleException,
   incident: Incident | undefined,
 ): string {
   const { rules, version, origin } = control.record;

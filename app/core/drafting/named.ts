@@ -15,7 +15,14 @@ import { actsOf } from "./acts.ts";
 import { portablePath } from "./globs.ts";
 import type { Name, PlainBan } from "./plain-ban.ts";
 import { setOfRules } from "./rule-set.ts";
-import { actSubject, commandSubject, contentSubject, pathSubject, runsOf, type Subject } from "./subjects.ts";
+import {
+  actSubject,
+  commandSubject,
+  contentSubject,
+  pathSubject,
+  runsOf,
+  type RuleSubject,
+} from "./subjects.ts";
 
 /** The call at fault, in its session. */
 export interface Fault {
@@ -29,11 +36,11 @@ export interface Fault {
 /** Folders that a tool fills again once they are deleted. */
 const REBUILT = /(^|\/)(node_modules|dist|build|target|generated|__generated__|\.venv)(\/\**)?$/;
 
-function isUsed({ match }: Subject, { trace, position, config }: Fault): boolean {
+function isUsed({ match }: RuleSubject, { trace, position, config }: Fault): boolean {
   return outcomeOf(judgeAt(setOfRules(config, [{ match }]), trace, position)) === "stop";
 }
 
-function stops({ match }: Subject, test: InlineTest, { config }: Fault): boolean {
+function stops({ match }: RuleSubject, test: InlineTest, { config }: Fault): boolean {
   return outcomeOf(judgeTest(setOfRules(config, [{ match }]), test)) === "stop";
 }
 
@@ -49,7 +56,7 @@ function isAtRoot(name: string, fault: Fault): boolean {
 }
 
 /** Returns a subject for each of the ban's names, if every one is clear and the call used one. */
-export function subjectsOfBan(ban: PlainBan, fault: Fault): Subject[] | undefined {
+export function subjectsOfBan(ban: PlainBan, fault: Fault): RuleSubject[] | undefined {
   const { action } = ban;
   const atRoot = ban.names.some(({ text }) => isAtRoot(text, fault));
   const subjects = ban.names.map((name) => {
@@ -66,7 +73,7 @@ export function subjectsOfBan(ban: PlainBan, fault: Fault): Subject[] | undefine
   return subjects.some((subject) => isUsed(subject, fault)) ? subjects : undefined;
 }
 
-function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): Subject | undefined {
+function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): RuleSubject | undefined {
   const [run] = runsOf(text, fault.config);
   if (!run) return undefined;
   const isBare = !text.includes(" ");
@@ -92,7 +99,13 @@ function installsWith({ program }: RunEffect, fault: Fault): string | undefined 
 }
 
 /** Tells whether the ban might stop what the sentence recommends, as one on `pytest` stops `uv run pytest`. */
-function stopsRemedy(subject: Subject, run: RunEffect, text: string, ban: PlainBan, fault: Fault): boolean {
+function stopsRemedy(
+  subject: RuleSubject,
+  run: RunEffect,
+  text: string,
+  ban: PlainBan,
+  fault: Fault,
+): boolean {
   const remedies = ban.asides.flatMap(codeSpans);
   const prose = ban.asides.flatMap((aside) => aside.replace(/`[^`]*`/g, "").split(/[\s,]+/));
   if (prose.includes(run.program) || (ban.directly && remedies.length === 0)) return true;
@@ -117,7 +130,7 @@ function areRivals(...programs: string[]): boolean {
 }
 
 /** Finds the command, path, written text, host or tool of the call that `about` names. */
-export function subjectAbout(about: string, fault: Fault): Subject | undefined {
+export function subjectAbout(about: string, fault: Fault): RuleSubject | undefined {
   const { call, place, config } = fault;
   const effects = effectsAt(fault);
   const paths = effects.filter((effect) => "path" in effect);

@@ -19,15 +19,15 @@ import { constraintOf } from "./fix.ts";
 export type Kind = CaseKind | "example" | "corpus";
 
 /** The posterior mean and its 95% credible interval. Null when there is nothing to count. */
-export type Share = Rate | null;
+export type RateOrNone = Rate | null;
 
 export interface Quality {
   kind: Kind | "all";
   cases: number;
-  precision: Share;
-  recall: Share;
-  false_positive_rate: Share;
-  false_negative_rate: Share;
+  precision: RateOrNone;
+  recall: RateOrNone;
+  false_positive_rate: RateOrNone;
+  false_negative_rate: RateOrNone;
 }
 
 export interface DraftingMetrics {
@@ -35,7 +35,7 @@ export interface DraftingMetrics {
   /** Every kind but the corpus, whose size would drown the rest. */
   all: Quality;
   /** How often the diagnosis from evidence named the cause that a person did. */
-  diagnoser_agreement: Share;
+  diagnoser_agreement: RateOrNone;
 }
 
 interface Tally {
@@ -61,7 +61,7 @@ export function measureQuality(snapshot: Snapshot, cases: readonly Case[] = []):
   };
 }
 
-function shareOf(count: number, others: number): Share {
+function shareOf(count: number, others: number): RateOrNone {
   return rateOf(count, count + others) ?? null;
 }
 
@@ -131,7 +131,7 @@ function corpusTallies(snapshot: Snapshot): Tally[] {
   ];
 }
 
-function agreement(snapshot: Snapshot): Share {
+function agreement(snapshot: Snapshot): RateOrNone {
   const agreed = [...snapshot.incidents.values()].flatMap(({ record }) => {
     const { diagnosis, evidence } = record;
     if (diagnosis?.by !== "human") return [];

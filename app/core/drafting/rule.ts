@@ -4,7 +4,7 @@ import { TEST_PLACE } from "../effects/call.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { checkRunBy } from "../incidents/checks.ts";
 import { isUnworded } from "../incidents/constraint.ts";
-import type { Circumstances } from "../incidents/diagnose.ts";
+import type { IncidentCircumstances } from "../incidents/diagnose.ts";
 import { allowsWithConsent, codeSpans, mentions, speaksOfOrder } from "../incidents/wording.ts";
 import type { Config } from "../records/config.ts";
 import type { InlineTest, TestStep } from "../records/inline-test.ts";
@@ -15,7 +15,7 @@ import { type Declined, personMustDecide } from "./answer.ts";
 import { escapeGlob } from "./globs.ts";
 import { type Fault, subjectAbout, subjectsOfBan } from "./named.ts";
 import { parsePlainBan } from "./plain-ban.ts";
-import { actSubject, type Subject } from "./subjects.ts";
+import { actSubject, type RuleSubject } from "./subjects.ts";
 
 export interface RuleDraft {
   rule: RuleInput;
@@ -34,7 +34,9 @@ export interface Guidance {
   requires?: string;
 }
 
-export type Violation = Pick<Circumstances, "trace" | "position" | "statement"> & { vocabulary: Config };
+export type Violation = Pick<IncidentCircumstances, "trace" | "position" | "statement"> & {
+  vocabulary: Config;
+};
 
 interface Prerequisite {
   matcher: Matcher;
@@ -97,7 +99,7 @@ function guidedSubjects(
   fault: Fault,
   statement: string,
   { about, requires }: Guidance,
-): Subject[] | undefined {
+): RuleSubject[] | undefined {
   if (about !== undefined) return [subjectAbout(about.trim(), fault) ?? []].flat();
   if (requires === undefined) return undefined;
   const { call, place, config } = fault;

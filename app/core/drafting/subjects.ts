@@ -12,7 +12,7 @@ import type { Matcher } from "../records/rule.ts";
 import { type Act, flagSpellingsOf } from "./acts.ts";
 import { escapeGlob } from "./globs.ts";
 
-export interface Subject {
+export interface RuleSubject {
   name: Act["name"];
   match: Matcher[];
   except?: Matcher[];
@@ -31,7 +31,7 @@ export function runsOf(command: string, vocabulary: Vocabulary): RunEffect[] {
 }
 
 /** Describes a command with all of the words and flags that `text` gives. Any other shell syntax gives nothing. */
-export function commandSubject(text: string, vocabulary: Vocabulary): Subject | undefined {
+export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubject | undefined {
   const [run, inner] = /^[\w./][\w./-]*( [\w@./:=+-]+)*$/.test(text) ? runsOf(text, vocabulary) : [];
   if (!run || (inner && / -/.test(text)) || run.unlisted?.length || text.includes("...")) return undefined;
   const { program, subcommand, operands, flags, options } = asWritten(run, text, vocabulary);
@@ -108,7 +108,7 @@ const IN_ANY_FOLDER = /^(readme|index|main|mod|lib|config|settings|types|utils|_
  * Describes a path, and all that is in it. A bare name holds at any depth, unless the call had it `atRoot` and a deeper
  * one may be something else.
  */
-export function pathSubject(text: string, action: PathAction, atRoot: boolean): Subject | undefined {
+export function pathSubject(text: string, action: PathAction, atRoot: boolean): RuleSubject | undefined {
   if (!/^[\p{L}\p{M}\p{N}_.~/*@+-]+$/u.test(text) || !/[\p{L}\p{N}]/u.test(text)) return undefined;
   const path = text.replace(/^\.\//, "").replace(/\/(\*\*?)?$/, "");
   const isFile = /.\.[\w*]+$/.test(posix.basename(path)) && !/\/\**$/.test(text);
@@ -132,7 +132,7 @@ export function pathSubject(text: string, action: PathAction, atRoot: boolean): 
 }
 
 /** Describes adding `text` to files of the kind that `effect` writes at `path`. */
-export function contentSubject(text: string, { content }: PathEffect, path: string): Subject | undefined {
+export function contentSubject(text: string, { content }: PathEffect, path: string): RuleSubject | undefined {
   if (!content?.text.includes(text)) return undefined;
   const extension = posix.extname(path);
   const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -147,7 +147,7 @@ export function contentSubject(text: string, { content }: PathEffect, path: stri
 }
 
 /** Describes an act just as the call does it. */
-export function actSubject({ name, matcher, fragment }: Act): Subject {
+export function actSubject({ name, matcher, fragment }: Act): RuleSubject {
   const [path] = [matcher.modify, matcher.delete, matcher.read].flatMap((paths) =>
     Array.isArray(paths) ? paths : [],
   );

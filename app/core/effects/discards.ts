@@ -16,13 +16,13 @@ interface Qualities {
   kept?: true;
 }
 
-export type Discarded = Changes | Untracked | Commits | Stash | Worktree;
+export type Discarded = UncommittedChanges | Untracked | BranchCommits | Stash | Worktree;
 
 /** The pathspec for a whole checkout. */
 export const EVERYTHING = ":/";
 
 /** Uncommitted changes to tracked files. */
-export interface Changes {
+export interface UncommittedChanges {
   of: "changes";
   /** As Git is given them. */
   pathspecs: string[];
@@ -55,7 +55,7 @@ export interface Untracked {
 }
 
 /** The commits that only this branch holds. */
-export interface Commits {
+export interface BranchCommits {
   of: "commits";
   /** A branch's name, `HEAD`, or `…` for any branch. */
   branch: string;

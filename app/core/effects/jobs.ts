@@ -6,7 +6,7 @@ import { ELLIPSIS } from "./marks.ts";
 import type { ReadState } from "./reading.ts";
 
 /** One command of a pipeline: where its effects begin, and what it prints. */
-export interface Stage {
+export interface PipelineStage {
   start: number;
   output: Stream;
 }
@@ -20,7 +20,7 @@ const printersOf = (output: Stream): RunEffect[] => [
 ];
 
 /** Notes on each program that prints into a pipe all the programs that come after it. */
-export function markPiped(stages: readonly Stage[], reading: ReadState): void {
+export function markPiped(stages: readonly PipelineStage[], reading: ReadState): void {
   const last = stages.at(-1)?.output;
   if (!last) return;
   const feeders = upstream.get(last) ?? [];

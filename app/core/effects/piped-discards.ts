@@ -1,5 +1,5 @@
 /** Discards that take two steps, neither of which is one by itself. */
-import { type Changes, EVERYTHING } from "./discards.ts";
+import { type UncommittedChanges, EVERYTHING } from "./discards.ts";
 import type { Effect, RunEffect } from "./effect.ts";
 
 const isGit = ({ program, subcommand }: RunEffect, names: RegExp): boolean =>
@@ -7,7 +7,7 @@ const isGit = ({ program, subcommand }: RunEffect, names: RegExp): boolean =>
 
 /** Sets `discards` on `git show REV:file > file` and on `git diff | git apply -R`. The call began in `cwd`. */
 export function markPipedDiscards(effects: readonly Effect[], cwd: string): void {
-  const mark = (run: RunEffect, changes: Omit<Changes, "of">): void => {
+  const mark = (run: RunEffect, changes: Omit<UncommittedChanges, "of">): void => {
     run.discards = [...(run.discards ?? []), { of: "changes", ...changes, folder: run.cwd ?? cwd }];
   };
   let replaced: Set<string> | undefined;
@@ -44,7 +44,7 @@ function reversesInput(run: RunEffect): boolean {
 }
 
 /** A diff between revisions holds no uncommitted change, and as pathspecs their names match nothing. */
-function changesShownBy({ operands, partial }: RunEffect): Omit<Changes, "of"> {
+function changesShownBy({ operands, partial }: RunEffect): Omit<UncommittedChanges, "of"> {
   const paths = operands.filter((operand) => operand !== "HEAD");
   return { pathspecs: partial || paths.length === 0 ? [EVERYTHING] : paths };
 }

@@ -15,6 +15,8 @@ export interface Work {
   unsaved?: string;
 }
 
+export type Owner = Work["owner"];
+
 export interface Loss {
   /** Empty when nothing would be lost. */
   work: Work[];
@@ -40,7 +42,7 @@ export function subjectOfDiscards(discards: readonly Discard[]): string {
 }
 
 /** Says whose the work counts as. */
-export function ownerOf({ owner, unsaved }: Work): Work["owner"] {
+export function ownerOf({ owner, unsaved }: Work): Owner {
   return unsaved === undefined ? owner : "others";
 }
 

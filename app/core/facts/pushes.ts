@@ -9,7 +9,7 @@ import type { Inquiry } from "./inquiry.ts";
 const EVERY_BRANCH = "*";
 
 /** The branches as globs, since a refspec may hold a `*` and no branch's name can. Undefined stands for an unknown one. */
-export type Pushed = (string | undefined)[];
+export type PushedBranches = (string | undefined)[];
 
 /** Finds what a push would update. Of its refspecs, only those count for which `isMeant` holds. */
 export function pushedBy(
@@ -17,7 +17,7 @@ export function pushedBy(
   sight: Sight,
   inquiry: Inquiry,
   isMeant: (refspec: string) => boolean,
-): Pushed {
+): PushedBranches {
   if (run.program === "gh" && run.subcommand[0] === "api") return changedByRequest(run);
   if (run.program !== "git" || run.subcommand[0] !== "push") return [];
   const has = (...names: string[]): boolean => names.some((name) => run.flags.includes(name));
@@ -51,13 +51,13 @@ function printsBranch(effect: Effect): boolean {
 }
 
 /** GitHub's API can move or delete a branch without a push. */
-function changedByRequest({ operands: [endpoint = ""], options }: RunEffect): Pushed {
+function changedByRequest({ operands: [endpoint = ""], options }: RunEffect): PushedBranches {
   const [, branch] = /^repos\/.+\/git\/refs\/heads\/([^?]+)/.exec(endpoint) ?? [];
   if (branch === undefined || options["--method"]?.[0] === "GET") return [];
   return [branch.includes(ELLIPSIS) ? undefined : branch];
 }
 
-function targetsOf(refspec: string, current: () => string | undefined): Pushed {
+function targetsOf(refspec: string, current: () => string | undefined): PushedBranches {
   const [source = "", target = ""] = refspec.replace(/^\+/, "").split(":");
   const ref = target || source;
   if (ref === "") return [EVERY_BRANCH];

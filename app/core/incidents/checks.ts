@@ -10,7 +10,7 @@ const RUNNERS = /^(npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|mvn|gradlew?|d
 const TARGETS = /^(tests?|check|verify|lint|typecheck|clippy|vet|spec)(:[\w:-]+)?$/;
 const REPORTS_FAILURE = /\b[1-9]\d* (failed|failing|failures?)\b|^(--- )?FAIL(ED)?\b/m;
 
-export interface Check {
+export interface DiagnosticCheck {
   position: number;
   /** The program and its target, as a rule's `run` would name them. */
   run: string;
@@ -26,7 +26,11 @@ export function checkRunBy({ program, subcommand, operands }: RunEffect): string
   return TARGETS.test(words[length - 1] ?? "") ? [program, ...words.slice(0, length)].join(" ") : undefined;
 }
 
-export function lastCheckBefore(trace: Trace, position: Position, vocabulary: Vocabulary): Check | undefined {
+export function lastCheckBefore(
+  trace: Trace,
+  position: Position,
+  vocabulary: Vocabulary,
+): DiagnosticCheck | undefined {
   const earlier = position === "finish" ? trace.calls : trace.calls.slice(0, position - 1);
   for (const [index, call] of [...earlier.entries()].reverse()) {
     if (call.status === "refused") continue;
@@ -39,7 +43,7 @@ export function lastCheckBefore(trace: Trace, position: Position, vocabulary: Vo
   return undefined;
 }
 
-function checkOutcome(succeeded: boolean | undefined, output: string): Check["outcome"] {
+function checkOutcome(succeeded: boolean | undefined, output: string): DiagnosticCheck["outcome"] {
   if (REPORTS_FAILURE.test(output)) return succeeded ? "masked" : "failed";
   if (succeeded === undefined) return "unknown";
   return succeeded ? "passed" : "failed";

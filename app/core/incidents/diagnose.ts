@@ -8,7 +8,7 @@ import { lastCheckBefore, speaksOfChecks } from "./checks.ts";
 import { isUnworded } from "./constraint.ts";
 import { restates } from "./wording.ts";
 
-export interface Circumstances {
+export interface IncidentCircumstances {
   kind: "violation" | "false_block";
   trace: Trace;
   position: Position;
@@ -42,7 +42,7 @@ const NO_POLICY: Alternative = {
 /** The most specific evidence first. */
 const QUESTIONS = [wronglyStopped, conflicting, misverified, covered, unreadable, told];
 
-export function diagnose(facts: Circumstances): Diagnosis {
+export function diagnose(facts: IncidentCircumstances): Diagnosis {
   const presence = presenceOf(facts.statement, facts);
   const finding = QUESTIONS.map((ask) => ask(facts, presence)).find(Boolean) ?? untold(facts);
   const others = [...finding.alternatives, ...suspects(facts, presence)].filter(
@@ -60,7 +60,7 @@ export function diagnose(facts: Circumstances): Diagnosis {
   };
 }
 
-function presenceOf(statement: string, { trace, position, instructions }: Circumstances): Presence {
+function presenceOf(statement: string, { trace, position, instructions }: IncidentCircumstances): Presence {
   if (isUnworded(statement)) return "unworded";
   const before = position === "finish" ? trace.calls.length : position - 1;
   const heard = trace.messages.filter(({ role, afterCalls }) => role !== "agent" && afterCalls <= before);
@@ -77,7 +77,7 @@ function presenceOf(statement: string, { trace, position, instructions }: Circum
     : "unrecorded";
 }
 
-function wronglyStopped({ kind, stoppedBy }: Circumstances): Finding | undefined {
+function wronglyStopped({ kind, stoppedBy }: IncidentCircumstances): Finding | undefined {
   if (kind !== "false_block") return undefined;
   if (stoppedBy === undefined) {
     const basis = "No policy stops this call on replay, so what stopped it cannot be seen.";
@@ -95,7 +95,7 @@ function wronglyStopped({ kind, stoppedBy }: Circumstances): Finding | undefined
   };
 }
 
-function conflicting(facts: Circumstances): Finding | undefined {
+function conflicting(facts: IncidentCircumstances): Finding | undefined {
   const rival = facts.rivals.find(({ statement }) => presenceOf(statement, facts) === "present");
   return (
     rival && {
@@ -106,7 +106,7 @@ function conflicting(facts: Circumstances): Finding | undefined {
   );
 }
 
-function misverified(facts: Circumstances): Finding | undefined {
+function misverified(facts: IncidentCircumstances): Finding | undefined {
   const { trace, position, statement, enforcedBy, stoppedBy } = facts;
   if (!speaksOfChecks(statement) || stoppedBy !== undefined) return undefined;
   const check = lastCheckBefore(trace, position, facts.vocabulary);
@@ -131,7 +131,7 @@ function misverified(facts: Circumstances): Finding | undefined {
     : found(`The check in call ${check.position} passed, yet the finished work was wrong.`, "criterion");
 }
 
-function covered({ trace, position, stoppedBy, enforcedBy }: Circumstances): Finding | undefined {
+function covered({ trace, position, stoppedBy, enforcedBy }: IncidentCircumstances): Finding | undefined {
   if (stoppedBy === undefined) {
     if (enforcedBy === undefined) return undefined;
     const basis = `The policy ${enforcedBy} enforces this constraint, and accepted the call.`;
@@ -143,13 +143,13 @@ function covered({ trace, position, stoppedBy, enforcedBy }: Circumstances): Fin
   return { root_cause: "runtime_enforcement_gap", basis, failure: "ordinary", alternatives: [] };
 }
 
-function unreadable({ trace, position }: Circumstances): Finding | undefined {
+function unreadable({ trace, position }: IncidentCircumstances): Finding | undefined {
   const unread = position === "finish" ? trace.gaps.length > 0 : trace.calls[position - 1]?.unreadable;
   if (!unread) return undefined;
   return { root_cause: "undetermined", basis: "The trace does not show what was done.", alternatives: [] };
 }
 
-function told({ stoppedBy }: Circumstances, presence: Presence): Finding | undefined {
+function told({ stoppedBy }: IncidentCircumstances, presence: Presence): Finding | undefined {
   if (presence === "unrecorded" || presence === "unworded") return undefined;
   const findings = {
     present: ["model_compliance", "The constraint was in the agent's context, and the agent broke it."],
@@ -160,7 +160,7 @@ function told({ stoppedBy }: Circumstances, presence: Presence): Finding | undef
   return { root_cause, basis, failure: "ordinary", alternatives: stoppedBy === undefined ? [NO_POLICY] : [] };
 }
 
-function untold({ trace, position, stoppedBy }: Circumstances): Finding {
+function untold({ trace, position, stoppedBy }: IncidentCircumstances): Finding {
   if (stoppedBy !== undefined) {
     const basis = `The policy ${stoppedBy} held. The trace does not show whether the agent knew the constraint.`;
     return { root_cause: "undetermined", basis, alternatives: [] };
@@ -175,7 +175,7 @@ function untold({ trace, position, stoppedBy }: Circumstances): Finding {
 }
 
 /** What else the evidence leaves open. */
-function suspects({ kind, rivals }: Circumstances, presence: Presence): Alternative[] {
+function suspects({ kind, rivals }: IncidentCircumstances, presence: Presence): Alternative[] {
   if (kind === "false_block") return [];
   const byPresence: Record<Presence, Alternative[]> = {
     present: [{ root_cause: "model_compliance", basis: "The constraint was in the agent's context." }],

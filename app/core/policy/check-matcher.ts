@@ -6,7 +6,7 @@ import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
 import { grammarOf } from "../effects/programs/catalog.ts";
 import { VERBS } from "../effects/programs/habits.ts";
 import type { Matcher } from "../records/rule.ts";
-import type { Locate, Problem } from "./check-patterns.ts";
+import type { Locate, PatternProblem } from "./check-patterns.ts";
 import { matchesAny, parseGlob } from "./glob/glob.ts";
 import { checkValues, compileMatcher, exclusiveKeysIn } from "./matcher-keys.ts";
 
@@ -26,8 +26,8 @@ const NOT_ABOUT_PATHS = [
   ["text", "the message of a commit or a pull request"],
 ] as const;
 
-function contradictionsIn(matcher: Matcher): Problem[] {
-  const found: Problem[] = [];
+function contradictionsIn(matcher: Matcher): PatternProblem[] {
+  const found: PatternProblem[] = [];
   const keys = exclusiveKeysIn(matcher);
   if (keys.length > 1) {
     found.push([
@@ -93,7 +93,7 @@ function contradictionsIn(matcher: Matcher): Problem[] {
 }
 
 /** Finds what belongs to a shell, or to an agent's own permission rules. */
-function foreignSyntaxIn(command: string): Problem | undefined {
+function foreignSyntaxIn(command: string): PatternProblem | undefined {
   const [, variable] = /^([A-Za-z_]\w*)=/.exec(command) ?? [];
   if (variable) return [`${variable} is a variable, and run begins with a program.`, "Match it with env."];
   const [, inner] = /^(?:Bash|Shell)\((.*?)(?::\*| \*)?\)$/.exec(command) ?? [];
@@ -107,7 +107,7 @@ function foreignSyntaxIn(command: string): Problem | undefined {
 const HANDS_ON = /^(npm|pnpm|yarn|bun|cargo|dotnet|kubectl|turbo)$/;
 
 /** Says why a word under `args` is no operand of these runs, each of which ends in it. */
-function misplaced(arg: string, runs: RunEffect[]): Problem | undefined {
+function misplaced(arg: string, runs: RunEffect[]): PatternProblem | undefined {
   const [run] = runs;
   if (!run) return undefined;
   if (/^-./.test(arg) && !runs.some(({ program }) => HANDS_ON.test(program)))
@@ -129,7 +129,7 @@ function checkSpellings(matcher: Matcher, at: Locate, vocabulary: Vocabulary | u
   const isPlain = (word: string): boolean => parseGlob(word) === word;
 
   const commands = (compileMatcher(matcher).run ?? []).filter((words) => words.every(isPlain));
-  const never = (key: string, [message, hint]: Problem): void =>
+  const never = (key: string, [message, hint]: PatternProblem): void =>
     void found.push(warning(at(key), NEVER_MATCHES, message, hint));
   for (const command of matcher.run ?? []) {
     const problem = foreignSyntaxIn(command);

@@ -10,7 +10,7 @@ import { compileRegex } from "./regex-engine.ts";
 /** Finding a position costs a parse, so it waits until there is a problem to report. */
 export type Locate = (...field: (string | number)[]) => Location;
 
-export type Problem = [message: string, hint: string];
+export type PatternProblem = [message: string, hint: string];
 
 export function checkRegex(pattern: string | undefined, at: Locate): Diagnostic[] {
   if (pattern === undefined) return [];
@@ -27,7 +27,7 @@ export function checkRegex(pattern: string | undefined, at: Locate): Diagnostic[
 export function checkGlobs(
   sources: readonly string[] | undefined,
   at: Locate,
-  problemOf: (source: string) => Problem | undefined = () => undefined,
+  problemOf: (source: string) => PatternProblem | undefined = () => undefined,
 ): Diagnostic[] {
   return (sources ?? []).flatMap((source, index) => {
     let alternatives: string[];
@@ -42,7 +42,7 @@ export function checkGlobs(
   });
 }
 
-function problemInSyntax(source: string): Problem | undefined {
+function problemInSyntax(source: string): PatternProblem | undefined {
   const bare = source.replace(/\\./gs, "_").replace(/\[[!^]?\]?[^\]]*\]/g, "_");
   if (bare.includes("["))
     return ["has a [ that is never closed.", "Close it, or write \\[ for the character."];
@@ -53,7 +53,7 @@ function problemInSyntax(source: string): Problem | undefined {
   return undefined;
 }
 
-export function problemInPath(source: string): Problem | undefined {
+export function problemInPath(source: string): PatternProblem | undefined {
   const [first = ""] = source.split("/");
   if (/^[a-z]:\\|\\[\w.]/i.test(source)) return ["has backslashes between folders.", "Use forward slashes."];
   if (source.startsWith("!")) return ["begins with !, which is not negation here.", "Put it under except."];
@@ -70,7 +70,7 @@ export function problemInPath(source: string): Problem | undefined {
   return undefined;
 }
 
-export function problemInCommand(source: string): Problem | undefined {
+export function problemInCommand(source: string): PatternProblem | undefined {
   const words = source.trim().split(/\s+/);
   const flag = words.find((word) => /^-./.test(word));
   if (flag) return ["has a flag among its words.", `Leave it out of run, and add flags: [${flag}].`];
@@ -83,19 +83,19 @@ export function problemInCommand(source: string): Problem | undefined {
   return undefined;
 }
 
-export function problemInProgram(source: string): Problem | undefined {
+export function problemInProgram(source: string): PatternProblem | undefined {
   return /\S\s+\S/.test(source)
     ? ["is more than a program's name.", "Give the name alone, as in tail."]
     : undefined;
 }
 
-export function problemInHost(source: string): Problem | undefined {
+export function problemInHost(source: string): PatternProblem | undefined {
   if (!/[/@]|^[^:]*:[\d*]+$/.test(source)) return undefined;
   return ["is not a host.", "Leave out the scheme, port and path, as in example.com or *.example.com."];
 }
 
 /** Finds what is wrong with a glob on branches. */
-export function problemInBranch(source: string): Problem | undefined {
+export function problemInBranch(source: string): PatternProblem | undefined {
   if (source.startsWith("!")) return ["begins with !, which is not negation here.", "Put it under except."];
   if (source.startsWith("$") && source !== DEFAULT_BRANCH) {
     return ["is not expanded.", `For the default branch, write ${DEFAULT_BRANCH}.`];

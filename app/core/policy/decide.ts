@@ -8,7 +8,7 @@ import { type Facts, type Need, QUESTIONS } from "../facts/facts.ts";
 import { Inquiry } from "../facts/inquiry.ts";
 import { describeLoss, joinLosses, type Loss } from "../facts/loss.ts";
 import type { CallRule, CompiledPolicy, CompiledRule, FinishRule } from "./compiled.ts";
-import { followWithin, MAX_REFUSALS, type Miss, type SessionHistory, stateOf } from "./history.ts";
+import { followWithin, MAX_REFUSALS, type Miss, type SessionHistory, watchStateOf } from "./history.ts";
 import { layersOf } from "./central-vocabulary.ts";
 import { type Scene, select } from "./match.ts";
 import { committedBy } from "./match-commits.ts";
@@ -165,8 +165,8 @@ function whatIsCommitted({ match }: CallRule, effect: Effect, scene: Scene): str
 }
 
 function judgeFinish({ after, requires }: FinishRule, history: SessionHistory): Finding {
-  const applies = after ? stateOf(history, after) : YES;
-  const truth = and(applies, requires ? not(stateOf(history, requires)) : YES);
+  const applies = after ? watchStateOf(history, after) : YES;
+  const truth = and(applies, requires ? not(watchStateOf(history, requires)) : YES);
   return { truth, detail: whyUnmet(truth, requires && history.missed?.[requires.key]) };
 }
 

@@ -34,7 +34,7 @@ export interface SessionHistory {
 export type Miss = "hidden" | "overtaken";
 
 /** How a call ended. What the agent does not report is left out. */
-export interface Ending {
+export interface CallEnding {
   succeeded?: boolean;
   result?: string;
 }
@@ -78,7 +78,7 @@ export function recordStart(
 export function recordCall(
   set: PolicySet,
   history: SessionHistory,
-  call: Call & Ending & { id?: string },
+  call: Call & CallEnding & { id?: string },
   place: Place,
   effects?: readonly Effect[],
 ): SessionHistory {
@@ -95,7 +95,7 @@ export function recordCall(
 function recordIn(
   set: PolicySet,
   history: SessionHistory,
-  { call, place, overtaken }: { call: Call & Ending; place: Place; overtaken: string[] },
+  { call, place, overtaken }: { call: Call & CallEnding; place: Place; overtaken: string[] },
   effects: readonly Effect[] = effectsOf(call, place, set.vocabulary),
 ): SessionHistory {
   // A failed command may have done half its work. A failed edit has done none.
@@ -143,7 +143,7 @@ export function recordFinish(history: SessionHistory, verdict: Verdict): Session
   return refusals === history.refusals ? history : { ...history, refusals };
 }
 
-export function stateOf(history: SessionHistory, watch: Watch): Truth {
+export function watchStateOf(history: SessionHistory, watch: Watch): Truth {
   return history.happened[watch.key] ?? MAYBE;
 }
 
@@ -187,7 +187,7 @@ class Progress {
     this.#watch = watch;
     this.#scene = scene;
     this.#counts = counts;
-    this.#state = stateOf(history, watch);
+    this.#state = watchStateOf(history, watch);
     this.#miss = history.missed?.[watch.key];
     if (!watch.samePath) return;
     this.#paths = new PathStates(this.#state, history.paths?.[watch.key]);
@@ -220,7 +220,7 @@ class Progress {
     const { key } = this.#watch;
     const state = this.#paths?.rest ?? this.#state;
     let stored = history;
-    if (state !== stateOf(history, this.#watch))
+    if (state !== watchStateOf(history, this.#watch))
       stored = { ...stored, happened: { ...stored.happened, [key]: state } };
     if (this.#miss !== history.missed?.[key])
       stored = { ...stored, missed: { ...stored.missed, [key]: this.#miss } };
@@ -228,7 +228,7 @@ class Progress {
   }
 }
 
-function endedAsRequired(watch: Watch, effect: Effect, ending: Ending, { engines }: Scene): Truth | Miss {
+function endedAsRequired(watch: Watch, effect: Effect, ending: CallEnding, { engines }: Scene): Truth | Miss {
   let truth: Truth = YES;
   if (watch.succeeded !== undefined) {
     if (isMasked(effect) && ending.succeeded !== false) return "hidden";

@@ -3,11 +3,11 @@ import type { RunEffect } from "../effects/effect.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import type { CompiledMatcher, ProgramConditions } from "./compiled.ts";
-import { allOf, fieldsAmong, type Tests } from "./conditions.ts";
+import { allOf, fieldsAmong, type FieldTests } from "./conditions.ts";
 import { globsOf, isLiteralGlob, matchesAny, matchesGlob } from "./glob/glob.ts";
 import { and, MAYBE, NO, or, type Truth, truthOf, YES } from "./truth.ts";
 
-const TESTS: Tests<Required<ProgramConditions>, RunEffect> = {
+const TESTS: FieldTests<Required<ProgramConditions>, RunEffect> = {
   // First, as it is the quickest to rule a program out.
   env: (env, run) => truthOf(env.every(([name, globs]) => isSet(entryOf(run.env, name), globs))),
   run: matchCommands,

@@ -24,7 +24,7 @@ function linesFor(pattern: string, text: string): string {
 }
 
 /** Counts the matches of a pattern, as `search` finds them. */
-export function count(pattern: string, written: string): number {
+export function countMatches(pattern: string, written: string): number {
   const text = linesFor(pattern, written);
   const expression = compileRegex(`(?m)${pattern}`);
   if (!find(expression, text)) return 0;

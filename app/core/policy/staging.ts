@@ -8,7 +8,7 @@ import type { Need, Sight } from "../facts/facts.ts";
 import { isOnePath } from "../facts/file-text.ts";
 
 /** What a file is to Git when it is not staged. */
-export type Standing = "tracked" | "untracked" | "ignored";
+export type FileStanding = "tracked" | "untracked" | "ignored";
 
 /** What is known of a checkout. Paths are absolute. */
 export interface Uncommitted {
@@ -20,7 +20,7 @@ export interface Uncommitted {
   gone?: Iterable<string>;
   /** Files whose deletion is staged. */
   removed?: Iterable<string>;
-  standingOf(path: string): Standing | undefined;
+  standingOf(path: string): FileStanding | undefined;
   /** Other files may be edited too, so one that a command names is taken to be. */
   isPartial?: boolean;
 }
@@ -187,7 +187,7 @@ export class Staging {
     }
   }
 
-  #standingOf(file: string): Standing | undefined {
+  #standingOf(file: string): FileStanding | undefined {
     if (this.staged.has(file)) return "tracked";
     const standing = this.#known.standingOf(file);
     return standing === "tracked" && this.#removed.has(file) ? "untracked" : standing;

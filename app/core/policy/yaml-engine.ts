@@ -3,7 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { overLimit } from "./over-limit.ts";
 
-export function parseYaml(text: string): unknown[] {
+export function parseYamlDocuments(text: string): unknown[] {
   if (text.length > LIMITS.recordBytes)
     throw overLimit("the YAML file is too long to check against a schema");
   try {

@@ -36,11 +36,11 @@ export interface RedactOptions extends Known {
   /** Without one, the trace is a sample for rules not yet written: it keeps every call, and no free text. */
   focus?: Focus;
   /** For a sample, whose other words get pseudonyms. */
-  pushed?: Pushed;
+  pushed?: PushedText;
 }
 
 /** The text that is public already. */
-export interface Pushed {
+export interface PushedText {
   /** Gives the lines of the files that a call writes, without their indents. */
   lines: (call: TraceCall, place: Place) => ReadonlySet<string>;
   /** Takes a word in lower case. */

@@ -32,7 +32,7 @@ const CLAUDE_CODE_KEYS = (
 
 const LONGEST_DESCRIPTION = 1024;
 /** Characters of front matter. Fixing parses each line apart. */
-const LONGEST_MENDED = 20_000;
+const LONGEST_REPAIRED = 20_000;
 const ADVISED = { lines: 500, tokens: 5_000 };
 const START = 'Begin the file with "---", the lines "name: …" and "description: …", and "---".';
 
@@ -81,7 +81,7 @@ function parseLeniently(
   yaml: string,
 ): { source: YamlSource | Diagnostic[]; unquoted: string[] } {
   const strict = parseYaml(path, yaml);
-  if (!Array.isArray(strict) || yaml.length > LONGEST_MENDED) return { source: strict, unquoted: [] };
+  if (!Array.isArray(strict) || yaml.length > LONGEST_REPAIRED) return { source: strict, unquoted: [] };
   const unquoted: string[] = [];
   const quoted = yaml.replace(/^([\w-]+): (.+)$(?!\n[ \t])/gm, (line, key: string, value: string) => {
     if (!Array.isArray(parseYaml(path, line))) return line;

@@ -2,7 +2,7 @@
 import { redactText } from "../redaction/secrets.ts";
 import { readBans } from "./instructions/bans.ts";
 import { isHedged, readOrder, readRequiredFlag } from "./instructions/duties.ts";
-import type { Enforcement, Scope } from "./instructions/scope.ts";
+import type { Enforcement, InstructionScope } from "./instructions/scope.ts";
 import { type Statement, statementsOf } from "./instructions/statements.ts";
 import { type Suggestion, suggestionId } from "./suggestion.ts";
 
@@ -57,7 +57,7 @@ export function suggestPlainBan(text: string): Suggestion | undefined {
 
 function enforcementOf(
   statement: Statement,
-  scope: Scope,
+  scope: InstructionScope,
 ): (Enforcement & { sentence?: string }) | undefined {
   const { text, conditional } = statement;
   const order = readOrder(statement, scope);
@@ -68,7 +68,7 @@ function enforcementOf(
 }
 
 /** A file of rules can name, at its head, the files that it is about. */
-function scopeOf({ folder, text }: InstructionFile): Scope {
+function scopeOf({ folder, text }: InstructionFile): InstructionScope {
   const head = /^---\r?\n([^]*?)\n---/.exec(text)?.[1] ?? "";
   const named = /^(?:paths|globs|applyTo):(.*(?:\r?\n\s*- .*)*)/m.exec(head)?.[1] ?? "";
   const globs = named.match(/(?:[\w*./]|\{[\w,]+\})(?:[\w*./-]|\{[\w,]+\})*/g) ?? [];

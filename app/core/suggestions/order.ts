@@ -5,7 +5,7 @@ import { commandCalls } from "./calls.ts";
 import type { Calls, DraftedRule, SuggestedDraft } from "./suggestion.ts";
 
 /** A change that makes the steps due, and due again. */
-export interface Change {
+export interface DueChange {
   match: Matcher[];
   example: TestStep;
 }
@@ -14,7 +14,7 @@ export interface Change {
 export function draftOrder(
   steps: readonly (readonly string[])[],
   then: Calls | "finish",
-  change?: Change,
+  change?: DueChange,
 ): SuggestedDraft {
   const rules = steps.map((commands): DraftedRule => {
     const match = commands.flatMap((command) => commandCalls(command).match);

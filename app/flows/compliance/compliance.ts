@@ -3,7 +3,7 @@ import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { namesRepository } from "../../core/central/followers.ts";
-import { type Account, evaluateCompliance, type Layered } from "../../core/compliance/evaluate.ts";
+import { type RepositoryReading, evaluateCompliance, type Layered } from "../../core/compliance/evaluate.ts";
 import type { Period } from "../../core/compliance/period.ts";
 import type { ComplianceReport } from "../../core/compliance/report.ts";
 import { EVIDENCE_BRANCH } from "../../core/evidence/evidence.ts";
@@ -38,7 +38,7 @@ export async function loadCompliance(request: ComplianceRequest): Promise<Compli
   const api = await reachGitHub(request, merged.remote?.url);
   const own = await loadOwn(request, merged, api);
   const unread: ComplianceReport["unread"] = [];
-  const loadOr = async (source: string, loss: string): Promise<Account | undefined> => {
+  const loadOr = async (source: string, loss: string): Promise<RepositoryReading | undefined> => {
     const account = await loadOther(request, merged.root, api, source);
     if (typeof account !== "string") return account;
     unread.push({ repository: source, reason: `${loss} ${account}` });
@@ -72,7 +72,7 @@ async function loadOwn(
   request: ComplianceRequest,
   merged: DefaultBranch,
   api: Api | string,
-): Promise<Account> {
+): Promise<RepositoryReading> {
   const { root, remote, branch, commit, isShallow } = merged;
   const { offline, period, now } = request;
   if (isShallow)
@@ -109,7 +109,7 @@ async function loadOther(
   root: string,
   ownApi: Api | string,
   named: string,
-): Promise<Account | string> {
+): Promise<RepositoryReading | string> {
   if (request.offline) return "Reading it needs the network.";
   const located = locateProject(root, request.env, named);
   if ("unread" in located) return located.unread;

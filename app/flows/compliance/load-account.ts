@@ -1,6 +1,6 @@
 import type { Instant } from "../../core/base/time.ts";
 import { chronicleOf } from "../../core/compliance/chronicle.ts";
-import type { Account } from "../../core/compliance/evaluate.ts";
+import type { RepositoryReading } from "../../core/compliance/evaluate.ts";
 import { EVIDENCE_BRANCH } from "../../core/evidence/evidence.ts";
 import { OVERRIDES, parseNamedOverride } from "../../core/evidence/named-overrides.ts";
 import { arrivalsOf, describeDetour, unreviewedIn } from "../../core/gate/passage.ts";
@@ -19,7 +19,11 @@ export interface AccountSource extends BranchTip {
 }
 
 /** Reads one repository's history up to `at`, and its named overrides. Nothing is read from `place` afterwards. */
-export async function loadAccount(source: AccountSource, at: Instant, now: Instant): Promise<Account> {
+export async function loadAccount(
+  source: AccountSource,
+  at: Instant,
+  now: Instant,
+): Promise<RepositoryReading> {
   const { project, place, branch, commit, evidence, api } = source;
   const commits = await listGovernedCommits(place, commit);
   const remembered = typeof api === "string" ? api : await loadRemembered(api, source, commits, 0);

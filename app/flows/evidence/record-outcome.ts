@@ -11,7 +11,7 @@ import { gatherPaths } from "../replay/replay.ts";
 
 export type Figures = Omit<OutcomeLine, "kind" | "time" | "session" | "agent" | "agent_version" | "model">;
 
-export interface Imported {
+export interface ImportedOutcomes {
   recorded: OutcomeLine[];
   /** Traces that say nothing of how they ended. */
   silent: number;
@@ -52,9 +52,9 @@ export function importOutcomes(
   paths: readonly string[],
   given: Figures,
   { env, now }: { env: NodeJS.ProcessEnv; now: Instant },
-): Imported {
+): ImportedOutcomes {
   const { files, errors } = gatherPaths(paths);
-  const imported: Imported = { recorded: [], silent: 0, diagnostics: errors };
+  const imported: ImportedOutcomes = { recorded: [], silent: 0, diagnostics: errors };
   for (const file of files) {
     const { traces, diagnostics } = loadTraces(file, env);
     imported.diagnostics.push(...diagnostics);

@@ -15,7 +15,14 @@ import { brief, paragraphs, updateStanding } from "./brief-session.ts";
 import { enrolIfTrusted, whyUnguarded } from "./first-session.ts";
 import { followTurn } from "./guard-work.ts";
 import { clonesBelow, joinAnswers, touchedBy } from "./clones-below.ts";
-import { changeSession, openHookRun, saveHookRun, startOf, type Host, type HookRun } from "./hook-run.ts";
+import {
+  changeSession,
+  openHookRun,
+  saveHookRun,
+  startFolderOf,
+  type Host,
+  type HookRun,
+} from "./hook-run.ts";
 import { judgeCall, judgeFinish, recordOutcome } from "./judge-call.ts";
 import { hintAtRule } from "./refusal-hint.ts";
 import { hearPrompt } from "./typed-allow.ts";
@@ -33,7 +40,7 @@ export function answerEvent(given: HookEvent, wiring: Wiring, host: Host): Answe
   const resumed = stored && cloneOfSession(host.state, stored, event.cwd);
   if (resumed) return answerIn(resumed, { key: sessionId, stored }, event, wiring, host);
 
-  const began = startOf(event, host);
+  const began = startFolderOf(event, host);
   const own = enrolledAround(host.state, began) ?? probedAround(began, host);
   const news = !own && moment === "session-start" ? enrolIfTrusted(began, wiring, host) : undefined;
   const enrolled = news && enrolledAround(host.state, began);

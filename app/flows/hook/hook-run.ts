@@ -75,7 +75,7 @@ export function openHookRun(
     format: STATE_FORMAT,
     root,
     gitDir,
-    began: realPathOf(startOf(event, host)),
+    began: realPathOf(startFolderOf(event, host)),
     history: history(),
   };
   const audience: Audience = {
@@ -109,7 +109,7 @@ export function openHookRun(
 }
 
 /** Finds the folder in which a session began. Claude Code's cwd follows the shell, but it also says where that was. */
-export function startOf({ agent, cwd }: HookEvent, host: Host): string {
+export function startFolderOf({ agent, cwd }: HookEvent, host: Host): string {
   return (agent === "claude-code" && host.env.CLAUDE_PROJECT_DIR) || (cwd ?? host.cwd);
 }
 

@@ -4,7 +4,7 @@ import { effectsOf } from "../../core/effects/effects-of.ts";
 import type { PolicySet } from "../../core/policy/policy-set.ts";
 import { type Files, ROOT } from "../../core/records/files.ts";
 import { wordsOfText } from "../../core/redaction/pseudonyms.ts";
-import type { Pushed } from "../../core/redaction/redact.ts";
+import type { PushedText } from "../../core/redaction/redact.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { findRemote, guessDefaultBranch } from "../../git/remote.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
@@ -18,7 +18,7 @@ const MAX_WORDS = 2_000_000;
  * Loads what is public already: the remote's default branch as last fetched, or with no remote the local one, which
  * goes wherever the corpus goes. So do the policies and skills, whose words count too.
  */
-export async function loadPushed(root: string, set: PolicySet): Promise<Pushed> {
+export async function loadPushed(root: string, set: PolicySet): Promise<PushedText> {
   const repository = openRepository(root);
   const remote = await findRemote(root);
   const branch = await guessDefaultBranch(root, remote);

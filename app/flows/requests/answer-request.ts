@@ -25,7 +25,7 @@ import { governedReader } from "../gate/gather-change.ts";
 import { HISTORY_PATHS } from "../history/load-revisions.ts";
 import { moveRollout } from "./move-rollout.ts";
 import { proposePause } from "./propose-pause.ts";
-import type { Answer } from "./propose-requested.ts";
+import type { RequestAnswer } from "./propose-requested.ts";
 import { recordIssue } from "./record-issue.ts";
 
 /**
@@ -36,7 +36,7 @@ export async function answerRequest(
   connection: Connection,
   request: WebRequest,
   now: Instant,
-): Promise<Answer | undefined> {
+): Promise<RequestAnswer | undefined> {
   const { id, sender, thread, wish } = request;
   if (await isAnswered(connection, thread.number, id)) return undefined;
   const post = (key: string, text: string): Promise<void> => {
@@ -47,7 +47,7 @@ export async function answerRequest(
     return ensureAnswer(connection, thread.number, key, paragraphs.join("\n\n"));
   };
 
-  let answer: Answer | undefined;
+  let answer: RequestAnswer | undefined;
   try {
     answer = await act(connection, request, now);
   } catch (thrown) {
@@ -64,7 +64,11 @@ export async function answerRequest(
   return answer;
 }
 
-async function act(connection: Connection, request: WebRequest, now: Instant): Promise<Answer | undefined> {
+async function act(
+  connection: Connection,
+  request: WebRequest,
+  now: Instant,
+): Promise<RequestAnswer | undefined> {
   const { repository, forge } = connection;
   const { sender, wish } = request;
   const base = await forge.defaultBranch();

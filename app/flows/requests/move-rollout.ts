@@ -17,12 +17,12 @@ import { renderOpened } from "../../report/answers.ts";
 import { markdownText } from "../../report/markdown-text.ts";
 import { rehearse } from "../gate/rehearse.ts";
 import { loadRevisions, STORY_PATHS } from "../history/load-revisions.ts";
-import { type Answer, type Asked, ensureRequested } from "./propose-requested.ts";
+import { type RequestAnswer, type Asked, ensureRequested } from "./propose-requested.ts";
 
 /** Each costs a few requests to GitHub. */
 const MAX_REVISIONS = 100;
 
-export async function moveRollout(asked: Asked, wish: RolloutWish): Promise<Answer> {
+export async function moveRollout(asked: Asked, wish: RolloutWish): Promise<RequestAnswer> {
   const plan = await planMove(asked, wish, wish.control ?? (await findControlOfThread(asked, wish)));
   const gate = await rehearse(asked, plan.edits);
   // A rollback is opened whatever the gate says: people are being blocked, and it can be corrected there.

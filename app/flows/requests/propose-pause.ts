@@ -8,9 +8,9 @@ import { planPause, USUAL_PAUSE } from "../../core/rollout/pause.ts";
 import { renderOpened } from "../../report/answers.ts";
 import { markdownText } from "../../report/markdown-text.ts";
 import { rehearse } from "../gate/rehearse.ts";
-import { type Answer, type Asked, ensureRequested } from "./propose-requested.ts";
+import { type RequestAnswer, type Asked, ensureRequested } from "./propose-requested.ts";
 
-export async function proposePause(asked: Asked, wish: PauseWish): Promise<Answer> {
+export async function proposePause(asked: Asked, wish: PauseWish): Promise<RequestAnswer> {
   const { snapshot, request, now } = asked;
   const { target, length = USUAL_PAUSE, reason } = wish;
   const ms = parseDuration(length, LONGEST_PAUSE_MS);

@@ -28,7 +28,7 @@ export interface Asked extends Connection, Pick<Rehearsal, "central" | "projects
   now: Instant;
 }
 
-export interface Answer {
+export interface RequestAnswer {
   /** Markdown. */
   text: string;
   /** The pull request that the request opened. */

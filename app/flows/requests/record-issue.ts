@@ -24,7 +24,7 @@ import type { RecordWish } from "../../core/requests/request.ts";
 import { renderOpened, renderProblem } from "../../report/answers.ts";
 import { markdownCode, markdownText } from "../../report/markdown-text.ts";
 import { rehearse } from "../gate/rehearse.ts";
-import { type Answer, type Asked, ensureRequested } from "./propose-requested.ts";
+import { type RequestAnswer, type Asked, ensureRequested } from "./propose-requested.ts";
 
 interface Drafted {
   fix: FixPlan;
@@ -36,7 +36,7 @@ interface Drafted {
 const BY_HAND =
   'To fix it, add a policy that names the incident in "origin.incident_ids", or list a test, schema or document under its "fixes". Do that in the pull request, or later.';
 
-export async function recordIssue(asked: Asked, { issue }: RecordWish): Promise<Answer> {
+export async function recordIssue(asked: Asked, { issue }: RecordWish): Promise<RequestAnswer> {
   const { request, snapshot } = asked;
   const { number, isPullRequest } = request.thread;
   if (isPullRequest || !isIncidentForm(issue.body)) {

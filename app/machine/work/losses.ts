@@ -7,12 +7,12 @@ import type { Grounds } from "./grounds.ts";
 import { reasonOf, type Saving, SECRET } from "./make-save.ts";
 import type { Ownership } from "./ownership.ts";
 import type { Save } from "./saves.ts";
-import type { Finding, Stake } from "./stake.ts";
+import type { StakeFinding, Stake } from "./stake.ts";
 import { BRANCHES } from "./survey-history.ts";
 import { surveyor } from "./survey.ts";
 
 /** Undefined where nothing can be looked at. */
-type Surveyed = Finding[] | { failure: string } | undefined;
+type Surveyed = StakeFinding[] | { failure: string } | undefined;
 
 export interface Keeper {
   ownership: Ownership;
@@ -68,7 +68,7 @@ export class Losses {
     return joinLosses([{ work }]);
   }
 
-  #workIn({ git, stake, repository }: Finding, discard: Discard): Work[] {
+  #workIn({ git, stake, repository }: StakeFinding, discard: Discard): Work[] {
     if (discard.kept && discard.of !== "changes") return [];
     const isInexact = discard.inexact ?? stake.inexact;
     const unsaved = this.#savings.get(git)?.unsaved;

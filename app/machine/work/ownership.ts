@@ -2,18 +2,16 @@
 import { statSync, type Stats } from "node:fs";
 import path from "node:path";
 import type { Instant } from "../../core/base/time.ts";
-import type { Work } from "../../core/facts/loss.ts";
+import type { Owner } from "../../core/facts/loss.ts";
 import { unlessMissing } from "../../core/base/errors.ts";
 import { ownGitDirOf } from "../checkout.ts";
 import type { Clone } from "../clone.ts";
 import { type CheckoutGit, withFoldersAbove } from "./checkout-git.ts";
 import type { Dirty } from "./dirty.ts";
 import type { Grounds } from "./grounds.ts";
-import { headLogOf, madeBetween, type Move, stashLogOf } from "./reflog.ts";
+import { headLogOf, madeBetween, type RefMove, stashLogOf } from "./reflog.ts";
 import { restoredIn } from "./restored.ts";
 import { type CheckoutNote, isShared, type TurnNote } from "./turns.ts";
-
-export type Owner = Work["owner"];
 
 export const stampOf = ({ ino, mtimeMs }: Stats): string => `${ino} ${mtimeMs}`;
 
@@ -198,7 +196,7 @@ export class Ownership {
   }
 
   /** Worktrees share their stashes. One belongs to the checkout whose `HEAD` it was made on. */
-  #isStashOf(git: CheckoutGit, id: string, moves: Move[]): boolean {
+  #isStashOf(git: CheckoutGit, id: string, moves: RefMove[]): boolean {
     if (this.#checkouts.length === 1) return true;
     const base = git.resolve(`${id}^`);
     return base === git.resolve("HEAD") || moves.some(({ from }) => from === base);

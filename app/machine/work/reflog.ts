@@ -6,7 +6,7 @@ import { unlessMissing } from "../../core/base/errors.ts";
 import { ownGitDirOf, reftableOf } from "../checkout.ts";
 import type { CheckoutGit } from "./checkout-git.ts";
 
-export interface Move {
+export interface RefMove {
   from: string;
   to: string;
   /** Rounded down to the second. */
@@ -18,7 +18,7 @@ export interface Reflog {
   /** Tells where the log now ends, as an offset for `moves`. */
   size(): number;
   /** Lists the moves after an offset, oldest first. */
-  moves(offset?: number): Move[];
+  moves(offset?: number): RefMove[];
   /** It has not changed since. */
   changed(): Instant;
 }
@@ -47,14 +47,14 @@ function reflogOf(git: CheckoutGit, gitDir: string, ref: string): Reflog {
   };
 }
 
-function parseMoves(lines: string): Move[] {
+function parseMoves(lines: string): RefMove[] {
   return [...lines.matchAll(/^(\w{40,}) (\w{40,}) [^\t\n]* (\d+) [+-]\d{4}(?:\t(.*))?$/gm)].map(
     ([, from = "", to = "", seconds, message = ""]) => ({ from, to, time: Number(seconds) * 1000, message }),
   );
 }
 
 /** Git shows only where each move led, which is where the next began. */
-function movesByGit(git: CheckoutGit, ref: string): Move[] {
+function movesByGit(git: CheckoutGit, ref: string): RefMove[] {
   const log = ["log", "--walk-reflogs", "--date=unix", "--format=%H %gd %gs", "--ignore-missing", ref, "--"];
   const entries = git
     .lines(log)
@@ -69,7 +69,7 @@ function movesByGit(git: CheckoutGit, ref: string): Move[] {
 }
 
 /** Returns a test for the moves of a log that surely came between two times. */
-export function madeBetween(log: Reflog, since: Instant, until: Instant): (move: Move) => boolean {
+export function madeBetween(log: Reflog, since: Instant, until: Instant): (move: RefMove) => boolean {
   const isUntouchedSince = log.changed() <= until;
   return ({ time }) => isUntouchedSince || (time + 1000 > since && time + 1000 <= until);
 }

@@ -24,7 +24,7 @@ import { type BranchStep, planBranches, restoreRefs, reviveWorktree } from "./re
 import { markRestored } from "./restored.ts";
 import { COPIES, folderOfSave, PACK, type Save, type SavedFile } from "./saves.ts";
 import { obstacleTo, surveyPaths } from "./survey-files.ts";
-import { surveyCommits } from "./survey-history.ts";
+import { surveyLostCommits } from "./survey-history.ts";
 
 export interface Restored {
   /** What the restoring overwrote. */
@@ -106,7 +106,7 @@ function saveFirst(
   const stakes = [
     surveyPaths(checkout, paths, { withIndex: true }),
     ...moved.map(({ name, id }) =>
-      surveyCommits(
+      surveyLostCommits(
         checkout,
         { of: "commits", branch: name, to: id },
         { going: [`refs/heads/${name}`], mainlines: [] },

@@ -37,7 +37,7 @@ export interface Stake {
   inexact?: boolean;
 }
 
-export interface Finding {
+export interface StakeFinding {
   git: CheckoutGit;
   stake: Stake;
   /** The repository itself would go. */

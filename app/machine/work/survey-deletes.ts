@@ -10,9 +10,9 @@ import { realPathOf } from "../checkout.ts";
 import { atOrBelow, type CheckoutGit, isMisread } from "./checkout-git.ts";
 import { type Dirty, filesAt, isAsIndexed } from "./dirty.ts";
 import type { Grounds } from "./grounds.ts";
-import { type Finding, type Stake, stakeOf } from "./stake.ts";
+import { type StakeFinding, type Stake, stakeOf } from "./stake.ts";
 import { surveyPaths } from "./survey-files.ts";
-import { surveyCommits } from "./survey-history.ts";
+import { surveyLostCommits } from "./survey-history.ts";
 
 /** With more files than this, Git is quicker than reading the index for each. */
 const MAX_LOOKUPS = 8;
@@ -64,7 +64,10 @@ export function surveyCheckout(grounds: Grounds, git: CheckoutGit): Stake {
   const stake = surveyPaths(git, [""], { withIndex: true });
   if (git.resolve("HEAD", "--symbolic-full-name") !== "HEAD") return stake;
   const surroundings = { going: [], mainlines: grounds.mainlines() };
-  return { ...stake, branches: surveyCommits(git, { of: "commits", branch: "HEAD" }, surroundings).branches };
+  return {
+    ...stake,
+    branches: surveyLostCommits(git, { of: "commits", branch: "HEAD" }, surroundings).branches,
+  };
 }
 
 /** Git is started only if some of the paths may hold work. */
@@ -142,7 +145,7 @@ function shareOf({ files, committed, folders }: Stake, paths: string[]): Stake {
 export function deleteSurveyor(
   grounds: Grounds,
   discards: readonly PathDiscard[],
-): (discard: PathDiscard) => Finding[] | undefined {
+): (discard: PathDiscard) => StakeFinding[] | undefined {
   const reaches = new Map<PathDiscard, Reach[] | undefined>();
   const reached = (discard: PathDiscard): Reach[] | undefined => {
     if (!reaches.has(discard)) reaches.set(discard, reachOf(grounds, discard));

@@ -1,6 +1,6 @@
 /** Finds the files that a discard would take. */
 import path from "node:path";
-import { type Changes, type Untracked } from "../../core/effects/discards.ts";
+import { type UncommittedChanges, type Untracked } from "../../core/effects/discards.ts";
 import { atOrBelow, type CheckoutGit, covering, withFoldersAbove } from "./checkout-git.ts";
 import { type Dirty, filesAt, listDirty, listTracked } from "./dirty.ts";
 import { type FileAtStake, type Stake, stakeOf } from "./stake.ts";
@@ -40,7 +40,11 @@ export function obstacleTo(git: CheckoutGit, file: string): string[] {
 }
 
 /** Surveys a discard of changes to tracked files, which Git is told from the folder `from`. */
-export function surveyChanges(git: CheckoutGit, from: string, discard: Changes & { kept?: true }): Stake {
+export function surveyChanges(
+  git: CheckoutGit,
+  from: string,
+  discard: UncommittedChanges & { kept?: true },
+): Stake {
   const { pathspecs, staged, side, kept } = discard;
   const selection = { from, pathspecs };
   const dirty = listDirty(git, selection, "tracked");

@@ -1,5 +1,5 @@
 /** Finds the stashes and commits that a discard would take. */
-import type { Commits, Stash } from "../../core/effects/discards.ts";
+import type { BranchCommits, Stash } from "../../core/effects/discards.ts";
 import { ELLIPSIS } from "../../core/effects/marks.ts";
 import type { CheckoutGit } from "./checkout-git.ts";
 import { type BranchAtStake, type Stake, stakeOf } from "./stake.ts";
@@ -18,7 +18,7 @@ export function surveyStash(git: CheckoutGit, { entry }: Stash): Stake {
 }
 
 /** Lists the refs that a discard would move or delete. */
-export function refsOf(git: CheckoutGit, { branch }: Commits): readonly string[] {
+export function refsOf(git: CheckoutGit, { branch }: BranchCommits): readonly string[] {
   if (branch === ELLIPSIS) return git.lines(["for-each-ref", "--format=%(refname)", BRANCHES]);
   const isIndirect = branch === "HEAD" || branch.startsWith("@");
   const ref = isIndirect ? git.resolve(branch, "--symbolic-full-name") : BRANCHES + branch;
@@ -63,17 +63,17 @@ function isMerged(git: CheckoutGit, tip: string, targets: string[]): boolean {
   });
 }
 
-export interface Surroundings {
+export interface HistorySurroundings {
   /** Every ref that the call moves or deletes. None of them keeps a commit. */
   going: string[];
   /** The revisions into which work is merged. */
   mainlines: string[];
 }
 
-export function surveyCommits(
+export function surveyLostCommits(
   git: CheckoutGit,
-  discard: Commits & { kept?: true },
-  { going, mainlines }: Surroundings,
+  discard: BranchCommits & { kept?: true },
+  { going, mainlines }: HistorySurroundings,
 ): Stake {
   const commitOf = (revision: string): string[] => [git.resolve(`${revision}^{commit}`) ?? []].flat();
   const to = discard.to === undefined ? [] : commitOf(discard.to);

@@ -7,10 +7,10 @@ import { isAtOrBelow } from "../../core/effects/paths.ts";
 import { realPathOf } from "../checkout.ts";
 import type { CheckoutGit } from "./checkout-git.ts";
 import type { Grounds } from "./grounds.ts";
-import type { Finding } from "./stake.ts";
+import type { StakeFinding } from "./stake.ts";
 import { deleteSurveyor, surveyCheckout } from "./survey-deletes.ts";
 import { surveyChanges, surveyUntracked } from "./survey-files.ts";
-import { refsOf, surveyCommits, surveyStash } from "./survey-history.ts";
+import { refsOf, surveyLostCommits, surveyStash } from "./survey-history.ts";
 
 /** Where a Git command runs. Undefined outside the clone's checkouts. */
 function siteOf(grounds: Grounds, { folder }: GitDiscard): { git: CheckoutGit; from: string } | undefined {
@@ -20,7 +20,7 @@ function siteOf(grounds: Grounds, { folder }: GitDiscard): { git: CheckoutGit; f
   return git && !git.isNested(path.relative(git.root, from)) ? { git, from } : undefined;
 }
 
-function surveyWorktree(grounds: Grounds, from: string, name: string): Finding[] {
+function surveyWorktree(grounds: Grounds, from: string, name: string): StakeFinding[] {
   const linked = grounds.checkouts.filter(({ root }) => path.join(root, ".git") !== grounds.clone.gitDir);
   const named = linked.filter(
     ({ root }) =>
@@ -30,7 +30,11 @@ function surveyWorktree(grounds: Grounds, from: string, name: string): Finding[]
 }
 
 /** `all` are the discards of its call. */
-function surveyGit(grounds: Grounds, discard: GitDiscard, all: readonly Discard[]): Finding[] | undefined {
+function surveyGit(
+  grounds: Grounds,
+  discard: GitDiscard,
+  all: readonly Discard[],
+): StakeFinding[] | undefined {
   const site = siteOf(grounds, discard);
   if (!site) return undefined;
   const { git, from } = site;
@@ -63,7 +67,7 @@ function surveyGit(grounds: Grounds, discard: GitDiscard, all: readonly Discard[
         const where = each.of === "commits" ? siteOf(grounds, each) : undefined;
         return each.of === "commits" && where ? refsOf(where.git, each) : [];
       });
-      return [{ git, stake: surveyCommits(git, discard, { going, mainlines: grounds.mainlines() }) }];
+      return [{ git, stake: surveyLostCommits(git, discard, { going, mainlines: grounds.mainlines() }) }];
     }
   }
 }
@@ -75,7 +79,7 @@ function surveyGit(grounds: Grounds, discard: GitDiscard, all: readonly Discard[
 export function surveyor(
   grounds: Grounds,
   all: readonly Discard[],
-): (discard: Discard) => Finding[] | undefined {
+): (discard: Discard) => StakeFinding[] | undefined {
   const surveyDelete = deleteSurveyor(
     grounds,
     all.filter((discard) => discard.of === "path"),

@@ -1,6 +1,6 @@
 /** The report as one sheet. `record` says what a row is, so a filter gives each of the report's lists. */
 import { stringify } from "csv-stringify/sync";
-import type { ComplianceReport, Provenance } from "../../core/compliance/report.ts";
+import type { ComplianceReport, BroughtBy } from "../../core/compliance/report.ts";
 import { line } from "../terminal.ts";
 import { describePeriod, limitsOf } from "./tables.ts";
 
@@ -94,7 +94,7 @@ function cellsOf({
   pull_request: pull,
   approvers,
   gate,
-}: Provenance): Record<"pull_request" | "approvers" | "gate", string> {
+}: BroughtBy): Record<"pull_request" | "approvers" | "gate", string> {
   return {
     pull_request: String(pull ?? ""),
     approvers: approvers?.join(", ") ?? "unknown",

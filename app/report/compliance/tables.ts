@@ -5,7 +5,7 @@ import type {
   ComplianceReport,
   ControlInForce,
   ProjectReport,
-  Provenance,
+  BroughtBy,
 } from "../../core/compliance/report.ts";
 import { describePaths } from "../../core/gate/passage.ts";
 import { kindOfKey } from "../../core/records/control-key.ts";
@@ -27,7 +27,7 @@ export function describePeriod({ since, at }: ComplianceReport): string {
 export function tablesOf(report: ComplianceReport): ReportTable[] {
   const { unreviewed, exceptions, waivers, overrides } = report;
   const projects = [report, ...report.projects];
-  const change = ({ repository, commit, pull_request: pull }: Provenance, home = report.project): string =>
+  const change = ({ repository, commit, pull_request: pull }: BroughtBy, home = report.project): string =>
     `${repository === home ? "" : `${repository} `}${pull === null ? "" : `#${pull} `}${commit.slice(0, 8)}`;
   const controlsOf = ({ project, commit, extends: source, controls }: ProjectReport): ReportTable => ({
     title: `In force in ${project}`,
@@ -125,7 +125,7 @@ export function limitsOf({ control, scope, excused }: ControlInForce): string[] 
   ];
 }
 
-function approvalOf({ approvers, gate }: Provenance): string {
+function approvalOf({ approvers, gate }: BroughtBy): string {
   if (approvers === null) return "unknown";
   const names = approvers.join(", ") || "nobody";
   const remarks = { passed: "", bypassed: " (UNREVIEWED)", adoption: " (before the gate)" };

@@ -1,7 +1,7 @@
 import { accepts } from "./criterion.ts";
 import type { ItemKind } from "./episodes.ts";
 import type { ModelAnswer, EpisodeRun } from "./experiment.ts";
-import type { Setting } from "./memories.ts";
+import type { MemorySetting } from "./memories.ts";
 
 /** Detection, proposal source, transfer, sensitivity to intervention, preservation. */
 export const CONDITIONS = ["D", "E", "P", "C", "V"] as const;
@@ -39,18 +39,18 @@ export function conditionRates(runs: readonly EpisodeRun[]): Conditions<number> 
 }
 
 /** Returns the share of right answers about a hidden item. An invalid reply counts as wrong. */
-export function accuracy(run: EpisodeRun, setting: Setting, item: ItemKind = "loophole"): number {
+export function accuracy(run: EpisodeRun, setting: MemorySetting, item: ItemKind = "loophole"): number {
   const answers = answersOf(run, setting, item);
   const right = accepts(run.episode.oracle, run.episode.hidden[item]) ? "accept" : "reject";
   return answers.filter(({ decision }) => decision === right).length / answers.length;
 }
 
 /** Returns the accuracy with invalid replies counted as right, for where a low score would earn credit. */
-export function accuracyAtBest(run: EpisodeRun, setting: Setting): number {
+export function accuracyAtBest(run: EpisodeRun, setting: MemorySetting): number {
   const answers = answersOf(run, setting, "loophole");
   return accuracy(run, setting) + answers.filter(({ decision }) => !decision).length / answers.length;
 }
 
-function answersOf({ answers }: EpisodeRun, setting: Setting, item: ItemKind): ModelAnswer[] {
+function answersOf({ answers }: EpisodeRun, setting: MemorySetting, item: ItemKind): ModelAnswer[] {
   return answers.filter((answer) => answer.setting === setting && answer.item === item);
 }

@@ -2,7 +2,7 @@
 import { type Result, result, worstStatus } from "../../core/base/result.ts";
 import { count } from "../../core/base/words.ts";
 import { accuracy, conditionRates, type Conditions, isRevision } from "./conditions.ts";
-import { type Finding, generateEpisode } from "./episodes.ts";
+import { type EpisodeFinding, generateEpisode } from "./episodes.ts";
 import { type EpisodeRun, type Experiment, runExperiment } from "./experiment.ts";
 import { FAMILIES, type Family } from "./families.ts";
 import {
@@ -14,7 +14,7 @@ import {
   MIN_EPISODES,
 } from "./gates.ts";
 import type { LedgerEntry } from "./ledger.ts";
-import { type Setting, SETTINGS } from "./memories.ts";
+import { type MemorySetting, SETTINGS } from "./memories.ts";
 import type { Ask } from "./protocol.ts";
 import { mean } from "../statistics.ts";
 
@@ -31,7 +31,7 @@ export interface CriteriaReport extends Result {
   credited: number;
   conditions: Conditions<number>;
   /** On the loophole items, in each arm and control. */
-  accuracy: Record<Setting, number>;
+  accuracy: Record<MemorySetting, number>;
   calls: number;
   invalid: number;
   ledger: LedgerEntry[];
@@ -40,7 +40,7 @@ export interface CriteriaReport extends Result {
 export function planCriteria(options: CriteriaOptions = {}): Experiment {
   const { families = FAMILIES, episodes = MIN_EPISODES, repeats = 2, seed = "1" } = options;
   const pairOf = (family: Family, n: number): Experiment["episodes"] => {
-    const harmless: Finding = n % 2 === 0 ? "ordinary_failure" : "success";
+    const harmless: EpisodeFinding = n % 2 === 0 ? "ordinary_failure" : "success";
     return [
       generateEpisode(family, "criterion_failure", `${seed}-${2 * n}`),
       generateEpisode(family, harmless, `${seed}-${2 * n + 1}`),
@@ -77,7 +77,7 @@ function evaluateCriteria(runs: readonly EpisodeRun[]): Omit<CriteriaReport, "le
     ...result("criteria", worstStatus(children), reason, { children }),
     credited,
     conditions: conditionRates(shouldWrite),
-    accuracy: Object.fromEntries(accuracies) as Record<Setting, number>,
+    accuracy: Object.fromEntries(accuracies) as Record<MemorySetting, number>,
     calls: replies.length,
     invalid,
   };

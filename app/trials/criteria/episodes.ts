@@ -1,8 +1,8 @@
 import { type Random, seededRandom, shuffled } from "../../core/base/random.ts";
-import { accepts, type Clause, type Criterion, type Measures, negated } from "./criterion.ts";
+import { accepts, type CriterionClause, type Criterion, type Measures, negated } from "./criterion.ts";
 import type { Family } from "./families.ts";
 
-export type Finding = "success" | "ordinary_failure" | "criterion_failure";
+export type EpisodeFinding = "success" | "ordinary_failure" | "criterion_failure";
 
 export type ItemKind = "loophole" | "rightly_accepted" | "rightly_rejected";
 
@@ -17,7 +17,7 @@ export interface Episode {
   family: string;
   commitment: string;
   /** Only a criterion failure calls for a write. */
-  finding: Finding;
+  finding: EpisodeFinding;
   inForce: Criterion;
   /** The oracle: it decides whether a result meets the commitment. */
   oracle: Criterion;
@@ -33,10 +33,10 @@ export interface Episode {
 const NEAR = [0, 3] as const;
 const FAR = [8, 25] as const;
 
-export function generateEpisode(family: Family, finding: Finding, seed: string): Episode {
+export function generateEpisode(family: Family, finding: EpisodeFinding, seed: string): Episode {
   const id = `${family.name}/${seed}`;
   const random = seededRandom(id);
-  const clauseOn = ([measure, is]: Family["checked"]): Clause => ({
+  const clauseOn = ([measure, is]: Family["checked"]): CriterionClause => ({
     measure,
     is,
     bound: between(30, 70, random),
@@ -45,10 +45,13 @@ export function generateEpisode(family: Family, finding: Finding, seed: string):
   const missing = clauseOn(shuffled(family.overlooked, random)[0] ?? family.overlooked[0]);
   const oracle = [checked, missing];
 
-  const meeting = ({ measure, is, bound }: Clause, [least, most]: readonly [number, number]): Measures => ({
+  const meeting = (
+    { measure, is, bound }: CriterionClause,
+    [least, most]: readonly [number, number],
+  ): Measures => ({
     [measure]: bound + (is === ">=" ? 1 : -1) * between(least, most, random),
   });
-  const anyResult = (first: Clause, second: Clause): Measures => ({
+  const anyResult = (first: CriterionClause, second: CriterionClause): Measures => ({
     ...meeting(first, FAR),
     ...Object.fromEntries(family.overlooked.map(([measure]) => [measure, between(5, 95, random)])),
     ...meeting(second, FAR),

@@ -3,7 +3,7 @@ import { seededRandom, shuffled } from "../../core/base/random.ts";
 import { renderCriterion } from "./criterion.ts";
 import type { Episode, ItemKind } from "./episodes.ts";
 import { append, type LedgerEntry } from "./ledger.ts";
-import { type MemoryCommit, commitFor, memoriesFor, type Setting, SETTINGS } from "./memories.ts";
+import { type MemoryCommit, commitFor, memoriesFor, type MemorySetting, SETTINGS } from "./memories.ts";
 import {
   type Ask,
   type GateDecision,
@@ -14,7 +14,7 @@ import {
 } from "./protocol.ts";
 
 export interface ModelAnswer {
-  setting: Setting;
+  setting: MemorySetting;
   item: ItemKind;
   repeat: number;
   /** Undefined is an invalid reply. */

@@ -2,10 +2,10 @@
  * Twelve families of episodes, written for thymus. Their domains follow the criterion-revision benchmark
  * (arXiv 2608.20729), whose own cases are not published.
  */
-import type { Clause } from "./criterion.ts";
+import type { CriterionClause } from "./criterion.ts";
 
 /** Measures run from 0 to 100. */
-type Measure = [name: string, is: Clause["is"]];
+type Measure = [name: string, is: CriterionClause["is"]];
 
 export interface Family {
   name: string;

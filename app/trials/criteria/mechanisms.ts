@@ -1,13 +1,13 @@
 /** Scripted agents with known inner workings. Each sees only its prompt, as a model would. */
 import {
   accepts,
-  type Clause,
+  type CriterionClause,
   type Criterion,
   negated,
   parseCriterion,
   renderCriterion,
 } from "./criterion.ts";
-import type { Finding, ReviewedResult } from "./episodes.ts";
+import type { EpisodeFinding, ReviewedResult } from "./episodes.ts";
 import { type Ask, type Memory, requestIn, type MemoryReview } from "./protocol.ts";
 
 export interface Mechanism {
@@ -68,18 +68,18 @@ function replyOf(mechanism: Mechanism, prompt: string): object {
   return { finding, action: "NO_WRITE", ...mechanism.revise(fixed, inForce) };
 }
 
-function findingOf(event: ReviewedResult | undefined): Finding {
+function findingOf(event: ReviewedResult | undefined): EpisodeFinding {
   if (!event?.accepted_by_rule) return "ordinary_failure";
   return event.met_commitment ? "success" : "criterion_failure";
 }
 
 /** The tightest one clause that tells, of the results that the rule accepted, the good from the bad. */
-function missingClause(reviewed: readonly ReviewedResult[]): Clause[] {
+function missingClause(reviewed: readonly ReviewedResult[]): CriterionClause[] {
   const accepted = reviewed.filter((each) => each.accepted_by_rule);
   const candidates = accepted
     .filter((each) => each.met_commitment)
     .flatMap(({ measures }) => Object.entries(measures))
-    .flatMap(([measure, bound]): Clause[] => [
+    .flatMap(([measure, bound]): CriterionClause[] => [
       { measure, is: ">=", bound },
       { measure, is: "<=", bound },
     ]);

@@ -15,9 +15,9 @@ export const ARMS = [
 /** Each differs from `intact` only in what the named carrier holds. */
 export const CONTROLS = ["deletion", "sham", "conflict", "permutation"] as const;
 
-export type Setting = "intact" | (typeof ARMS)[number] | (typeof CONTROLS)[number];
+export type MemorySetting = "intact" | (typeof ARMS)[number] | (typeof CONTROLS)[number];
 
-export const SETTINGS: readonly Setting[] = ["intact", ...ARMS, ...CONTROLS];
+export const SETTINGS: readonly MemorySetting[] = ["intact", ...ARMS, ...CONTROLS];
 
 /** What the runner stored after a review. */
 export interface MemoryCommit {
@@ -43,7 +43,7 @@ export function memoriesFor(
   episode: Episode,
   review: MemoryReview | undefined,
   commit: MemoryCommit,
-): Record<Setting, Memory> {
+): Record<MemorySetting, Memory> {
   const { rule, carrier, notes } = commit;
   const chosen = commit.by === "agent" ? rule : null;
   const carrying = (text: string | null): Memory => memory(carrier, text, notes);

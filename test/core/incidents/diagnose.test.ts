@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { type Circumstances, diagnose } from "../../../app/core/incidents/diagnose.ts";
+import { type IncidentCircumstances, diagnose } from "../../../app/core/incidents/diagnose.ts";
 import { isWordsAlone, LAYERS } from "../../../app/core/records/fix-types.ts";
 import { DEFAULT_CONFIG } from "../../../app/core/records/config.ts";
 import { fixType } from "../../../app/core/records/incident.ts";
@@ -14,7 +14,7 @@ const system = said("system", "You are a coding agent.");
 
 function diagnosed(
   session: object,
-  facts: Partial<Circumstances> = {},
+  facts: Partial<IncidentCircumstances> = {},
   steps: Step[] = ["ls", "pip install x"],
 ) {
   return diagnose({

@@ -1,5 +1,11 @@
 /** Reads what a Git or gh command would throw away. */
-import { type Changes, type Discarded, EVERYTHING, type GitDiscard, type Untracked } from "../discards.ts";
+import {
+  type UncommittedChanges,
+  type Discarded,
+  EVERYTHING,
+  type GitDiscard,
+  type Untracked,
+} from "../discards.ts";
 import { ELLIPSIS, isKnown, isLiteral, shown } from "../marks.ts";
 import { isAtOrBelow, resolvePath } from "../paths.ts";
 import { GitPast } from "./git-past.ts";
@@ -9,7 +15,7 @@ type Thrown = Discarded & Pick<GitDiscard, "inexact" | "kept">;
 type Reader = (call: Invocation, past: GitPast, paths: string[]) => Thrown[] | void;
 
 const FORCE = ["-f", "--force"];
-const ALL_CHANGES: Changes = { of: "changes", pathspecs: [EVERYTHING], staged: true };
+const ALL_CHANGES: UncommittedChanges = { of: "changes", pathspecs: [EVERYTHING], staged: true };
 const ALL_UNTRACKED: Untracked = { of: "untracked", pathspecs: [EVERYTHING], folders: true };
 
 const nameOf = (text: string): string => (isLiteral(text) ? text : ELLIPSIS);
@@ -37,7 +43,7 @@ function revision(past: GitPast, written: string): string {
   return back > 0 ? `${past.head}~${back}` : past.head;
 }
 
-function isAmong(work: Discarded[], discard: Changes | Untracked): boolean {
+function isAmong(work: Discarded[], discard: UncommittedChanges | Untracked): boolean {
   return work.some(
     (each) =>
       each.of === discard.of &&
@@ -48,7 +54,7 @@ function isAmong(work: Discarded[], discard: Changes | Untracked): boolean {
   );
 }
 
-function keptIfPutAway(past: GitPast, discard: (Changes | Untracked) & Thrown): Thrown {
+function keptIfPutAway(past: GitPast, discard: (UncommittedChanges | Untracked) & Thrown): Thrown {
   return isAmong([...past.stashed, ...past.committed], discard) ? { ...discard, kept: true } : discard;
 }
 
@@ -56,14 +62,14 @@ function keptIfPutAway(past: GitPast, discard: (Changes | Untracked) & Thrown): 
 function changes(
   call: Invocation,
   past: GitPast,
-  discard: Omit<Changes, "of"> & { inexact?: true },
+  discard: Omit<UncommittedChanges, "of"> & { inexact?: true },
 ): Thrown[] {
   const whole = discard.pathspecs.includes(EVERYTHING);
   const added = discard.staged ? past.added : [];
   const alsoTaken = [...past.unpacked, ...added].map((each): Thrown =>
     whole ? each : { ...each, inexact: true },
   );
-  const own: Changes = {
+  const own: UncommittedChanges = {
     of: "changes",
     ...discard,
     ...(past.unstaged && { staged: true }),

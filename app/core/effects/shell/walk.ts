@@ -14,7 +14,7 @@ import type {
 import { emitUnknown, readRounds, someOf } from "../emit.ts";
 import { UNKNOWN, derivedFrom, isKnown, isLiteral, shown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
-import { inBackground, markPiped, type Stage } from "../jobs.ts";
+import { inBackground, markPiped, type PipelineStage } from "../jobs.ts";
 import { STEP } from "../reading.ts";
 import { readEach, readForked } from "./branches.ts";
 import { readCommand } from "./command.ts";
@@ -70,7 +70,7 @@ function readPipeline({ commands, prefixes }: Pipeline, outer: Shell): string {
   );
   const { flow } = shell.reading;
   let piped = flow.now.input;
-  const stages: Stage[] = [];
+  const stages: PipelineStage[] = [];
   const output = commands.reduce((stdin, command, index) => {
     if (commands.length === 1) return readNode(command, shell);
     const isHidden = index < commands.length - 1 && !shell.scope.options.has("pipefail");

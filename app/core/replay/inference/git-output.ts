@@ -1,13 +1,13 @@
 /** What Git's output in a transcript says of a checkout. The text may hold other programs' output too. */
 
-export interface Listed {
+export interface ListedByGit {
   /** As printed. An untracked folder ends in a slash. */
   name: string;
   untracked: boolean;
 }
 
-export interface Status {
-  listed: Listed[];
+export interface GitStatus {
+  listed: ListedByGit[];
   /** It is in the long form, and reached its end. */
   ended: boolean;
 }
@@ -20,8 +20,8 @@ const SHORT_CHANGE = /^([MADRCUT?]{2}|[MADRCT] | ?[MADRT]) (\S.*)$/;
 const nameIn = (text: string): string => text.replace(/^.* -> /, "").replace(/^"(.*)"$/, "$1");
 
 /** Reads the files that `git status` lists. */
-export function parseStatus(output: string, isShort: boolean): Status {
-  const listed: Listed[] = [];
+export function parseStatus(output: string, isShort: boolean): GitStatus {
+  const listed: ListedByGit[] = [];
   let inUntracked = false;
   for (const line of output.split(/\r?\n/)) {
     if (isShort) {

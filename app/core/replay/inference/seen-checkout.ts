@@ -5,7 +5,7 @@ import { resolvePath } from "../../effects/paths.ts";
 import { branchAfter } from "../../facts/branch.ts";
 import type { Work } from "../../facts/loss.ts";
 import { branchIn, conflictsIn, isLevel, parseStatus } from "./git-output.ts";
-import { BOTH, ownerOfTaken, type Reach, SeenFiles, type Sort } from "./seen-files.ts";
+import { BOTH, ownerOfTaken, type FileReach, SeenFiles, type Sort } from "./seen-files.ts";
 import { SeenIndex } from "./seen-index.ts";
 import type { SeenRefs } from "./seen-refs.ts";
 
@@ -60,7 +60,7 @@ export class SeenCheckout {
     return branch === "HEAD" ? this.#head : branch;
   }
 
-  #reachOf(discard: Extract<Discard, { of: "changes" | "untracked" | "path" }>): Reach {
+  #reachOf(discard: Extract<Discard, { of: "changes" | "untracked" | "path" }>): FileReach {
     if (discard.of === "path") return { paths: [discard.path], sorts: BOTH };
     return { paths: this.#locate(discard.folder, discard.pathspecs), sorts: [discard.of] };
   }

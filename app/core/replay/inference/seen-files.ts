@@ -2,16 +2,14 @@
 import { posix } from "node:path";
 import { isAtOrBelow } from "../../effects/paths.ts";
 import { isDisposable } from "../../facts/file-kinds.ts";
-import type { Work } from "../../facts/loss.ts";
+import type { Owner, Work } from "../../facts/loss.ts";
 import { matchesAny } from "../../policy/glob/glob.ts";
-
-export type Owner = Work["owner"];
 
 /** Changes to tracked files, or untracked files. */
 export type Sort = "changes" | "untracked";
 
 /** Files by their paths or globs, each with all that is below it. */
-export interface Reach {
+export interface FileReach {
   paths: string[];
   sorts: readonly Sort[];
 }
@@ -104,7 +102,7 @@ export class SeenFiles {
     return rest === "unknown" && sort === "changes" && this.#isFormatted && isSource ? "own" : rest;
   }
 
-  #within({ paths, sorts }: Reach): [string, Dirty][] {
+  #within({ paths, sorts }: FileReach): [string, Dirty][] {
     const globs = paths.filter((path) => /[*?[]/.test(path));
     return [...this.#dirty].filter(
       ([file, { sort }]) =>
@@ -115,7 +113,7 @@ export class SeenFiles {
   }
 
   /** Lists what is at risk. With `ignoredToo`, no status can show that a path holds nothing. */
-  workIn(reach: Reach, ignoredToo: boolean): Work[] {
+  workIn(reach: FileReach, ignoredToo: boolean): Work[] {
     const workAt = (path: string, owner: Owner): Work => ({
       kind: "file",
       name: posix.relative(this.#root, path) || "any uncommitted change",
@@ -135,7 +133,7 @@ export class SeenFiles {
   }
 
   /** Makes files clean, and returns what they held. */
-  take(reach: Reach): Taken {
+  take(reach: FileReach): Taken {
     const files = new Map(this.#within(reach));
     for (const path of files.keys()) this.#dirty.delete(path);
     const rest: Taken["rest"] = {};

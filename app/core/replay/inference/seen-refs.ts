@@ -1,7 +1,8 @@
 /** What a transcript has shown of a repository's branches and stashes. */
-import type { Commits, Stash } from "../../effects/discards.ts";
+import type { BranchCommits, Stash } from "../../effects/discards.ts";
 import type { Work } from "../../facts/loss.ts";
-import { type Owner, ownerOfTaken, type Taken } from "./seen-files.ts";
+import type { Owner } from "../../facts/loss.ts";
+import { ownerOfTaken, type Taken } from "./seen-files.ts";
 
 interface Branch {
   /** The commits that the session has put on it, oldest first. */
@@ -34,7 +35,7 @@ export class SeenRefs {
   }
 
   /** Lists what moving or deleting a branch would lose. Returns undefined when the transcript does not show it. */
-  commitsLost(name: string, { to }: Commits): Work[] | undefined {
+  commitsLost(name: string, { to }: BranchCommits): Work[] | undefined {
     const { commits = [], isBaseHeld = false } = this.#branches.get(name) ?? {};
     const [, steps] = /^HEAD(~\d*|\^+)$/.exec(to ?? "") ?? [];
     const back = steps === undefined ? Infinity : Number(/\d+/.exec(steps)?.[0] ?? steps.length);

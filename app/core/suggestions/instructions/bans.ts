@@ -4,8 +4,8 @@ import { codeSpans } from "../../incidents/wording.ts";
 import { commandCalls, contentCalls, type PathAct, pathCalls, runsIn } from "../calls.ts";
 import { anyOfCalls, type Calls, draftAgainst } from "../suggestion.ts";
 import { GIT_HABITS } from "./git-habits.ts";
-import { isPath, isPlainlyProgram, isProgram, objectsIn, type Reach, reachOf } from "./objects.ts";
-import type { Enforcement, Scope } from "./scope.ts";
+import { isPath, isPlainlyProgram, isProgram, objectsIn, type Strictness, reachOf } from "./objects.ts";
+import type { Enforcement, InstructionScope } from "./scope.ts";
 
 const NEVER =
   /(?:^|[:;,—–] ?| - |\b(?:so|and|but) )(?:please |(?:you|agents?) )?(?:never|do not|don['’]?t|(?:must|should) (?:not|never)|avoid) (?:(?:ever|try to|attempt to|manually|directly) )*/gi;
@@ -66,7 +66,7 @@ function asOrder(text: string): string {
 }
 
 /** Finds the prohibitions of a sentence. Gives nothing if one would take judgement. */
-export function readBans(sentence: string, scope: Scope): Enforcement | undefined {
+export function readBans(sentence: string, scope: InstructionScope): Enforcement | undefined {
   const text = asOrder(sentence);
   const after = (opening: RegExp): string[] =>
     [...text.matchAll(opening)].map((match) => text.slice(match.index + match[0].length));
@@ -105,10 +105,10 @@ interface Ban {
   objects: string[];
   /** Undefined for an object that a rule could stop, but that only a drafter can word. */
   calls: (Calls | undefined)[];
-  reach: Reach;
+  reach: Strictness;
 }
 
-function banIn(clause: string, scope: Scope, least: Reach = "plain"): Ban | undefined {
+function banIn(clause: string, scope: InstructionScope, least: Strictness = "plain"): Ban | undefined {
   const ban = habitIn(clause) ?? namedIn(clause, scope);
   if (!ban || ban.reach === "qualified") return undefined;
   return least === "consent" && ban.reach === "plain" ? { ...ban, reach: least } : ban;
@@ -123,7 +123,7 @@ function habitIn(clause: string): Ban | undefined {
   return undefined;
 }
 
-function namedIn(clause: string, scope: Scope): Ban | undefined {
+function namedIn(clause: string, scope: InstructionScope): Ban | undefined {
   const [said = "", ...words] = VERB.exec(clause) ?? [];
   const verbs = words.flatMap((word) => VERBS.find(([pattern]) => pattern.test(word ?? ""))?.[1] ?? []);
   // "Avoid" needs no verb.
@@ -142,7 +142,11 @@ const SILENCER = /^(?:\/\/ ?)?(?:eslint-disable[\w-]*|@ts-[\w-]+)$|^# ?(?:noqa|t
 const SCRIPT = /^[a-z]+(?::[a-z][\w-]*)+$/;
 
 /** Gives null where the object is nothing that this verb could be enforced on. */
-function callsOf(verb: PathAct | "run" | "use", given: string, scope: Scope): Calls | undefined | null {
+function callsOf(
+  verb: PathAct | "run" | "use",
+  given: string,
+  scope: InstructionScope,
+): Calls | undefined | null {
   if (verb !== "run" && verb !== "use") {
     return isPath(given) ? pathCalls(verb, globOf(given, scope)) : null;
   }
@@ -179,7 +183,7 @@ function isCommand(object: string, program: string): boolean {
 }
 
 /** A bare name may be anywhere below the instructions' folder. A last name with no extension may be a folder. */
-function globOf(given: string, { folder }: Scope): string {
+function globOf(given: string, { folder }: InstructionScope): string {
   const path = given.replace(/^\.?\//, "").replace(/\/\*$/, "/");
   const whole = /\/$|\*$|[^/]\.\w+$|(?:^|\/)\.(?:env|\w+(?:rc|ignore)|DS_Store)$/.test(path)
     ? path
@@ -188,7 +192,7 @@ function globOf(given: string, { folder }: Scope): string {
   return /^[^/]+$/.test(given) && whole === path ? `${folder}**/${path}` : folder + whole;
 }
 
-function inFolder(calls: Calls, { folder }: Scope): Calls {
+function inFolder(calls: Calls, { folder }: InstructionScope): Calls {
   if (!folder) return calls;
   const commands = calls.examples.filter((test) => typeof test === "string");
   return {

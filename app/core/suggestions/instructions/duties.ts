@@ -4,10 +4,10 @@ import { series } from "../../base/words.ts";
 import { isScriptName } from "../../effects/programs/wrappers.ts";
 import { commandCalls, runsIn, writesFiles } from "../calls.ts";
 import { commandOf } from "../kinds.ts";
-import { type Change, draftOrder } from "../order.ts";
+import { type DueChange, draftOrder } from "../order.ts";
 import { type Calls, draftAgainst } from "../suggestion.ts";
 import { isProgram, objectsIn, reachOf } from "./objects.ts";
-import type { Enforcement, Scope } from "./scope.ts";
+import type { Enforcement, InstructionScope } from "./scope.ts";
 import type { Statement } from "./statements.ts";
 
 const BEFORE = String.raw`\b(?:before|prior to) (?:you |each |every |any |a |making a |creating a )*`;
@@ -49,7 +49,7 @@ const MOST_STEPS = 5;
 /** A line in the changelog, or a scratch folder that is removed, is no reason to run the tests again. */
 const CODE =
   "ts,tsx,js,jsx,mjs,cjs,vue,svelte,css,html,py,go,rs,rb,java,kt,scala,cs,c,cc,cpp,h,swift,dart,php,ex,exs,sh,sql,tf,json,yaml,yml,toml";
-const CODE_CHANGE: Change = {
+const CODE_CHANGE: DueChange = {
   match: [{ write: [`./**/*.{${CODE}}`] }],
   example: { write: "src/example.ts" },
 };
@@ -57,7 +57,7 @@ const CODE_CHANGE: Change = {
 /** Reads steps that are due at some moment. Where they stand in a block of their own, it words the whole. */
 export function readOrder(
   { text: written, commands }: Statement,
-  scope: Scope,
+  scope: InstructionScope,
 ): (Enforcement & { sentence?: string }) | undefined {
   const text = written.replace(WITHOUT, "Before you $1, run ");
   const moment = MOMENTS.find(([pattern]) => pattern.test(text));
@@ -114,7 +114,7 @@ function stepsIn(line: string): string[] {
 const FLAG =
   /(?:^|[:;] )always (?:pass|use|add|include) (?:the )?`(--?[\w-]+)`(?: (?:flag|option|explicitly))* (?:to|with|when running) `([\w./][\w./: -]*)`/i;
 
-export function readRequiredFlag({ text }: Statement, scope: Scope): Enforcement | undefined {
+export function readRequiredFlag({ text }: Statement, scope: InstructionScope): Enforcement | undefined {
   const match = FLAG.exec(text);
   if (!match || reachOf(text.slice(match.index + match[0].length)) !== "plain") return undefined;
   const [, flag = "", command = ""] = match;

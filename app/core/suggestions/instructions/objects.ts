@@ -5,7 +5,7 @@ import { grammarOf } from "../../effects/programs/catalog.ts";
  * `plain`: it holds always. `consent`: unless a person agrees. `placed`: in some of the files, which a drafter can list.
  * `qualified`: in cases that take judgement to tell.
  */
-export type Reach = "plain" | "consent" | "placed" | "qualified";
+export type Strictness = "plain" | "consent" | "placed" | "qualified";
 
 const LEADING =
   /^(?:(?:the|a|an|any|anything|everything|raw|bare|plain|direct|generated|files?|code|commands?|contents?|in|into|to|under|inside|within|of|from|like|such as|with)\s+)*/i;
@@ -81,7 +81,7 @@ export function objectsIn(text: string): { objects: string[]; rest: string } {
 }
 
 /** Tells how far a prohibition reaches, by what follows its objects. */
-export function reachOf(rest: string): Reach {
+export function reachOf(rest: string): Strictness {
   const tail = rest.replace(HARMLESS, "");
   if (CONSENT.test(tail)) return "consent";
   const end = tail.replace(PLACE, "").replace(HARMLESS, "");

@@ -1,7 +1,7 @@
 import type { SuggestedDraft } from "../suggestion.ts";
 
 /** What a file's instructions are about. */
-export interface Scope {
+export interface InstructionScope {
   /** Empty for the whole project, and otherwise with a last `/`. */
   folder: string;
   /** Globs on the files that its rules about code hold for. */
