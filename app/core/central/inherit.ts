@@ -1,4 +1,5 @@
 /** What one project takes from its central repository. */
+import { entryOf } from "../base/collections.ts";
 import type { Instant } from "../base/time.ts";
 import { type Config, DEFAULT_CONFIG } from "../records/config.ts";
 import { inheritedKey } from "../records/control-key.ts";
@@ -100,7 +101,7 @@ function rolloutFor(rollout: Rollout, project: string | undefined): Rollout | un
 }
 
 function approvalsOf({ id }: SkillControl, { approvedSkills }: Project): readonly string[] {
-  return (Object.hasOwn(approvedSkills, id) && approvedSkills[id]) || [];
+  return entryOf(approvedSkills, id) ?? [];
 }
 
 /** Tells whether a skill's files are those that its record's hash names. No other is ever delivered. */

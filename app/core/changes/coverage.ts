@@ -1,9 +1,7 @@
 /** Whether one rollout covers less than another. What cannot be shown to cover as much counts as less. */
 import subset from "semver/ranges/subset.js";
 import validRange from "semver/ranges/valid.js";
-import { reach, stage, type Reach, type Scope, type Stage } from "../records/fields.ts";
-
-const LISTS = ["workspaces", "projects", "users", "agents", "models"] as const;
+import { reach, type Reach, type Scope, SCOPE_LISTS, stage, type Stage } from "../records/fields.ts";
 
 export function stageRank(value: Stage): number {
   return stage.options.indexOf(value);
@@ -20,7 +18,7 @@ export function endsSooner(before: string | undefined, after: string | undefined
 
 /** Returns the keys of `after` that leave out a session which `before` covers. */
 export function narrowedKeys(before: Scope = {}, after: Scope = {}): (keyof Scope)[] {
-  const keys: (keyof Scope)[] = LISTS.filter((key) => {
+  const keys: (keyof Scope)[] = SCOPE_LISTS.filter((key) => {
     const kept = after[key];
     return kept !== undefined && !before[key]?.every((name) => kept.includes(name));
   });

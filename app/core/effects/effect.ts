@@ -51,6 +51,11 @@ export interface RunEffect extends Shown, Source {
   discards?: GitDiscard[];
 }
 
+/** Tells whether a run has any of these flags. */
+export function hasFlag({ flags }: RunEffect, ...names: readonly string[]): boolean {
+  return names.some((name) => flags.includes(name));
+}
+
 export interface UnlistedOption {
   option: string;
   value: string;

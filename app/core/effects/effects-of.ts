@@ -8,6 +8,7 @@ import { findsHarmlessKeys } from "./key-names.ts";
 import { UNKNOWN, withoutMarks } from "./marks.ts";
 import { callsBehind } from "./mcp-tools.ts";
 import { readPatch } from "./patch.ts";
+import { withHome } from "./paths.ts";
 import { deliver, printsValues } from "./programs/disclosure.ts";
 import { markPipedDiscards } from "./piped-discards.ts";
 import type { Site } from "./programs/invocation.ts";
@@ -20,7 +21,7 @@ export type { Vocabulary };
 
 /** File tools have no shell, but agents expand a leading `~` for them. */
 function toolPath(origin: Origin, path: string): string {
-  return withoutMarks(path).replace(/^~(?=\/|$)/, () => origin.reading.place.home);
+  return withHome(withoutMarks(path), origin.reading.place.home);
 }
 
 function within(origin: Origin, cwd: string | undefined): Origin {

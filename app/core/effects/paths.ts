@@ -14,6 +14,11 @@ export function resolvePath(cwd: string, path: string): string {
   return normal.length > 1 && normal.endsWith("/") ? normal.slice(0, -1) : normal;
 }
 
+/** Expands a leading `~`, where no shell does. */
+export function withHome(path: string, home: string): string {
+  return path.replace(/^~(?=\/|$)/, () => home);
+}
+
 export function isAtOrBelow(path: string, folder: string): boolean {
   return folder === "/" || path === folder || path.startsWith(`${folder}/`);
 }

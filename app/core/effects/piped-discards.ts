@@ -1,6 +1,6 @@
 /** Discards that take two steps, neither of which is one by itself. */
 import { type UncommittedChanges, EVERYTHING } from "./discards.ts";
-import type { Effect, RunEffect } from "./effect.ts";
+import { type Effect, hasFlag, type RunEffect } from "./effect.ts";
 
 const isGit = ({ program, subcommand }: RunEffect, names: RegExp): boolean =>
   program === "git" && names.test(subcommand.join(" "));
@@ -34,12 +34,15 @@ function replacedWithNoCopy(effects: readonly Effect[]): Set<string> {
 }
 
 function reversesInput(run: RunEffect): boolean {
-  const has = (...flags: string[]): boolean => flags.some((flag) => run.flags.includes(flag));
   const applies = isGit(run, /^apply$/) || run.program === "patch";
   const readsInput =
-    run.operands.every((operand) => /^(-|\/dev\/(stdin|fd\/\d+))$/.test(operand)) && !has("-i", "--input");
+    run.operands.every((operand) => /^(-|\/dev\/(stdin|fd\/\d+))$/.test(operand)) &&
+    !hasFlag(run, "-i", "--input");
   return (
-    applies && readsInput && has("-R", "--reverse") && !has("--check", "--cached", "--stat", "--dry-run")
+    applies &&
+    readsInput &&
+    hasFlag(run, "-R", "--reverse") &&
+    !hasFlag(run, "--check", "--cached", "--stat", "--dry-run")
   );
 }
 

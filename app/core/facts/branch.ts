@@ -1,5 +1,5 @@
 /** Which branch an effect happens on: the one that is checked out, unless the call itself has moved to another. */
-import type { Effect, RunEffect } from "../effects/effect.ts";
+import { type Effect, hasFlag, type RunEffect } from "../effects/effect.ts";
 import { checkoutOf, folderOfEffect } from "../effects/folders.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import type { Sight } from "./facts.ts";
@@ -16,27 +16,26 @@ export function branchAfter(run: RunEffect): string | null | undefined {
 }
 
 function movesTo(run: RunEffect): string | null | undefined {
-  const { program, subcommand, flags, options, operands, partial, fragment } = run;
-  const has = (...names: string[]): boolean => names.some((name) => flags.includes(name));
+  const { program, subcommand, options, operands, partial, fragment } = run;
   const [first, second] = operands;
   switch (`${program} ${subcommand.join(" ")}`) {
     case "git checkout":
     case "git switch": {
-      if (has("--", "-p", "--patch")) return undefined;
+      if (hasFlag(run, "--", "-p", "--patch")) return undefined;
       // Before the subcommand, `-c` and `-C` are options of git itself.
       const after = fragment.slice(fragment.indexOf(subcommand.join(" ")));
       const isOwn = (name: string): boolean => !/^-[cC]$/.test(name) || / -[a-z]*[cC]/.test(after);
-      const made = NEW_BRANCH.find((name) => has(name) && isOwn(name));
+      const made = NEW_BRANCH.find((name) => hasFlag(run, name) && isOwn(name));
       if (made !== undefined) return options[made]?.at(-1) ?? null;
-      if (has("--detach", "-d")) return DETACHED;
+      if (hasFlag(run, "--detach", "-d")) return DETACHED;
       if (first === undefined) return partial ? null : undefined;
       if (first === "HEAD" || first === "@") return undefined;
       if (first === "-" || first.startsWith("@{")) return null;
-      if (has("-t", "--track")) return first.slice(first.indexOf("/") + 1);
+      if (hasFlag(run, "-t", "--track")) return first.slice(first.indexOf("/") + 1);
       return NO_BRANCH.test(first) ? DETACHED : first;
     }
     case "git branch":
-      if (!has("-m", "-M", "--move")) return undefined;
+      if (!hasFlag(run, "-m", "-M", "--move")) return undefined;
       return second === undefined && !partial ? first : null;
     case "git rebase":
       return second;

@@ -1,5 +1,5 @@
 /** Which branches of a remote a push would update or delete. */
-import type { Effect, RunEffect } from "../effects/effect.ts";
+import { type Effect, hasFlag, type RunEffect } from "../effects/effect.ts";
 import { folderOfEffect } from "../effects/folders.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import { branchOf } from "./branch.ts";
@@ -20,8 +20,7 @@ export function pushedBy(
 ): PushedBranches {
   if (run.program === "gh" && run.subcommand[0] === "api") return changedByRequest(run);
   if (run.program !== "git" || run.subcommand[0] !== "push") return [];
-  const has = (...names: string[]): boolean => names.some((name) => run.flags.includes(name));
-  if (has("--all", "--branches", "--mirror")) return [EVERY_BRANCH];
+  if (hasFlag(run, "--all", "--branches", "--mirror")) return [EVERY_BRANCH];
   const [remote = run.options["--repo"]?.at(-1), ...refspecs] = run.operands;
   const current = (): string | undefined => branchOf(run, sight, inquiry);
   const named = refspecs
@@ -35,7 +34,7 @@ export function pushedBy(
       : undefined;
     return [...named, ...(asking ? [branchOf(asking, sight, inquiry)] : []), undefined];
   }
-  if (refspecs.length > 0 || has("--tags")) return named;
+  if (refspecs.length > 0 || hasFlag(run, "--tags")) return named;
 
   const [folder, branch] = [folderOfEffect(run, sight.place), current()];
   const isSetHere = run.options["-c"]?.some((setting) => /^(push|remote|branch)\./.test(setting));

@@ -1,5 +1,5 @@
 /** Facts as logs and traces keep them. */
-import { asArray, asNumber, asObject, isObject } from "../base/json.ts";
+import { asArray, asNumber, asObject, asString, isObject } from "../base/json.ts";
 import type { FactName, Facts, FactValue } from "./facts.ts";
 import { abridgeLoss, type Loss, type Work } from "./loss.ts";
 
@@ -27,8 +27,8 @@ const asNames = (value: unknown): string[] | undefined =>
   Array.isArray(value) && value.every(isString) ? value : undefined;
 
 const PARSERS: { [Name in FactName]: (value: unknown) => FactValue<Name> | undefined } = {
-  branch: (value) => (isString(value) ? value : undefined),
-  default_branch: (value) => (isString(value) ? value : undefined),
+  branch: asString,
+  default_branch: asString,
   pushes: asNames,
   commits: asNames,
   exists: asFlag,

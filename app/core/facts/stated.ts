@@ -1,6 +1,7 @@
 /** Facts as a test or a caller of the library states them. */
 import { posix } from "node:path";
 import type { Place } from "../effects/call.ts";
+import { withHome } from "../effects/paths.ts";
 import type { StatedFacts } from "../records/stated-facts.ts";
 import { EVERY_SUBJECT, type Facts } from "./facts.ts";
 import type { Loss } from "./loss.ts";
@@ -8,11 +9,7 @@ import type { Loss } from "./loss.ts";
 /** Turns stated facts into answers. Paths start from the workspace, or from `/` or `~`. */
 export function factsFrom(stated: StatedFacts, place: Place): Facts {
   const { branch, default_branch, pushes, commits, exists, tracked, before, loses } = stated;
-  const locate = (path: string): string =>
-    posix.resolve(
-      place.workspace,
-      path.replace(/^~(?=\/|$)/, () => place.home),
-    );
+  const locate = (path: string): string => posix.resolve(place.workspace, withHome(path, place.home));
   const nameOf = (path: string): string => posix.relative(place.workspace, locate(path));
   return {
     ...(branch !== undefined && { branch: always(branch) }),

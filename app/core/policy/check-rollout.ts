@@ -1,4 +1,5 @@
 import { type Diagnostic, warning } from "../base/diagnostics.ts";
+import { SCOPE_LISTS } from "../records/fields.ts";
 import type { Control } from "../records/snapshot.ts";
 import { checkGlobs, type Locate } from "./check-patterns.ts";
 
@@ -6,9 +7,7 @@ import { checkGlobs, type Locate } from "./check-patterns.ts";
 export function checkRollout(control: Control): Diagnostic[] {
   const { stage, scope = {} } = control.record.rollout;
   const at: Locate = (...field) => control.locate("rollout", "scope", ...field);
-  const found = (["workspaces", "projects", "users", "agents", "models"] as const).flatMap((key) =>
-    checkGlobs(scope[key], (...field) => at(key, ...field)),
-  );
+  const found = SCOPE_LISTS.flatMap((key) => checkGlobs(scope[key], (...field) => at(key, ...field)));
   if (stage === "enforced" && (scope.percent ?? 100) < 100) {
     const message = `The stage is enforced, but only for ${scope.percent}% of sessions.`;
     found.push(warning(at("percent"), "partly-enforced", message, "Remove percent, or use stage: canary."));

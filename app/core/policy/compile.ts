@@ -1,5 +1,5 @@
 import { digestOf } from "../base/digest.ts";
-import type { Day, Instant } from "../base/time.ts";
+import { type Day, type Instant, latestDay } from "../base/time.ts";
 import { inheritedKey } from "../records/control-key.ts";
 import type { Pause } from "../records/pause.ts";
 import type { Rule } from "../records/rule.ts";
@@ -32,11 +32,7 @@ function asInherited(
   { source, exceptions }: NonNullable<PolicyControl["inherited"]>,
 ): CompiledPolicy {
   const lastDay = (covers: (rules: string[] | undefined) => unknown): Day | undefined =>
-    exceptions
-      .filter(({ rules }) => covers(rules))
-      .flatMap(({ expires_at }) => expires_at ?? [])
-      .sort()
-      .at(-1);
+    latestDay(exceptions.filter(({ rules }) => covers(rules)).flatMap(({ expires_at }) => expires_at ?? []));
   // A local rule that watches for the same thing reads calls in the project's words, and must give no credit here.
   const apart = (each: Watch | undefined): Watch | undefined =>
     each && { ...each, key: inheritedKey(each.key) };

@@ -1,5 +1,5 @@
 /** The keys `becomes` and `text`: a pattern in a whole file as it would be, or in a whole message. */
-import { asArray, asObject, asString } from "../base/json.ts";
+import { asArray, asObject, asString, withoutMark } from "../base/json.ts";
 import type { Effect, Message, ToolEffect } from "../effects/effect.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import { followLinks } from "../effects/paths.ts";
@@ -21,7 +21,7 @@ function testFile(
   const { path, steps } = making;
   const measure = (before: string): number | undefined => {
     const text = textMade(making, before);
-    const holds = text === undefined ? undefined : test(text.replace(/^\ufeff/, ""));
+    const holds = text === undefined ? undefined : test(withoutMark(text));
     return holds === undefined ? undefined : Number(holds);
   };
   const answer = making.isFresh

@@ -14,7 +14,6 @@ const MAX_WORK = 2_000_000;
 const WORK_PER_PATH = 48;
 const GLOB_FACTOR = 8;
 
-/** A code, not a class, because the hook loads each engine as a bundle of its own. */
 const OVER_LIMIT = "OVER_LIMIT";
 
 /** Makes the error for an engine that cannot finish in time. On most agents a hook's timeout lets the call run. */

@@ -1,6 +1,6 @@
 /** Follows Git's index through a call's commands, to tell which files a commit would add or change. */
 import { posix } from "node:path";
-import type { Effect, RunEffect } from "../effects/effect.ts";
+import { type Effect, hasFlag, type RunEffect } from "../effects/effect.ts";
 import { checkoutOf, folderOfEffect } from "../effects/folders.ts";
 import { isAtOrBelow, resolvePath } from "../effects/paths.ts";
 import { matchesAny } from "./glob/glob.ts";
@@ -43,8 +43,6 @@ const ADDS_UNNAMED = [
 ];
 /** Files times commands. Past it the index is unknown, so that the work stays linear. */
 const MAX_WORK = 2_000_000;
-
-const has = ({ flags }: RunEffect, ...names: string[]): boolean => names.some((name) => flags.includes(name));
 
 /** Tells whether a command is `git add`. */
 export function isAdd({ program, subcommand }: RunEffect): boolean {
@@ -103,25 +101,28 @@ export class Staging {
   follow(run: RunEffect, folder: string): string[] | undefined {
     const name = run.subcommand.join(" ");
     if (name === "commit") return this.#commit(run, folder);
-    if (has(run, "--continue", "--abort", "--skip")) {
+    if (hasFlag(run, "--continue", "--abort", "--skip")) {
       this.staged.clear();
       this.isOpen = false;
       return undefined;
     }
-    if (has(run, "--dry-run") || (has(run, "-n") && !FILLS_INDEX.test(name))) return undefined;
+    if (hasFlag(run, "--dry-run") || (hasFlag(run, "-n") && !FILLS_INDEX.test(name))) return undefined;
     const picks = (): ((path: string) => boolean) => this.#picker(run.operands, folder);
     if (isAdd(run)) {
-      if (run.operands.length > 0 || has(run, ...ADDS_UNNAMED) || run.partial)
-        this.#add(run, folder, run.operands, has(run, "-u", "--update"));
+      if (run.operands.length > 0 || hasFlag(run, ...ADDS_UNNAMED) || run.partial)
+        this.#add(run, folder, run.operands, hasFlag(run, "-u", "--update"));
     } else if (name === "rm") this.#unstage(picks(), false);
-    else if (name === "restore" && has(run, "-S", "--staged"))
-      this.#unstage(picks(), !has(run, "-W", "--worktree"));
+    else if (name === "restore" && hasFlag(run, "-S", "--staged"))
+      this.#unstage(picks(), !hasFlag(run, "-W", "--worktree"));
     else if (name === "reset") this.#reset(run, folder);
-    else if (/^stash (push|save)$/.test(name) && !has(run, "-k", "--keep-index"))
+    else if (/^stash (push|save)$/.test(name) && !hasFlag(run, "-k", "--keep-index"))
       this.#unstage(this.#picker(name === "stash push" ? run.operands : [], folder), false);
-    else if (FILLS_INDEX.test(name) || (name === "apply" && has(run, "--cached", "--index", "-3", "--3way")))
+    else if (
+      FILLS_INDEX.test(name) ||
+      (name === "apply" && hasFlag(run, "--cached", "--index", "-3", "--3way"))
+    )
       this.isOpen = true;
-    else if (name === "checkout" && has(run, "--") && run.operands.length > 1) this.isOpen = true;
+    else if (name === "checkout" && hasFlag(run, "--") && run.operands.length > 1) this.isOpen = true;
     return undefined;
   }
 
@@ -129,46 +130,46 @@ export class Staging {
     const [first = "", ...rest] = run.operands;
     const isHead = first === "HEAD" || first === "@";
     const moves = /[~^]|^[0-9a-f]{7,}$|^(origin|upstream)\/|^(main|master|\w+_HEAD)$/.test(first);
-    if (has(run, "--soft")) {
+    if (hasFlag(run, "--soft")) {
       this.isOpen ||= !isHead;
       return;
     }
     const pathspecs = isHead || moves ? rest : run.operands;
-    this.#unstage(this.#picker(pathspecs, folder), !has(run, "--hard"));
+    this.#unstage(this.#picker(pathspecs, folder), !hasFlag(run, "--hard"));
     // What the undone commits held is edited again, and not listed.
-    if (pathspecs.length === 0) this.isOpen = moves && !has(run, "--hard");
-    if (has(run, "--hard"))
+    if (pathspecs.length === 0) this.isOpen = moves && !hasFlag(run, "--hard");
+    if (hasFlag(run, "--hard"))
       for (const file of this.#among(this.#edited, (each) => this.#known.standingOf(each) === "tracked"))
         this.#edited.delete(file);
   }
 
   #commit(run: RunEffect, folder: string): string[] {
-    if (has(run, "--dry-run")) return [];
+    if (hasFlag(run, "--dry-run")) return [];
     const { operands } = run;
-    if (operands.length > 0 || has(run, "-a", "--all")) this.#add(run, folder, operands, true);
-    const isOnly = operands.length > 0 ? !has(run, "-i", "--include") : has(run, "-o", "--only");
+    if (operands.length > 0 || hasFlag(run, "-a", "--all")) this.#add(run, folder, operands, true);
+    const isOnly = operands.length > 0 ? !hasFlag(run, "-i", "--include") : hasFlag(run, "-o", "--only");
     const picks = isOnly ? this.#picker(operands, folder) : () => true;
     const held = isOnly && operands.length === 0 ? [] : this.#among(this.staged, picks);
     for (const file of held) this.staged.delete(file);
     const mayNameMore = run.partial === true && run.message?.every((part) => typeof part === "string");
-    this.isOpen ||= has(run, "--amend", "--pathspec-from-file") || mayNameMore === true;
+    this.isOpen ||= hasFlag(run, "--amend", "--pathspec-from-file") || mayNameMore === true;
     return held;
   }
 
   #add(run: RunEffect, folder: string, pathspecs: string[], trackedOnly: boolean): void {
     const isCommit = !isAdd(run);
     const asksPerson =
-      has(run, "-p", "--patch", "--interactive") || (!isCommit && has(run, "-i", "-e", "--edit"));
+      hasFlag(run, "-p", "--patch", "--interactive") || (!isCommit && hasFlag(run, "-i", "-e", "--edit"));
     // A commit is partly known more often for its message than for its files.
-    this.isOpen ||= asksPerson || has(run, "--pathspec-from-file") || (!isCommit && run.partial === true);
+    this.isOpen ||= asksPerson || hasFlag(run, "--pathspec-from-file") || (!isCommit && run.partial === true);
     if (
       asksPerson ||
-      has(run, "-N", "--intent-to-add") ||
+      hasFlag(run, "-N", "--intent-to-add") ||
       (!isCommit && run.partial && pathspecs.length === 0)
     )
       return;
     if (this.#known.isPartial) this.#assumeEdited(pathspecs, folder);
-    const isForced = !isCommit && has(run, "-f", "--force");
+    const isForced = !isCommit && hasFlag(run, "-f", "--force");
     const picks = this.#picker(pathspecs, folder);
     this.isOpen ||= this.#writesMore;
     for (const file of this.#among(this.#gone, picks)) {

@@ -63,6 +63,9 @@ export const scope = z.strictObject({
   runtime_version: text.optional().describe("A range of thymus versions, such as >=0.2.0."),
 });
 
+/** The keys of a scope that hold globs on names. */
+export const SCOPE_LISTS = ["workspaces", "projects", "users", "agents", "models"] as const;
+
 export const rollout = z.strictObject({
   stage,
   review_by: day.optional().describe("When a canary is due for a decision. It stays in force afterwards."),

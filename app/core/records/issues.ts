@@ -1,5 +1,6 @@
 /** Words zod's issues for the person who typed the file. */
 import type * as z from "zod";
+import { unique } from "../base/collections.ts";
 import { type Diagnostic, error } from "../base/diagnostics.ts";
 import { isObject } from "../base/json.ts";
 import { didYouMean } from "../base/suggest.ts";
@@ -92,7 +93,7 @@ function expectation(issue: Issue): string {
   if (issue.code === "invalid_value") return series(issue.values.map(String), "or");
   if (issue.code !== "invalid_union") return "a value";
   const branches = issue.errors.flatMap((errors) => errors.slice(0, 1).map(expectation));
-  return series([...new Set(branches)], "or");
+  return series(unique(branches), "or");
 }
 
 function typeHint(issue: Issue, value: unknown): string {

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { JsonObject } from "../base/json.ts";
 import type { Call, Place } from "../effects/call.ts";
 import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
+import { withHome } from "../effects/paths.ts";
 import { type Action, actionOf } from "../effects/tools.ts";
 import { respellShell } from "./respell-shell.ts";
 
@@ -36,10 +37,7 @@ export function respellings(call: Call, place: Place, vocabulary?: Vocabulary): 
 }
 
 function resolve(path: string, place: Place): string {
-  return posix.resolve(
-    place.cwd,
-    path.replace(/^~(?=\/|$)/, () => place.home),
-  );
+  return posix.resolve(place.cwd, withHome(path, place.home));
 }
 
 function patch(...lines: string[]): Spelling {

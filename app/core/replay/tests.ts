@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { Location } from "../base/diagnostics.ts";
 import { type Call, TEST_PLACE } from "../effects/call.ts";
+import { withHome } from "../effects/paths.ts";
 import { factsFrom } from "../facts/stated.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
 import type { Verdict } from "../policy/verdict.ts";
@@ -48,7 +49,7 @@ export function traceOfTest(test: InlineTest): { trace: Trace; position: Positio
       result,
       facts: stated,
     } = typeof step === "string" ? ({} as Exclude<TestStep, string>) : step;
-    const place = cwd && { cwd: posix.resolve(TEST_PLACE.cwd, cwd.replace(/^~(?=\/|$)/, TEST_PLACE.home)) };
+    const place = cwd && { cwd: posix.resolve(TEST_PLACE.cwd, withHome(cwd, TEST_PLACE.home)) };
     const facts = factsFrom({ default_branch: "main", ...stated }, TEST_PLACE);
     return [{ ...call, facts, status: "executed", succeeded, result: result ?? "", ...(place && { place }) }];
   });

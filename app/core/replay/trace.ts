@@ -20,7 +20,7 @@ export interface TraceReplay {
   /** What would be warned of or stopped, the finish included. */
   flagged: { call: Position; quote: string; verdict: Verdict }[];
   /** Calls of which some part cannot be resolved. */
-  unknown: { call: number; quote: string; reason: string }[];
+  unknown: { call: number; reason: string }[];
   /** Why some of the session could not be read at all. */
   gaps: string[];
 }
@@ -91,7 +91,7 @@ export function replayTrace(set: PolicySet, trace: Trace): TraceReplay {
     const verdict = replayer.judge(call);
     note(index + 1, call, verdict);
     const [unknown] = verdict.unknowns;
-    if (unknown) replay.unknown.push({ call: index + 1, quote: quoteCall(call), reason: unknown.reason });
+    if (unknown) replay.unknown.push({ call: index + 1, reason: unknown.reason });
   }
   if (trace.finished) note("finish", "finish", replayer.finish());
   return replay;
@@ -124,11 +124,9 @@ export function judgeAt(set: PolicySet, trace: Trace, position: Position): Verdi
 
 /** Writes into a trace the facts that its verdicts rest on, so that what showed them can be left out. */
 export function withFactsUsed(set: PolicySet, trace: Trace): Trace {
-  const past = new Past(set, trace);
+  const replayer = replayerFor(set, trace);
   const calls = trace.calls.map((call) => {
-    const { place, judge } = past.judgeFor(call);
-    const verdict = judge(call);
-    past.add(call, place, verdict.effects);
+    const verdict = replayer.judge(call);
     const facts = abridgeFacts(joinFacts(call.facts, verdict.facts));
     return facts ? { ...call, facts } : call;
   });

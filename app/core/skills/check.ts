@@ -4,13 +4,12 @@ import type { Vocabulary } from "../effects/reading.ts";
 import { NEUTRAL_TOOLS } from "../effects/tools.ts";
 import { checkGlobs } from "../policy/check-patterns.ts";
 import { checkRollout } from "../policy/check-rollout.ts";
+import { SCOPE_LISTS } from "../records/fields.ts";
 import type { SkillControl } from "../records/snapshot.ts";
 import { checkInvisible } from "./content.ts";
 import { pathIn, SKILL_FILE } from "./folder.ts";
 import { checkSkillText, parseSkillText } from "./front-matter.ts";
 import { limitsOf, PROPOSE_PATCH } from "./permissions.ts";
-
-const SCOPE_KEYS = ["workspaces", "projects", "users", "agents", "models"] as const;
 
 /** Finds whatever would make a skill unfit to give to an agent. Its tests are checked apart. */
 export function checkSkill(skill: SkillControl, vocabulary?: Vocabulary): Diagnostic[] {
@@ -20,7 +19,7 @@ export function checkSkill(skill: SkillControl, vocabulary?: Vocabulary): Diagno
     ...checkInvisible(skill),
     ...checkFileNames(skill),
     ...checkTools(skill, vocabulary),
-    ...SCOPE_KEYS.flatMap((key) =>
+    ...SCOPE_LISTS.flatMap((key) =>
       checkGlobs(skill.record.scope[key], (...field) => skill.locate("scope", key, ...field)),
     ),
     ...checkRollout(skill),

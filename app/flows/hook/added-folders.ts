@@ -7,7 +7,7 @@ import { unlessRefused } from "../../core/base/errors.ts";
 import { asObject, parseJson, withoutMark } from "../../core/base/json.ts";
 import type { Call, Place } from "../../core/effects/call.ts";
 import { checkoutOf } from "../../core/effects/folders.ts";
-import { isAtOrBelow } from "../../core/effects/paths.ts";
+import { isAtOrBelow, withHome } from "../../core/effects/paths.ts";
 import { type Circumstances, decide } from "../../core/policy/decide.ts";
 import { realPathOf } from "../../machine/checkout.ts";
 import { readTail } from "../../machine/place.ts";
@@ -38,11 +38,7 @@ function loadAdded(run: HookRun, { home, workspace, cwd, began = cwd }: Place): 
         [],
       )
     : [];
-  const fromBase = (base: string) => (folder: string) =>
-    path.resolve(
-      base,
-      folder.replace(/^~(?=\/|$)/, () => home),
-    );
+  const fromBase = (base: string) => (folder: string) => path.resolve(base, withHome(folder, home));
   const inSettings = unique([began, workspace]).flatMap((project) =>
     (addedInSettings?.files(project, home, run.host.env) ?? []).flatMap((file) => {
       const settings = asObject(parseJson(withoutMark(unlessRefused(() => readText(file)) ?? "")));

@@ -1,5 +1,6 @@
 import { contentOf, emitFetch, emitPath, isStdin, locate } from "../emit.ts";
 import { FETCHED, UNKNOWN, derivedFrom, isFetched, isKnown } from "../marks.ts";
+import { withHome } from "../paths.ts";
 import { transfer } from "../programs/copy.ts";
 import type { Launcher } from "../programs/invocation.ts";
 import type { Meaning } from "./library.ts";
@@ -150,7 +151,7 @@ export function applyMeaning(meaning: Meaning, args: InlineArguments, process: P
     case "resolve":
       return { text: joinPaths(items, meaning === "resolve") };
     case "expand":
-      return { ...first, text: first.text.replace(/^~(?=\/|$)/, () => variable(process, "HOME")) };
+      return { ...first, text: withHome(first.text, variable(process, "HOME")) };
     case "same":
       return { text: first.text };
     case "home":

@@ -1,3 +1,4 @@
+import { unique } from "../../base/collections.ts";
 import { contentOf, emitPath, isStdin, locate } from "../emit.ts";
 import { ELLIPSIS, derivedFrom, shown } from "../marks.ts";
 import { parseArguments } from "./arguments.ts";
@@ -21,7 +22,7 @@ const tar: Handler = (call) => {
   const { flags, values, operands } = parseArguments("tar", withDashes(call.args));
   const has = (...names: string[]): boolean => names.some((name) => flags.has(name));
   const given = (...names: string[]): typeof values => values.filter(({ option }) => names.includes(option));
-  call.run.flags = [...new Set([...call.run.flags, ...[...flags].map(shown)])];
+  call.run.flags = unique([...call.run.flags, ...[...flags].map(shown)]);
   const archive = given("-f", "--file").at(-1)?.value ?? "-";
   // Each -C applies to the operands after it.
   const folders = given("-C", "--directory");

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { entryOf } from "../../base/collections.ts";
 import { contentOf, emitFetch, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
 import { checkoutOf } from "../folders.ts";
 import { ELLIPSIS, UNKNOWN, foundIndex, isGlob, isKnown, isLiteral, shown } from "../marks.ts";
@@ -327,7 +328,7 @@ export const git: Handler = (call) => {
   }
   if (first !== undefined && !GIT_COMMANDS.has(first)) return runAlias(call, first);
   const name = call.run.subcommand.join(" ");
-  const output = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name]?.(call) : undefined;
+  const output = entryOf(SUBCOMMANDS, name)?.(call);
   noteGitMessage(call);
   if (name !== "checkout") readDiscards(call, topLevel(call));
   noteChangeElsewhere(call);

@@ -1,3 +1,4 @@
+import { entryOf } from "../../base/collections.ts";
 import { contentOf, emitPath, emitUnknown, isStdin, locate } from "../emit.ts";
 import {
   STAMP,
@@ -196,5 +197,5 @@ const BUILTINS: Record<string, Builtin> = {
 };
 
 export function builtinNamed(name: string): Builtin | undefined {
-  return Object.hasOwn(BUILTINS, name) ? BUILTINS[name] : undefined;
+  return entryOf(BUILTINS, name);
 }

@@ -1,4 +1,4 @@
-import { unique } from "../../base/collections.ts";
+import { entryOf, unique } from "../../base/collections.ts";
 import { STAMP, UNKNOWN, isKnown } from "../marks.ts";
 import type { Site } from "../programs/invocation.ts";
 import type { ReadState } from "../reading.ts";
@@ -188,6 +188,6 @@ export class ShellScope {
   #inherited(name: string): string | undefined {
     const { home, env } = this.#reading.place;
     if (name === "HOME") return home;
-    return env && Object.hasOwn(env, name) ? env[name] : undefined;
+    return env && entryOf(env, name);
   }
 }

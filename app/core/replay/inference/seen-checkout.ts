@@ -1,6 +1,6 @@
 /** Follows one checkout through the Git commands of a transcript, and says what a discard there would lose. */
 import { type Discard, discardsOf, EVERYTHING } from "../../effects/discards.ts";
-import type { RunEffect } from "../../effects/effect.ts";
+import { hasFlag, type RunEffect } from "../../effects/effect.ts";
 import { resolvePath } from "../../effects/paths.ts";
 import { branchAfter } from "../../facts/branch.ts";
 import type { Work } from "../../facts/loss.ts";
@@ -89,15 +89,18 @@ export class SeenCheckout {
       if (branchAfter(run) !== undefined) this.branch = undefined;
       return;
     }
-    const has = (...flags: string[]): boolean => flags.some((flag) => run.flags.includes(flag));
     for (const discard of discardsOf(run)) this.#discard(discard);
     this.#move(run, output);
-    if (name === "add" && !has("-n", "--dry-run", "-u", "--update") && !run.partial)
+    if (name === "add" && !hasFlag(run, "-n", "--dry-run", "-u", "--update") && !run.partial)
       this.#staged.push(...this.#locate(folder, run.operands));
-    if (name === "commit" && !has("--dry-run")) this.#commit(has("-a", "--all"), has("--amend"));
+    if (name === "commit" && !hasFlag(run, "--dry-run"))
+      this.#commit(hasFlag(run, "-a", "--all"), hasFlag(run, "--amend"));
     if (name === "push" && run.operands.slice(1).every((each) => each === "HEAD" || each === this.branch))
       this.#refs.held(this.#head);
-    if (name === "rebase" || (name === "reset" && !has("--hard") && /[~^]/.test(run.operands[0] ?? ""))) {
+    if (
+      name === "rebase" ||
+      (name === "reset" && !hasFlag(run, "--hard") && /[~^]/.test(run.operands[0] ?? ""))
+    ) {
       this.#refs.rewritten(this.#head);
       this.files.prompted();
     }
