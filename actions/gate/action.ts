@@ -7,7 +7,7 @@ import { judgePullRequest, type GateSources } from "../../app/flows/gate/judge-p
 import { loadBranchRules } from "../../app/github/branch-rules.ts";
 import { ACTIONS_APP_ID, checkName } from "../../app/github/checks.ts";
 import type { Api } from "../../app/github/client.ts";
-import { GitHubError, RateLimitError } from "../../app/github/errors.ts";
+import { isGitHubFailure } from "../../app/github/errors.ts";
 import type { Forge } from "../../app/github/forge.ts";
 import { loadTeam } from "../../app/github/pull-request-facts.ts";
 import { reportCheck } from "../post-check.ts";
@@ -69,8 +69,7 @@ async function checkWherePossible(
   try {
     return reportCheck(await checkPullRequest(sources, number));
   } catch (thrown) {
-    const forbidden =
-      thrown instanceof GitHubError && !(thrown instanceof RateLimitError) && thrown.status === 403;
+    const forbidden = isGitHubFailure(thrown) && thrown.status === 403;
     if (!forbidden || head.repo?.full_name === variable("GITHUB_REPOSITORY")) throw thrown;
   }
   const pull = await sources.forge.pullRequest(number);

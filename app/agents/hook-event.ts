@@ -122,9 +122,10 @@ export interface Dialect {
   keepsShell?: true;
 }
 
-/** What committed settings tell a session in a clone that is not enrolled. */
+/** What an administrator's settings tell a session in a governed clone that is not enrolled. */
 export const NOT_ENROLLED =
   "thymus: this clone is not enrolled, so no policy is enforced. Run thymus install.";
 
+/** What committed settings tell a session in any clone that is not enrolled. */
 export const NOT_SET_UP =
   "thymus is not set up here, so no policy is enforced. Run thymus install --project.";

@@ -2,6 +2,7 @@
 import { unique } from "../core/base/collections.ts";
 import { LIMITS } from "../core/base/limits.ts";
 import { decodeLossy } from "../core/base/text.ts";
+import { isRegular } from "../core/changes/merge.ts";
 import type { Files } from "../core/records/files.ts";
 import { AGENTS } from "./agents.ts";
 
@@ -12,6 +13,6 @@ export const instructionPaths = (): string[] =>
 /** Gives the text of each that is a file, and not too large to be one of instructions. */
 export function instructionsIn(files: Files): string[] {
   return [...files.values()]
-    .filter(({ mode, size }) => (mode === "file" || mode === "executable") && size <= LIMITS.recordBytes)
+    .filter((file) => isRegular(file) && file.size <= LIMITS.recordBytes)
     .map((file) => decodeLossy(file.read()));
 }

@@ -14,11 +14,17 @@ import { AGENTS } from "./agents.ts";
 import { hookCommand, LAUNCHER } from "./hook-command.ts";
 import type { Wiring } from "./hook-event.ts";
 import { repeatedKeys, withoutValue } from "./json-text.ts";
+import { lineAt } from "./permission-entries.ts";
 
 export interface SettingsFile extends Omit<Wiring, "moment"> {
   path: string;
   /** Undefined when there is no such file. */
   text: string | undefined;
+}
+
+/** Tells whether the file names thymus's hook at all, though its entries may be incomplete. */
+export function namesHook({ text }: Pick<SettingsFile, "text">): boolean {
+  return text?.includes(LAUNCHER) ?? false;
 }
 
 export function parseSettings({ path, text = "" }: Pick<SettingsFile, "path" | "text">): JsonObject {
@@ -29,15 +35,19 @@ export function parseSettings({ path, text = "" }: Pick<SettingsFile, "path" | "
   });
   const refuse = (problem: string): ThymusError =>
     new ThymusError(`${path}${problem}`, "Fix the file and try again. It was left as it is.");
-  const lineAt = (offset: number): number => withoutMark(text).slice(0, offset).split("\n").length;
   const [first] = errors;
   if (first)
-    throw refuse(`:${lineAt(first.offset)} is not valid JSON (${printParseErrorCode(first.error)}).`);
+    throw refuse(
+      `:${lineAt(withoutMark(text), first.offset)} is not valid JSON (${printParseErrorCode(first.error)}).`,
+    );
   // An agent reads the last of two equal keys, and an edit would reach the first.
   const repeated = repeatedKeys(withoutMark(text)).find(
     ({ path: at }) => at.length === 1 || at[0] === "hooks",
   );
-  if (repeated) throw refuse(`:${lineAt(repeated.offset)} repeats the key "${repeated.path.join(".")}".`);
+  if (repeated)
+    throw refuse(
+      `:${lineAt(withoutMark(text), repeated.offset)} repeats the key "${repeated.path.join(".")}".`,
+    );
   if (settings === undefined) return {};
   if (!isObject(settings)) throw refuse(" does not hold a JSON object.");
   if (settings.hooks !== undefined && !isObject(settings.hooks)) throw refuse(': "hooks" is not an object.');

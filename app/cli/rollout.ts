@@ -1,4 +1,4 @@
-/** What `edit`, `promote` and `rollback` share. */
+/** What the commands that propose a change to a merged control share. */
 import type { Command } from "commander";
 import type { RolloutPlan } from "../core/rollout/plan.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";

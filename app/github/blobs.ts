@@ -3,7 +3,7 @@ import { blobId } from "../core/base/digest.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import type { Files, TreeFile } from "../core/records/files.ts";
 import type { Api } from "./client.ts";
-import { ask, GitHubError, RateLimitError } from "./errors.ts";
+import { ask, isGitHubFailure } from "./errors.ts";
 import { queryRepository } from "./graphql.ts";
 import { shelfOf, type ObjectCache } from "./object-cache.ts";
 import type { FileEntry } from "./trees.ts";
@@ -103,7 +103,7 @@ async function loadTexts(api: Api, oids: string[]): Promise<Map<string, Uint8Arr
       repository(owner: $owner, name: $repo) { ${fields.join("\n")} }
     }`,
   }).catch((thrown: unknown) => {
-    if (thrown instanceof GitHubError && !(thrown instanceof RateLimitError)) return undefined;
+    if (isGitHubFailure(thrown)) return undefined;
     throw thrown;
   });
 

@@ -28,6 +28,11 @@ export class RateLimitError extends GitHubError {
   }
 }
 
+/** Tells whether GitHub refused or failed, other than by a rate limit, after which no further request may be made. */
+export function isGitHubFailure(thrown: unknown): thrown is GitHubError {
+  return thrown instanceof GitHubError && !(thrown instanceof RateLimitError);
+}
+
 /** What Octokit throws, for REST and for GraphQL. */
 interface Failure {
   status?: number;
@@ -53,8 +58,7 @@ export async function unless<T>(statuses: readonly number[], answer: Promise<T>)
   try {
     return await answer;
   } catch (thrown) {
-    const refused = thrown instanceof GitHubError && !(thrown instanceof RateLimitError);
-    if (refused && statuses.includes(thrown.status ?? 0)) return undefined;
+    if (isGitHubFailure(thrown) && statuses.includes(thrown.status ?? 0)) return undefined;
     throw thrown;
   }
 }

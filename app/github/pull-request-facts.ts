@@ -8,6 +8,7 @@ import { type ContributorSources, loadContributors } from "./contributors.ts";
 import { ask, unless } from "./errors.ts";
 import type { PullRequest } from "./pull-requests.ts";
 import { findReviewedCommit } from "./reviewed-commit.ts";
+import { listComments } from "./threads.ts";
 import { loadTimeline, type TimelineEvent } from "./timeline.ts";
 
 /** What the gate will want to know, so that nothing else is fetched. */
@@ -128,17 +129,8 @@ async function loadReviews(
   return { reviews, timeline, writers };
 }
 
-async function loadApprovalComments(
-  { octokit, name }: Api,
-  number: number,
-): Promise<PullRequestFacts["approvalComments"]> {
-  const comments = await ask(`list the comments on #${number}`, "pull-requests: read", () =>
-    octokit.paginate(octokit.rest.issues.listComments, {
-      ...name,
-      issue_number: number,
-      per_page: PAGE_SIZE,
-    }),
-  );
+async function loadApprovalComments(api: Api, number: number): Promise<PullRequestFacts["approvalComments"]> {
+  const comments = await listComments(api, number, "pull-requests: read");
   return comments.flatMap((comment) => {
     const account = accountOf(comment.user);
     const digest = parseApprovalComment(comment.body ?? "");

@@ -1,20 +1,31 @@
 /** The issues and pull requests on which people make requests, and thymus answers. */
 import { accountOf } from "./accounts.ts";
 import { type Api, PAGE_SIZE } from "./client.ts";
-import { ask } from "./errors.ts";
+import { ask, type Permission } from "./errors.ts";
 
 /** It opens the comment, where no quoted text can stand. */
 const markerFor = (key: string): string => `<!-- thymus: answers ${key} -->`;
 
-/** Tells whether a bot has posted the answer with this key. */
-export async function isAnswered({ octokit, name }: Api, number: number, key: string): Promise<boolean> {
-  const comments = await ask(`list the comments on #${number}`, "issues: read", () =>
+type ListedComments = Awaited<ReturnType<Api["octokit"]["rest"]["issues"]["listComments"]>>["data"];
+
+/** Lists the comments on an issue or a pull request. Each of the two takes a permission of its own. */
+export function listComments(
+  { octokit, name }: Api,
+  number: number,
+  needs: Permission,
+): Promise<ListedComments> {
+  return ask(`list the comments on #${number}`, needs, () =>
     octokit.paginate(octokit.rest.issues.listComments, {
       ...name,
       issue_number: number,
       per_page: PAGE_SIZE,
     }),
   );
+}
+
+/** Tells whether a bot has posted the answer with this key. */
+export async function isAnswered(api: Api, number: number, key: string): Promise<boolean> {
+  const comments = await listComments(api, number, "issues: read");
   return comments.some(({ user, body }) => accountOf(user)?.bot && body?.startsWith(markerFor(key)));
 }
 

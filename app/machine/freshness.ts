@@ -1,9 +1,9 @@
 /** When a clone's policy was last fetched, and when to try again. */
-import { closeSync, futimesSync, openSync, statSync } from "node:fs";
+import { closeSync, futimesSync, openSync } from "node:fs";
 import path from "node:path";
 import type { Instant } from "../core/base/time.ts";
 import type { Clone } from "./clone.ts";
-import { loadStored, saveStored, type Stored } from "./private-files.ts";
+import { changedAt, loadStored, saveStored, type Stored } from "./private-files.ts";
 
 const MINUTE_MS = 60_000;
 export const SHORTEST_PERIOD_MINUTES = 5;
@@ -70,7 +70,7 @@ export function isPaused(clone: Clone, now: Instant): boolean {
 
 /** Finds when a refresh was last begun. */
 export function lastTried(clone: Clone): Instant {
-  return statSync(stampOf(clone), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return changedAt(stampOf(clone));
 }
 
 export function isRefreshDue(clone: Clone, now: Instant): boolean {

@@ -5,7 +5,7 @@ import type { Switch } from "../agents/agent.ts";
 import { AGENTS } from "../agents/agents.ts";
 import { LAUNCHER, ownersIn } from "../agents/hook-command.ts";
 import { AGENT_NAMES, type AgentName } from "../agents/hook-event.ts";
-import { guardPosition, parseSettings } from "../agents/settings.ts";
+import { guardPosition, namesHook, parseSettings } from "../agents/settings.ts";
 import { ThymusError, unlessRefused } from "../core/base/errors.ts";
 import { asObject, type JsonObject, withoutMark } from "../core/base/json.ts";
 import { systemFile } from "./managed-settings.ts";
@@ -113,9 +113,7 @@ function whyEntriesOff(
 ): ThymusError | undefined {
   const descriptor = AGENTS[agent];
   if (!descriptor.entrySwitch) return undefined;
-  const wired = [loadUserSettings(agent, env), loadProjectSettings(agent, root)].filter(({ text }) =>
-    text?.includes(LAUNCHER),
-  );
+  const wired = [loadUserSettings(agent, env), loadProjectSettings(agent, root)].filter(namesHook);
   const stoppers = wired.map((file) => {
     const keys = descriptor.entrySwitch?.({ path: file.path, position: guardPosition(file) }) ?? [];
     return layers.find((layer) => settingAt(layer, keys) === false);

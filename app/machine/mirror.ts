@@ -6,11 +6,12 @@ import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { unique } from "../core/base/collections.ts";
 import { ThymusError, unlessMissing } from "../core/base/errors.ts";
-import { type Files, fileOf } from "../core/records/files.ts";
+import type { Files } from "../core/records/files.ts";
 import { ENFORCED_PATHS } from "../core/records/layout.ts";
 import { openRepository } from "../git/local-repository.ts";
 import { NO_DIALOGS, UNATTENDED } from "../git/remote.ts";
 import { causeOf, git, type GitOptions, runGit, tryGit, withoutCredentials } from "../git/run.ts";
+import { heldInMemory } from "../git/working-tree.ts";
 import { type Clone, type Enrolment, MERGED_REF, mirrorOf } from "./clone.ts";
 import { ensureFolder, listFolder, loadStored, saveStored, type Stored } from "./private-files.ts";
 import { withTokens } from "./transport.ts";
@@ -68,8 +69,7 @@ export async function readMirror(clone: Clone, paths = ENFORCED_PATHS): Promise<
 
 /** Reads at once, so that a lost object shows as a damaged mirror and not as an invalid policy. */
 async function readAt(gitDir: string, commit: string, paths: string[]): Promise<Files> {
-  const listed = await openRepository({ gitDir }).readFiles(commit, paths);
-  return new Map([...listed].map(([name, file]) => [name, fileOf(file.read(), file.mode)]));
+  return heldInMemory(await openRepository({ gitDir }).readFiles(commit, paths));
 }
 
 /** Asks a source for its default branch, and for the tip of the one that is followed. Nothing is fetched. */

@@ -37,6 +37,11 @@ export function readText(file: string): string | undefined {
   return unlessMissing(() => readFileSync(file, "utf8"));
 }
 
+/** Finds when a file was last changed. Returns 0 when there is no such file. */
+export function changedAt(file: string): Instant {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
 export function listFolder(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder))?.sort() ?? [];
 }

@@ -1,10 +1,10 @@
-import { statSync } from "node:fs";
 import path from "node:path";
 import { AGENTS } from "../agents/agents.ts";
 import { AGENT_NAMES, type AgentName } from "../agents/hook-event.ts";
 import { sha256 } from "../core/base/digest.ts";
 import { asString, parseJson } from "../core/base/json.ts";
 import { checkoutsAround, realPathOf, worktreesOf } from "./checkout.ts";
+import { changedAt } from "./private-files.ts";
 import { sessionFolderOf } from "./session-project.ts";
 import { homeOf } from "./state.ts";
 import { isWithin, listFiles, readHead } from "./trace-files.ts";
@@ -46,7 +46,7 @@ function allTranscripts(env: NodeJS.ProcessEnv): Transcript[] {
     const store = path.join(AGENTS[agent].folder(homeOf(env), env), transcripts.folder);
     return listFiles(store)
       .filter((file) => transcripts.session.test(path.relative(store, file).replaceAll(path.sep, "/")))
-      .map((file) => ({ file, agent, modified: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
+      .map((file) => ({ file, agent, modified: changedAt(file) }));
   });
 }
 

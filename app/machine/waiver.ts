@@ -2,13 +2,13 @@
  * A waiver tells the launcher that nothing in a session waits on the end of a call, so that it need not start Node.
  * It is a few lines that a shell can read, in the sessions' folder. Without one that fits in every way, the hook runs.
  */
-import { existsSync, statSync, unlinkSync } from "node:fs";
+import { existsSync, unlinkSync } from "node:fs";
 import path from "node:path";
 import type { Wiring } from "../agents/hook-event.ts";
 import { unlessMissing } from "../core/base/errors.ts";
 import type { Instant } from "../core/base/time.ts";
 import { shellQuote } from "../core/base/words.ts";
-import { readText, writeAtomically } from "./private-files.ts";
+import { changedAt, readText, writeAtomically } from "./private-files.ts";
 
 export interface Waiver {
   /** The settings entry that it is for, at its after-tool moment. */
@@ -28,8 +28,6 @@ function fileOf(folder: string, session: string): string | undefined {
   return /^[\w-]{1,128}$/.test(session) ? path.join(folder, `${session}.waiver`) : undefined;
 }
 
-const timeOf = (file: string): Instant => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
 /** Finds the start of a payload up to the end of its folder, if that begins with the session and nests nothing. */
 export function openingOf(payload: string, session: string, cwd: string): string | undefined {
   if (!payload.startsWith(`${BEFORE_ID}${session}"`)) return undefined;
@@ -48,7 +46,9 @@ function render({ wiring: { agent, level }, opening, copy, mark }: Waiver): stri
 /** Tells whether a session can have this waiver, and does not have it in force. */
 export function lacksWaiver(folder: string, session: string, waiver: Waiver): boolean {
   const file = fileOf(folder, session);
-  return file !== undefined && (readText(file) !== render(waiver) || timeOf(file) <= timeOf(waiver.copy));
+  return (
+    file !== undefined && (readText(file) !== render(waiver) || changedAt(file) <= changedAt(waiver.copy))
+  );
 }
 
 /** Writes a session's waiver. The caller holds the session's lock. */
@@ -65,7 +65,7 @@ export function revokeWaiver(folder: string, session: string): void {
 /** Finds when a session's waiver was last written or used. */
 export function lastWaived(folder: string, session: string): Instant {
   const file = fileOf(folder, session);
-  return file ? timeOf(file) : 0;
+  return file ? changedAt(file) : 0;
 }
 
 /**

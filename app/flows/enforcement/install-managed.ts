@@ -1,8 +1,7 @@
 /** Wires agents for every user of a machine. It touches no state folder, since it runs as an administrator. */
 import { AGENTS } from "../../agents/agents.ts";
-import { LAUNCHER } from "../../agents/hook-command.ts";
 import { AGENT_NAMES, type AgentName } from "../../agents/hook-event.ts";
-import { planWiring, type SettingsFile } from "../../agents/settings.ts";
+import { namesHook, planWiring, type SettingsFile } from "../../agents/settings.ts";
 import { unique } from "../../core/base/collections.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { loadManagedSettings, type System, withoutManagedWiring } from "../../machine/managed-settings.ts";
@@ -45,7 +44,7 @@ export function planManagedInstall({ env, agents, owners }: ManagedRequest): Set
 export function planManagedUninstall({ env, agents, owners }: ManagedRequest): SettingsChange[] {
   const files = agentsOf(agents)
     .map((agent) => loadManagedSettings(agent, env))
-    .filter(({ text }) => text?.includes(LAUNCHER));
+    .filter(namesHook);
   if (owners.length === 0) return files.map((file) => ({ file, after: withoutManagedWiring(file) }));
   return files
     .filter((file) => file.owners?.some((owner) => owners.includes(owner)))

@@ -3,7 +3,7 @@ import path from "node:path";
 import { hookCommand, LAUNCHER } from "../../agents/hook-command.ts";
 import { AGENT_NAMES, type AgentName } from "../../agents/hook-event.ts";
 import { AGENTS } from "../../agents/agents.ts";
-import { planWiring, type SettingsFile } from "../../agents/settings.ts";
+import { namesHook, planWiring, type SettingsFile } from "../../agents/settings.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
 import type { Instant } from "../../core/base/time.ts";
@@ -86,7 +86,7 @@ export function planWirings(
 
 function defaultAgents(env: NodeJS.ProcessEnv, root: string | undefined): AgentName[] {
   const committed = AGENT_NAMES.filter(
-    (agent) => root !== undefined && loadProjectSettings(agent, root).text?.includes(LAUNCHER),
+    (agent) => root !== undefined && namesHook(loadProjectSettings(agent, root)),
   );
   const found = committed.length > 0 ? committed : presentAgents(env);
   return found.length > 0 ? found : ["claude-code"];
@@ -198,7 +198,7 @@ export async function planUninstall(request: WiringRequest & { all: boolean }): 
   const agents = named.length > 0 ? named : AGENT_NAMES;
   const shared = here ? agents.map((agent) => loadProjectSettings(agent, here.root)) : [];
   const own = planUserUnwiring(env, project ? [] : named);
-  const committed = project ? [] : shared.filter(isWired).map((file) => file.path);
+  const committed = project ? [] : shared.filter(namesHook).map((file) => file.path);
   return {
     ...plan,
     changes: [...planUnwirings(state, project ? shared : []), ...own.changes, ...plan.changes],
@@ -234,10 +234,8 @@ function planUserUnwiring(
   return { changes: planUnwirings(stateFolder(env), files), chatSkills };
 }
 
-const isWired = ({ text }: SettingsFile): boolean => text?.includes(LAUNCHER) ?? false;
-
 function planUnwirings(state: string, files: SettingsFile[]): SettingsChange[] {
-  return files.filter(isWired).map((file) => ({ file, after: withoutWiring(state, file) }));
+  return files.filter(namesHook).map((file) => ({ file, after: withoutWiring(state, file) }));
 }
 
 /** Carries out an uninstall. Returns the clones that had been enrolled, and the folders that keep changed skills. */

@@ -2,6 +2,7 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { NamedOverride } from "../../core/evidence/named-overrides.ts";
+import { isStop } from "../../core/policy/verdict.ts";
 import { refOf, stemOf } from "../../core/records/control-key.ts";
 import type { Clone } from "../../machine/clone.ts";
 import {
@@ -18,7 +19,7 @@ import { saveOverride } from "../../machine/overrides.ts";
 
 /** Throws unless the event is a stop that can be overridden. */
 export function requireOverridable({ id, decision, matches }: FlaggedLine): void {
-  if (decision !== "deny" && decision !== "ask") {
+  if (!isStop(decision)) {
     throw new ThymusError(`${id} was not stopped.`, "Give the id at the end of a denial.");
   }
   const locked = matches.find((match) => match.locked && match.enforced && match.decision !== "warn");

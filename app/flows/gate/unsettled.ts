@@ -1,5 +1,5 @@
 import { unique } from "../../core/base/collections.ts";
-import { GitHubError, RateLimitError } from "../../github/errors.ts";
+import { isGitHubFailure } from "../../github/errors.ts";
 import type { Forge } from "../../github/forge.ts";
 import type { PullRequest } from "../../github/pull-requests.ts";
 import type { Surveyed } from "../../github/survey.ts";
@@ -38,7 +38,7 @@ async function trySurvey(
   try {
     return await forge.survey(base, commits);
   } catch (thrown) {
-    if (thrown instanceof GitHubError && !(thrown instanceof RateLimitError)) return undefined;
+    if (isGitHubFailure(thrown)) return undefined;
     throw thrown;
   }
 }

@@ -3,7 +3,7 @@ import { count } from "../../core/base/words.ts";
 import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import type { RolloutChange } from "../../core/rollout/decisions.ts";
 import { deliverableOffers, planSkillOffers } from "../../core/rollout/skill-offers.ts";
-import { GitHubError, RateLimitError } from "../../github/errors.ts";
+import { isGitHubFailure } from "../../github/errors.ts";
 import type { Watched } from "./observe-rollouts.ts";
 
 interface Offers {
@@ -26,7 +26,7 @@ export async function observeOffers(watched: Watched, snapshot: Snapshot): Promi
     central = await watched.loadCentral(snapshot);
   } catch (thrown) {
     // This project's own rollback must not wait for another repository.
-    if (!(thrown instanceof GitHubError) || thrown instanceof RateLimitError) throw thrown;
+    if (!isGitHubFailure(thrown)) throw thrown;
     return unknown(thrown.message);
   }
   if (central?.commit === undefined)

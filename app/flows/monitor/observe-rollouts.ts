@@ -51,7 +51,7 @@ export interface Observation {
 /** Each costs a few requests to GitHub. */
 const MAX_REVISIONS = 100;
 
-/** All but the corpus, which is large and decides nothing here. */
+/** The records that rollouts are decided by. The corpus, which is large, is not among them. */
 const RECORD_PATHS = [...HISTORY_PATHS, `${ROOT}/constraints`, `${ROOT}/traces`];
 
 /** Decides what each rollout calls for. Returns undefined when the repository does not use thymus. */

@@ -1,7 +1,6 @@
 /** `/thymus rollback` and `/thymus promote`. */
 import { unique } from "../../core/base/collections.ts";
 import { ThymusError } from "../../core/base/errors.ts";
-import { blocks, walk } from "../../core/base/result.ts";
 import { DAY_MS } from "../../core/base/time.ts";
 import { series } from "../../core/base/words.ts";
 import { eventsOf } from "../../core/changes/story.ts";
@@ -17,7 +16,7 @@ import { renderOpened } from "../../report/answers.ts";
 import { markdownText } from "../../report/markdown-text.ts";
 import { rehearse } from "../gate/rehearse.ts";
 import { loadRevisions, STORY_PATHS } from "../history/load-revisions.ts";
-import { type RequestAnswer, type Asked, ensureRequested } from "./propose-requested.ts";
+import { type RequestAnswer, type Asked, ensureRequested, requirePassing } from "./propose-requested.ts";
 
 /** Each costs a few requests to GitHub. */
 const MAX_REVISIONS = 100;
@@ -26,13 +25,7 @@ export async function moveRollout(asked: Asked, wish: RolloutWish): Promise<Requ
   const plan = await planMove(asked, wish, wish.control ?? (await findControlOfThread(asked, wish)));
   const gate = await rehearse(asked, plan.edits);
   // A rollback is opened whatever the gate says: people are being blocked, and it can be corrected there.
-  if (wish.verb === "promote" && blocks(gate.status)) {
-    const hint = [...walk(gate)].find((each) => blocks(each.status) && each.hint)?.hint ?? "";
-    throw new ThymusError(
-      `The gate would not pass this promotion. ${gate.reason}`,
-      `${hint} Then ask again.`,
-    );
-  }
+  if (wish.verb === "promote") requirePassing(gate, "promotion");
   const description = plan.body.split("\n").map(markdownText);
   const authors = [asked.request.sender];
   const opening = await ensureRequested(asked, { plan, description, authors, gate, reuse: "same" });

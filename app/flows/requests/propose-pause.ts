@@ -1,14 +1,12 @@
 /** `/thymus pause`. */
 import { parseDuration } from "../../core/base/duration.ts";
-import { ThymusError } from "../../core/base/errors.ts";
-import { blocks, walk } from "../../core/base/result.ts";
 import { LONGEST_PAUSE_MS } from "../../core/records/pause.ts";
 import type { PauseWish } from "../../core/requests/request.ts";
 import { planPause, USUAL_PAUSE } from "../../core/rollout/pause.ts";
 import { renderOpened } from "../../report/answers.ts";
 import { markdownText } from "../../report/markdown-text.ts";
 import { rehearse } from "../gate/rehearse.ts";
-import { type RequestAnswer, type Asked, ensureRequested } from "./propose-requested.ts";
+import { type RequestAnswer, type Asked, ensureRequested, requirePassing } from "./propose-requested.ts";
 
 export async function proposePause(asked: Asked, wish: PauseWish): Promise<RequestAnswer> {
   const { snapshot, request, now } = asked;
@@ -17,10 +15,7 @@ export async function proposePause(asked: Asked, wish: PauseWish): Promise<Reque
   const plan = planPause(snapshot, { target, ms, reason, owner: request.sender.login, now });
   const gate = await rehearse(asked, plan.edits);
   // Such as for a secret in the reason, which must not reach a branch.
-  if (blocks(gate.status)) {
-    const hint = [...walk(gate)].find((each) => blocks(each.status) && each.hint)?.hint ?? "";
-    throw new ThymusError(`The gate would not pass this pause. ${gate.reason}`, `${hint} Then ask again.`);
-  }
+  requirePassing(gate, "pause");
   const description = [...plan.body.split("\n"), `Reason: ${reason}`].map(markdownText);
   const opening = await ensureRequested(asked, {
     plan,

@@ -1,6 +1,7 @@
 /** Opens the pull request that a person asked for, in such a way that they count as its author. */
 import { digestOf } from "../../core/base/digest.ts";
 import { ThymusError } from "../../core/base/errors.ts";
+import { blocks, walk } from "../../core/base/result.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
 import type { Account } from "../../core/gate/pull-request.ts";
@@ -44,6 +45,13 @@ export interface Wanted {
   gate: GateResult;
   /** When an open pull request of the same name will do: only with the same change, or whatever it holds. */
   reuse: "same" | "any";
+}
+
+/** Throws, with the gate's first hint, if it would not pass the change. `what` names that, as in "pause". */
+export function requirePassing(gate: GateResult, what: string): void {
+  if (!blocks(gate.status)) return;
+  const hint = [...walk(gate)].find((each) => blocks(each.status) && each.hint)?.hint ?? "";
+  throw new ThymusError(`The gate would not pass this ${what}. ${gate.reason}`, `${hint} Then ask again.`);
 }
 
 /** Opens the pull request, unless one is open for the same thing. Safe to repeat, and it overwrites no branch. */

@@ -2,11 +2,11 @@
  * What the hook notes at each prompt, and when each session was last seen. Times here are those of files, so that they
  * compare with the times of the files in a checkout.
  */
-import { closeSync, constants, fstatSync, openSync, rmSync, statSync, writeSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, rmSync, writeSync } from "node:fs";
 import path from "node:path";
 import type { Instant } from "../../core/base/time.ts";
 import type { Clone } from "../clone.ts";
-import { inFolderOf, listFolder, loadStored, saveStored, type Stored } from "../private-files.ts";
+import { changedAt, inFolderOf, listFolder, loadStored, saveStored, type Stored } from "../private-files.ts";
 import { fileKey } from "../state.ts";
 
 export interface TurnNote extends Stored {
@@ -32,7 +32,6 @@ export interface CheckoutNote {
 export const turnsFolder = (clone: Clone): string => path.join(clone.folder, "turns");
 const fileOf = (clone: Clone, session: string, ending: string): string =>
   path.join(turnsFolder(clone), `${fileKey(session)}.${ending}`);
-const timeOf = (file: string): Instant => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 export function loadNote(clone: Clone, session: string): TurnNote | undefined {
   return loadStored<TurnNote>(fileOf(clone, session, "json"));
@@ -74,11 +73,13 @@ export function markTurn(clone: Clone, session: string): Instant {
 
 /** Finds when the session was last at work. Its start and its compactions do not count: a person may have worked before them. */
 export function lastSeen(clone: Clone, session: string, roots: readonly string[]): Instant {
-  return Math.max(...["turn", ...roots.map(fileKey)].map((ending) => timeOf(fileOf(clone, session, ending))));
+  return Math.max(
+    ...["turn", ...roots.map(fileKey)].map((ending) => changedAt(fileOf(clone, session, ending))),
+  );
 }
 
 export function hasCalledIn(clone: Clone, session: string, root: string): boolean {
-  return timeOf(callMarkOf(clone, session, root)) > 0;
+  return changedAt(callMarkOf(clone, session, root)) > 0;
 }
 
 /** Tells whether another session has made a call in a checkout since a time. */
@@ -86,6 +87,8 @@ export function isShared(clone: Clone, session: string, root: string, since: Ins
   const [own, ending] = [fileKey(session), `.${fileKey(root)}`];
   return listFolder(turnsFolder(clone)).some(
     (name) =>
-      name.endsWith(ending) && !name.startsWith(own) && timeOf(path.join(turnsFolder(clone), name)) > since,
+      name.endsWith(ending) &&
+      !name.startsWith(own) &&
+      changedAt(path.join(turnsFolder(clone), name)) > since,
   );
 }
