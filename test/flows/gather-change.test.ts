@@ -469,6 +469,17 @@ describe("a base whose config is invalid", () => {
     expect([result.status, checkOf(result, "approvals").reason]).toEqual(["pass", BOTH]);
   });
 
+  test("is repaired under any name that a config may have", async () => {
+    const name = CONFIG.replace("config.yaml", "Config.YML");
+    const history = [
+      [9, { [CONFIG]: null, [name]: aConfig() }],
+      [5, { [name]: aConfig({ roles: { ...roles, security: ["successor"] } }) }],
+      [3, { [name]: "roles: [" }],
+    ];
+    const result = await judge(history, { [name]: aConfig() });
+    expect(checkOf(result, "approvals").reason).toContain("a security owner (@successor)");
+  });
+
   test("goes by the roles that it has now, and not by earlier ones", async () => {
     const config = aConfig({ roles: { ...roles, security: ["successor"] } });
     const result = await judge([[3, { [CONFIG]: { ...config, colour: "red" } }]], { [CONFIG]: config });

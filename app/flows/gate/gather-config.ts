@@ -1,13 +1,13 @@
 import { asObject } from "../../core/base/json.ts";
 import { type Config, configSchema } from "../../core/records/config.ts";
 import type { Files } from "../../core/records/files.ts";
-import { classifyPath, CONFIG_PATH } from "../../core/records/layout.ts";
+import { classifyPath, CONFIG_PATH, CONFIG_PATHS } from "../../core/records/layout.ts";
 import { parseRecord } from "../../core/records/parse-record.ts";
 import { parsePart } from "../../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Past } from "./gather-history.ts";
 
-const CONFIG_PATHS = [CONFIG_PATH, CONFIG_PATH.replace(/yaml$/, "yml")];
+const USUAL_PATHS = [CONFIG_PATH, CONFIG_PATH.replace(/yaml$/, "yml")];
 
 /** How many invalid versions of config are looked past. */
 const MAX_COMMITS = 10;
@@ -20,9 +20,9 @@ const MAX_COMMITS = 10;
 export async function gatherConfig({ repository, tip }: Past, base: Snapshot): Promise<Config> {
   const { config } = base;
   if (!base.present || !isInvalid(base)) return config;
-  const logs = await Promise.all(
-    CONFIG_PATHS.map((path) => repository.log(tip, path, { limit: MAX_COMMITS })),
-  );
+  // Each log costs requests to GitHub, so a rare name is asked about only where it is in use.
+  const paths = CONFIG_PATHS.filter((path) => USUAL_PATHS.includes(path) || base.files.has(path));
+  const logs = await Promise.all(paths.map((path) => repository.log(tip, path, { limit: MAX_COMMITS })));
   for (const { sha } of logs.flat().sort((a, b) => b.time - a.time)) {
     const parent = await repository.firstParent(sha);
     const files: Files = parent === undefined ? new Map() : await repository.readFiles(parent, CONFIG_PATHS);
