@@ -9,7 +9,7 @@ import type { Repository } from "../../git/repository.ts";
 import type { ProjectReader } from "../projects/project-reader.ts";
 import { loadFixFiles } from "../history/fix-files.ts";
 import { governedReader } from "./gather-change.ts";
-import { gatherEvidence } from "./gather-evidence.ts";
+import { gatherEvidence, gatherTrials } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
 
 export interface Rehearsal {
@@ -25,7 +25,7 @@ export interface Rehearsal {
 
 /** Runs the gate, without approvals, on edits that are not committed yet. */
 export async function rehearse(rehearsal: Rehearsal, edits: Edits): Promise<GateResult> {
-  const { repository, tip, now, central } = rehearsal;
+  const { repository, tip, now, central, evidence } = rehearsal;
   const filesAt = governedReader(repository);
   const files = await filesAt(tip);
   const base = { ...parseSnapshot(files), central };
@@ -34,8 +34,9 @@ export async function rehearse(rehearsal: Rehearsal, edits: Edits): Promise<Gate
     base,
     head,
     history: await gatherHistory({ repository, tip, filesAt, now }, base, head),
-    evidence:
-      rehearsal.evidence ?? (await gatherEvidence(repository, { base, head }, { ...rehearsal, base: tip })),
+    evidence: evidence ?? (await gatherEvidence(repository, { base, head }, { ...rehearsal, base: tip })),
+    trials:
+      evidence && !evidence.commit ? [] : await gatherTrials(repository, { base, head }, evidence?.commit),
     fixFiles: await loadFixFiles(repository, { base: tip, head: tip }, { base, head }),
     now,
   });

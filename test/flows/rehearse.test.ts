@@ -1,0 +1,35 @@
+import { expect, it } from "vitest";
+import { DAY_MS } from "../../app/core/base/time.ts";
+import { NO_EVIDENCE } from "../../app/core/evidence/evidence.ts";
+import { rehearse } from "../../app/flows/gate/rehearse.ts";
+import { aCanary, captured, checkOf, NOW, POLICY } from "../support/gate.ts";
+import { memoryRepository } from "../support/memory-repository.ts";
+import { filesOf, MINIMAL, snapshotOf } from "../support/records.ts";
+import { trialEvidence } from "../support/trials.ts";
+
+const control = "policies/no-force-push";
+const words = {
+  [POLICY]: aCanary({ rules: [], tests: {}, context: "Keep history.", rollout: { stage: "enforced" } }),
+};
+const tried = { control, content_hash: snapshotOf(words).controls.get(control).hash };
+const fixes = [{ type: "context_rule", control }];
+const incident = (status) => captured("git push -f", { severity: "low", blocked: true, fixes, status });
+
+it.each([
+  ["pass", "helps", trialEvidence(tried)],
+  ["fail", "does harm", trialEvidence(tried, { successes: 2 })],
+])(
+  "a rehearsal is a %s, as at the gate, when a trial shows that the fix %s",
+  async (status, _name, trial) => {
+    const repository = memoryRepository();
+    const tip = repository.commit(
+      undefined,
+      { ...MINIMAL, ...words, ...incident("mitigated") },
+      NOW - DAY_MS,
+    );
+    const commit = repository.commit(undefined, { "trials/first/result.json": JSON.stringify(trial) }, NOW);
+    const evidence = { ...NO_EVIDENCE, commit };
+    const gate = await rehearse({ repository, tip, now: NOW, evidence }, filesOf(incident("resolved")));
+    expect(checkOf(gate, "fixes")).toMatchObject({ status, reason: expect.stringContaining("Trial") });
+  },
+);
