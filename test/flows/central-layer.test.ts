@@ -319,6 +319,12 @@ describe("the gate", () => {
     expect(fixed.loosens).toEqual([`extends: the policies of ${SOURCE} no longer apply.`]);
   });
 
+  test("points at the config by the name that it has", () => {
+    const renamed = { [CONFIG]: null, ".thymus/Config.yaml": extending()[CONFIG] };
+    const [records] = beneath(unreached(SOURCE, "Offline."), renamed, tighter).children;
+    expect(records.children[0].diagnostics[0].file).toBe(".thymus/Config.yaml");
+  });
+
   test("leaving is a loosening even when the base's config is invalid", () => {
     const left = beneath(central, extending({ rolls: {} }), { [CONFIG]: aConfig() });
     expect(left.loosens).toContain(`extends: the policies of ${SOURCE} no longer apply.`);

@@ -6,7 +6,7 @@ import { excerpt } from "../base/words.ts";
 import { eventsOf, type Revision } from "../changes/story.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
 import type { Files } from "../records/files.ts";
-import { classifyPath, CONFIG_PATH } from "../records/layout.ts";
+import { classifyPath } from "../records/layout.ts";
 import { parsePart } from "../records/parse-snapshot.ts";
 import type { PolicyControl, Snapshot } from "../records/snapshot.ts";
 import { controlsInForce, policySetFor } from "../replay/in-force.ts";
@@ -50,8 +50,7 @@ export function stepsOf(revisions: readonly Revision[], windowDays: number): Ste
 
 /** Parses config and controls alone: the audit never judges by a past revision's incidents or corpus. */
 export function controlsAt(files: Files): Snapshot {
-  const isConfig = (path: string): boolean => path.replace(/\.yml$/, ".yaml") === CONFIG_PATH;
-  const kept = [...files].filter(([path]) => isConfig(path) || classifyPath(path).kind === "control");
+  const kept = [...files].filter(([path]) => ["config", "control"].includes(classifyPath(path).kind));
   return parsePart(new Map(kept));
 }
 

@@ -8,7 +8,7 @@ import { count } from "../base/words.ts";
 import { inheritedKey } from "../records/control-key.ts";
 import { sameStanding, versionsOf } from "../records/control-state.ts";
 import type { Config } from "../records/config.ts";
-import { CONFIG_PATH } from "../records/layout.ts";
+import { CONFIG_PATH, CONFIG_PATHS } from "../records/layout.ts";
 import type { Central } from "../records/snapshot.ts";
 import { controlsInForce } from "../replay/in-force.ts";
 import { runPolicyTests, type TestOutcome } from "../replay/tests.ts";
@@ -42,7 +42,7 @@ export function centralFindings(proposal: Proposal): Result[] {
 }
 
 export function configPathOf({ head }: Proposal): string {
-  return head.files.has(CONFIG_PATH) ? CONFIG_PATH : CONFIG_PATH.replace(/yaml$/, "yml");
+  return CONFIG_PATHS.find((path) => head.files.has(path)) ?? CONFIG_PATH;
 }
 
 /** A rollback must not wait for another repository, and neither must the fixing of a wrong `extends`. */

@@ -117,6 +117,12 @@ describe("incidents", () => {
     expect(steps.at(-1)).toMatchObject({ merge: { subject: "Alias" }, refs: ["policies/no-force-push"] });
   });
 
+  it("reads a config under any of its names", () => {
+    const renamed = { [CONFIG]: null, ".thymus/Config.yaml": aConfig({ tools: { shell: ["sh"] } }) };
+    const steps = stepsOf(historyOf(ADOPT, ["2026-06-01", "Alias", renamed]).revisions);
+    expect(steps.at(-1).merge.subject).toBe("Alias");
+  });
+
   it("does not pass evidence that it cannot read", () => {
     const result = audit([
       ADOPT,

@@ -606,6 +606,12 @@ describe("what a reviewer is told", () => {
     expect(warnings(gate({}, edits))).toEqual(locked ? ["records/lockout"] : []);
   });
 
+  test.each(["config.yaml", "config.yml", "Config.YAML"])("an invalid %s is not called a lockout", (name) => {
+    const result = gate({}, { [CONFIG]: null, [`.thymus/${name}`]: "format: 1\nroles: 7\n" });
+    expect(refusals(result)).toHaveLength(1);
+    expect(warnings(result)).toEqual([]);
+  });
+
   test.each([
     [{ until: "2099-01-01" }, ["canary/whole-canary"]],
     [{ until: "2026-08-10" }, []],
