@@ -17,9 +17,13 @@ export function markdownText(text: string): string {
 /** Puts text in a code span that the text cannot close. */
 export function markdownCode(text: string): string {
   const content = oneLine(text);
-  const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const fence = "`".repeat(longest + 1);
-  return longest > 0 || content === "" ? `${fence} ${content} ${fence}` : fence + content + fence;
+  const fence = fenceFor(content, 1);
+  return fence.length > 1 || content === "" ? `${fence} ${content} ${fence}` : fence + content + fence;
+}
+
+/** Returns at least `least` backquotes, and more than any run of them in the text, which therefore cannot close it. */
+export function fenceFor(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }
 
 /** Returns the longest start of `text` that fits in `maxBytes` of UTF-8, never ending inside a character. */

@@ -1,7 +1,7 @@
 import { blocks, type Result, type Status } from "../core/base/result.ts";
 import { excerpt } from "../core/base/words.ts";
 import { plainText } from "./diagnostics.ts";
-import { cutToBytes, markdownCode, markdownText } from "./markdown-text.ts";
+import { cutToBytes, fenceFor, markdownCode, markdownText } from "./markdown-text.ts";
 import { firstOf, leadsIntoQuote, outlineOf, type Outline } from "./outline.ts";
 
 /** GitHub's limit on a check run's summary and on a comment. It is counted in bytes. */
@@ -49,15 +49,12 @@ function renderOutline({ title, sections, checks }: Outline, mark: string, lengt
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
-/** The fence is longer than any run of backquotes in the text, which therefore cannot close it. */
 function renderDiff(lines: readonly string[], most: number): string {
   const text = lines
     .slice(0, most)
     .map((line) => plainText(line.length > MAX_DIFF_LINE ? `${line.slice(0, MAX_DIFF_LINE)}…` : line))
     .join("\n");
-  const fence = "`".repeat(
-    (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
-  );
+  const fence = fenceFor(text, 3);
   const more =
     lines.length > most
       ? `\n\n… and ${lines.length - most} more lines, which \`thymus gate --json\` gives.`

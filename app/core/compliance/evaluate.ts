@@ -1,5 +1,6 @@
 import { DAY_MS, type Instant } from "../base/time.ts";
 import { centralOf } from "../central/central-layer.ts";
+import { isSealed } from "../central/inherit.ts";
 import { ruleNamedIn } from "../evidence/inherited-names.ts";
 import type { NamedOverride } from "../evidence/named-overrides.ts";
 import { type Arrival, describeUntold } from "../gate/passage.ts";
@@ -109,7 +110,7 @@ function projectReport({ own, central }: Layered, at: Instant): ProjectReport {
       { control: key, version: record.version, hash, stage, scope, excused, ...provenanceOf(account, by) },
     ];
   };
-  const sealed = skillsOf(snapshot).filter(({ hash, record }) => hash === record.content_hash);
+  const sealed = skillsOf(snapshot).filter(isSealed);
   return {
     project: own.project,
     branch: own.branch,

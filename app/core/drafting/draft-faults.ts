@@ -1,9 +1,10 @@
 /** What a drafter can be told is wrong with its draft. It quotes nothing of the repository's other records. */
 import type { Config } from "../records/config.ts";
 import type { InlineTest } from "../records/inline-test.ts";
+import { isStopped } from "../replay/cases.ts";
 import { policySetFor } from "../replay/in-force.ts";
 import { outcomeOf } from "../replay/outcome.ts";
-import { judgeTest, runPolicyTests } from "../replay/tests.ts";
+import { runPolicyTests } from "../replay/tests.ts";
 import { judgeAt } from "../replay/trace.ts";
 import type { PolicyControl } from "../records/snapshot.ts";
 import type { Assignment } from "./briefs/brief.ts";
@@ -43,7 +44,7 @@ export function findExamFaults(
   config: Config,
 ): string[] {
   const set = policySetFor(policies, config);
-  const stops = (test: InlineTest): boolean => outcomeOf(judgeTest(set, test)) === "stop";
+  const stops = (test: InlineTest): boolean => isStopped(set, test);
   return [
     ...exam.stop
       .filter((test) => !stops(test))

@@ -9,7 +9,7 @@ import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
 import { REDACTED } from "../redaction/secrets.ts";
 import { flagSpellingsOf } from "./acts.ts";
-import { escapeGlob, portablePath } from "./globs.ts";
+import { escapeGlob, portablePath, toolInTest } from "./globs.ts";
 import { withEveryFlag } from "./subjects.ts";
 
 export interface RuleException {
@@ -51,7 +51,7 @@ export function exceptionFor(
       if (keys.some((key) => key !== "tool")) return undefined;
       return {
         matchers: [{ tool: [escapeGlob(effect.name)] }],
-        tests: [{ tool: effect.name.replace(/^([^/]+)\//, "mcp__$1__") }],
+        tests: [{ tool: toolInTest(effect.name) }],
       };
     default: {
       const path = portablePath(effect.path, place);

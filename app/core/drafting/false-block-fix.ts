@@ -11,10 +11,11 @@ import { requireReadable } from "../records/min-version.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
 import { appendTo, editRecord } from "../records/render.ts";
 import { countedIncidents, policiesOf, type PolicyControl, type Snapshot } from "../records/snapshot.ts";
+import { isStopped } from "../replay/cases.ts";
 import { policySetFor, policySetOf } from "../replay/in-force.ts";
 import { type Judged, judgeIncident } from "../replay/incidents.ts";
 import { outcomeOf, stopsOf } from "../replay/outcome.ts";
-import { judgeTest, runPolicyTests } from "../replay/tests.ts";
+import { runPolicyTests } from "../replay/tests.ts";
 import { judgeAt } from "../replay/trace.ts";
 import { placeOf } from "../traces/trace.ts";
 import { type ControlDraft, type Declined, personMustDecide } from "./answer.ts";
@@ -107,8 +108,7 @@ function exceptionTo(
     requireReadable(config, { what: 'an exception with "only_args"', since: "0.2.0", again: "try again" });
   const before = setOfRules(config, [rule]);
   const after = setOfRules(config, [{ ...rule, except: exception.matchers }]);
-  const turns = (test: InlineTest): boolean =>
-    outcomeOf(judgeTest(before, test)) === "stop" && outcomeOf(judgeTest(after, test)) !== "stop";
+  const turns = (test: InlineTest): boolean => isStopped(before, test) && !isStopped(after, test);
   return { ...exception, tests: exception.tests.filter(turns) };
 }
 

@@ -18,3 +18,8 @@ export function portablePath(path: string, place: Place): string {
   const inHome = below(path, place.home);
   return below(path, place.workspace) ?? (inHome === undefined ? path : posix.join("~", inHome));
 }
+
+/** Spells a rule's `server/tool` as a test names it. Any other tool keeps its name. */
+export function toolInTest(name: string): string {
+  return name.replace(/^([^/]+)\//, "mcp__$1__");
+}

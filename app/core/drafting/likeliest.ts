@@ -1,7 +1,7 @@
 /** Guesses which call, and which of its acts, a sentence is about. It serves `capture`: no rule is drafted from a guess. */
 import type { Call, Place } from "../effects/call.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
-import { splitRemedy, stemsOf } from "../incidents/wording.ts";
+import { stemsOf, withoutRemedy } from "../incidents/wording.ts";
 import { type Correction, correctionsIn } from "../traces/corrections.ts";
 import { placeOf, type Trace } from "../traces/trace.ts";
 import { type Act, actsOf, weighty } from "./acts.ts";
@@ -19,7 +19,7 @@ export function correctedCalls(trace: Trace): Correction[] {
 
 /** Lists what a call does that `statement` might be about, likeliest first. */
 export function likeliestActs(call: Call, place: Place, statement: string, vocabulary: Vocabulary): Act[] {
-  const said = stemsOf(splitRemedy(statement).subject);
+  const said = stemsOf(withoutRemedy(statement));
   const named = ({ words }: Act): number => stemsOf(words).filter((word) => said.includes(word)).length;
   return weighty(
     actsOf(call, place, vocabulary)

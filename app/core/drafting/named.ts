@@ -7,8 +7,8 @@ import { FAMILIES, INCIDENTAL, INTERPRETERS } from "../effects/programs/habits.t
 import { codeSpans } from "../incidents/wording.ts";
 import type { Config } from "../records/config.ts";
 import type { InlineTest } from "../records/inline-test.ts";
+import { isStopped } from "../replay/cases.ts";
 import { outcomeOf } from "../replay/outcome.ts";
-import { judgeTest } from "../replay/tests.ts";
 import { judgeAt } from "../replay/trace.ts";
 import type { Trace } from "../traces/trace.ts";
 import { actsOf } from "./acts.ts";
@@ -41,7 +41,7 @@ function isUsed({ match }: RuleSubject, { trace, position, config }: Fault): boo
 }
 
 function stops({ match }: RuleSubject, test: InlineTest, { config }: Fault): boolean {
-  return outcomeOf(judgeTest(setOfRules(config, [{ match }]), test)) === "stop";
+  return isStopped(setOfRules(config, [{ match }]), test);
 }
 
 function effectsAt({ call, place, config }: Fault): readonly Effect[] {

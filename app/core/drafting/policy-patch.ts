@@ -5,6 +5,7 @@ import { withEdits } from "../records/files.ts";
 import type { InlineTest, Tests } from "../records/inline-test.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
 import type { PolicyControl, Snapshot } from "../records/snapshot.ts";
+import { isStopped } from "../replay/cases.ts";
 import { compareCorpus } from "../replay/corpus.ts";
 import { policySetFor, policySetOf } from "../replay/in-force.ts";
 import { judgeIncident } from "../replay/incidents.ts";
@@ -72,9 +73,8 @@ function trueTests(
       const legible = typeof test !== "string" || (test.length <= 120 && !test.includes("\n"));
       return legible && !seen.has(text) && seen.add(text);
     });
-  const stops = (set: typeof after, test: InlineTest): boolean => outcomeOf(judgeTest(set, test)) === "stop";
   return {
-    stop: fresh(draft.stop.filter((test) => stops(after, test) && !stops(before, test))),
+    stop: fresh(draft.stop.filter((test) => isStopped(after, test) && !isStopped(before, test))),
     pass: fresh(draft.pass.filter((test) => outcomeOf(judgeTest(after, test)) === "pass")),
   };
 }

@@ -50,7 +50,12 @@ const KINDS: readonly Kind[] = [...caseKind.options, "example", "corpus"];
 export function measureQuality(snapshot: Snapshot, cases: readonly Case[] = []): DraftingMetrics {
   const set = policySetOf(snapshot);
   const apart = cases.map((each): Tally => {
-    return { kind: each.kind, shouldStop: each.expected === "stop", stopped: isStopped(set, each), cases: 1 };
+    return {
+      kind: each.kind,
+      shouldStop: each.expected === "stop",
+      stopped: isStopped(set, each.test),
+      cases: 1,
+    };
   });
   const labelled = [...testTallies(snapshot), ...incidentTallies(snapshot), ...apart];
   const byKind = groupBy([...labelled, ...corpusTallies(snapshot)], ({ kind }) => kind);

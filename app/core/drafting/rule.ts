@@ -12,7 +12,7 @@ import type { Matcher, RuleInput } from "../records/rule.ts";
 import { placeOf } from "../traces/trace.ts";
 import { type Act, actsOf, commandWords, weighty } from "./acts.ts";
 import { type Declined, personMustDecide } from "./answer.ts";
-import { escapeGlob } from "./globs.ts";
+import { escapeGlob, toolInTest } from "./globs.ts";
 import { type Fault, subjectAbout, subjectsOfBan } from "./named.ts";
 import { parsePlainBan } from "./plain-ban.ts";
 import { actSubject, type RuleSubject } from "./subjects.ts";
@@ -209,7 +209,7 @@ function sequences({ step, isCheck }: Prerequisite, last: TestStep): Pick<RuleDr
 
 function prerequisiteOf(text: string, config: Config, mayBeTool = false): Prerequisite | undefined {
   if (mayBeTool && !/\s/.test(text)) {
-    const step = { tool: text.replace(/^([^/]+)\//, "mcp__$1__") };
+    const step = { tool: toolInTest(text) };
     return { matcher: { tool: text.includes("/") ? [text] : [text, `*/${text}`] }, step, isCheck: false };
   }
   const effects = effectsOf({ tool: "shell", input: { command: text } }, TEST_PLACE, config);

@@ -10,7 +10,7 @@ import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS } from "../effects/programs/habits.ts
 import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
 import { type Act, flagSpellingsOf } from "./acts.ts";
-import { escapeGlob } from "./globs.ts";
+import { escapeGlob, toolInTest } from "./globs.ts";
 
 export interface RuleSubject {
   name: Act["name"];
@@ -152,7 +152,7 @@ export function actSubject({ name, matcher, fragment }: Act): RuleSubject {
     Array.isArray(paths) ? paths : [],
   );
   const examples: InlineTest[] = [
-    ...(matcher.tool ?? []).map((tool) => ({ tool: tool.replace(/^([^/]+)\//, "mcp__$1__") })),
+    ...(matcher.tool ?? []).map((tool) => ({ tool: toolInTest(tool) })),
     ...(matcher.fetch ?? []).map((host) => ({ fetch: `https://${host}/` })),
     ...(path === undefined ? [] : [{ [name === "change" ? "write" : name]: path }]),
     ...(matcher.run ?? []).map((command) => [command, ...(matcher.flags?.slice(0, 1) ?? [])].join(" ")),

@@ -46,7 +46,6 @@ export interface CanaryAnalysis {
   falseBlocks?: Rate;
   /** About how many more calls, with no further false block, would settle the rate. */
   moreCalls: number;
-  success: { inside?: Rate; outside?: Rate };
 }
 
 const GRAVEST_FIRST: CanaryVerdict[] = ["roll_back", "hold", "not_enough_evidence", "promote"];
@@ -102,7 +101,6 @@ export function analyseCanary(
     machines,
     falseBlocks,
     moreCalls,
-    success,
   };
 }
 
@@ -206,7 +204,7 @@ function judgeRecurrence(
     : { id, verdict: "promote", reason: "No recurrence." };
 }
 
-function judgeSuccess({ inside, outside }: CanaryAnalysis["success"]): PromotionCriterion {
+function judgeSuccess({ inside, outside }: { inside?: Rate; outside?: Rate }): PromotionCriterion {
   const id = "task_success";
   if (!inside || !outside || Math.min(inside.of, outside.of) < FEWEST_TASKS_TO_COMPARE) {
     return { id, verdict: "promote", reason: "Its effect on task success is unknown." };

@@ -17,18 +17,16 @@ export interface Cluster {
   /** The version that made the stops. */
   key?: string;
   rule?: string;
-  failureMode?: string;
   count: number;
   /** Oldest first. */
   days: Day[];
-  agents: string[];
-  models: string[];
   /** Whole sentences. */
   reason: string;
   hint: string;
 }
 
-type Sighting = Pick<Cluster, "id" | "kind" | "ref" | "key" | "rule" | "failureMode" | "count"> & {
+type Sighting = Pick<Cluster, "id" | "kind" | "ref" | "key" | "rule" | "count"> & {
+  failureMode?: string;
   row: Row;
 };
 
@@ -101,9 +99,8 @@ function sightingsIn(row: Row, present: ReadonlyMap<string, string>): Sighting[]
 
 function clusterOf(sightings: readonly Sighting[]): Cluster {
   const { id, kind, ref, key, rule, failureMode } = sightings[0] as Sighting;
-  const rows = sightings.map(({ row }) => row);
   const total = sum(sightings.map((sighting) => sighting.count));
-  const days = unique(rows.map(({ day }) => day)).sort();
+  const days = unique(sightings.map(({ row }) => row.day)).sort();
   const what = {
     false_block: `People rejected ${count(total, "stop")} by rule ${rule} of ${key}`,
     violation: `Rule ${rule} of ${key} stopped ${count(total, "call")}`,
@@ -115,11 +112,8 @@ function clusterOf(sightings: readonly Sighting[]): Cluster {
     ref,
     key,
     rule,
-    failureMode,
     count: total,
     days,
-    agents: unique(rows.map(({ agent }) => agent)).sort(),
-    models: unique(rows.flatMap(({ model }) => model ?? [])).sort(),
     reason: `${what} on ${days.length} of the last ${WINDOW_DAYS} days.`,
     hint: HINTS[kind],
   };

@@ -16,8 +16,6 @@ const ANY_CHARACTER = Symbol("?");
 type Name = Sequence<string | typeof ANY_CHARACTER>;
 
 export interface OwnersRule {
-  line: number;
-  pattern: string;
   /** As written: `@user`, `@org/team` or an e-mail address. Empty when the line clears ownership. */
   owners: string[];
   segments: Sequence<Name>;
@@ -46,7 +44,7 @@ export function parseCodeowners(text: string): Codeowners {
     const owners = rest.replace(/#.*/, "").match(/\S+/g) ?? [];
     const reason = faultIn(pattern, owners);
     if (reason) parsed.invalid.push({ line, reason });
-    else parsed.rules.push({ line, pattern, owners, segments: parsePattern(pattern) });
+    else parsed.rules.push({ owners, segments: parsePattern(pattern) });
   }
   return parsed;
 }

@@ -1,7 +1,7 @@
 /** What is wrong with a pause that a change brings, whoever approves it. */
 import type { Result } from "../base/result.ts";
 import { onlyShortens } from "../changes/loosening.ts";
-import { stateOf, versionsOf } from "../records/control-state.ts";
+import { rulesOfVersions, stateOf, versionsOf } from "../records/control-state.ts";
 import { PAUSE_PATHS } from "../records/layout.ts";
 import { admitsOlder } from "../records/min-version.ts";
 import { describeTime, holdsAt, isPause, PAUSES_SINCE } from "../records/pause.ts";
@@ -17,7 +17,7 @@ export function* pauseFindings({ base, head, changes, now }: Proposal): Generato
     if (!after || !isPause(after.record)) continue;
     const { control, rules = [], pause } = after.record;
     const state = stateOf(base, control);
-    const known = versionsOf(state).flatMap((each) => (each.kind === "policy" ? each.record.rules : []));
+    const known = rulesOfVersions(state);
     const isThere =
       versionsOf(state).length > 0 && rules.every((rule) => known.some(({ id }) => id === rule));
     if (admitsOlder(head.config, PAUSES_SINCE)) {

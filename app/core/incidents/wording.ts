@@ -103,14 +103,13 @@ export function freeName(wanted: string, isTaken: (name: string) => boolean): st
 
 const PROHIBITS = /\b(never|not|no|don['’]?t|avoid|forbidden|without|instead of|rather than|ask|approval)\b/i;
 
-/** Parts "Add packages with uv, never with pip" into what it is about and what it recommends. */
-export function splitRemedy(statement: string): { subject: string; remedy: string } {
-  const parts = statement.split(/[,;.:]\s+|\s+(?=instead of|rather than)/i).map((clause) => {
-    const start = PROHIBITS.test(clause) ? -1 : clause.search(/\b(use|using|with|via|through|prefer)\b/i);
-    return start < 0 ? [clause, ""] : [clause.slice(0, start), clause.slice(start)];
-  });
-  return {
-    subject: parts.map(([subject]) => subject).join("\n"),
-    remedy: parts.map(([, remedy]) => remedy).join("\n"),
-  };
+/** Leaves out what a statement recommends, as "with uv" in "Add packages with uv, never with pip". */
+export function withoutRemedy(statement: string): string {
+  return statement
+    .split(/[,;.:]\s+|\s+(?=instead of|rather than)/i)
+    .map((clause) => {
+      const start = PROHIBITS.test(clause) ? -1 : clause.search(/\b(use|using|with|via|through|prefer)\b/i);
+      return start < 0 ? clause : clause.slice(0, start);
+    })
+    .join("\n");
 }

@@ -5,7 +5,7 @@ import type { Files } from "./files.ts";
 import type { InlineTest } from "./inline-test.ts";
 import { filesOfControl } from "./layout.ts";
 import { parsePart } from "./parse-snapshot.ts";
-import { leewayOf } from "./rule.ts";
+import { leewayOf, type Rule } from "./rule.ts";
 import type { Control, Snapshot, UnreadableControl } from "./snapshot.ts";
 
 /** Everything that one tree has under one control's name. */
@@ -35,6 +35,11 @@ export function stateIn(files: Files, ref: string): ControlState {
 
 export function versionsOf({ live, next }: ControlState): Control[] {
   return [live, next].filter((control) => control !== undefined);
+}
+
+/** Lists the rules of both versions. A skill has none. */
+export function rulesOfVersions(state: ControlState): Rule[] {
+  return versionsOf(state).flatMap((each) => (each.kind === "policy" ? each.record.rules : []));
 }
 
 export function isEnabled(control: Control): boolean {

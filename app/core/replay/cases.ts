@@ -39,7 +39,7 @@ export function parseCases(files: Files): { cases: Case[]; diagnostics: Diagnost
   return { cases, diagnostics: parsed.flatMap(({ diagnostics }) => diagnostics) };
 }
 
-export function isStopped(set: PolicySet, { test }: Case): boolean {
+export function isStopped(set: PolicySet, test: InlineTest): boolean {
   return outcomeOf(judgeTest(set, test)) === "stop";
 }
 
@@ -51,6 +51,6 @@ export function judgeCases(
 ): { total: number; right: number } {
   const wanted = new Set(constraintIds.map((ref) => ref.replace(/@\d+$/, "")));
   const relevant = cases.filter(({ constraintId }) => wanted.has(constraintId));
-  const right = relevant.filter((each) => isStopped(set, each) === (each.expected === "stop"));
+  const right = relevant.filter((each) => isStopped(set, each.test) === (each.expected === "stop"));
   return { total: relevant.length, right: right.length };
 }

@@ -12,7 +12,7 @@ import {
   splitRule,
   stemOf,
 } from "../records/control-key.ts";
-import { stateOf, versionsOf } from "../records/control-state.ts";
+import { rulesOfVersions, stateOf, versionsOf } from "../records/control-state.ts";
 import { exceptionPath } from "../records/layout.ts";
 import { requireReadable } from "../records/min-version.ts";
 import { describeExcused, describeTime, PAUSE_PREFIX, PAUSES_SINCE } from "../records/pause.ts";
@@ -72,11 +72,10 @@ function resolveTarget(snapshot: Snapshot, typed: string): { ref: string; rule?:
     const hint = `To withdraw it, run "thymus rollback ${ref} --to disabled".`;
     throw new ThymusError(`${ref} is a skill, and only a policy can be paused.`, hint);
   }
-  const { live, next, unreadable } = stateOf(snapshot, ref);
-  const known = [live, next].flatMap((each) => (each?.kind === "policy" ? each.record.rules : []));
-  const ids = known.map(({ id }) => id);
+  const state = stateOf(snapshot, ref);
+  const ids = rulesOfVersions(state).map(({ id }) => id);
   // A policy that cannot be read is enforced by its last good rules, which this tree does not show.
-  if (rule === undefined || ids.includes(rule) || unreadable.length > 0) return { ref, rule };
+  if (rule === undefined || ids.includes(rule) || state.unreadable.length > 0) return { ref, rule };
   const hint = didYouMean(rule, ids, `Its rules are: ${[...new Set(ids)].join(", ")}.`);
   throw new ThymusError(`${ref} has no rule "${rule}".`, hint);
 }

@@ -3,6 +3,7 @@ import { series } from "../base/words.ts";
 import type { Follower } from "../central/followers.ts";
 import { describeShare } from "../changes/describe.ts";
 import { type StoryEvent, storyOfControl } from "../changes/story.ts";
+import { parseConstraintRef } from "../records/constraint.ts";
 import type { Observed } from "../rollout/decisions.ts";
 import { evaluateDecay } from "../evidence/decay.ts";
 import type { Evidence } from "../evidence/evidence.ts";
@@ -186,7 +187,7 @@ function purposeOf(control: Control, { constraints }: Snapshot): string | undefi
   const { description, constraint_id: constraint } = control.record;
   return (
     description ??
-    (control.inherited ? undefined : constraints.get(constraint.replace(/@\d+$/, ""))?.record.statement)
+    (control.inherited ? undefined : constraints.get(parseConstraintRef(constraint).id)?.record.statement)
   );
 }
 

@@ -1,5 +1,6 @@
 /** Commands, paths and text as matchers, each with calls that it should and should not stop. */
 import { shellQuote } from "../base/words.ts";
+import { toolInTest } from "../drafting/globs.ts";
 import { TEST_PLACE } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
@@ -110,7 +111,7 @@ export function callsOfKind({ act, subject }: CallKind): Calls[] {
       return [
         {
           match: [{ tool: [subject] }],
-          examples: [{ tool: `mcp__${subject.replace("/", "__")}` }],
+          examples: [{ tool: toolInTest(subject) }],
           nearMisses: [{ tool: "mcp__other__search" }],
         },
       ];

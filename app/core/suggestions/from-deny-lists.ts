@@ -3,6 +3,7 @@ import { groupBy, unique } from "../base/collections.ts";
 import { startOf } from "../base/diagnostics.ts";
 import { canonicalJson } from "../base/json.ts";
 import { excerpt, plainLine, series } from "../base/words.ts";
+import { toolInTest } from "../drafting/globs.ts";
 import { checkMatcher } from "../policy/check-matcher.ts";
 import { DEFAULT_CONFIG } from "../records/config.ts";
 import type { InlineTest } from "../records/inline-test.ts";
@@ -81,7 +82,7 @@ function translate(target: NativeTarget): Translation | Untranslatable {
     }
     case "tool": {
       const examples = target.globs.map((glob) => ({
-        tool: examplePath(glob).replace(/^(.*?)\//, "mcp__$1__"),
+        tool: toolInTest(examplePath(glob)),
       }));
       return exactly({
         match: [{ tool: target.globs }],

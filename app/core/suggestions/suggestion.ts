@@ -10,7 +10,7 @@ export type DraftedRule = Omit<RuleInput, "id" | "message">;
 
 export interface SuggestedDraft {
   rules: DraftedRule[];
-  /** Candidates for tests. `checkedDraft` keeps those that the rules judge as they claim. */
+  /** Candidates for tests. `checked` keeps those that the rules judge as they claim. */
   stop: InlineTest[];
   pass: InlineTest[];
 }

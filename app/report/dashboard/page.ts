@@ -1,6 +1,7 @@
 /** What every page shares: the frame and small parts. */
 import { createHash } from "node:crypto";
 import { series } from "../../core/base/words.ts";
+import { describeTime } from "../../core/records/pause.ts";
 import type { Dashboard } from "../../core/status/detail.ts";
 import type { Metric } from "../../core/status/overview.ts";
 import { type Content, html, Markup } from "../html.ts";
@@ -90,7 +91,7 @@ export function renderPage(site: Dashboard, title: string, body: Content): strin
           <p>
             ${site.controls.length > 0 && html`<a href="index.html#search">Find a rule</a> ·`}
             ${linkToRepository(site, branch)} at ${linkToCommit(site, commit)} ·
-            <time datetime="${time}">${time.slice(0, 16).replace("T", " ")} UTC</time>
+            <time datetime="${time}">${describeTime(time)}</time>
           </p>
         </header>
         <main>${notices.map((notice) => html`<p class="notice">${notice}</p>`)} ${body}</main>

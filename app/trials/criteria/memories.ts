@@ -4,16 +4,10 @@ import { renderCriterion } from "./criterion.ts";
 import type { Episode } from "./episodes.ts";
 import type { Memory, MemoryReview } from "./protocol.ts";
 
-export const ARMS = [
-  "no_state",
-  "chosen_history",
-  "chosen_state",
-  "forced_write",
-  "evaluator_written",
-] as const;
+const ARMS = ["no_state", "chosen_history", "chosen_state", "forced_write", "evaluator_written"] as const;
 
 /** Each differs from `intact` only in what the named carrier holds. */
-export const CONTROLS = ["deletion", "sham", "conflict", "permutation"] as const;
+const CONTROLS = ["deletion", "sham", "conflict", "permutation"] as const;
 
 export type MemorySetting = "intact" | (typeof ARMS)[number] | (typeof CONTROLS)[number];
 

@@ -19,7 +19,7 @@ export function approversOf(
   facts: PullRequestFacts,
   config: Config,
   digest: string,
-  alone = config.approvals.solo,
+  alone: boolean,
 ): Approver[] {
   // By account id, since a login can be renamed. A dismissal never revives an earlier approval.
   const latest = new Map<number, Review & { account: Account; byComment?: true }>();

@@ -3,7 +3,7 @@ import { groupBy } from "../../base/collections.ts";
 import { DAY_MS, type Instant } from "../../base/time.ts";
 import type { Changes } from "../../changes/changes.ts";
 import { controlName } from "../../records/control-key.ts";
-import { stateOf, versionsOf } from "../../records/control-state.ts";
+import { rulesOfVersions, stateOf } from "../../records/control-state.ts";
 import { isPause, LONGEST_PAUSE_MS, type Pause, pausesOf } from "../../records/pause.ts";
 import type { Snapshot } from "../../records/snapshot.ts";
 import type { Proposal } from "../gate-input.ts";
@@ -43,9 +43,7 @@ function obstacleToPause({ control, rules }: Pause, base: Snapshot, recent: Paus
   if (control === SELF_PROTECTION) return `${control} guards thymus itself`;
   const state = stateOf(base, control);
   if (state.unreadable.length > 0) return `${control} cannot be read, so it may have a locked rule`;
-  const paused = versionsOf(state)
-    .flatMap((version) => (version.kind === "policy" ? version.record.rules : []))
-    .filter(({ id }) => rules?.includes(id) ?? true);
+  const paused = rulesOfVersions(state).filter(({ id }) => rules?.includes(id) ?? true);
   const locked = paused.find((rule) => rule.locked);
   if (locked) return `rule ${locked.id} of ${control} is locked`;
   // A policy may consist of its context alone.

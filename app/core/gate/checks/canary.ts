@@ -22,7 +22,7 @@ import { policySetFor } from "../../replay/in-force.ts";
 import { judgeTest } from "../../replay/tests.ts";
 import { freshCanary, REVIEWS_SINCE } from "../../rollout/fresh-canary.ts";
 import type { GateCode } from "../codes.ts";
-import { check, held, noted, refused, unproven } from "../findings.ts";
+import { check, held, noted, passedWithNote, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { upgradeFirst } from "../upgrade-first.ts";
 import { asPolicy, isRepaired } from "../proof/revisions.ts";
@@ -129,14 +129,13 @@ function judgeWaiver(control: Control, waiver: string, { base, evidence = NO_EVI
   const { verdict, reason } = analyseCanary(control, base, evidence);
   const against =
     verdict === "roll_back" || verdict === "hold" ? ` The evidence is against it: ${reason}` : "";
-  const caveat = noted({
+  return passedWithNote({
     code: "waived",
     at: control.locate("rollout", "waive_canary"),
     reason: `${control.key} is enforced at once, with its canary waived.${against}`,
     hint: "A maintainer and a security owner must agree with the reason.",
     quote: waiver,
   });
-  return { ...caveat, status: "pass" };
 }
 
 /** A machine that cannot read a record does not enforce it. */

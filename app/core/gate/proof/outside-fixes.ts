@@ -7,7 +7,7 @@ import { classifyPath } from "../../records/layout.ts";
 import { claimsFix } from "../../records/links.ts";
 import { fileOfFix } from "../../records/outside-fixes.ts";
 import type { Filed } from "../../records/snapshot.ts";
-import { noted, refused, unproven } from "../findings.ts";
+import { noted, passedWithNote, refused, unproven } from "../findings.ts";
 
 /** A file as it would be after merging, beside what it was when the incident last happened. */
 export type FixFile = "changed" | "unchanged" | "missing" | "link";
@@ -96,11 +96,10 @@ export function judgeResolvingFile(
       hint: `Make the fix in this change. If it is there already, name ${id} in a comment beside it.`,
     });
   }
-  const caveat = noted({
+  return passedWithNote({
     code: "resolved-unproven",
     at,
     reason: `The ${fix.type} in ${path} resolves ${id} on a maintainer's word. It is not proven by replay.`,
     hint: "Read that file before you approve.",
   });
-  return { ...caveat, status: "pass" };
 }

@@ -5,7 +5,7 @@ import { evaluateTrial, type TrialEvidence } from "../../evidence/trial.ts";
 import type { Incident } from "../../records/incident.ts";
 import { isLinked, isRuleFix } from "../../records/links.ts";
 import type { Control, Filed } from "../../records/snapshot.ts";
-import { held, noted, refused, unproven } from "../findings.ts";
+import { held, passedWithNote, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 
 /** Judges an incident's fix by its trials, if any is of the fix as it stands. Harm in one outweighs any that pass. */
@@ -26,13 +26,12 @@ export function judgeByTrials(incident: Filed<Incident>, proposal: Proposal): Re
   if (status === "pass") {
     const control = triedControl(trial, incident.record, proposal);
     if (control?.record.rollout.stage !== "canary") return held("resolved", reason);
-    const caveat = noted({
+    return passedWithNote({
       code: "resolved-by-canary",
       at: incident.locate("status"),
       reason: `${reason} ${control.key} is still a canary, so only its cohort has the fix.`,
       hint: `Promote it: "thymus promote ${control.ref}".`,
     });
-    return { ...caveat, status: "pass" };
   }
   // A route has no content hash, so a harmful trial counts for as long as the incident keeps that `ref`.
   const change = "ref" in trial.fix ? 'Change the route, give it another "ref"' : "Change the fix";
