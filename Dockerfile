@@ -1,4 +1,4 @@
-# The GitHub App. This image has not been built or run: see docs/github-app.md.
+# The GitHub App. This image has not been built or run: see docs/guides/github-app.md.
 FROM node:24-slim AS build
 WORKDIR /opt/thymus
 COPY package.json package-lock.json ./

@@ -1,4 +1,4 @@
-# Two replicas of the GitHub App that share a queue. This file has not been run: see docs/github-app.md.
+# Two replicas of the GitHub App that share a queue. This file has not been run: see docs/guides/github-app.md.
 # `thymus serve --register URL` writes the env_file. Put a proxy with TLS in front of ports 3000 and 3001.
 services:
   thymus:

@@ -25,6 +25,6 @@ export function renderGenerated(): Map<string, string> {
   const schemas = [...renderJsonSchemas(), ...renderTrialSchemas()];
   return new Map([
     ...schemas.map(([name, text]) => [`schemas/${name}`, text] as const),
-    ["docs/codes.md", CODES_PAGE],
+    ["docs/reference/codes.md", CODES_PAGE],
   ]);
 }

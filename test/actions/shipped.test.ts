@@ -95,7 +95,7 @@ describe("the shipped workflows, under the shipped ruleset", () => {
     pull.comment("maintainer", "/thymus check");
     await actions.settled();
     expect(pull.status(CHECK)?.state).toBe("success");
-    expect(readFileSync(path.join(CHECKOUT, "docs/github.md"), "utf8")).toContain(
+    expect(readFileSync(path.join(CHECKOUT, "docs/guides/github.md"), "utf8")).toContain(
       "Approve and run workflows",
     );
   });

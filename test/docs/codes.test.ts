@@ -5,7 +5,7 @@ import { GATE_CODES } from "../../app/core/gate/codes.ts";
 import { CHECKOUT } from "../support/sandbox.ts";
 import { readPage } from "./manual.ts";
 
-const PAGE = "docs/codes.md";
+const PAGE = "docs/reference/codes.md";
 
 it("is the page that npm run generate writes", () => {
   expect(readPage(PAGE)).toBe(renderGenerated().get(PAGE));

@@ -68,8 +68,8 @@ it.each(commands.map(nameOf))("%s --help has examples of it, which parse", async
   expect(await parseFaults(examples)).toEqual([]);
 });
 
-describe("docs/commands.md", () => {
-  const page = readPage("docs/commands.md");
+describe("docs/reference/commands.md", () => {
+  const page = readPage("docs/reference/commands.md");
 
   it("has one row for each command, with exactly its options", () => {
     const rows = [...page.matchAll(/^\| `(thymus(?: [a-z]+)+)[^|]*\|[^|]*\|(.*)/gm)];
@@ -87,7 +87,7 @@ describe("docs/commands.md", () => {
       .map((file) => readPage(`app/${file}`));
     // `doctor` and `install` set the probe's variable for themselves.
     const used = new Set(sources.join().match(/\bTHYMUS_(?!PROBE)[A-Z_]+/g));
-    const pages = [page, readPage("docs/github-app.md")].join();
+    const pages = [page, readPage("docs/guides/github-app.md")].join();
     expect(used).toContain("THYMUS_HOME");
     expect([...used].filter((name) => !pages.includes(name))).toEqual([]);
   });

@@ -14,7 +14,7 @@ export const PAGES = [
   "CONTRIBUTING.md",
   "SECURITY.md",
   "examples/policies/README.md",
-  ...readdirSync(path.join(CHECKOUT, "docs"))
+  ...readdirSync(path.join(CHECKOUT, "docs"), { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];

@@ -1,4 +1,4 @@
-/** The calls are modelled on the reports in docs/coverage.md. None is a quotation, and none is run. */
+/** The calls are modelled on the reports in docs/reference/coverage.md. None is a quotation, and none is run. */
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { policiesOf } from "../../app/core/records/snapshot.ts";
@@ -106,8 +106,8 @@ it.each(REPORTS)("report %i: %s", (_, id, caught, harmless) => {
   expect(judgeTest(set, harmless).matches).toEqual([]);
 });
 
-it("docs/coverage.md gives each of the 38 the policy tested here, or another layer", () => {
-  const page = readFileSync(new URL("../../docs/coverage.md", import.meta.url), "utf8");
+it("docs/reference/coverage.md gives each of the 38 the policy tested here, or another layer", () => {
+  const page = readFileSync(new URL("../../docs/reference/coverage.md", import.meta.url), "utf8");
   const rows = [...page.matchAll(/^\| \[(\d+)\]\(https:[^|]+\|[^|]+\|([^|]*)\|([^|]*)\|$/gm)];
   expect(rows.map(([, number]) => Number(number))).toEqual(
     Array.from({ length: 38 }, (_, index) => index + 1),

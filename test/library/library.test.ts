@@ -39,7 +39,7 @@ test("the example runs, and prints what the manual says", async () => {
   const ran = await box.run([process.execPath, "agent.mjs"]);
   expect(ran).toMatchObject({ exit: 0, stderr: "" });
   expect(ran.stdout.match(/^\w+(?=:)/gm)).toEqual(["system", "deny", "pass", "ask", "pass", "finish"]);
-  expect(readFileSync(path.join(CHECKOUT, "docs/library.md"), "utf8")).toContain(ran.stdout);
+  expect(readFileSync(path.join(CHECKOUT, "docs/reference/library.md"), "utf8")).toContain(ran.stdout);
 });
 
 test("it judges by what is merged, keeps sessions apart, and follows links and folders", async () => {

@@ -36,7 +36,7 @@ export const command = defineCommand<{ metrics?: boolean; heldOut?: string }>({
     if (heldOut?.cases.length === 0) {
       throw new ThymusError(
         `${options.heldOut} holds no cases.`,
-        "Cases are YAML files: see docs/incidents.md.",
+        "Cases are YAML files: see docs/guides/incidents.md.",
       );
     }
     const suite = runSuite(snapshot, heldOut?.cases);

@@ -21,7 +21,7 @@ const tally = (keys: string[]) =>
   Object.fromEntries([...groupBy(keys, String)].map(([key, all]) => [key, all.length]));
 
 describe.skipIf(!hasSharedData)("the starter policies on public coding runs", () => {
-  test("stop and leave unknown what docs/measurements.md says", () => {
+  test("stop and leave unknown what docs/internals/measurements.md says", () => {
     const set = setOf(starterSnapshot());
     const runs = codingRuns();
     const verdicts = runs.flatMap((run) =>

@@ -134,7 +134,7 @@ describe("the root cause of a finish", () => {
 });
 
 it("the manual's table of layers is the one that the gate uses", () => {
-  const manual = readFileSync(new URL("../../../docs/incidents.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../docs/guides/incidents.md", import.meta.url), "utf8");
   const section = manual.slice(manual.indexOf("## Layers"), manual.indexOf("## Fixes outside"));
   const names = (text: string) => [...text.matchAll(/`(\w+)`/g)].map(([, name]) => name);
   const rows = section

@@ -297,8 +297,8 @@ describe.each(Object.keys(matcherSchema.shape))("the key %s", (key) => {
     expect(spared).not.toEqual([]);
   });
 
-  it("has a row under Matchers in docs/policies.md", () => {
-    const manual = readFileSync(new URL("../../../docs/policies.md", import.meta.url), "utf8");
+  it("has a row under Matchers in docs/reference/policies.md", () => {
+    const manual = readFileSync(new URL("../../../docs/reference/policies.md", import.meta.url), "utf8");
     const section = manual.split(/^## /m).find((each) => each.startsWith("Matchers\n")) ?? "";
     expect(section.match(/^\|[^|]+/gm)?.join()).toContain(`\`${key}\``);
   });
