@@ -1,4 +1,6 @@
 /** From a draft and an exam that someone wrote to a change: thymus fills in the origin, the rollout and the links. */
+import { errorsOf } from "../base/diagnostics.ts";
+import { ThymusError } from "../base/errors.ts";
 import { canonicalJson, sameJson } from "../base/json.ts";
 import type { Instant } from "../base/time.ts";
 import { FORMAT } from "../base/version.ts";
@@ -6,7 +8,7 @@ import type { Constraint } from "../records/constraint.ts";
 import type { TreeFile } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import type { InlineTest } from "../records/inline-test.ts";
-import { examPath } from "../records/layout.ts";
+import { classifyPath, examPath } from "../records/layout.ts";
 import { requireReadable } from "../records/min-version.ts";
 import { appendTo, editRecord, renderRecord } from "../records/render.ts";
 import type { Rule, RuleInput } from "../records/rule.ts";
@@ -101,6 +103,14 @@ function newAmong(tests: readonly InlineTest[], known: readonly InlineTest[]): I
 export function withExam(plan: FixPlan, snapshot: Snapshot, id: string, exam: WrittenExam): FixPlan {
   const standing = snapshot.exams.get(id);
   if (!standing) {
+    const diagnostics = errorsOf(snapshot.diagnostics).filter(({ file }) => {
+      const place = classifyPath(file);
+      return place.kind === "exam" && place.id === id;
+    });
+    if (diagnostics.length > 0) {
+      const message = `The exam for ${id} cannot be read, and a new one would lose its cases.`;
+      throw new ThymusError(message, "Fix it, and try again.", { diagnostics });
+    }
     requireReadable(snapshot.config, { what: "an exam", since: "0.2.0", again: "try again" });
     const { by, stop, pass } = exam;
     const text = renderRecord("exam", { format: FORMAT, constraint_id: id, by, stop, pass });

@@ -4,6 +4,7 @@ import { parse } from "yaml";
 import { renderBrief } from "../../../app/core/drafting/briefs/brief.ts";
 import { findOwnFaults } from "../../../app/core/drafting/draft-faults.ts";
 import { parseDraft, parseExam } from "../../../app/core/drafting/written.ts";
+import { withExam } from "../../../app/core/drafting/written-fix.ts";
 import { fileOf } from "../../../app/core/records/files.ts";
 import { aSession } from "../../support/drafting.ts";
 import { snapshotOf } from "../../support/records.ts";
@@ -68,4 +69,17 @@ it("gives the calls up to the violation, with no output, message or secret", () 
     { run: expect.stringMatching(/ helm del api$/) },
   ]);
   expect(["an output", "a prompt", token].filter((text) => brief.includes(text))).toEqual([]);
+});
+
+it("a new exam never replaces one that cannot be read", () => {
+  const path = ".thymus/exams/keep-history.yaml";
+  const add = (files) =>
+    withExam(
+      { edits: new Map() },
+      snapshotOf({ ".thymus/config.yaml": { format: 1, min_version: "0.2.0" }, ...files }),
+      "keep-history",
+      { stop: ["git push -f"], pass: ["git push"] },
+    );
+  expect([...add({}).edits.keys()]).toEqual([path]);
+  expect(() => add({ [path]: "stop: [git push --mirror\n" })).toThrow("would lose its cases");
 });
