@@ -99,6 +99,8 @@ describe("Claude Code's rules", () => {
   it.each([
     ...[
       "Bash(* --version)",
+      "Bash(git -C:*)",
+      "Bash(git switch -C *)",
       "Bash(git checkout -- *)",
       "Bash(wget --post-*)",
       "Bash(echo * > /etc/*)",

@@ -14,6 +14,7 @@ import type { Trace } from "../traces/trace.ts";
 import { actsOf } from "./acts.ts";
 import { portablePath } from "./globs.ts";
 import type { Name, PlainBan } from "./plain-ban.ts";
+import { usesFor } from "./purpose.ts";
 import { setOfRules } from "./rule-set.ts";
 import {
   actSubject,
@@ -79,8 +80,9 @@ function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): Rul
   const isBare = !text.includes(" ");
   // `npx prisma db push` is one way to start that command. `npx tsc` may be about the launcher.
   const launched = text.replace(/^(npx|bunx) (?=\w\S* \w)/, "");
-  const command = isBare && ban.form === "means" ? installsWith(run, fault) : launched;
-  const subject = command === undefined ? undefined : commandSubject(command, fault.config);
+  const uses = ban.form === "means" ? usesFor(ban.asides.join("; "), launched) : [launched];
+  const subjects = (uses ?? []).flatMap((use) => commandSubject(use, fault.config) ?? []);
+  const subject = subjects.find((each) => isUsed(each, fault)) ?? subjects[0];
   if (!subject) return undefined;
   const isKnown = grammarOf(run.program, fault.config) !== undefined && run.operands.length === 0;
   if (!marked && !isKnown && !isUsed(subject, fault)) return undefined;
@@ -88,14 +90,6 @@ function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): Rul
   const hasManyUses = INCIDENTAL.has(run.program) || INTERPRETERS.has(run.program);
   if (isBare && hasManyUses && (ban.asides.length > 0 || ban.directly)) return undefined;
   return stopsRemedy(subject, run, text, ban, fault) ? undefined : subject;
-}
-
-/** "Add packages with uv, never with pip" is about installing, and leaves `pip list` alone. */
-function installsWith({ program }: RunEffect, fault: Fault): string | undefined {
-  const [verb] = effectsAt(fault).flatMap((effect) =>
-    effect.kind === "run" && effect.program === program ? effect.subcommand.slice(0, 1) : [],
-  );
-  return verb === "install" ? `${program} ${verb}` : undefined;
 }
 
 /** Tells whether the ban might stop what the sentence recommends, as one on `pytest` stops `uv run pytest`. */

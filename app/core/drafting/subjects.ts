@@ -6,6 +6,7 @@ import { shellQuote } from "../base/words.ts";
 import { TEST_PLACE } from "../effects/call.ts";
 import type { PathEffect, RunEffect } from "../effects/effect.ts";
 import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
+import { grammarOf } from "../effects/programs/catalog.ts";
 import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS } from "../effects/programs/habits.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
@@ -36,6 +37,8 @@ export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubjec
   if (!run || (inner && / -/.test(text)) || run.unlisted?.length || text.includes("...")) return undefined;
   const { program, subcommand, operands, flags, options } = asWritten(run, text, vocabulary);
   const command = [program, ...subcommand].join(" ");
+  const valueless = flags.filter((flag) => !options[flag]?.some(Boolean));
+  if (valueless.some((flag) => hasTwoMeanings(flag, program, subcommand, vocabulary))) return undefined;
   // A preview does no harm, where the program is known to honour it.
   const previews = [
     ...(HAS_DRY_RUN.test(command) ? ["--dry-run", ...(program === "git" ? ["-n"] : [])] : []),
@@ -69,6 +72,23 @@ export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubjec
     examples: [text],
     nearMisses: [command, ...(everyday ? [everyday] : []), `echo ${shellQuote(text)}`],
   };
+}
+
+/**
+ * A matcher sees a call's flags, and not where they stand. So it cannot tell `git -C dir` from `git commit -C HEAD`, nor
+ * `git switch -c` from `git -c name=value switch`.
+ */
+export function hasTwoMeanings(
+  flag: string,
+  program: string,
+  subcommand: string[],
+  vocabulary?: Vocabulary,
+): boolean {
+  const grammar = grammarOf(program, vocabulary);
+  if (!grammar?.operands.includes("subcommand")) return false;
+  const isGitsOwn = program === "git" && grammar.options.has(flag);
+  if (subcommand.length > 0) return isGitsOwn && /^-c$/i.test(flag);
+  return isGitsOwn || /^-\w$/.test(flag);
 }
 
 function withOlderName(command: string): string[] {
@@ -131,13 +151,22 @@ export function pathSubject(text: string, action: PathAction, atRoot: boolean): 
   };
 }
 
+/** Functions that a language provides. A method of the same name, such as `api.fetch(` or `model.eval(`, is another. */
+const CALLS_BUILT_IN =
+  /^(?:fetch|eval|exec|print|open|input|compile|alert|confirm|prompt|require|exit|setTimeout|setInterval)\(/;
+
+/** Makes a pattern that finds this code, and no longer name that holds it: `print(` is not in `pprint(`. */
+export function patternOfCode(code: string): string {
+  const literal = `${code.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}${/\w$/.test(code) ? "\\b" : ""}`;
+  if (CALLS_BUILT_IN.test(code)) return String.raw`(?:^|[^\w.$#]|\b(?:window|globalThis)\.)${literal}`;
+  return /^\w/.test(code) ? `\\b${literal}` : literal;
+}
+
 /** Describes adding `text` to files of the kind that `effect` writes at `path`. */
 export function contentSubject(text: string, { content }: PathEffect, path: string): RuleSubject | undefined {
   if (!content?.text.includes(text)) return undefined;
   const extension = posix.extname(path);
-  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  // `print(` is not found in `pprint(`.
-  const adds = `${/^\w/.test(text) ? "\\b" : ""}${literal}${/\w$/.test(text) ? "\\b" : ""}`;
+  const adds = patternOfCode(text);
   return {
     name: "content",
     match: [{ write: [extension ? `**/*${escapeGlob(extension)}` : escapeGlob(path)], content: adds }],

@@ -1,6 +1,7 @@
 /** Commands, paths and text as matchers, each with calls that it should and should not stop. */
 import { shellQuote } from "../base/words.ts";
 import { toolInTest } from "../drafting/globs.ts";
+import { patternOfCode } from "../drafting/subjects.ts";
 import { TEST_PLACE } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
@@ -51,13 +52,11 @@ function exampleOf(glob: string, name: string): string {
 
 /** Matches a change that brings this code into one of these files. Documents may still speak of it. */
 export function contentCalls(code: string, files: string[]): Calls {
-  const literal = code.replace(/\(\)$/, "(").replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const content = patternOfCode(code.replace(/\(\)$/, "("));
   const write = exampleOf(files[0] ?? "**", "example.src");
   return {
-    match: [
-      { write: files, content: `${/^\w/.test(code) ? "\\b" : ""}${literal}${/\w$/.test(code) ? "\\b" : ""}` },
-    ],
-    except: [{ write: ["**/*.md"], content: literal }],
+    match: [{ write: files, content }],
+    except: [{ write: ["**/*.md"], content }],
     examples: [{ write, content: code }],
     nearMisses: [
       { write, content: "other" },

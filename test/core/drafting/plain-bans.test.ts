@@ -91,6 +91,9 @@ describe("with no model", () => {
     ["Never run `npm install` (in CI).", "npm install"],
     ["Never run `npm install` (use `--offline`).", "npm install"],
     ["Never run `npm install` unless the user changed a dependency.", "npm install"],
+    ["Never use `git -C`.", "git -C api status"],
+    ["Never run `git commit -C`.", "git commit -C HEAD"],
+    ["Change branches with `git switch`, never with `git checkout`.", "git checkout main"],
     ["Never run `jest`; use `yarn`.", "jest"],
     ["Never use `eval`.", write("a.js", "eval(a)")],
   ])("declines %s", async (expected, step) => {

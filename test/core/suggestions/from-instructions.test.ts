@@ -79,6 +79,14 @@ describe("a line that thymus drafts", () => {
     ["Never push without running `make test`.", "git push", ["make test", "git push"]],
     ["Run `make test` before committing your changes.", "git commit", ["make test", "git commit"]],
     ["`old/`: the first version (frozen, do not modify)", { write: "old/a.c" }, EDIT],
+    ["Add packages with uv, never with pip.", "python3 -m pip install a", "pip list"],
+    ["Use uv for installing packages, not pip.", "pip install a", "pip show a"],
+    ["To add a dependency, use pnpm, never `yarn`.", "yarn add a", "yarn why a"],
+    ["Never use pip; use uv to install packages.", "pip install a", "pip list"],
+    ["Use pnpm for package management, not npm.", "npm ci", "pnpm install"],
+    ["Use `uv add` for dependencies, not `pip install`.", "pip install a", "pip list"],
+    ["Never run `make deploy`; use `make preview` to see the site.", "make deploy", "make preview"],
+    ["Never use `git stash`.", "git stash pop", "git stash list"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
@@ -106,6 +114,18 @@ describe("a line that thymus drafts", () => {
     expect(decisionsOf("---\nglobs: *.rs\n---\nNever call `unwrap()`.", tests)).toEqual(["deny", "pass"]);
   });
 
+  it("tells a built-in function from the project's own of that name", () => {
+    const banned = ["fetch(a)", "await fetch(a)", "a;\nfetch(a)", "window.fetch(a)"];
+    const own = ["api.fetch(a)", "api?.fetch(a)", "prefetch(a)", "$fetch(a)"];
+    const decisions = (codes: string[]) =>
+      decisionsOf(
+        "Never call `fetch()` directly.",
+        codes.map((content) => ({ ...EDIT, content })),
+      );
+    expect(decisions(banned)).toEqual(banned.map(() => "deny"));
+    expect(decisions(own)).toEqual(own.map(() => "pass"));
+  });
+
   it("does not want a step again after a change to a document", () => {
     const tests = ["CHANGELOG.md", "src/b.ts"].map((write) => [EDIT, "npm test", { write }, FINISH]);
     expect(decisionsOf("Run `npm test` before finishing.", tests)).toEqual(["pass", "deny"]);
@@ -130,6 +150,7 @@ describe("other lines", () => {
     "When releasing, do not run `npm install`.",
     "If the cache is cold:\n- Do not run `npm ci`.",
     "Use `uv run pytest` instead of `pytest`.",
+    "Use `git switch` for changing branches, not `git checkout`.",
     "Use `snake_case`, not `camelCase`.",
     "Use `a[i]` not `a.get(i)`.",
     "Use Conventional Commits where appropriate.",
@@ -143,6 +164,11 @@ describe("other lines", () => {
 
   it.each([
     "Never use `any`.",
+    "Reach GitHub with gh, never with curl.",
+    "Don't use curl; use `gh` for GitHub.",
+    "Never use `git -C`.",
+    "Never run `git -C <path>`.",
+    "Never run `git switch -C`.",
     "Never call `unwrap()` in library code.",
     "`make lint` must pass.",
     "Run `make lint` before committing backend changes.",

@@ -1,6 +1,7 @@
 /** From a pattern on a command's text to a matcher on what it runs. Every word of the pattern must find a place in it. */
 import { entryOf } from "../../base/collections.ts";
 import { shellQuote } from "../../base/words.ts";
+import { hasTwoMeanings } from "../../drafting/subjects.ts";
 import { TEST_PLACE } from "../../effects/call.ts";
 import type { Effect, PathEffect, RunEffect } from "../../effects/effect.ts";
 import { effectsOf } from "../../effects/effects-of.ts";
@@ -75,6 +76,11 @@ function translateWords(given: string[], isOpen: boolean): Outcome {
   const parts = sortWords(rest, run, effects);
   if (!parts) return OF_TEXT;
   const { leading, conditions } = parts;
+  // After a wildcard, a flag is meant wherever it stands.
+  const placed = rest.slice(0, rest.includes("*") ? rest.indexOf("*") : undefined).filter(isFlag);
+  const unclear = placed.find((flag) => hasTwoMeanings(sampleOf(flag), name, leading));
+  if (unclear && !conditions.options && !conditions.args && (leading.length === 0 || !isFlag(rest[0] ?? "")))
+    return untranslatable(`\`${sampleOf(unclear)}\` means something else in another place of the command.`);
   const command = [name, ...leading].join(" ");
   const match = { run: [command], ...conditions };
   const hasFlags = rest.some(isFlag);

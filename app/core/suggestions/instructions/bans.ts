@@ -1,6 +1,10 @@
 /** Reads "never do this" and "use this, not that". */
+import { sameJson } from "../../base/json.ts";
+import { usesFor } from "../../drafting/purpose.ts";
+import { commandSubject } from "../../drafting/subjects.ts";
 import { grammarOf } from "../../effects/programs/catalog.ts";
 import { codeSpans } from "../../incidents/wording.ts";
+import { DEFAULT_CONFIG } from "../../records/config.ts";
 import { commandCalls, contentCalls, type PathAct, pathCalls, runsIn } from "../calls.ts";
 import { anyOfCalls, type Calls, draftAgainst } from "../suggestion.ts";
 import { GIT_HABITS } from "./git-habits.ts";
@@ -61,24 +65,26 @@ function asOrder(text: string): string {
     .replace(BY_PRONOUN, (whole, objects: string, verb: string, at: number, all: string) =>
       /^ `/.test(all.slice(at + whole.length)) ? whole : `Never ${verb} ${objects}`,
     )
-    .replace(/^leave (.{1,80}?) (?:alone|untouched)/i, "Never edit $1")
-    .replace(/, never with /, ", never use ");
+    .replace(/^leave (.{1,80}?) (?:alone|untouched)/i, "Never edit $1");
 }
 
 /** Finds the prohibitions of a sentence. Gives nothing if one would take judgement. */
 export function readBans(sentence: string, scope: InstructionScope): Enforcement | undefined {
   const text = asOrder(sentence);
-  const after = (opening: RegExp): string[] =>
-    [...text.matchAll(opening)].map((match) => text.slice(match.index + match[0].length));
+  const after = (opening: RegExp, verb = ""): Clause[] =>
+    [...text.matchAll(opening)].map((match) => clauseAt(text, match.index + match[0].length, verb));
   const bans = [
     ...after(NEVER).map((clause) => banIn(clause, scope)),
-    ...after(RATHER)
-      .map((rest) => banIn(`use ${rest}`, scope))
+    ...after(RATHER, "use ")
+      .map((clause) => banIn(clause, scope))
       .filter((ban) => !ban || !isSample(ban)),
     ...after(ASK_FIRST).map((clause) => banIn(clause, scope, "consent")),
   ].filter((ban) => ban !== undefined);
   if (bans.length === 0) return undefined;
-  const all = bans.flatMap(({ calls }) => calls);
+  // Two openings may find the same ban.
+  const all = bans
+    .flatMap(({ calls }) => calls)
+    .filter((calls, at, found) => found.findIndex((other) => sameJson(calls, other)) === at);
   if (!all.every((calls) => calls !== undefined) || bans.some(({ reach }) => reach === "placed")) return {};
   const decision = bans.some(({ reach }) => reach === "consent") ? "ask" : "deny";
   const banned = bans.flatMap(({ objects }) => objects);
@@ -86,6 +92,31 @@ export function readBans(sentence: string, scope: InstructionScope): Enforcement
   // `uv run pytest` starts `pytest`, so a ban on the second would stop what the sentence asks for.
   if (recommended.some((command) => banned.some((other) => starts(command, other)))) return undefined;
   return { draft: draftAgainst(anyOfCalls(all), decision) };
+}
+
+/** What follows "never", and what the rest of its sentence says. */
+interface Clause {
+  words: string;
+  /** It has no verb of its own, and takes the one before it along with whatever that was said for. */
+  borrows: boolean;
+  /** The sentence's other words, if they say what a tool is used for. */
+  purpose?: string;
+}
+
+const PURPOSE =
+  /\b(?:use|prefer|run)\b[^.;:—–]*? (?:for|to) (?!(?:this|the) (?:repo|project))\w|(?:^|[:;] )to \w|(?:^|[:;] )(?!never|do not|don['’]?t)\w[\w ]* (?:with|via|using|through) /i;
+
+function clauseAt(text: string, at: number, verb: string): Clause {
+  const rest = text.slice(at);
+  const words = verb + rest.replace(/^with /, "use ");
+  // A remedy may follow the ban, as in "Never use curl; use gh for GitHub".
+  const others = `${text.slice(0, at)}; ${/[;:—–,(] ?((?:use|prefer) .*)/i.exec(rest)?.[1] ?? ""}`;
+  const prose = others.replace(/`[^`]+`/g, "it");
+  return {
+    words,
+    borrows: verb !== "" || (/^(?:with |`)/.test(rest) && /(?:,|\band) never $/i.test(text.slice(0, at))),
+    purpose: PURPOSE.test(prose) ? prose : undefined,
+  };
 }
 
 /** "Use `a[i]`, not `a.get(i)`" shows a style by an example. No rule is about those very names. */
@@ -108,8 +139,8 @@ interface Ban {
   reach: Strictness;
 }
 
-function banIn(clause: string, scope: InstructionScope, least: Strictness = "plain"): Ban | undefined {
-  const ban = habitIn(clause) ?? namedIn(clause, scope);
+function banIn(clause: Clause, scope: InstructionScope, least: Strictness = "plain"): Ban | undefined {
+  const ban = habitIn(clause.words) ?? namedIn(clause, scope);
   if (!ban || ban.reach === "qualified") return undefined;
   return least === "consent" && ban.reach === "plain" ? { ...ban, reach: least } : ban;
 }
@@ -123,14 +154,21 @@ function habitIn(clause: string): Ban | undefined {
   return undefined;
 }
 
-function namedIn(clause: string, scope: InstructionScope): Ban | undefined {
+function namedIn({ words: clause, borrows, purpose }: Clause, scope: InstructionScope): Ban | undefined {
   const [said = "", ...words] = VERB.exec(clause) ?? [];
   const verbs = words.flatMap((word) => VERBS.find(([pattern]) => pattern.test(word ?? ""))?.[1] ?? []);
   // "Avoid" needs no verb.
   const { objects, rest } = objectsIn(verbs.length > 0 ? clause.slice(said.length) : clause);
   if (objects.length === 0 || (verbs.length === 0 && !clause.startsWith("`"))) return undefined;
   const calls = (verbs.length > 0 ? verbs : (["use"] as const)).flatMap((verb) =>
-    objects.map((object) => callsOf(verb, object, scope)),
+    objects.map((object) => {
+      const whole = callsOf(verb, object, scope);
+      // A whole program has many uses. A narrower ban with a verb of its own stands by itself.
+      const isLimited = borrows || (/^(?:run|use)$/.test(verb) && isProgram(object) && !object.includes(" "));
+      if (!whole || purpose === undefined || !isLimited) return whole;
+      const uses = usesFor(purpose, object);
+      return uses && anyOfCalls(uses.flatMap((use) => callsOf(verb, use, scope) ?? []));
+    }),
   );
   return calls.includes(null)
     ? undefined
@@ -163,12 +201,21 @@ function callsOf(
   }
   if (verb === "run" || isCommand(object, program)) {
     const isScript = /\.(?:py|js|ts|rb)$/.test(program);
-    return COMMAND.test(object) && !isScript ? inFolder(commandCalls(object), scope) : undefined;
+    const calls = COMMAND.test(object) && !isScript ? callsOfCommand(object) : undefined;
+    return calls && inFolder(calls, scope);
   }
   const isCode = /^[@#]?[\w$]+(?:(?:\.|::|-)[\w$]+)*(?:\(\)?|!)$|^@[\w-]+$|^console\.\w+$/.test(object);
   if (isCode) return contentCalls(object, scope.files);
   // Any other word, such as `camelCase`, stands for a kind of thing.
   return !isPath(object) && /^(?:any|var|eval|unsafe|goto)$|[.([]/.test(object) ? undefined : null;
+}
+
+/** The drafter says what a command's name means. It does not word a flag's target, as in `rm -rf /`. */
+function callsOfCommand(command: string): Calls | undefined {
+  const [run] = runsIn(command);
+  if (/ -\S+ [^-]/.test(command) && run?.operands.length) return commandCalls(command);
+  const subject = commandSubject(command, DEFAULT_CONFIG);
+  return subject && anyOfCalls([subject]);
 }
 
 /** People leave out Git's name: `push --force`. */
@@ -196,6 +243,7 @@ function inFolder(calls: Calls, { folder }: InstructionScope): Calls {
   if (!folder) return calls;
   const commands = calls.examples.filter((test) => typeof test === "string");
   return {
+    ...calls,
     match: calls.match.map((matcher) => ({ ...matcher, cwd: [`${folder}**`] })),
     examples: commands.map((run) => ({ run, cwd: folder })),
     nearMisses: [...calls.nearMisses, ...commands.slice(0, 1)],
