@@ -17,6 +17,9 @@ interface SetUp extends Written {
   fresh: boolean;
   following?: Following;
   github: boolean;
+}
+
+interface Offers {
   /** The packs that the repository's files suggest. */
   offered: string[];
   /** The agents on this machine have just been wired. */
@@ -41,15 +44,17 @@ const LOCKED_OUT = [
 const joined = (sections: string[][]): string =>
   plainText(sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n"));
 
-export function renderInit({
-  fresh,
-  github,
-  written,
-  snapshot,
-  offered,
-  installed,
-  following,
-}: SetUp): string {
+/** Says what `init` has done. */
+export function renderSetUp({ fresh, written, snapshot, following }: SetUp): string {
+  return joined([
+    listWritten(written, 'Already set up. "thymus init --upgrade" refreshes the copies.'),
+    following ? describeFollowing(following, fresh) : [],
+    warnOfRoles(snapshot),
+  ]);
+}
+
+/** Says what is left to do after `init`, if anything. */
+export function renderNextSteps({ fresh, github, snapshot }: SetUp, { offered, installed }: Offers): string {
   const packs = [
     "This repository's files suggest more policies, which ask before what cannot be undone:",
     `  thymus add ${offered.join(" ")}`,
@@ -64,9 +69,6 @@ export function renderInit({
     ...(github ? [`  import ${RULESET_PATH} as a ruleset, to make the gate a required check`] : []),
   ];
   return joined([
-    listWritten(written, 'Already set up. "thymus init --upgrade" refreshes the copies.'),
-    following ? describeFollowing(following, fresh) : [],
-    warnOfRoles(snapshot),
     offered.length > 0 ? packs : [],
     fresh ? next : [],
     fresh && github ? describeRuleset(snapshot.config.approvals.solo) : [],

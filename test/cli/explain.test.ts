@@ -52,6 +52,21 @@ it("judges any tool", async () => {
   expect((await sandbox.thymus(["explain", "--tool", "Read", ".env"])).exit).toBe(2);
 });
 
+it("judges by the starters before init, and then never exits 0", async () => {
+  const sandbox = useSandbox().initRepo();
+  const force = ["explain", "git push -f origin main"];
+  const { decision } = (await governed().json(force)).json;
+  expect(await sandbox.json(force)).toMatchObject({
+    exit: 1,
+    json: { decision, matches: [{ policy: "destructive-git", file: null }] },
+  });
+  expect(await sandbox.thymus(["explain", "ls"])).toMatchObject({
+    exit: 2,
+    stdout: expect.stringContaining("pass: no rule matches"),
+    stderr: expect.stringContaining("starter policies"),
+  });
+});
+
 it("gives no verdict while a policy is broken", async () => {
   const sandbox = governed();
   const file = ".thymus/policies/remote-script.yaml";

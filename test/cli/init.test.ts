@@ -94,12 +94,24 @@ it.skipIf(!hasTmux)("asks what matters at a terminal, and offers to wire the age
       ["PreToolUse", "Enter"],
     ],
   );
-  expect(screen).toMatch(/hooks: change \S+settings.json.*Wired Claude Code.*thymus sync.*exit=0/s);
+  expect(screen).toMatch(
+    /Wrote \d+ files.*Wire the agents.*hooks: change \S+settings.json.*Wired Claude Code.*thymus sync.*exit=0/s,
+  );
   expect(parse(box.read(".thymus/config.yaml")).approvals.solo).toBe(true);
   expect(existsSync(path.join(box.repo, ".github"))).toBe(false);
   box.commit("Adopt thymus");
   await box.thymus(["sync"]);
   expect((await askHook(box, "git push --force origin main")).decision).toBe("deny");
+});
+
+it("is what doctor asks for first, and install after it", async () => {
+  const box = useSandbox().initRepo();
+  expect(await box.thymus(["doctor"])).toMatchObject({
+    exit: 1,
+    stdout: expect.stringContaining('Run "thymus init" first'),
+  });
+  await box.thymus(["init", "--no-github"]);
+  expect((await box.thymus(["doctor"])).stdout).toContain('Run "thymus install".');
 });
 
 it("upgrades the copies, leaves a starter that was changed, and lists what flips", async () => {

@@ -3,7 +3,9 @@ import { asObject, parseJson } from "../../core/base/json.ts";
 import { shellQuote } from "../../core/base/words.ts";
 import type { Call } from "../../core/effects/call.ts";
 import { isStop } from "../../core/policy/verdict.ts";
+import { ROOT } from "../../core/records/files.ts";
 import { explainCall } from "../../flows/replay/explain.ts";
+import { loadStartersBeforeInit } from "../../flows/setup/starters.ts";
 import { explanationJson, renderExplanation } from "../../report/explanation.ts";
 import { defineCommand } from "../command.ts";
 
@@ -17,10 +19,19 @@ export const command = defineCommand<{ tool?: string }, [string[]]>({
     "thymus explain -- rm -rf ../cache",
     `thymus explain --tool read_file '{"path": ".env"}'`,
   ],
-  run(context, { tool }, words) {
-    const explanation = explainCall(callFromWords(tool, words), context);
+  async run(context, { tool }, words) {
+    const call = callFromWords(tool, words);
+    const starters = await loadStartersBeforeInit(context.cwd);
+    if (starters) {
+      context.notify(
+        `There is no ${ROOT}/ here, so this is what the starter policies would say, and a pass exits 2. "thymus init" adds them.`,
+      );
+    }
+    const explanation = explainCall(call, context, starters);
+    // A job that asks in the wrong folder must not pass.
+    const withoutStop = starters ? 2 : 0;
     return {
-      exit: isStop(explanation.verdict.decision) ? 1 : 0,
+      exit: isStop(explanation.verdict.decision) ? 1 : withoutStop,
       json: explanationJson(explanation),
       text: renderExplanation(explanation),
     };

@@ -7,7 +7,7 @@ import { initialise, isConfigured, isOnePerson } from "../../flows/setup/init.ts
 import { listPacks } from "../../flows/setup/packs.ts";
 import { findRemote, projectOf } from "../../git/remote.ts";
 import { findRoot } from "../../git/working-tree.ts";
-import { renderInit, renderUpgrade } from "../../report/init.ts";
+import { renderNextSteps, renderSetUp, renderUpgrade } from "../../report/init.ts";
 import { packsToOffer } from "../../report/packs.ts";
 import { type Context, defineCommand } from "../command.ts";
 import { answered } from "../prompts/answered.ts";
@@ -83,8 +83,11 @@ export const command = defineCommand<Options>({
       return { exit: 0, json: { ...json, finished: !done.olderJudge, edited }, text: renderUpgrade(done) };
     }
     const offered = packsToOffer(await listPacks(root, done.snapshot));
+    const setUp = renderSetUp(done);
+    if (asks) context.notify(`\n${setUp}\n`);
     const installed = asks && (await offerInstall(context));
-    return { exit: 0, json, text: renderInit({ ...done, offered, installed }) };
+    const next = renderNextSteps(done, { offered, installed });
+    return { exit: 0, json, text: `${asks ? "" : `${setUp}\n`}\n${next}`.trimEnd() };
   },
 });
 

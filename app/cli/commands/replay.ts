@@ -14,13 +14,11 @@ import {
   replayShard,
 } from "../../flows/replay/replay.ts";
 import { replayOnTwoThreads } from "../../flows/replay/replay-threads.ts";
-import { loadStarters } from "../../flows/setup/starters.ts";
-import { requireValid, type WorkingSnapshot } from "../../flows/snapshots/working-snapshot.ts";
-import { isLeftOut } from "../../git/committable.ts";
-import { findRecordsRoot, findRoot } from "../../git/working-tree.ts";
+import { loadStartersBeforeInit } from "../../flows/setup/starters.ts";
+import { requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderReplay, renderShard, replayJson } from "../../report/replay.ts";
-import { type Context, defineCommand, type ExitCode } from "../command.ts";
+import { defineCommand, type ExitCode } from "../command.ts";
 
 interface Options {
   last: number;
@@ -59,7 +57,9 @@ export const command = defineCommand<Options, [paths: string[]]>({
   async run(context, options, paths) {
     const { env } = context;
     const isPlain = !(options.merge ?? options.saveCorpus ?? options.shard);
-    const starters = isPlain ? await loadStartersUnlessSetUp(context) : undefined;
+    const starters = isPlain ? await loadStartersBeforeInit(context.cwd) : undefined;
+    if (starters)
+      context.notify(`There is no ${ROOT}/ here, so this is what the starter policies would have stopped.`);
     const { root, snapshot } = starters ?? loadLayeredSnapshot(context, { whole: true });
     if (!starters) requireValid(validateSnapshot(snapshot));
     const set = policySetOf(snapshot);
@@ -107,14 +107,6 @@ export const command = defineCommand<Options, [paths: string[]]>({
     };
   },
 });
-
-/** Gives a newcomer the starters to judge by. */
-async function loadStartersUnlessSetUp(context: Context): Promise<WorkingSnapshot | undefined> {
-  const { cwd } = context;
-  if (findRecordsRoot(cwd) !== undefined || isLeftOut(cwd, ROOT)) return undefined;
-  context.notify(`There is no ${ROOT}/ here, so this is what the starter policies would have stopped.`);
-  return { root: await findRoot(cwd).catch(() => cwd), snapshot: loadStarters() };
-}
 
 function exitOf(replay: Replay): ExitCode {
   if (replay.stops.length > 0) return 1;

@@ -7,6 +7,7 @@ import { result, walk, worstStatus, type Result, type Status } from "../../core/
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { count } from "../../core/base/words.ts";
+import { ROOT } from "../../core/records/files.ts";
 import { wasEnrolled } from "../../machine/checkout.ts";
 import { findEnrolment, isEnrolled, type Clone, type Enrolment } from "../../machine/clone.ts";
 import { readLog, writeFault, type LogLine } from "../../machine/log.ts";
@@ -14,6 +15,7 @@ import { withoutCredentials } from "../../git/run.ts";
 import { ownerOf } from "../../machine/owners.ts";
 import { findNewerRuntime, isRuntimeCurrent } from "../../machine/runtime.ts";
 import { findRemoteUrl } from "../enforcement/enrol.ts";
+import { isBeforeInit } from "../setup/starters.ts";
 import { checkAgents } from "./doctor-agents.ts";
 import { checkMergedPolicy } from "./doctor-policy.ts";
 import { checkSkills } from "./doctor-skills.ts";
@@ -28,10 +30,20 @@ function whyNoEnrolment(clone: Clone): string {
   return "This clone is a copy of an enrolled one, or thymus's state folder was removed. No policy is enforced, and if the hook went too, every call is stopped.";
 }
 
+async function checkUnenrolled(clone: Clone, env: NodeJS.ProcessEnv): Promise<Result> {
+  const found =
+    (await checkTrusted(clone, env)) ?? result("enrolment", "fail", whyNoEnrolment(clone), INSTALL);
+  if (isEnrolled(clone) || wasEnrolled(clone) || !isBeforeInit(clone.root)) return found;
+  return {
+    ...found,
+    reason: `There is no ${ROOT}/ here. ${found.reason}`,
+    hint: 'Run "thymus init" first, commit what it writes, and then run "thymus install".',
+  };
+}
+
 export async function checkMachine(clone: Clone, env: NodeJS.ProcessEnv, now: Instant): Promise<Result[]> {
   const enrolment = findEnrolment(clone);
-  if (!enrolment)
-    return [(await checkTrusted(clone, env)) ?? result("enrolment", "fail", whyNoEnrolment(clone), INSTALL)];
+  if (!enrolment) return [await checkUnenrolled(clone, env)];
   const newer = findNewerRuntime(clone.state);
   if (newer) {
     const reason = `The installed hook is that of thymus ${newer}, which ${VERSION} cannot check.`;

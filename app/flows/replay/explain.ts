@@ -24,16 +24,20 @@ import { homeOf, stateFolder } from "../../machine/state.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import type { Explanation } from "../../report/explanation.ts";
 import { type Here, loadLayeredSnapshot } from "../snapshots/layered-snapshot.ts";
-import { requireValid } from "../snapshots/working-snapshot.ts";
+import { requireValid, type WorkingSnapshot } from "../snapshots/working-snapshot.ts";
 
-/** Judges a call by the working tree's policies, as the first call of a session here today. It is not run or logged. */
-export function explainCall(call: Call, here: Here): Explanation {
+/**
+ * Judges a call as the first of a session here today, by the working tree's policies or else by `starters`. It is not
+ * run or logged.
+ */
+export function explainCall(call: Call, here: Here, starters?: WorkingSnapshot): Explanation {
   const { cwd, env } = here;
-  const { root, snapshot } = loadLayeredSnapshot(here, { whole: true });
-  requireValid([
-    ...snapshot.diagnostics,
-    ...policiesOf(snapshot).flatMap((control) => checkPolicy(control, snapshot.config)),
-  ]);
+  const { root, snapshot } = starters ?? loadLayeredSnapshot(here, { whole: true });
+  if (!starters)
+    requireValid([
+      ...snapshot.diagnostics,
+      ...policiesOf(snapshot).flatMap((control) => checkPolicy(control, snapshot.config)),
+    ]);
   const set = policySetOf(asOfToday(snapshot, here));
   for (const difference of differencesFromHook(snapshot, root, here))
     here.notify(plainText(`note: ${difference}`));
@@ -43,7 +47,7 @@ export function explainCall(call: Call, here: Here): Explanation {
   return {
     verdict,
     policies: set.all().length,
-    matches: verdict.matches.map((match) => ({ match, ...locateRule(match, snapshot) })),
+    matches: verdict.matches.map((match) => ({ match, ...(!starters && locateRule(match, snapshot)) })),
   };
 }
 

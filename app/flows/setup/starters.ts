@@ -7,11 +7,24 @@ import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { editRecord } from "../../core/records/render.ts";
 import { policiesOf, type PolicyControl, type Snapshot } from "../../core/records/snapshot.ts";
 import { freshCanary } from "../../core/rollout/fresh-canary.ts";
-import { readWorkingTree } from "../../git/working-tree.ts";
+import { isLeftOut } from "../../git/committable.ts";
+import { findRecordsRoot, findRoot, readWorkingTree } from "../../git/working-tree.ts";
 import { packagePath } from "../../machine/package-root.ts";
+import type { WorkingSnapshot } from "../snapshots/working-snapshot.ts";
 
 export function loadStarters(): Snapshot {
   return loadShipped("app/starter");
+}
+
+/** Tells whether `init` has yet to run here. A sparse checkout that leaves the records out still has them. */
+export function isBeforeInit(cwd: string): boolean {
+  return findRecordsRoot(cwd) === undefined && !isLeftOut(cwd, ROOT);
+}
+
+/** Gives a newcomer the starters to judge by. */
+export async function loadStartersBeforeInit(cwd: string): Promise<WorkingSnapshot | undefined> {
+  if (!isBeforeInit(cwd)) return undefined;
+  return { root: await findRoot(cwd).catch(() => cwd), snapshot: loadStarters() };
 }
 
 /** Loads a folder of the package that is laid out like `.thymus/`. */
