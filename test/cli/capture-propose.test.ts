@@ -55,6 +55,28 @@ it("gives two people's incidents of one day different ids, which may be typed wi
   });
 });
 
+it("ends each preview with the rule and the next step", async () => {
+  const sandbox = useSandbox().initRepo(FILES);
+  const run = async (...args: string[]) => (await sandbox.thymus(args)).stdout.trimEnd().split("\n\n");
+  const rule = "Rule: Add packages with uv, never with pip.";
+
+  const captured = await run("capture", transcript(sandbox, ["pip install a"]), "--call", "1", ...USE_UV);
+  const [id] = /inc-[\w-]+$/.exec(captured.at(-1));
+  expect(captured.at(-1)).toBe(`${rule} (constraint use-uv)\nNext: thymus propose ${id}`);
+  for (const [flag, next] of [
+    ["--dry-run", "run this again without --dry-run"],
+    ["--no-pr", `review and merge thymus/${id}`],
+  ]) {
+    const parts = await run("propose", id, flag);
+    expect(parts.join("\n")).toContain(`# .thymus/traces/${id}.json`);
+    expect(parts.at(-1).split("\n")).toEqual([
+      rule,
+      expect.stringContaining("denies pip install"),
+      `Next: ${next}`,
+    ]);
+  }
+});
+
 describe("propose --no-pr", () => {
   it("commits on a branch off the default one, and leaves the user's work as it was", async () => {
     const sandbox = useSandbox().initRepo(FILES);

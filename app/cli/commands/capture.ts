@@ -84,7 +84,7 @@ export const command = defineCommand<Options, [target: string | undefined]>({
 
     const planned = heldInMemory(readWorkingTree(request.root, [...capture.edits.keys()]));
     const shown = interactive && capture.edits.size > 0;
-    if (shown && !(await confirmEvidence(capture.preview))) {
+    if (shown && !(await confirmEvidence([...capture.preview, ...describeRule(capture)]))) {
       throw new ThymusError("Cancelled.", "Nothing was changed.");
     }
     applyEdits(request.root, capture.edits, planned);
@@ -139,6 +139,13 @@ function nameOf(position: Position, trace: Trace): string {
   return kind ? `call ${position}, which you ${kind},` : `call ${position}`;
 }
 
+/** It stands apart and comes last, since the records above would bury it. */
+function describeRule(capture: Capture): string[] {
+  if (capture.outcome !== "new") return [];
+  const { statement, constraint_id: id } = capture.constraint;
+  return ["", `Rule: ${statement} (constraint ${id})`];
+}
+
 function describeCapture(capture: Capture, what: string): string[] {
   const { incidentId: id } = capture;
   const files = [...capture.edits.keys()].map((path) => `  ${path}`);
@@ -161,13 +168,12 @@ function describeCapture(capture: Capture, what: string): string[] {
       ];
     }
     case "new": {
-      const { constraint, diagnosis } = capture;
+      const { diagnosis } = capture;
       return [
         `Captured ${what} as ${id}.`,
         ...files,
-        "",
-        `Constraint: ${constraint.constraint_id}. ${constraint.statement}`,
         `Root cause: ${diagnosis.root_cause}. ${diagnosis.basis}`,
+        ...describeRule(capture),
         `Next: thymus propose ${id}`,
       ];
     }

@@ -24,6 +24,7 @@ import { answered } from "../prompts/answered.ts";
 import { describeKept, outcomeOfProposal } from "../proposed.ts";
 import { asksForDraft, draftSourceOf, loadGiven, offerAgent, type ProposeOptions } from "./options.ts";
 import { askRightStops, describePastStops } from "./past-stops.ts";
+import { nextStepOf, summariseRule } from "./summary.ts";
 
 const TRY_HOURS = 8;
 const ANSWERS = { no_control_needed: "No control is needed.", person_must_decide: "A person must decide." };
@@ -122,16 +123,20 @@ async function submit(job: Job, draft: FixPlan): Promise<Answered> {
   const past = draft.loosens ? undefined : loadPastStops(proposing, matter.snapshot, draft);
   context.progress("");
   const shown = [describeFix(matter, draft), ...(past ? ["", ...describePastStops(past)] : [])].join("\n");
+  const rule = summariseRule(matter, draft);
   const jsonOf = ({ fixes, notes, controls }: FixPlan): object => ({
     fixes,
     notes,
     files: Object.fromEntries(controls),
     replayed: past ?? null,
   });
-  if (options.dryRun) return { exit: 0, json: jsonOf(draft), text: shown };
+  if (options.dryRun) {
+    const text = `${shown}\n\n${rule}\nNext: run this again without --dry-run`;
+    return { exit: 0, json: jsonOf(draft), text };
+  }
   let plan = draft;
   if (interactive) {
-    context.notify(`${shown}\n`);
+    context.notify(`${shown}\n\n${rule}\n`);
     if (past && isPerson(context))
       plan = withRightStops(matter.snapshot, draft, await askRightStops(past.corpus.stops));
     const where = `Commit this on ${matter.earlier?.branch ?? "a new branch"}`;
@@ -147,9 +152,17 @@ async function submit(job: Job, draft: FixPlan): Promise<Answered> {
       ? ["The incident's files moved to that branch, and come back when it is merged."]
       : []),
     ...describeKept(kept),
-    ...(outcome.exit === 1 ? [] : await offerTry(context, plan, proposed.branch)),
   ];
-  const text = [...(interactive ? [] : [shown, ""]), outcome.text, ...after.map(plainText)];
+  const trying = outcome.exit === 1 ? [] : await offerTry(context, plan, proposed.branch);
+  const text = [
+    ...(interactive ? [] : [shown, ""]),
+    outcome.text,
+    ...after.map(plainText),
+    "",
+    rule,
+    nextStepOf(proposed),
+    ...trying.map(plainText),
+  ];
   return { exit: outcome.exit, json: { ...jsonOf(plan), ...outcome.json, moved }, text: text.join("\n") };
 }
 
