@@ -1,5 +1,8 @@
 /** Sorts the lines of instruction files into those that code could enforce and those that need judgement. */
+import { DEFAULT_CONFIG } from "../records/config.ts";
 import { redactText } from "../redaction/secrets.ts";
+import { policySetFor } from "../replay/in-force.ts";
+import { checked } from "./drafts.ts";
 import { readBans } from "./instructions/bans.ts";
 import { isHedged, readOrder, readRequiredFlag } from "./instructions/duties.ts";
 import type { Enforcement, InstructionScope } from "./instructions/scope.ts";
@@ -50,9 +53,10 @@ export function suggestFromInstructions(files: readonly InstructionFile[]): Sugg
 /** Reads a text that is one ban and nothing else. A draft of a part of it would leave out its conditions. */
 export function suggestPlainBan(text: string): Suggestion | undefined {
   if (!/^\s*(?:never|do not|don['’]t) /i.test(text)) return undefined;
-  return suggestFromInstructions([{ path: "", folder: "", text }]).find(
+  const ban = suggestFromInstructions([{ path: "", folder: "", text }]).find(
     ({ sentence }) => sentence === text.trim(),
   );
+  return ban && checked(ban, policySetFor([], DEFAULT_CONFIG), DEFAULT_CONFIG);
 }
 
 function enforcementOf(
