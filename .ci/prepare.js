@@ -16,9 +16,11 @@ const HERE = ["--global=false", "--location=project", `--prefix=${process.cwd()}
 if (!existsSync("node_modules/esbuild")) npm("ci", ...HERE, "--include=dev", "--ignore-scripts");
 npm("run", "bundle", ...HERE);
 
-const isTemporaryClone = process.env._PACOTE_NO_PREPARE_ !== undefined;
-const installed = path.join(prefix, "lib/node_modules", name);
-if (isTemporaryClone && existsSync(installed) && realpathSync(installed) === process.cwd()) {
-  unlinkSync(installed);
-  mkdirSync(installed);
+// npm sets this while it prepares a temporary clone.
+if (process.env._PACOTE_NO_PREPARE_ !== undefined) {
+  const installed = path.join(prefix, "lib/node_modules", name);
+  if (existsSync(installed) && realpathSync(installed) === process.cwd()) {
+    unlinkSync(installed);
+    mkdirSync(installed);
+  }
 }

@@ -67,7 +67,7 @@ function metered(expression: RE2JS): RE2JS {
   const { dfa } = engine;
   const makeState = dfa.makeState.bind(dfa);
   let work = 0;
-  dfa.makeState = (...given: Parameters<typeof makeState>) => {
+  dfa.makeState = (...given: Parameters<typeof makeState>): unknown => {
     if ((work += WORK_PER_STATE * copy.programSize()) > MAX_WORK) throw overLimit(TOO_LONG);
     return makeState(...given);
   };

@@ -178,7 +178,7 @@ function orderOf({ readings }: Theme): Pick<Suggestion, "sentence" | "draft"> {
 
 function quotesOf(readings: readonly Reading[]): Quote[] {
   return [...groupBy(readings, ({ correction }) => correction.session).values()].map((own) => {
-    const { where, how, call, words } = (own.find(objects) ?? (own[0] as Reading)).correction;
+    const { where, how, call, words } = ((own.find(objects) ?? own[0]) as Reading).correction;
     return { where, how, call, words };
   });
 }

@@ -87,7 +87,7 @@ function targetOf(entry: unknown): string | undefined {
   const { command, bash, args, url, httpUrl } = asObject(entry) ?? {};
   const words = [command ?? bash ?? url ?? httpUrl ?? []].flat().concat(asArray(args));
   const quoted = words.map((word, index) =>
-    index > 0 && /\s/.test(String(word)) ? JSON.stringify(word) : String(word),
+    typeof word === "string" && !(index > 0 && /\s/.test(word)) ? word : JSON.stringify(word),
   );
   return quoted.join(" ") || undefined;
 }
