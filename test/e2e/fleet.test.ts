@@ -72,6 +72,8 @@ test("one comment and one approval pause a global rule on three machines, it res
   setClocks(2 * 24 * 60);
   const waived = await land(central.propose(URGENT), "passer-by", "second-maintainer", "security-owner");
   for (const [index, machine] of machines.slice(0, 2).entries()) {
+    // Each process starts at the time that is set, so only this puts the two in order.
+    machine.setTime(new Date(landed + 2 * DAY_MS + index * 60_000).toISOString());
     const { event } = await askHook(machine, FIRST_PUSH);
     const line = [...machine.cli, "override", event!, "--yes", "--reason", `Reason ${index}`].map(shellQuote);
     expect(await machine.run(["script", "-qec", line.join(" "), "/dev/null"])).toMatchObject({ exit: 0 });

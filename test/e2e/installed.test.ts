@@ -171,8 +171,10 @@ describe.each(Object.entries(SOURCES))("installed from %s", (name, specOf) => {
     expect(await gate("pip")).toMatchObject({ exit: 1, fixes: "fail" });
     const right = await gate("pip install");
     expect(right).toMatchObject({ exit: 0, fixes: "pass" });
-    expect(right.preserves).toContain("pip install grpcio==1.73.0");
-    expect(right.preserves).toContain("/usr/bin/python3 -m pip install transformers");
+    expect(right.preserves).toContain("5 would be newly stopped");
+    expect(right.preserves).toContain("python3 -m pip install");
+    // A corpus keeps no word that is not pushed already.
+    expect(right.preserves).not.toContain("grpcio");
   });
 
   it("ships what it runs, and neither its tests nor its sources", () => {
