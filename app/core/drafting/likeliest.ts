@@ -36,7 +36,10 @@ export function likeliestCall(trace: Trace, statement: string, vocabulary: Vocab
   const corrected = correctedCalls(trace).map(({ call }) => call);
   if (statement === "" && corrected.length > 0) return corrected.at(-1);
   const weightsFor = (words: string): number[] =>
-    trace.calls.map((call) => likeliestActs(call, placeOf(trace, call), words, vocabulary)[0]?.weight ?? 0);
+    trace.calls.map((call) => {
+      const acts = likeliestActs(call, placeOf(trace, call), words, vocabulary);
+      return acts.some(reportsMistake) ? 0 : (acts[0]?.weight ?? 0);
+    });
   const weights = weightsFor(statement);
   const heaviest = greatest(weights);
   const best = heaviest > 0 ? weights.lastIndexOf(heaviest) + 1 : undefined;
@@ -48,5 +51,9 @@ export function likeliestCall(trace: Trace, statement: string, vocabulary: Vocab
     corrected.findLast((position) => gains[position - 1] === plainest) ?? gains.lastIndexOf(plainest) + 1
   );
 }
+
+/** An agent that records its own mistake quotes the sentence, in a call that is already in its transcript. */
+const reportsMistake = ({ matcher }: Act): boolean =>
+  /^thymus (capture|propose)\b/.test(matcher.run?.[0] ?? "");
 
 const greatest = (numbers: readonly number[]): number => numbers.reduce((a, b) => Math.max(a, b), 0);
