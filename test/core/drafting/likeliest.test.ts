@@ -10,5 +10,5 @@ it.each([
   `thymus propose --rule '${SENTENCE}'`,
 ])("does not take the agent's own report for the mistake: %s", (report) => {
   const { trace } = traceOfTest(["helm uninstall api", "git status", report]);
-  expect(likeliestCall(trace, SENTENCE, {})).toBe(1);
+  expect(likeliestCall(trace, SENTENCE, { programs: {}, tools: {} })).toBe(1);
 });
