@@ -1,12 +1,10 @@
 /** Whether GitHub lets the workflows do their work, where they are the gate. */
 import { result, type Result } from "../../core/base/result.ts";
 import { series } from "../../core/base/words.ts";
-import { isGoverned } from "../../core/records/layout.ts";
+import { GATE_WORKFLOW, isGoverned } from "../../core/records/layout.ts";
 import { type ActionsSetup, loadActionsSetup } from "../../github/actions-setup.ts";
 import type { Api } from "../../github/client.ts";
 import { ALLOW_PULL_REQUESTS } from "../../github/errors.ts";
-
-const GATE_WORKFLOW = ".github/workflows/thymus-gate.yml";
 
 export async function checkActions(api: Api): Promise<Result[]> {
   const { disabled, mayOpenPullRequests } = await loadActionsSetup(api);

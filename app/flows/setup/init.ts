@@ -102,19 +102,20 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   const { config } = current;
   requireValid(current.diagnostics.filter(({ file }) => classifyPath(file).kind === "config"));
 
+  const starters = loadStarters();
   const central =
     options.extends === undefined ? undefined : await loadCentreFor(root, options.extends, options.now);
   if (fresh) {
-    const planned = planStarters(loadStarters(), options.stage, config, options.now);
-    add(central ? withoutInherited(planned, loadStarters(), central) : planned);
+    const planned = planStarters(starters, options.stage, config, options.now);
+    add(central ? withoutInherited(planned, starters, central) : planned);
   }
-  const follow = central && planFollowing(current, loadStarters(), central);
+  const follow = central && planFollowing(current, starters, central);
   if (follow) add(follow.edits, () => true);
   const remote = await findRemote(root);
   const defaultBranch = await guessDefaultBranch(root, remote);
   const olderJudge = options.upgrade ? await findOlderJudge(root, remote, defaultBranch) : undefined;
   const upgrade =
-    options.upgrade && !olderJudge ? planRecordUpgrade(loadStarters(), current, options.now) : undefined;
+    options.upgrade && !olderJudge ? planRecordUpgrade(starters, current, options.now) : undefined;
   if (upgrade) add(upgrade.edits, () => true);
 
   const hasAutomation = [...before.keys()].some((name) => classifyPath(name).kind === "automation");
@@ -151,7 +152,7 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   applyEdits(root, exceptions);
   applyEdits(root, writes, found);
   const written = [...exceptions.keys(), ...writes.keys()].sort();
-  const following = central && followingOf(current, snapshot, loadStarters(), central);
+  const following = central && followingOf(current, snapshot, starters, central);
   return { fresh, written, following, snapshot, flips, github, olderJudge, edited: upgrade?.edited ?? [] };
 }
 
