@@ -179,6 +179,16 @@ test("init --extends in a project that has the starters removes the copies, and 
   expect(await api.thymus("init", "--extends", "example-org/other")).toMatchObject({ exit: 2 });
 });
 
+test("init --extends loses no uncommitted comment in a starter", async () => {
+  const { api } = await useStarterCentre();
+  await api.thymus(...INIT);
+  const starter = ".thymus/policies/hook-bypass.yaml";
+  const text = `${api.read(starter)}# Ask the platform team before changing this.\n`;
+  api.write({ [starter]: text });
+  await api.thymus("init", "--no-github", "--extends", CENTRE);
+  expect(api.read(starter)).toBe(text);
+});
+
 test("init --extends refuses what is no source, and says so when the centre cannot be read", async () => {
   const api = useHost().create("api");
   for (const source of ["../policies", "example-org/api"])

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
-import { sameJson } from "../../core/base/json.ts";
+import { decodeLossy } from "../../core/base/text.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { centralOf } from "../../core/central/central-layer.ts";
 import { isCovered } from "../../core/central/covered.ts";
@@ -20,6 +20,7 @@ import { fetchMirror, readMirror } from "../../machine/mirror.ts";
 import { loadTransport } from "../../machine/transport.ts";
 import type { Following } from "../../report/following.ts";
 import { locateSource } from "../snapshots/follow-central.ts";
+import { starterFingerprint } from "./starters.ts";
 
 /** Reads the repository that a person has named, as this project would inherit it. Nothing of it is kept. */
 export async function loadCentreFor(root: string, source: string, now: Instant): Promise<Central> {
@@ -74,8 +75,12 @@ export function planFollowing(
     string,
     TreeFile,
   ];
-  const isUnedited = ({ key, record }: PolicyControl): boolean =>
-    sameJson({ ...record, rollout: null }, { ...starters.controls.get(key)?.record, rollout: null });
+  const fingerprintIn = ({ controls, files }: Snapshot, key: string): string | undefined => {
+    const copy = files.get(controls.get(key)?.path ?? "");
+    return copy && starterFingerprint(decodeLossy(copy.read()));
+  };
+  const isUnedited = ({ key }: PolicyControl): boolean =>
+    fingerprintIn(current, key) === fingerprintIn(starters, key);
   const needless = policiesOf(current).filter(
     (policy) =>
       isCovered(policy, central) &&

@@ -1,4 +1,7 @@
 /** The starter policies that ship with thymus, and how they enter a repository. */
+import { createHash } from "node:crypto";
+import { Lexer, parse } from "yaml";
+import { asObject, canonicalJson } from "../../core/base/json.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { Config } from "../../core/records/config.ts";
 import type { Rollout, Stage } from "../../core/records/fields.ts";
@@ -49,4 +52,12 @@ export function rolloutAt(stage: Stage, config: Config, now: Instant): Rollout {
 export function withRollout(starters: Snapshot, starter: PolicyControl, rollout: Rollout): string {
   const file = starters.files.get(starter.path) as TreeFile;
   return editRecord(file, (document) => document.set("rollout", document.createNode(rollout)));
+}
+
+/** Hashes all that a person may have written, comments too, but neither the rollout nor the file's layout. */
+export function starterFingerprint(text: string): string {
+  const { rollout: _rollout, ...record } = asObject(parse(text)) ?? {};
+  const comments = [...new Lexer().lex(text)].filter((token) => token.startsWith("#"));
+  const written = canonicalJson({ record, comments: comments.map((comment) => comment.trim()) });
+  return createHash("sha256").update(written).digest("hex");
 }

@@ -1,8 +1,5 @@
 /** What an upgrade changes in the records: `min_version`, the starters, and canaries that would switch themselves off. */
-import { createHash } from "node:crypto";
 import gt from "semver/functions/gt.js";
-import { Lexer, parse } from "yaml";
-import { asObject, canonicalJson } from "../../core/base/json.ts";
 import { decodeLossy } from "../../core/base/text.ts";
 import { hasLapsed, type Instant, latestDay } from "../../core/base/time.ts";
 import { VERSION } from "../../core/base/version.ts";
@@ -14,7 +11,7 @@ import { editRecord } from "../../core/records/render.ts";
 import { type Control, policiesOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { REVIEWS_SINCE } from "../../core/rollout/fresh-canary.ts";
 import { rewritten, setRollout } from "../../core/rollout/plan.ts";
-import { withRollout } from "./starters.ts";
+import { starterFingerprint, withRollout } from "./starters.ts";
 
 /** The fingerprint of each starter that a release has shipped and a later one has replaced. */
 const SUPERSEDED = new Set<string>([
@@ -68,7 +65,7 @@ export function planRecordUpgrade(starters: Snapshot, current: Snapshot, now: In
     if (!live || !gt(starter.record.version, live.record.version)) continue;
     const text = decodeLossy((current.files.get(live.path) as TreeFile).read());
     const rollout = rolloutOf(live);
-    if (!SUPERSEDED.has(fingerprintOf(text)) || current.controls.has(nextKeyOf(live.key))) {
+    if (!SUPERSEDED.has(starterFingerprint(text)) || current.controls.has(nextKeyOf(live.key))) {
       const newText = withRollout(starters, starter, rollout);
       edited.push({ path: live.path, version: starter.record.version, text, newText });
       continue;
@@ -86,12 +83,4 @@ function withReview(rollout: Rollout, now: Instant): Rollout {
   const { scope: _scope, ...rest } = rollout;
   const due = latestDay([until, rollout.review_by ?? until]);
   return { ...rest, review_by: due, ...(Object.keys(scope).length > 0 && { scope }) };
-}
-
-/** Covers all that a person may have written, comments too, but neither the rollout nor the file's layout. */
-function fingerprintOf(text: string): string {
-  const { rollout: _rollout, ...record } = asObject(parse(text)) ?? {};
-  const comments = [...new Lexer().lex(text)].filter((token) => token.startsWith("#"));
-  const written = canonicalJson({ record, comments: comments.map((comment) => comment.trim()) });
-  return createHash("sha256").update(written).digest("hex");
 }
