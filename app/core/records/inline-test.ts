@@ -70,10 +70,11 @@ export type Tests = z.output<typeof testsSchema>;
 export function stepsOf(test: InlineTest): TestStep[] {
   if (typeof test === "string") return [test];
   if (Array.isArray(test)) return test;
-  const { sequence, facts } = test;
-  if (!sequence || !facts) return sequence ?? [test];
-  // Facts beside a sequence hold for each of its calls.
-  return sequence.map((step) =>
-    typeof step === "string" ? { run: step, facts } : { ...step, facts: { ...facts, ...step.facts } },
-  );
+  const { sequence, kind, ...shared } = test;
+  if (!sequence || Object.keys(shared).length === 0) return sequence ?? [test];
+  // What stands beside a sequence holds for each of its calls that does not say otherwise.
+  return sequence.map((step) => {
+    const own = typeof step === "string" ? { run: step } : step;
+    return { ...shared, ...own, ...(shared.facts && { facts: { ...shared.facts, ...own.facts } }) };
+  });
 }

@@ -101,6 +101,28 @@ describe("inline tests", () => {
     const lines = Buffer.from(snapshot.files.get(POLICY).read()).toString().split("\n");
     expect(lines[wrong[0].at.line - 1]).toContain("write: ~/.ssh/key");
   });
+
+  it.each([
+    [{ match: { run: "make", cwd: "infra/**" } }, { run: "make" }, { cwd: "infra" }, { cwd: "web" }],
+    [{ match: { write: "a", content: "TODO" } }, { write: "a" }, { content: "TODO" }, { content: "" }],
+    [
+      { match: { run: "make" }, requires: { match: { run: "ls" }, succeeded: true } },
+      { run: "make" },
+      { succeeded: false },
+      { succeeded: true },
+    ],
+  ])(
+    "give each call of a sequence what stands beside it, unless it has its own: %#",
+    (fields, last, beside, own) => {
+      const overruled = [{ run: "ls" }, last].map((step) => ({ ...step, ...own }));
+      const tests = {
+        stop: [{ sequence: ["ls", last], ...beside }],
+        pass: [{ sequence: ["ls", last] }, { sequence: overruled, ...beside }],
+      };
+      const outcomes = runTests(snapshotOf({ [POLICY]: aPolicy({ rules: [rule(fields)], tests }) }));
+      expect(outcomes.map(({ right }) => right)).toEqual([true, true, true]);
+    },
+  );
 });
 
 describe("incidents", () => {
