@@ -1,5 +1,5 @@
 /** What a machine publishes of an override, where a merged config asks for names. */
-import { renameSync } from "node:fs";
+import { chmodSync, renameSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { loadQueuedOverrides } from "../../app/machine/named-overrides.ts";
 import { askHook, claudePayload, runHook } from "../support/hook.ts";
@@ -91,6 +91,23 @@ test("offline, an override holds and its record waits for the next sync", async 
   expect((await box.thymus(["sync"])).stdout).toContain("Pushed 1 named override");
   expect((await box.thymus(["sync"])).stdout).not.toContain("named override");
   expect(published(box)).toMatchObject([{ reason: "On a train" }]);
+});
+
+test("sync tells of the overrides that it pushed, though the counts are then refused", async () => {
+  const box = await useMachine({ [POLICY]: aPolicy(), [CONFIG]: NAMING });
+  const { event } = await askHook(box, FORCE);
+  renameSync(box.remote, `${box.remote}.away`);
+  await box.inTerminal("override", event!, "--yes", "--reason", "On a train");
+  renameSync(`${box.remote}.away`, box.remote);
+  const onlyCreates = `${box.remote}/hooks/update`;
+  box.write({ [onlyCreates]: '#!/bin/sh\n! git rev-parse --quiet --verify "$1"\n' });
+  chmodSync(onlyCreates, 0o755);
+  const { exit, json } = await box.json(["sync", "--share"]);
+  expect(published(box)).toMatchObject([{ reason: "On a train" }]);
+  expect([exit, json.evidence]).toMatchObject([
+    2,
+    { overrides: { pushed: 1, waiting: 0 }, pushed: [], error: expect.any(String) },
+  ]);
 });
 
 test.each([true, false])(

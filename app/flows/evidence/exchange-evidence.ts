@@ -11,24 +11,21 @@ import { loadEvidence } from "./load-evidence.ts";
 import { pinnedEvidenceBranch, shareCounts } from "./share-counts.ts";
 import { shareOverrides } from "./share-overrides.ts";
 
+/** Pushes what waits, and fetches the rest. What was pushed before a step failed is still told. */
 export async function exchangeEvidence(clone: Clone, now: Instant): Promise<Exchange> {
   const consent = consentOf(clone);
+  const done: Exchange = { consent, pushed: [], overrides: { pushed: 0, waiting: 0 }, diagnostics: [] };
   try {
     const branch = await pinnedEvidenceBranch(clone);
-    const overrides = await shareOverrides(clone);
+    done.overrides.pushed = await shareOverrides(clone);
     const pushed = consent ? await shareCounts(clone, now) : undefined;
-    if (!pushed) await fetchEvidence(branch);
+    if (pushed) done.pushed = pushed;
+    else await fetchEvidence(branch);
     const { commit, diagnostics } = await loadEvidence(openRepository(clone.root), branch);
-    return {
-      consent,
-      pushed: pushed ?? [],
-      overrides: { pushed: overrides, waiting: 0 },
-      commit,
-      diagnostics,
-    };
+    return { ...done, commit, diagnostics };
   } catch (thrown) {
     if (!(thrown instanceof ThymusError)) throw thrown;
-    const overrides = { pushed: 0, waiting: loadQueuedOverrides(clone).size };
-    return { consent, pushed: [], overrides, diagnostics: [], error: thrown };
+    done.overrides.waiting = loadQueuedOverrides(clone).size;
+    return { ...done, error: thrown };
   }
 }
