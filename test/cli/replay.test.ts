@@ -1,6 +1,7 @@
 import { readdirSync, symlinkSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { AGENTS } from "../../app/agents/agents.ts";
 import { LIMITS } from "../../app/core/base/limits.ts";
 import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { atif, atifCall, inEveryFormat, PROMPT, textOf } from "../support/sessions.ts";
@@ -24,6 +25,12 @@ describe("thymus replay", () => {
     expect((await box.thymus(["replay", "../quiet.jsonl"])).exit).toBe(2);
     expect((await box.thymus(["replay", "--save-corpus"])).stderr).toContain('Run "thymus init"');
     expect(box.git("status", "--porcelain")).toBe("");
+  });
+
+  it("names every agent that it looked for, when it finds no session", async () => {
+    const { exit, stderr } = await governed().thymus(["replay"]);
+    expect(exit).toBe(2);
+    for (const { title } of Object.values(AGENTS)) expect(stderr).toContain(title);
   });
 
   it("stops the same call in every format, and a bad file sinks nothing", async () => {

@@ -1,5 +1,8 @@
 import { InvalidArgumentError, Option } from "commander";
+import { AGENTS } from "../../agents/agents.ts";
+import { AGENT_NAMES } from "../../agents/hook-event.ts";
 import { ThymusError } from "../../core/base/errors.ts";
+import { series } from "../../core/base/words.ts";
 import { ROOT } from "../../core/records/files.ts";
 import { countUnknown, type Replay } from "../../core/replay/files.ts";
 import { policySetOf } from "../../core/replay/in-force.ts";
@@ -72,8 +75,9 @@ export const command = defineCommand<Options, [paths: string[]]>({
     const traces = paths.length > 0 ? gatherPaths(paths) : gatherSessions(root, env, options.last);
     const { files } = traces;
     if (paths.length === 0 && files.length === 0) {
+      const agents = AGENT_NAMES.map((name) => AGENTS[name].title);
       throw new ThymusError(
-        `No session of Claude Code, Codex, Gemini CLI or Copilot on this machine began in ${root}.`,
+        `No session of ${series(agents, "or")} on this machine began in ${root}.`,
         'Work with an agent here first, or name a file or folder: "thymus replay PATH".',
       );
     }
