@@ -1,10 +1,7 @@
-import { unique } from "../core/base/collections.ts";
+import { LIST_SETTINGS, ownRemoteIn, type Remote, remotesIn, USUAL_BRANCHES } from "./own-remote.ts";
 import { tryGit } from "./run.ts";
 
-export interface Remote {
-  name: string;
-  url: string;
-}
+export type { Remote };
 
 /** Options for a Git command that uses the network: it must end, and never ask for a password. */
 export const UNATTENDED = { env: { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never" }, timeoutMs: 60_000 };
@@ -15,41 +12,19 @@ export const UNATTENDED = { env: { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "n
  */
 export const NO_DIALOGS = { GIT_ASKPASS: "", SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force" };
 
-/** In a clone's Git config, the remote that a person chose with `install --remote`. */
-export const REMOTE_KEY = "thymus.remote";
-
-const USUAL_BRANCHES = ["main", "master", "trunk"];
+const settingsOf = async (dir: string): Promise<string> => (await tryGit(dir, LIST_SETTINGS)) ?? "";
 
 /** Lists the remotes that have a URL, `origin` and then `upstream` first. */
 export async function listRemotes(dir: string): Promise<Remote[]> {
-  const listed = (await tryGit(dir, ["config", "--null", "--get-regexp", "^remote\\..*\\.url$"])) ?? "";
-  const remotes = Array.from(
-    listed.matchAll(/remote\.([^\n]+)\.url\n([^\0]+)\0/g),
-    ([, name = "", url = ""]) => ({ name, url }),
-  );
-  const rank = ({ name }: Remote): number => ["upstream", "origin"].indexOf(name);
-  // Git fetches from the first of a remote's URLs.
-  return remotes
-    .filter(({ name }, index) => remotes.findIndex((each) => each.name === name) === index)
-    .sort((a, b) => rank(b) - rank(a));
+  return remotesIn(await settingsOf(dir));
 }
 
-/**
- * Finds the project's own remote: the one that a person chose, or that the default branch tracks, or else `origin`,
- * `upstream` or the only one. `guessed` says that there are several and nothing tells them apart.
- */
+/** Finds the project's own remote. `guessed` says that there are several and nothing tells them apart. */
 export async function findRemote(dir: string): Promise<(Remote & { guessed?: true }) | undefined> {
-  const remotes = await listRemotes(dir);
-  const [first] = remotes;
-  if (!first || remotes.length === 1) return first;
-  const heads = await Promise.all(remotes.map((remote) => headOf(dir, remote)));
-  const branches = unique([...heads.flatMap((head) => head ?? []), ...USUAL_BRANCHES]);
-  for (const key of [REMOTE_KEY, ...branches.map((branch) => `branch.${branch}.remote`)]) {
-    const named = await tryGit(dir, ["config", "--get", key]);
-    const remote = remotes.find(({ name }) => name === named);
-    if (remote) return remote;
-  }
-  return ["origin", "upstream"].includes(first.name) ? first : { ...first, guessed: true };
+  const settings = await settingsOf(dir);
+  const remotes = remotesIn(settings);
+  if (remotes.length < 2) return remotes[0];
+  return ownRemoteIn(settings, await Promise.all(remotes.map((remote) => headOf(dir, remote))));
 }
 
 /** The remote's default branch, as this clone last heard. */

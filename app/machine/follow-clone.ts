@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { ENROLLED_KEY } from "../agents/hook-command.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import { isAtOrBelow } from "../core/effects/paths.ts";
-import { REMOTE_KEY } from "../git/remote.ts";
+import { REMOTE_KEY } from "../git/own-remote.ts";
 import { git, tryGit } from "../git/run.ts";
 import { type Checkout, inodeOf, mainCheckoutOf, markedIds, wasEnrolled } from "./checkout.ts";
 import { type Clone, findEnrolment, idOf, isSupplanted, saveEnrolment } from "./clone.ts";

@@ -7,8 +7,8 @@ import type { Effect } from "../core/effects/effect.ts";
 import type { Gatherer } from "../core/facts/facts.ts";
 import { pushedByDefault } from "../core/facts/pushes.ts";
 import type { Budget } from "./budget.ts";
-import { type Clone, findEnrolment } from "./clone.ts";
-import { isOnDefaultBranch, REMOTE_HEAD } from "./default-branch.ts";
+import type { Clone } from "./clone.ts";
+import { defaultBranchOf, isOnDefaultBranch } from "./default-branch.ts";
 import { gatherCommit } from "./gather-commit.ts";
 import type { GuardedGit } from "./guarded-git.ts";
 import { Grounds } from "./work/grounds.ts";
@@ -17,11 +17,11 @@ import { Losses } from "./work/losses.ts";
 /** Makes the gatherer for a clone. Nothing is looked up until it is asked for. */
 export function gathererIn(clone: Clone, git: GuardedGit, budget: Budget): Gatherer {
   const losses = new WeakMap<readonly Effect[], Losses>();
-  const targetOf = (folder: string, ref: string): string | undefined =>
-    git(folder, ["symbolic-ref", "--quiet", ref], { okExits: [0, 1] })
+  const branchIn = (folder: string): string | undefined =>
+    git(folder, ["symbolic-ref", "--quiet", "HEAD"], { okExits: [0, 1] })
       ?.toString()
       .trim()
-      .replace(/^refs\/(heads|remotes\/origin)\//, "");
+      .replace(/^refs\/heads\//, "");
   return {
     // With no session, nobody's work is known to be its own, and nothing is saved.
     loses({ discards }, { effects }) {
@@ -35,8 +35,8 @@ export function gathererIn(clone: Clone, git: GuardedGit, budget: Budget): Gathe
       const before = textOf(path);
       return before === undefined ? undefined : measure(before);
     },
-    default_branch: () => findEnrolment(clone)?.branch ?? (targetOf(clone.root, REMOTE_HEAD) || undefined),
-    branch: ({ folder }) => (exists(folder) ? targetOf(folder, "HEAD") : undefined),
+    default_branch: () => defaultBranchOf(clone, git),
+    branch: ({ folder }) => (exists(folder) ? branchIn(folder) : undefined),
     pushes(need) {
       const list = ["config", "-z", "--get-regexp", "^(push|remote|branch)\\."];
       const output = git(need.folder, list, { okExits: [0, 1] })?.toString();

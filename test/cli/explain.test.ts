@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
+import { aRule, policyFile } from "../hook/machine.ts";
 import { recordsIn } from "../support/policies.ts";
 import { MINIMAL, textsOf } from "../support/records.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
@@ -32,6 +33,25 @@ it("shows the effects and the deciding rule, and runs nothing", async () => {
     "
   `);
   expect(existsSync(path.join(sandbox.repo, "api/made"))).toBe(false);
+});
+
+it.each([
+  ["the only remote", ["company"], []],
+  ["the remote that was chosen", ["company", "origin"], ["thymus.remote", "company"]],
+  ["the remote that it tracks", ["company", "origin"], ["branch.develop.remote", "company"]],
+])("finds the default branch of a clone that is not enrolled on %s", async (_, remotes, setting) => {
+  const rules = [{ branch: "$DEFAULT" }, { tracked: true }].map((fact, at) =>
+    aRule({ id: `rule-${at}`, match: { write: "**", ...fact } }),
+  );
+  const sandbox = useSandbox().initRepo(textsOf({ ...MINIMAL, ...policyFile("kept", { rules }), notes: "" }));
+  sandbox.git("branch", "--move", "develop");
+  for (const name of remotes) sandbox.git("remote", "add", name, sandbox.repo);
+  if (setting.length > 0) sandbox.git("config", ...setting);
+  sandbox.git("fetch", "--quiet", "company");
+  sandbox.git("remote", "set-head", "company", "develop");
+  const { stdout } = await sandbox.thymus(["explain", "touch notes"]);
+  expect(stdout).toMatch(/default_branch: "develop"/);
+  expect(stdout).toMatch(/tracked.*: true/);
 });
 
 it("looks at the disk as the hook does", async () => {

@@ -6,6 +6,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { series } from "../../core/base/words.ts";
+import { REMOTE_KEY } from "../../git/own-remote.ts";
 import {
   askDefaultBranch,
   findRemote,
@@ -13,7 +14,6 @@ import {
   listRemotes,
   projectOf,
   type Remote,
-  REMOTE_KEY,
 } from "../../git/remote.ts";
 import { git, tryGit } from "../../git/run.ts";
 import { findRoot } from "../../git/working-tree.ts";

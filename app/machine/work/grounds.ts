@@ -27,11 +27,15 @@ export class Grounds {
       .sort((a, b) => b.root.length - a.root.length)[0];
   }
 
-  /** The revisions into which work is merged. */
-  mainlines(): string[] {
+  /** Lists the commits into which work is merged. What the default branch has on any remote is not lost. */
+  mainlines(git: CheckoutGit): string[] {
     const branch = findEnrolment(this.clone)?.branch;
-    return branch === undefined
-      ? ["HEAD"]
-      : [`refs/remotes/origin/${branch}`, `refs/heads/${branch}`, "HEAD"];
+    const list = [
+      "for-each-ref",
+      "--format=%(objectname)",
+      `refs/remotes/**/${branch}`,
+      `refs/heads/${branch}`,
+    ];
+    return [branch === undefined ? [] : git.lines(list), git.resolve("HEAD^{commit}") ?? []].flat();
   }
 }

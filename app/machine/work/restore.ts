@@ -109,7 +109,7 @@ function saveFirst(
       surveyLostCommits(
         checkout,
         { of: "commits", branch: name, to: id },
-        { going: [`refs/heads/${name}`], mainlines: [] },
+        { going: [`refs/heads/${name}`], mainlines: () => [] },
       ),
     ),
   ];

@@ -63,7 +63,7 @@ function startsOf(
 export function surveyCheckout(grounds: Grounds, git: CheckoutGit): Stake {
   const stake = surveyPaths(git, [""], { withIndex: true });
   if (git.resolve("HEAD", "--symbolic-full-name") !== "HEAD") return stake;
-  const surroundings = { going: [], mainlines: grounds.mainlines() };
+  const surroundings = { going: [], mainlines: () => grounds.mainlines(git) };
   return {
     ...stake,
     branches: surveyLostCommits(git, { of: "commits", branch: "HEAD" }, surroundings).branches,

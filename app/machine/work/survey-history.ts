@@ -66,8 +66,8 @@ function isMerged(git: CheckoutGit, tip: string, targets: string[]): boolean {
 export interface HistorySurroundings {
   /** Every ref that the call moves or deletes. None of them keeps a commit. */
   going: string[];
-  /** The revisions into which work is merged. */
-  mainlines: string[];
+  /** Lists the commits into which work is merged. */
+  mainlines: () => string[];
 }
 
 export function surveyLostCommits(
@@ -82,7 +82,7 @@ export function surveyLostCommits(
     if (id === undefined || to.includes(id)) return [];
     const commits = git.lines(["rev-list", id, ...notHeldBesides(going), ...to, "--"]);
     if (commits.length === 0 || discard.kept) return [{ ref, id, commits, spared: true }];
-    const targets = new Set([...to, ...mainlines.flatMap(commitOf)]);
+    const targets = new Set([...to, ...mainlines()]);
     targets.delete(id);
     return [{ ref, id, commits, spared: isMerged(git, id, [...targets]) }];
   });

@@ -67,7 +67,9 @@ function surveyGit(
         const where = each.of === "commits" ? siteOf(grounds, each) : undefined;
         return each.of === "commits" && where ? refsOf(where.git, each) : [];
       });
-      return [{ git, stake: surveyLostCommits(git, discard, { going, mainlines: grounds.mainlines() }) }];
+      return [
+        { git, stake: surveyLostCommits(git, discard, { going, mainlines: () => grounds.mainlines(git) }) },
+      ];
     }
   }
 }

@@ -161,6 +161,14 @@ const STORIES: Record<string, string> = {
     ask: git reset --hard HEAD~2 => on rebased
     agent: git checkout -b amended twin; git commit --amend -m Reworded; git checkout main
     ask: git branch -D amended => on amended`,
+  "a branch that was squashed on a remote of another name": `
+    person: git remote rename origin company
+    person: for b in spike squashed; do git checkout -qb $b main; seq 9 > $b; git add $b; git commit -qm 1; done
+    person: git checkout -q --detach main; git merge --squash squashed; git commit -qm Squash
+    person: git push -q company HEAD:main; git checkout -q main
+    prompt
+    pass: git branch -D squashed
+    ask: git branch -D spike => on spike`,
   conflicts: `
     person: git checkout -qb topic; echo 1 > src/a.ts; git commit -qam 1; git checkout -q main; echo 2 > src/a.ts; git commit -qam 2
     person: git merge topic; echo mine >> src/b.ts
