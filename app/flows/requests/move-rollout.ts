@@ -1,21 +1,18 @@
 /** `/thymus rollback` and `/thymus promote`. */
 import { unique } from "../../core/base/collections.ts";
 import { ThymusError } from "../../core/base/errors.ts";
-import { DAY_MS } from "../../core/base/time.ts";
 import { series } from "../../core/base/words.ts";
-import { eventsOf } from "../../core/changes/story.ts";
 import { classifyPath } from "../../core/records/layout.ts";
 import { fixersOf } from "../../core/records/links.ts";
 import { incidentOfIssue } from "../../core/requests/filed-incident.ts";
 import type { RolloutWish } from "../../core/requests/request.ts";
-import { nextNamed, refsOf, resolveRef, type RolloutPlan } from "../../core/rollout/plan.ts";
+import { refsOf, resolveRef, type RolloutPlan } from "../../core/rollout/plan.ts";
 import { planPromotion } from "../../core/rollout/promotion.ts";
-import { historyDays, planLowering, planRollback } from "../../core/rollout/rollback.ts";
 import { loadMergedPaths } from "../../github/threads.ts";
 import { renderOpened } from "../../report/answers.ts";
 import { markdownText } from "../../report/markdown-text.ts";
 import { rehearse } from "../gate/rehearse.ts";
-import { loadRevisions, STORY_PATHS } from "../history/load-revisions.ts";
+import { loadRollback } from "../history/load-rollback.ts";
 import { type RequestAnswer, type Asked, ensureRequested, requirePassing } from "./propose-requested.ts";
 
 /** Each costs a few requests to GitHub. */
@@ -33,17 +30,9 @@ export async function moveRollout(asked: Asked, wish: RolloutWish): Promise<Requ
 }
 
 async function planMove(asked: Asked, { verb, to }: RolloutWish, name: string): Promise<RolloutPlan> {
-  const { repository, tip, snapshot, now } = asked;
+  const { snapshot, now } = asked;
   if (verb === "promote") return planPromotion(snapshot, resolveRef(name, refsOf(snapshot)), now, to);
-  if (to) {
-    const ref = resolveRef(name, refsOf(snapshot));
-    return planLowering({ snapshot, now }, ref, to, nextNamed(snapshot, name, ref));
-  }
-  const since = now - historyDays(snapshot) * DAY_MS;
-  const revisions = await loadRevisions(repository, tip, { since, limit: MAX_REVISIONS, paths: STORY_PATHS });
-  // The latest change may be the one that removed the control.
-  const past = eventsOf(revisions, 0).flatMap((event) => (event.about === "control" ? event.ref : []));
-  return planRollback({ snapshot, revisions, now }, resolveRef(name, [...refsOf(snapshot), ...past]));
+  return (await loadRollback(asked, { name, to, limit: MAX_REVISIONS })).plan;
 }
 
 async function findControlOfThread(asked: Asked, wish: RolloutWish): Promise<string> {
