@@ -10,11 +10,11 @@ import type { Snapshot } from "../../core/records/snapshot.ts";
 import { fetchBranch } from "../../git/branches.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { countReadable, fetchFiles, missingFiles } from "../../git/partial-clone.ts";
-import { findRemote, guessDefaultBranch, type Remote } from "../../git/remote.ts";
+import type { Remote } from "../../git/remote.ts";
 import type { Repository } from "../../git/repository.ts";
 import { tryGit } from "../../git/run.ts";
 import { findRoot } from "../../git/working-tree.ts";
-import { findClone, findEnrolment } from "../../machine/clone.ts";
+import { findDefaultBranch } from "../../machine/find-default-branch.ts";
 import { loadLocalEvidence, type LocalQuery } from "../evidence/local-evidence.ts";
 import { withProjects } from "../evidence/project-evidence.ts";
 import { projectsInClone } from "../projects/project-reader.ts";
@@ -46,10 +46,7 @@ export interface DefaultBranch {
 export async function loadDefaultBranch({ cwd, env, offline }: BranchQuery): Promise<DefaultBranch> {
   const root = await findRoot(cwd);
   const repository = openRepository(root);
-  const remote = await findRemote(root);
-  const clone = findClone(env, root);
-  const branch = (clone && findEnrolment(clone)?.branch) ?? (await guessDefaultBranch(root, remote));
-  const ref = remote ? `refs/remotes/${remote.name}/${branch}` : `refs/heads/${branch}`;
+  const { remote, branch, ref } = await findDefaultBranch(root, env);
   const name = remote ? `${remote.name}/${branch}` : branch;
   const notices: string[] = [];
   const isUnreached = remote !== undefined && !offline && !(await fetchBranch(root, remote, branch));

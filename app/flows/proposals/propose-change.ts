@@ -22,9 +22,10 @@ import {
 import { commitEdits } from "../../git/commit.ts";
 import { findEvidenceBranch } from "../../git/evidence-branch.ts";
 import { openRepository } from "../../git/local-repository.ts";
-import { findRemote, guessDefaultBranch, type Remote } from "../../git/remote.ts";
+import type { Remote } from "../../git/remote.ts";
 import type { EnsuredPullRequest } from "../../github/pull-requests.ts";
-import { findClone, findEnrolment } from "../../machine/clone.ts";
+import { findClone } from "../../machine/clone.ts";
+import { findDefaultBranch } from "../../machine/find-default-branch.ts";
 import { findMirroredCommit } from "../../machine/mirror.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
 import { plainText } from "../../report/diagnostics.ts";
@@ -56,13 +57,11 @@ export interface Proposed {
 
 export async function loadProposalBase({ root, env, now, publish }: Proposing): Promise<ProposalBase> {
   const repository = openRepository(root);
-  const remote = await findRemote(root);
-  const clone = findClone(env, root);
-  const branch = (clone && findEnrolment(clone)?.branch) ?? (await guessDefaultBranch(root, remote));
+  const { remote, branch, ref } = await findDefaultBranch(root, env);
   // Offline, the last fetch will do, unless this machine has seen a later one.
   const isCurrent = !remote || (await fetchBranch(root, remote, branch));
   const local = await repository.resolve(`refs/heads/${branch}`);
-  const pushed = remote && (await repository.resolve(`refs/remotes/${remote.name}/${branch}`));
+  const pushed = remote && (await repository.resolve(ref));
   // A branch that will be pushed starts from what is public, so that it publishes none of the user's commits.
   const mayStartLocal = !(remote && publish);
   const ahead = local && (!pushed || (await repository.mergeBase(local, pushed)) === pushed);
@@ -74,6 +73,7 @@ export async function loadProposalBase({ root, env, now, publish }: Proposing): 
       `Commit what "thymus init" wrote to ${branch}${mayStartLocal ? "" : ", and push it"}.`,
     );
   }
+  const clone = findClone(env, root);
   const enforced = clone && (await findMirroredCommit(clone));
   if (enforced && (await repository.mergeBase(enforced, commit)) !== enforced) {
     throw new ThymusError(

@@ -6,8 +6,8 @@ import { type Files, ROOT } from "../../core/records/files.ts";
 import { wordsOfText } from "../../core/redaction/pseudonyms.ts";
 import type { PushedText } from "../../core/redaction/redact.ts";
 import { openRepository } from "../../git/local-repository.ts";
-import { findRemote, guessDefaultBranch } from "../../git/remote.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
+import { findDefaultBranch } from "../../machine/find-default-branch.ts";
 
 /** A larger file is data or generated, and is not read. */
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -18,13 +18,9 @@ const MAX_WORDS = 2_000_000;
  * Loads what is public already: the remote's default branch as last fetched, or with no remote the local one, which
  * goes wherever the corpus goes. So do the policies and skills, whose words count too.
  */
-export async function loadPushed(root: string, set: PolicySet): Promise<PushedText> {
+export async function loadPushed(root: string, env: NodeJS.ProcessEnv, set: PolicySet): Promise<PushedText> {
   const repository = openRepository(root);
-  const remote = await findRemote(root);
-  const branch = await guessDefaultBranch(root, remote);
-  const commit = await repository.resolve(
-    remote ? `refs/remotes/${remote.name}/${branch}` : `refs/heads/${branch}`,
-  );
+  const commit = await repository.resolve((await findDefaultBranch(root, env)).ref);
   const files: Files = commit ? await repository.readFiles(commit, []) : new Map();
 
   const words = new Set<string>();

@@ -25,7 +25,7 @@ interface Options {
 export async function saveCorpus(files: readonly string[], options: Options): Promise<SavedCorpus> {
   const { root, set, env, size } = options;
   const saved: SavedCorpus = { files: [], calls: 0, secrets: 0, skipped: 0, known: 0 };
-  const pushed = await loadPushed(root, set);
+  const pushed = await loadPushed(root, env, set);
   const seen = new Set<string>();
   const sampled = files
     .filter((file) => !isWithin(path.join(root, CORPUS_FOLDER), path.resolve(file)))
