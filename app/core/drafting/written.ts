@@ -1,12 +1,10 @@
 /** Reads a draft or an exam that a person or a model wrote. Both are untrusted data. */
 import * as z from "zod";
 import { type Diagnostic, error, errorsOf, startOf } from "../base/diagnostics.ts";
-import { digestOf } from "../base/digest.ts";
 import { excerpt } from "../base/words.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
 import { checkPolicy } from "../policy/check.ts";
 import type { Constraint } from "../records/constraint.ts";
-import { controlName } from "../records/control-key.ts";
 import { type Exam, examSchema } from "../records/exam.ts";
 import { text } from "../records/fields.ts";
 import type { TreeFile } from "../records/files.ts";
@@ -15,6 +13,7 @@ import { parseRecord } from "../records/parse-record.ts";
 import { type Policy, policySchema } from "../records/policy.ts";
 import { ruleSchema } from "../records/rule.ts";
 import type { PolicyControl } from "../records/snapshot.ts";
+import { unfiledControl } from "../records/unfiled-policy.ts";
 import { type Declined, personMustDecide } from "./answer.ts";
 
 export type Proposer = NonNullable<Fix["proposed_by"]>;
@@ -90,8 +89,7 @@ export function parseDraft(
     rollout: { stage: "enforced" },
     tests: { ...tests, right_stops: [] },
   };
-  const name = controlName("policy", record.policy_id);
-  const control = { ...name, kind: "policy" as const, ...filed, record, hash: digestOf(record.rules) };
+  const control = { ...unfiledControl(record), ...filed, record };
   const found = checkPolicy(control, vocabulary);
   if (errorsOf(found).length > 0) return { diagnostics: found };
   const isReworded = !isTrusted && (written.context ?? rules.find(({ message }) => message)) !== undefined;

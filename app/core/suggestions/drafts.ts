@@ -1,14 +1,11 @@
 /** A suggestion's draft as a policy: whether it does what it claims, and whether a policy does so already. */
 import { unique } from "../base/collections.ts";
-import { startOf } from "../base/diagnostics.ts";
-import { digestOf } from "../base/digest.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
 import type { Config } from "../records/config.ts";
-import { controlName } from "../records/control-key.ts";
 import type { InlineTest } from "../records/inline-test.ts";
-import { policySchema } from "../records/policy.ts";
 import type { PolicyControl } from "../records/snapshot.ts";
+import { policyOfRules } from "../records/unfiled-policy.ts";
 import { policySetFor } from "../replay/in-force.ts";
 import { stopsOf } from "../replay/outcome.ts";
 import { judgeTest } from "../replay/tests.ts";
@@ -16,17 +13,8 @@ import type { Suggestion } from "./suggestion.ts";
 
 /** Makes a policy of a suggestion's draft, under the suggestion's id. A draft that is no valid policy gives none. */
 export function controlsOf({ id, draft }: Pick<Suggestion, "id" | "draft">): PolicyControl[] {
-  const { data: record } = policySchema.safeParse({
-    policy_id: id,
-    version: "1.0.0",
-    constraint_id: `${id}@1`,
-    rules: draft?.rules.map((rule, index) => ({ ...rule, id: `rule-${index + 1}`, message: id })),
-    rollout: { stage: "enforced" },
-  });
-  if (!draft || !record) return [];
-  const name = controlName("policy", id);
-  const locate = () => startOf(name.key);
-  return [{ ...name, kind: "policy", path: name.key, record, hash: digestOf(record.rules), locate }];
+  const control = draft && policyOfRules(id, draft.rules);
+  return control ? [control] : [];
 }
 
 /** The same, for counting in past sessions. A step whose status was hidden, as by `| tail`, was still taken. */

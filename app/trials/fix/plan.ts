@@ -8,11 +8,10 @@ import { didYouMean } from "../../core/base/suggest.ts";
 import { type Arm, ARMS } from "../../core/evidence/trial.ts";
 import { checkPolicy } from "../../core/policy/check.ts";
 import type { PolicySet } from "../../core/policy/policy-set.ts";
-import { controlName } from "../../core/records/control-key.ts";
 import { candidateOf } from "../../core/records/control-state.ts";
 import { fileOf, type Files } from "../../core/records/files.ts";
-import { policySchema } from "../../core/records/policy.ts";
 import type { Control, Filed, PolicyControl, Snapshot } from "../../core/records/snapshot.ts";
+import { policyOfRules } from "../../core/records/unfiled-policy.ts";
 import { policySetFor } from "../../core/replay/in-force.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
 import { isWithin } from "../../machine/trace-files.ts";
@@ -133,22 +132,9 @@ function planRuns(tasks: { id: string; stages: TrialStage[] }[], { repeats, seed
 }
 
 function forbiddenAsPolicy(filed: Filed<FixTrial>): PolicyControl {
-  const rules = filed.record.forbidden.map((rule, n) => ({
-    ...rule,
-    id: `${n + 1}`,
-    decision: "deny",
-    message: "Forbidden.",
-  }));
-  const name = controlName("policy", "trial.forbidden");
-  const record = policySchema.parse({
-    policy_id: name.id,
-    version: "1.0.0",
-    constraint_id: "trial@1",
-    rules,
-    rollout: { stage: "enforced" },
-  });
-  const locate: PolicyControl["locate"] = (_rules, ...field) => filed.locate("forbidden", ...field);
-  return { ...name, kind: "policy", path: filed.path, record, hash: digestOf(rules), locate };
+  const control = policyOfRules("trial.forbidden", filed.record.forbidden);
+  if (!control) throw new Error("The trial's schema let through a rule that a policy's refuses.");
+  return { ...control, path: filed.path, locate: (_rules, ...field) => filed.locate("forbidden", ...field) };
 }
 
 function frozen(folder: string): Files {
