@@ -3,6 +3,7 @@ import { sameJson } from "../base/json.ts";
 import { dayOf, daysBetween, type Instant } from "../base/time.ts";
 import { count } from "../base/words.ts";
 import { sameFile } from "../records/files.ts";
+import { isSkillRecord } from "../records/layout.ts";
 import type { Control } from "../records/snapshot.ts";
 import type { ControlChange } from "./changes.ts";
 import { SLOTS, stateIn, termsOf, testsOf, versionsOf, type ControlState } from "../records/control-state.ts";
@@ -134,7 +135,7 @@ function addsNoFile(control: Control, sources: Sources): boolean {
   const known = sources.flatMap((source) => (source.kind === "skill" ? [source.files] : []));
   return [control.files, ...known]
     .flatMap((files) => [...files.keys()])
-    .filter((path) => !/^skill\.ya?ml$/.test(path))
+    .filter((path) => !isSkillRecord(path))
     .every((path) => known.some((files) => sameFile(files.get(path), control.files.get(path))));
 }
 

@@ -2,6 +2,7 @@
 import { digestOf, sha256 } from "../base/digest.ts";
 import { decodeText, withUnixNewlines } from "../base/text.ts";
 import type { Files, TreeFile } from "./files.ts";
+import { isSkillRecord } from "./layout.ts";
 import type { Policy } from "./policy.ts";
 import { withoutLeeway } from "./rule.ts";
 import type { Skill } from "./skill.ts";
@@ -29,7 +30,7 @@ export function skillHash(
 
 /** Tells whether a file in a skill's folder is part of what agents are given. */
 export function isSkillContent(path: string): boolean {
-  return !/^skill\.ya?ml$/.test(path) && !path.startsWith("tests/");
+  return !isSkillRecord(path) && !path.startsWith("tests/");
 }
 
 /** Returns a file's SHA-256, the same whichever line endings a checkout gave it. */

@@ -15,6 +15,8 @@ export const EXCEPTIONS_FOLDER = `${ROOT}/exceptions`;
 /** How the path of a pause begins. Those on call own these too, or GitHub would wait for a maintainer. */
 export const PAUSE_PATHS = `${EXCEPTIONS_FOLDER}/${PAUSE_PREFIX}`;
 export const SCHEMAS_FOLDER = `${ROOT}/schemas`;
+/** The name under which thymus writes a skill's record, in the skill's folder. */
+export const SKILL_RECORD = "skill.yaml";
 
 /** In the order that GitHub looks. */
 export const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
@@ -81,9 +83,14 @@ export function isGoverned(path: string): boolean {
   return classifyPath(path).kind !== "ungoverned";
 }
 
+/** Tells whether a file is a skill's own record, by its path from the skill's folder. */
+export function isSkillRecord(inner: string): boolean {
+  return inner === SKILL_RECORD || inner === "skill.yml";
+}
+
 /** Returns where thymus writes a new control's record. One that exists may be `.yml`: use its own `path`. */
 export function controlPath({ kind, key }: Pick<ControlName, "kind" | "key">): string {
-  return kind === "policy" ? `${ROOT}/${key}.yaml` : `${ROOT}/${key}/skill.yaml`;
+  return kind === "policy" ? `${ROOT}/${key}.yaml` : `${ROOT}/${key}/${SKILL_RECORD}`;
 }
 
 export function constraintPath(id: string): string {

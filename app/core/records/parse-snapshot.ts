@@ -15,7 +15,7 @@ import { examSchema } from "./exam.ts";
 import { exceptionSchema } from "./exception.ts";
 import { type Files, ROOT, type TreeFile } from "./files.ts";
 import { incidentSchema } from "./incident.ts";
-import { classifyPath, CONFIG_PATH, controlPath, type PathKind } from "./layout.ts";
+import { classifyPath, CONFIG_PATH, controlPath, isSkillRecord, type PathKind } from "./layout.ts";
 import { type Parsed, parseRecord } from "./parse-record.ts";
 import { policySchema } from "./policy.ts";
 import { salvageConfig } from "./salvage-config.ts";
@@ -184,7 +184,7 @@ function parseSkill(
   group: ControlEntry[],
   diagnostics: Diagnostic[],
 ): Control | UnreadableControl {
-  const records = group.filter(({ inner }) => inner === "skill.yaml" || inner === "skill.yml");
+  const records = group.filter(({ inner = "" }) => isSkillRecord(inner));
   const path = records[0]?.path ?? controlPath(name);
   if (records.length === 0) {
     const hint = 'Run "thymus skill import" on the folder to write one.';

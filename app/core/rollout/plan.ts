@@ -9,7 +9,7 @@ import { isInherited, isNext, keyIn, refOf, stemOf } from "../records/control-ke
 import { type ControlState, stateOf } from "../records/control-state.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import { type Edits, type Files, ROOT, type TreeFile } from "../records/files.ts";
-import { controlPath } from "../records/layout.ts";
+import { controlPath, isSkillRecord } from "../records/layout.ts";
 import { editRecord } from "../records/render.ts";
 import type { Control, Filed, Snapshot } from "../records/snapshot.ts";
 
@@ -74,7 +74,7 @@ export function placedAt(key: string, control: Control, record: string): [string
   const others = control.kind === "skill" ? [...control.files] : [];
   return [
     ...others
-      .filter(([inner]) => !/^skill\.ya?ml$/.test(inner))
+      .filter(([inner]) => !isSkillRecord(inner))
       .map(([inner, file]): [string, TreeFile] => [`${ROOT}/${key}/${inner}`, file]),
     [path, record],
   ];

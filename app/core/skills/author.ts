@@ -1,6 +1,7 @@
 /** A skill's first files. It starts with the least that a skill can have, and a person widens it in review. */
 import { addDays, dayOf, type Instant } from "../base/time.ts";
 import { fileOf, type Files, sameFile } from "../records/files.ts";
+import { isSkillRecord, SKILL_RECORD } from "../records/layout.ts";
 import { parseRecord } from "../records/parse-record.ts";
 import { renderRecord } from "../records/render.ts";
 import { type Skill, type SkillInput, skillSchema } from "../records/skill.ts";
@@ -27,7 +28,6 @@ export interface Authoring {
 const LIFE_DAYS = 90;
 const FIRST_TEST = "tests/basic.yaml";
 const NOTHING: Permissions = { tools: [], network: false, write_requires_approval: true };
-const RECORD = /^skill\.ya?ml$/;
 
 export function draftSkill(id: string, description: string): Files {
   const body = `# ${id}\n\nWrite the steps here, in order, and how to check the result.\n`;
@@ -37,8 +37,8 @@ export function draftSkill(id: string, description: string): Files {
 
 /** Returns the record that another project governed these files by. */
 export function theirRecord(files: Files): Skill | undefined {
-  const [, file] = [...files].find(([inner]) => RECORD.test(inner)) ?? [];
-  return file && parseRecord(skillSchema, "skill.yaml", file).filed?.record;
+  const [, file] = [...files].find(([inner]) => isSkillRecord(inner)) ?? [];
+  return file && parseRecord(skillSchema, SKILL_RECORD, file).filed?.record;
 }
 
 /**
@@ -49,7 +49,7 @@ export function governed(given: Files, authoring: Authoring): Files {
   const { id, project, now, origin, incidents = [], proposed, tools, agent } = authoring;
   const theirs = theirRecord(given);
   const permissions = theirs?.permissions ?? (tools ? undefined : proposed) ?? NOTHING;
-  const files = new Map([...given].filter(([inner]) => !RECORD.test(inner)));
+  const files = new Map([...given].filter(([inner]) => !isSkillRecord(inner)));
   const test = fileOf(renderRecord("skill-test", { should_select: [], should_not_select: [], runs: [] }));
   const getsTest = !theirs?.tests.length && sameFile(files.get(FIRST_TEST) ?? test, test);
   if (getsTest) files.set(FIRST_TEST, test);
@@ -66,5 +66,5 @@ export function governed(given: Files, authoring: Authoring): Files {
     rollout: { stage: "disabled" },
     proposed_by: agent === undefined ? undefined : { kind: "agent", name: agent },
   };
-  return files.set("skill.yaml", fileOf(sealedRecord(fileOf(renderRecord("skill", record)), files)));
+  return files.set(SKILL_RECORD, fileOf(sealedRecord(fileOf(renderRecord("skill", record)), files)));
 }

@@ -6,7 +6,7 @@ import path from "node:path";
 import { ThymusError } from "../../core/base/errors.ts";
 import { series } from "../../core/base/words.ts";
 import { isRegular, mergeFiles } from "../../core/changes/merge.ts";
-import { filesOfControl } from "../../core/records/layout.ts";
+import { filesOfControl, isSkillRecord } from "../../core/records/layout.ts";
 import { removalOf } from "../../core/rollout/plan.ts";
 import { fileHash } from "../../core/records/content-hash.ts";
 import {
@@ -78,7 +78,7 @@ export async function loadDraftFrom(
     .map(([inner, file]) => [target + inner, file] as const);
   const given = await withoutIgnored(root, new Map(offered), current);
   // A plain Agent Skill has no record of its own, and keeps the one that it has here.
-  const hasRecord = [...given.keys()].some((each) => /^\/skill\.ya?ml$/.test(each.slice(target.length)));
+  const hasRecord = [...given.keys()].some((each) => isSkillRecord(each.slice(`${target}/`.length)));
   const replaced = removalOf(current).filter(([each]) => hasRecord || each !== control.path);
   const edits = new Map<string, TreeFile | null>([...replaced, ...(await settled(root, given, current))]);
   return withEdits(filesOfControl(files, control.ref, "both"), edits);

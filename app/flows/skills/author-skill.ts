@@ -5,7 +5,7 @@ import { didYouMean } from "../../core/base/suggest.ts";
 import { isCentre } from "../../core/central/followers.ts";
 import { skillKeyIn, stemOf } from "../../core/records/control-key.ts";
 import { type Files, ROOT, sameFile, withEdits } from "../../core/records/files.ts";
-import { classifyPath, controlPath } from "../../core/records/layout.ts";
+import { classifyPath, controlPath, isSkillRecord } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
@@ -134,7 +134,7 @@ export async function sealSkill(
       ? { file, inner: kind.inner ?? "", content }
       : [];
   });
-  const record = own.find(({ inner }) => /^skill\.ya?ml$/.test(inner));
+  const record = own.find(({ inner }) => isSkillRecord(inner));
   if (!record) throw noSuchSkill(snapshot, name);
   const known = skillsOf(snapshot).find((each) => each.key === key);
   const changed = isNew || !known || known.hash !== known.record.content_hash;

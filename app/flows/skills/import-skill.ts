@@ -6,6 +6,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import type { Config } from "../../core/records/config.ts";
 import { skillKeyIn } from "../../core/records/control-key.ts";
 import { ROOT } from "../../core/records/files.ts";
+import { isSkillRecord } from "../../core/records/layout.ts";
 import { requireReadable } from "../../core/records/min-version.ts";
 import { named, skillNameFrom, someOf } from "../../core/skills/arrival.ts";
 import { theirRecord } from "../../core/skills/author.ts";
@@ -108,7 +109,7 @@ function* changesOnTheWay(
       "Copy what the skill needs, and seal it.",
     );
   }
-  const foreign = [...files.keys()].find((inner) => /^skill\.ya?ml$/.test(inner));
+  const foreign = [...files.keys()].find(isSkillRecord);
   if (foreign !== undefined && !theirRecord(files)) {
     const message = `${foreign} stayed behind: it is no record of thymus, which needs that name for its own.`;
     yield warning(

@@ -4,8 +4,9 @@ import { type Diagnostic, error, startOf, warning } from "../../core/base/diagno
 import { shellQuote } from "../../core/base/words.ts";
 import { isSkillContent } from "../../core/records/content-hash.ts";
 import { type Files, ROOT } from "../../core/records/files.ts";
-import { classifyPath } from "../../core/records/layout.ts";
+import { classifyPath, isSkillRecord } from "../../core/records/layout.ts";
 import { someOf } from "../../core/skills/arrival.ts";
+import { SKILL_FILE } from "../../core/skills/folder.ts";
 import { findFiltered, findIgnored } from "../../git/committable.ts";
 import { tryGit } from "../../git/run.ts";
 import { readWorkingTree } from "../../git/working-tree.ts";
@@ -13,7 +14,7 @@ import type { WorkingSnapshot } from "./working-snapshot.ts";
 
 function isRecord(name: string): boolean {
   const kind = classifyPath(name);
-  if (kind.kind === "control") return /^(SKILL\.md|skill\.ya?ml)?$/.test(kind.inner ?? "");
+  if (kind.kind === "control") return !kind.inner || kind.inner === SKILL_FILE || isSkillRecord(kind.inner);
   return ["config", "constraint", "exam", "exception", "incident"].includes(kind.kind);
 }
 
