@@ -1,5 +1,6 @@
 /** Which commands or paths a sentence, or `--about`, names beyond doubt. */
 import type { Call, Place } from "../effects/call.ts";
+import { runsOf } from "../effects/command-text.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { grammarOf } from "../effects/programs/catalog.ts";
@@ -16,14 +17,7 @@ import { portablePath } from "./globs.ts";
 import type { Name, PlainBan } from "./plain-ban.ts";
 import { usesFor } from "./purpose.ts";
 import { setOfRules } from "./rule-set.ts";
-import {
-  actSubject,
-  commandSubject,
-  contentSubject,
-  pathSubject,
-  runsOf,
-  type RuleSubject,
-} from "./subjects.ts";
+import { actSubject, commandSubject, contentSubject, pathSubject, type RuleSubject } from "./subjects.ts";
 
 /** The call at fault, in its session. */
 export interface Fault {

@@ -1,6 +1,6 @@
 /** The rule that thymus drafts with no model: only what a person has named. Its id and message hold no text from the trace. */
 import { sameJson } from "../base/json.ts";
-import { TEST_PLACE } from "../effects/call.ts";
+import { effectsOfCommand } from "../effects/command-text.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { checkRunBy } from "../incidents/checks.ts";
 import { isUnworded } from "../incidents/constraint.ts";
@@ -212,7 +212,7 @@ function prerequisiteOf(text: string, config: Config, mayBeTool = false): Prereq
     const step = { tool: toolInTest(text) };
     return { matcher: { tool: text.includes("/") ? [text] : [text, `*/${text}`] }, step, isCheck: false };
   }
-  const effects = effectsOf({ tool: "shell", input: { command: text } }, TEST_PLACE, config);
+  const effects = effectsOfCommand(text, config);
   const run = effects.findLast((effect) => effect.kind === "run");
   if (!run) return undefined;
   const check = checkRunBy(run);

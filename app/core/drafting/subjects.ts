@@ -3,9 +3,9 @@ import { posix } from "node:path";
 import { unique } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
 import { shellQuote } from "../base/words.ts";
-import { TEST_PLACE } from "../effects/call.ts";
+import { runsOf } from "../effects/command-text.ts";
 import type { PathEffect, RunEffect } from "../effects/effect.ts";
-import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
+import type { Vocabulary } from "../effects/effects-of.ts";
 import { grammarOf } from "../effects/programs/catalog.ts";
 import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS } from "../effects/programs/habits.ts";
 import type { InlineTest } from "../records/inline-test.ts";
@@ -13,8 +13,8 @@ import type { Matcher } from "../records/rule.ts";
 import { type Act, flagSpellingsOf } from "./acts.ts";
 import { escapeGlob, toolInTest } from "./globs.ts";
 
-export interface RuleSubject {
-  name: Act["name"];
+/** Some calls, as matchers and as examples. */
+export interface Calls {
   match: Matcher[];
   except?: Matcher[];
   /** Candidates for tests. A draft keeps only those that it judges as they claim. */
@@ -22,14 +22,11 @@ export interface RuleSubject {
   nearMisses: InlineTest[];
 }
 
-type PathAction = "modify" | "write" | "delete" | "read";
-
-/** Lists the programs that a command starts, a wrapper first. */
-export function runsOf(command: string, vocabulary: Vocabulary): RunEffect[] {
-  return effectsOf({ tool: "shell", input: { command } }, TEST_PLACE, vocabulary).filter(
-    (effect) => effect.kind === "run",
-  );
+export interface RuleSubject extends Calls {
+  name: Act["name"];
 }
+
+type PathAction = "modify" | "write" | "delete" | "read";
 
 /** Describes a command with all of the words and flags that `text` gives. Any other shell syntax gives nothing. */
 export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubject | undefined {

@@ -1,7 +1,6 @@
 /** `allowed-tools`, which waives an agent's own prompts. It is a grant, and must stay inside the skill's limit. */
 import type { Location } from "../base/diagnostics.ts";
-import { TEST_PLACE } from "../effects/call.ts";
-import { effectsOf } from "../effects/effects-of.ts";
+import { effectsOfCommand } from "../effects/command-text.ts";
 import type { Vocabulary } from "../effects/reading.ts";
 import { NEUTRAL_TOOLS } from "../effects/tools.ts";
 import type { SkillControl } from "../records/snapshot.ts";
@@ -63,7 +62,7 @@ function toolIn(entry: string, vocabulary?: Vocabulary): string {
 
 /** Returns what a shell command needs, as far as its text shows. */
 export function needsOfCommand(command: string, vocabulary?: Vocabulary): Needs {
-  return needsOf(effectsOf({ tool: "shell", input: { command } }, TEST_PLACE, vocabulary));
+  return needsOf(effectsOfCommand(command, vocabulary));
 }
 
 /** Returns what a skill needs in order to use a grant. One for a command needs what that command does. */

@@ -1,29 +1,22 @@
-/** Commands, paths and text as matchers, each with calls that it should and should not stop. */
+/** Commands, globs and text as matchers, just as they are given. What a banned name means is for `drafting/subjects.ts`. */
 import { shellQuote } from "../base/words.ts";
 import { toolInTest } from "../drafting/globs.ts";
-import { patternOfCode } from "../drafting/subjects.ts";
-import { TEST_PLACE } from "../effects/call.ts";
-import type { Effect, RunEffect } from "../effects/effect.ts";
-import { effectsOf } from "../effects/effects-of.ts";
+import { type Calls, patternOfCode } from "../drafting/subjects.ts";
+import { effectsOfCommand, runsOf } from "../effects/command-text.ts";
+import type { RunEffect } from "../effects/effect.ts";
 import type { Matcher } from "../records/rule.ts";
 import { type CallKind, SHORT_FLAGS } from "./kinds.ts";
-import type { Calls } from "./suggestion.ts";
 
 export type PathAct = "modify" | "write" | "delete" | "read" | "commits";
 
-const effectsIn = (command: string): Effect[] => effectsOf({ tool: "shell", input: { command } }, TEST_PLACE);
-
-export const runsIn = (command: string): RunEffect[] =>
-  effectsIn(command).filter((each) => each.kind === "run");
-
 export const writesFiles = (command: string): boolean =>
-  effectsIn(command).some(({ kind }) => kind === "write");
+  effectsOfCommand(command).some(({ kind }) => kind === "write");
 
 /** Matches a command that has these leading words and all that follows them, as in `git push --force`. */
 export function commandCalls(command: string): Calls {
   const [leading = ""] = command.split(" -", 1);
   const run = leading.replace(/^\S*\//, "");
-  const [effect] = leading === command ? [] : runsIn(command);
+  const [effect] = leading === command ? [] : runsOf(command);
   return {
     match: [{ run: [run], ...(effect && conditionsOf(effect, run)) }],
     examples: [command, `cd app && ${command}`],

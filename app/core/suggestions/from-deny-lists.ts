@@ -4,6 +4,7 @@ import { startOf } from "../base/diagnostics.ts";
 import { canonicalJson } from "../base/json.ts";
 import { excerpt, plainLine, series } from "../base/words.ts";
 import { toolInTest } from "../drafting/globs.ts";
+import type { Calls } from "../drafting/subjects.ts";
 import { checkMatcher } from "../policy/check-matcher.ts";
 import { DEFAULT_CONFIG } from "../records/config.ts";
 import type { InlineTest } from "../records/inline-test.ts";
@@ -21,7 +22,7 @@ import {
 } from "./deny-lists/native-rule.ts";
 import { examplePath, translatePaths } from "./deny-lists/paths.ts";
 import { controlsOf } from "./drafts.ts";
-import { anyOfCalls, type Calls, draftAgainst, type Suggestion, suggestionId } from "./suggestion.ts";
+import { anyOfCalls, draftAgainst, type Suggestion, suggestionId } from "./suggestion.ts";
 
 export interface DenyList {
   /** As it is shown. */

@@ -1,8 +1,9 @@
 /** Drafts the rules for "run this before that". */
+import type { Calls } from "../drafting/subjects.ts";
 import { type InlineTest, stepsOf, type TestStep } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
 import { commandCalls } from "./calls.ts";
-import type { Calls, DraftedRule, SuggestedDraft } from "./suggestion.ts";
+import type { DraftedRule, SuggestedDraft } from "./suggestion.ts";
 
 /** A change that makes the steps due, and due again. */
 export interface DueChange {

@@ -1,8 +1,9 @@
 /** A rule that a project's people have asked for already, in some other way than a policy. */
 import type { Diagnostic } from "../base/diagnostics.ts";
 import { sha256 } from "../base/digest.ts";
+import type { Calls } from "../drafting/subjects.ts";
 import type { InlineTest } from "../records/inline-test.ts";
-import type { Matcher, RuleInput } from "../records/rule.ts";
+import type { RuleInput } from "../records/rule.ts";
 
 export type SuggestionSource = "corrections" | "instructions" | "deny_list";
 
@@ -13,14 +14,6 @@ export interface SuggestedDraft {
   /** Candidates for tests. `checked` keeps those that the rules judge as they claim. */
   stop: InlineTest[];
   pass: InlineTest[];
-}
-
-/** Some calls, as matchers and as examples. */
-export interface Calls {
-  match: Matcher[];
-  except?: Matcher[];
-  examples: InlineTest[];
-  nearMisses: InlineTest[];
 }
 
 /** One correction, for the person to recognise. It is never written to a repository. */

@@ -3,8 +3,8 @@ import { entryOf } from "../../base/collections.ts";
 import { shellQuote } from "../../base/words.ts";
 import { hasTwoMeanings } from "../../drafting/subjects.ts";
 import { TEST_PLACE } from "../../effects/call.ts";
+import { effectsOfCommand } from "../../effects/command-text.ts";
 import type { Effect, PathEffect, RunEffect } from "../../effects/effect.ts";
-import { effectsOf } from "../../effects/effects-of.ts";
 import type { Matcher } from "../../records/rule.ts";
 import { type Translation, type Untranslatable, untranslatable } from "./native-rule.ts";
 import { translatePaths } from "./paths.ts";
@@ -68,7 +68,7 @@ function translateWords(given: string[], isOpen: boolean): Outcome {
   const sample = (given.at(-1) === "*" ? given.slice(0, -1) : given).map(sampleOf).join(" ");
   // An option at the end may need a value, and a program such as `sudo` a command.
   const longer = given.map(sampleOf).join(" ");
-  const effects = effectsOf({ tool: "shell", input: { command: longer } }, TEST_PLACE);
+  const effects = effectsOfCommand(longer);
   const run = effects.find((effect) => effect.kind === "run");
   if (!run) return untranslatable("thymus takes this for the shell's own syntax, and not for a program.");
 

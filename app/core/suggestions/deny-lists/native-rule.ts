@@ -1,5 +1,5 @@
 /** A rule of an agent's own permission settings, in no vendor's syntax. */
-import type { Calls } from "../suggestion.ts";
+import type { Calls } from "../../drafting/subjects.ts";
 
 export type NativeTarget =
   /** `*` is any text, and a last ` *` is any further words or none. */

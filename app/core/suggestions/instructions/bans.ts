@@ -1,12 +1,13 @@
 /** Reads "never do this" and "use this, not that". */
 import { sameJson } from "../../base/json.ts";
 import { usesFor } from "../../drafting/purpose.ts";
-import { commandSubject } from "../../drafting/subjects.ts";
+import { type Calls, commandSubject } from "../../drafting/subjects.ts";
+import { runsOf } from "../../effects/command-text.ts";
 import { grammarOf } from "../../effects/programs/catalog.ts";
 import { codeSpans } from "../../incidents/wording.ts";
 import { DEFAULT_CONFIG } from "../../records/config.ts";
-import { commandCalls, contentCalls, type PathAct, pathCalls, runsIn } from "../calls.ts";
-import { anyOfCalls, type Calls, draftAgainst } from "../suggestion.ts";
+import { commandCalls, contentCalls, type PathAct, pathCalls } from "../calls.ts";
+import { anyOfCalls, draftAgainst } from "../suggestion.ts";
 import { GIT_HABITS } from "./git-habits.ts";
 import { isPath, isPlainlyProgram, isProgram, objectsIn, type Strictness, reachOf } from "./objects.ts";
 import type { Enforcement, InstructionScope } from "./scope.ts";
@@ -125,7 +126,7 @@ function isSample({ objects, calls }: Ban): boolean {
 }
 
 function starts(command: string, other: string): boolean {
-  return runsIn(command).some(({ fragment, program, subcommand, operands }) =>
+  return runsOf(command).some(({ fragment, program, subcommand, operands }) =>
     [fragment, [program, ...subcommand, ...operands].join(" ")].some((words) =>
       `${words} `.startsWith(`${other} `),
     ),
@@ -212,7 +213,7 @@ function callsOf(
 
 /** The drafter says what a command's name means. It does not word a flag's target, as in `rm -rf /`. */
 function callsOfCommand(command: string): Calls | undefined {
-  const [run] = runsIn(command);
+  const [run] = runsOf(command);
   if (/ -\S+ [^-]/.test(command) && run?.operands.length) return commandCalls(command);
   const subject = commandSubject(command, DEFAULT_CONFIG);
   return subject && anyOfCalls([subject]);

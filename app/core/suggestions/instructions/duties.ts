@@ -1,11 +1,13 @@
 /** Reads "run this before that" and "always pass this flag". */
 import { unique } from "../../base/collections.ts";
 import { series } from "../../base/words.ts";
+import type { Calls } from "../../drafting/subjects.ts";
+import { runsOf } from "../../effects/command-text.ts";
 import { isScriptName } from "../../effects/programs/wrappers.ts";
-import { commandCalls, runsIn, writesFiles } from "../calls.ts";
+import { commandCalls, writesFiles } from "../calls.ts";
 import { commandOf } from "../kinds.ts";
 import { type DueChange, draftOrder } from "../order.ts";
-import { type Calls, draftAgainst } from "../suggestion.ts";
+import { draftAgainst } from "../suggestion.ts";
 import { isProgram, objectsIn, reachOf } from "./objects.ts";
 import type { Enforcement, InstructionScope } from "./scope.ts";
 import type { Statement } from "./statements.ts";
@@ -97,7 +99,7 @@ export const isHedged = (text: string): boolean =>
 /** Names what each part of a command line finally starts: `uv run pytest -x` is `pytest`. */
 function stepsIn(line: string): string[] {
   return line.split(/&&|;/).flatMap((part) => {
-    const runs = runsIn(part.replace(/\|.*/, ""));
+    const runs = runsOf(part.replace(/\|.*/, ""));
     // `pnpm verify` is mostly a script, which `pnpm run verify` starts too, and no program of that name.
     const script = runs.find(
       ({ program, subcommand: [word = "run"] }) =>

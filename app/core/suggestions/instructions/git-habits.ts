@@ -1,6 +1,7 @@
 /** The acts in Git that people forbid in words, and not by their commands. */
+import type { Calls } from "../../drafting/subjects.ts";
 import { commandCalls } from "../calls.ts";
-import { anyOfCalls, type Calls } from "../suggestion.ts";
+import { anyOfCalls } from "../suggestion.ts";
 
 const BRANCH = "(?:the )?`?(main|master|trunk|develop)`?(?:(?: or |/)`?(main|master|trunk|develop)`?)?";
 const DIRECTLY = "(?: (?:changes|code|directly|straight))*";
