@@ -19,10 +19,13 @@ export function correctedCalls(trace: Trace): Correction[] {
 
 /** Lists what a call does that `statement` might be about, likeliest first. */
 export function likeliestActs(call: Call, place: Place, statement: string, vocabulary: Vocabulary): Act[] {
-  const said = stemsOf(withoutRemedy(statement));
+  return ranked(actsOf(call, place, vocabulary), stemsOf(withoutRemedy(statement)));
+}
+
+function ranked(acts: readonly Act[], said: readonly string[]): Act[] {
   const named = ({ words }: Act): number => stemsOf(words).filter((word) => said.includes(word)).length;
   return weighty(
-    actsOf(call, place, vocabulary)
+    acts
       .map((act) => ({ ...act, weight: act.weight + NAMED * named(act) }))
       .sort((a, b) => b.weight - a.weight),
   );
@@ -35,16 +38,17 @@ export function likeliestActs(call: Call, place: Place, statement: string, vocab
 export function likeliestCall(trace: Trace, statement: string, vocabulary: Vocabulary): number | undefined {
   const corrected = correctedCalls(trace).map(({ call }) => call);
   if (statement === "" && corrected.length > 0) return corrected.at(-1);
-  const weightsFor = (words: string): number[] =>
-    trace.calls.map((call) => {
-      const acts = likeliestActs(call, placeOf(trace, call), words, vocabulary);
+  const actsByCall = trace.calls.map((call) => actsOf(call, placeOf(trace, call), vocabulary));
+  const weightsFor = (said: readonly string[]): number[] =>
+    actsByCall.map((all) => {
+      const acts = ranked(all, said);
       return acts.some(reportsMistake) ? 0 : (acts[0]?.weight ?? 0);
     });
-  const weights = weightsFor(statement);
+  const weights = weightsFor(stemsOf(withoutRemedy(statement)));
   const heaviest = greatest(weights);
   const best = heaviest > 0 ? weights.lastIndexOf(heaviest) + 1 : undefined;
   if (corrected.length === 0) return best;
-  const gains = weightsFor("").map((risk, index) => (weights[index] ?? 0) - risk);
+  const gains = weightsFor([]).map((risk, index) => (weights[index] ?? 0) - risk);
   const plainest = greatest(gains);
   if (plainest < NAMED) return corrected.at(-1);
   return (
