@@ -79,6 +79,7 @@ export function readHead(file: string, length: number): string {
   }
 }
 
+/** Tells whether a path of this system is a folder or in it. Unlike for `isAtOrBelow`, neither need be normalised. */
 export function isWithin(folder: string, file: string): boolean {
   return path.join(file, path.sep).startsWith(path.join(folder, path.sep));
 }

@@ -19,6 +19,7 @@ export function withHome(path: string, home: string): string {
   return path.replace(/^~(?=\/|$)/, () => home);
 }
 
+/** Compares paths as `resolvePath` gives them, by their text alone. */
 export function isAtOrBelow(path: string, folder: string): boolean {
   return folder === "/" || path === folder || path.startsWith(`${folder}/`);
 }

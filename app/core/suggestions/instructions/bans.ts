@@ -1,4 +1,7 @@
-/** Reads "never do this" and "use this, not that". */
+/**
+ * Finds each "never do this" and "use this, not that" in a line of instructions, whatever else the line says. That is
+ * enough for a suggestion, which a person picks. `drafting/plain-ban.ts` must account for every word.
+ */
 import { sameJson } from "../../base/json.ts";
 import { usesFor } from "../../drafting/purpose.ts";
 import { type Calls, commandSubject } from "../../drafting/subjects.ts";
