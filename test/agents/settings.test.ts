@@ -125,6 +125,15 @@ test.each([
   expect(() => planUnwiring(fileOf(text))).toThrow(said);
 });
 
+test("a file on one line is unwired, also where each of thymus's entries ends a list", () => {
+  const others = [{ hooks: [{ command: "say done" }] }];
+  const mine = {
+    hooks: Object.fromEntries(Object.keys(AGENTS["claude-code"].events).map((event) => [event, others])),
+  };
+  const wired = JSON.stringify(parse(planWiring(fileOf(JSON.stringify(mine)), "/state")));
+  expect(planUnwiring(fileOf(wired))).toBe(JSON.stringify(mine));
+});
+
 test("unwiring keeps the other hooks and their comments, however the file has been laid out since", () => {
   const mine = { model: "opus", hooks: { Stop: [{ hooks: [{ command: "say done" }] }] } };
   const wired = JSON.stringify(parse(planWiring(fileOf(JSON.stringify(mine)), "/state")), null, 1).split(

@@ -4,6 +4,7 @@ import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { attemptsAt, holding, isHeld, unlock } from "../../app/machine/lock.ts";
 import { updateSession } from "../../app/machine/session.ts";
+import { fileKey } from "../../app/machine/state.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 vi.mock("node:fs", { spy: true });
@@ -54,6 +55,27 @@ test("a waiter that found a lock dead leaves it to another that took it first", 
   expect(fs.readlinkSync(file)).toBe(String(LIVE));
 });
 
+test("of two waiters that find a lock dead, one gets it, at whichever step the other overtakes", async () => {
+  const actual = await vi.importActual<typeof fs>("node:fs");
+  const race = (overtakenAt: number) => {
+    const file = lockOf(DEAD);
+    let steps = 0;
+    let other: boolean | undefined;
+    for (const name of ["symlinkSync", "lstatSync", "readlinkSync", "rmSync"] as const) {
+      vi.mocked(fs[name]).mockImplementation(((...args: never[]) => {
+        if (steps++ === overtakenAt) other = take(file);
+        return Reflect.apply(actual[name], fs, args);
+      }) as never);
+    }
+    const own = take(file);
+    vi.resetAllMocks();
+    return other === undefined ? undefined : [own, other].filter(Boolean).length;
+  };
+  const holders: number[] = [];
+  for (let found = race(0); found !== undefined; found = race(holders.length)) holders.push(found);
+  expect(new Set(holders)).toEqual(new Set([1]));
+});
+
 test("a wait ends with an error that names the holder, and the work is not done", async () => {
   const file = lockOf(LIVE);
   const work = vi.fn();
@@ -62,12 +84,22 @@ test("a wait ends with an error that names the holder, and the work is not done"
   expect(isHeld(file)).toBe(false);
 });
 
-test("a session is not written by a hook that has lost its lock or never got it", () => {
+test("a session is not written by a hook that has lost its lock", () => {
   const state = useSandbox().home;
   const folder = path.join(state, "sessions");
   const loseLock = () => (giveTo(LIVE, path.join(folder, fs.readdirSync(folder)[0])), {});
   expect(() => updateSession(state, "id", loseLock)).toThrow("lapsed");
+  expect(fs.readdirSync(folder)).toEqual([expect.stringMatching(/\.lock$/)]);
+});
+
+test("a session is not written by a hook that never got its lock", () => {
+  const state = useSandbox().home;
+  const folder = path.join(state, "sessions");
+  fs.mkdirSync(folder);
+  const lock = giveTo(LIVE, path.join(folder, `${fileKey("id")}.json.lock`));
+  // Dated ahead, so that it cannot lapse during the wait.
+  fs.lutimesSync(lock, new Date("2100-01-01"), new Date("2100-01-01"));
   vi.spyOn(process, "uptime").mockReturnValueOnce(0).mockReturnValue(60);
   expect(() => updateSession(state, "id", () => ({}))).toThrow("still holds");
-  expect(fs.readdirSync(folder)).toEqual([expect.stringMatching(/\.lock$/)]);
+  expect(fs.readdirSync(folder)).toEqual([path.basename(lock)]);
 });
