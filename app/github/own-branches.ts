@@ -4,7 +4,8 @@ import { BLOCKING_BRANCH, blockedByBranch } from "../git/blocking-branch.ts";
 import { GIT_MODES } from "../git/modes.ts";
 import { loadBranchTip } from "./api-repository.ts";
 import { type Api, PAGE_SIZE } from "./client.ts";
-import { ask, GitHubError, unless } from "./errors.ts";
+import { ask, isGitHubFailure } from "./errors.ts";
+import { queryRepository } from "./graphql.ts";
 
 export interface BranchCommit {
   branch: string;
@@ -33,11 +34,16 @@ export interface OwnBranches {
   /** Makes the branch one commit on `parent`. Undefined, with nothing moved, if somebody else has moved it. */
   write(commit: BranchCommit): Promise<string | undefined>;
   latestPullRequest(branch: string): Promise<PastPullRequest | undefined>;
-  /** Closes the pull request, and deletes its branch. */
-  withdraw(pull: { number: number; branch: string }, why: string): Promise<void>;
+  /** Closes the pull request, and deletes its branch if that is still at `sha`. */
+  withdraw(pull: { number: number; branch: string; sha: string }, why: string): Promise<void>;
 }
 
 const WITHDRAWN = "<!-- thymus: withdrawn -->";
+
+const NO_COMMIT = "0".repeat(40);
+const REPOSITORY_ID =
+  "query ($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { id } }";
+const UPDATE_REFS = "mutation ($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }";
 
 /** Names the commit's own tree. An amended or rebased commit keeps the line, but has another tree. */
 const trailerFor = (tree: string): string => `Thymus-Tree: ${tree}`;
@@ -69,6 +75,14 @@ export function openOwnBranches(api: Api): OwnBranches {
     );
   }
 
+  /** Only GraphQL can move or delete a ref on condition of where it stands. */
+  async function moveBranch(branch: string, beforeOid: string, afterOid: string): Promise<void> {
+    const query = { doing: "read the repository", needs: "metadata: read", text: REPOSITORY_ID } as const;
+    const { id } = await queryRepository<{ id: string }>(api, query);
+    const refUpdates = [{ name: `refs/heads/${branch}`, beforeOid, afterOid, force: true }];
+    await octokit.graphql(UPDATE_REFS, { input: { repositoryId: id, refUpdates } });
+  }
+
   return {
     async isOwn(commit) {
       const { message, tree } = await loadCommit(commit);
@@ -78,17 +92,22 @@ export function openOwnBranches(api: Api): OwnBranches {
     async write(commit) {
       const { branch, expected } = commit;
       const sha = await createCommit(commit);
-      // GitHub cannot move a ref on condition of where it stands, so this look comes as late as it can.
-      if ((await loadBranchTip(api, branch)) !== expected) return undefined;
-      await ask(`push ${branch}`, "contents: write", async () =>
-        expected === undefined
-          ? git.createRef({ ...name, ref: `refs/heads/${branch}`, sha })
-          : git.updateRef({ ...name, ref: `heads/${branch}`, sha, force: true }),
-      ).catch(async (thrown: unknown) => {
-        const refused = thrown instanceof GitHubError && thrown.status === 422;
-        throw refused && (await loadBranchTip(api, BLOCKING_BRANCH)) ? blockedByBranch() : thrown;
-      });
-      return sha;
+      try {
+        await ask(`push ${branch}`, "contents: write", async () =>
+          expected === undefined
+            ? git.createRef({ ...name, ref: `refs/heads/${branch}`, sha })
+            : moveBranch(branch, expected, sha),
+        );
+        return sha;
+      } catch (thrown) {
+        if (!isGitHubFailure(thrown)) throw thrown;
+        // The branch tells what a refusal does not: that another was quicker, or that only the answer was lost.
+        const tip = await loadBranchTip(api, branch);
+        if (tip !== expected) return tip === sha ? sha : undefined;
+        throw thrown.status === 422 && (await loadBranchTip(api, BLOCKING_BRANCH))
+          ? blockedByBranch()
+          : thrown;
+      }
     },
 
     async latestPullRequest(branch) {
@@ -110,14 +129,16 @@ export function openOwnBranches(api: Api): OwnBranches {
       };
     },
 
-    async withdraw({ number, branch }, why) {
+    async withdraw({ number, branch, sha }, why) {
       await ask(`close pull request #${number}`, "pull-requests: write", () =>
         pulls.update({ ...name, pull_number: number, state: "closed", body: `${why}\n\n${WITHDRAWN}` }),
       );
-      const deletion = ask(`delete ${branch}`, "contents: write", () =>
-        git.deleteRef({ ...name, ref: `heads/${branch}` }),
-      );
-      await unless([404, 422], deletion);
+      try {
+        await ask(`delete ${branch}`, "contents: write", () => moveBranch(branch, sha, NO_COMMIT));
+      } catch (thrown) {
+        // A refusal has no status. The branch has then moved or gone, or a rule keeps it.
+        if (!isGitHubFailure(thrown) || thrown.status !== undefined) throw thrown;
+      }
     },
   };
 }

@@ -19,6 +19,8 @@ const OVER_BROAD = { wrong: 30 };
 /** Conflicts with a promotion, which takes the share out. */
 const WIDENED = { [POLICY]: textsOf(FIX)[POLICY].replace("percent: 20", "percent: 50") };
 
+const isWrite = ({ route, body }) => !/^GET |graphql/.test(route) || /^\s*mutation\b/.test(body?.query);
+
 /** A repository whose pull request #1 brought a canary. */
 async function setUp(now = NOW) {
   const github = await useGitHub({ time: new Date(now - 5 * DAY_MS).toISOString() });
@@ -39,7 +41,16 @@ async function setUp(now = NOW) {
       const { result } = await checkPullRequest({ ...connection(), now }, pull.number);
       return result;
     },
-    writes: () => github.requests.filter(({ route }) => !/^GET |graphql/.test(route)),
+    writes: () => github.requests.filter(isWrite),
+    /** Acts after every look that the monitor takes, as the request that moves a branch arrives. */
+    beforeRefMoves(act) {
+      const watch = () =>
+        github.before("", () => {
+          const { route, body } = github.requests.at(-1);
+          return /PATCH .*git\/refs|updateRefs/.test(`${route} ${body?.query}`) ? act() : watch();
+        });
+      watch();
+    },
   };
 }
 
@@ -137,6 +148,46 @@ test("gives way to a push that comes while it writes", async () => {
   github.before("POST /repos/{owner}/{repo}/git/commits", () => pull.push({ "notes.md": "Mine.\n" }));
   expect(await run()).toEqual(["promote deferred"]);
   expect(repo.read("notes.md", pull.head)).toBe("Mine.\n");
+});
+
+test("overwrites no push that comes just before its own", async () => {
+  const { repo, observe, run, beforeRefMoves } = await setUp();
+  observe();
+  await run();
+  const [, pull] = repo.pulls;
+  repo.push("main", WIDENED);
+  beforeRefMoves(() => pull.push({ "notes.md": "Mine.\n" }));
+  expect(await run()).toEqual(["promote deferred"]);
+  expect(repo.read("notes.md", pull.head)).toBe("Mine.\n");
+});
+
+test("deletes no push that comes while it withdraws", async () => {
+  const { github, repo, observe, run } = await setUp();
+  observe();
+  await run();
+  const { branch } = repo.pulls[1];
+  observe(OVER_BROAD);
+  github.before("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", () =>
+    repo.push(branch, { "notes.md": "Mine.\n" }),
+  );
+  expect(await run()).toEqual(["roll_back opened", "withdraw closed"]);
+  expect(repo.resolve(branch)).toBeDefined();
+  expect(repo.read("notes.md", branch)).toBe("Mine.\n");
+});
+
+test("does not fail when another writer makes its branch first", async () => {
+  const { github, repo, observe, report, run } = await setUp();
+  observe();
+  const [{ branch }] = (await report({ dryRun: true })).items;
+  github.before("POST /repos/{owner}/{repo}/git/refs", () => repo.push(branch, { "notes.md": "Mine.\n" }));
+  expect(await run()).toEqual(["promote deferred"]);
+});
+
+test("opens its pull request though the answer to its push is lost", async () => {
+  const { github, observe, run } = await setUp();
+  observe();
+  github.faults.add({ route: "POST /repos/{owner}/{repo}/git/refs", status: 502, afterEffect: true });
+  expect(await run()).toEqual(["promote opened"]);
 });
 
 test("restores the incident and trace that a revert removed, as reopened", async () => {

@@ -164,7 +164,7 @@ async function withdrawAllBut(run: Run, wanted: readonly string[]): Promise<Moni
     const handled = await apart(async () => {
       const revived = (await branches.latestPullRequest(branch))?.revived;
       if (revived || !(await branches.isOwn(sha))) return { outcome: "taken_over" };
-      if (!run.dryRun) await branches.withdraw({ number, branch }, NOT_CALLED_FOR);
+      if (!run.dryRun) await branches.withdraw({ number, branch, sha }, NOT_CALLED_FOR);
       return { outcome: "closed" };
     });
     const item = { subject: branch, reason: NOT_CALLED_FOR, branch, pull_request: { number, url } };

@@ -76,9 +76,10 @@ export async function ensureRequested(asked: Asked, wanted: Wanted): Promise<Ope
   }
   const body = renderRequestedBody(wanted.description, request, authors);
   const { number } = await forge.ensurePullRequest({ head: branch, base, title: plan.subject, body });
-  if ((await forge.pullRequest(number)).requesters.length === 0) {
+  const { requesters, head } = await forge.pullRequest(number);
+  if (requesters.length === 0) {
     const reason = "thymus was given a person's token, so nobody who asks would count as the author.";
-    await branches.withdraw({ number, branch }, reason);
+    await branches.withdraw({ number, branch, sha: head.sha }, reason);
     throw new ThymusError(reason, "Give the Action the workflow's own token or an App's, and ask again.");
   }
   return { ...facts, number, existed: false };

@@ -3,13 +3,14 @@ import { readFileSync } from "node:fs";
 import { buildSchema, executeSync, GraphQLError, parse, validate, type GraphQLSchema } from "graphql";
 import type { Caller, User } from "./accounts.ts";
 import type { CheckSuite } from "./checks.ts";
-import { commitsBetween, log } from "./git/history.ts";
+import { commitsBetween, isAncestor, log } from "./git/history.ts";
 import { typeOfMode, type Signature, type TreeEntry } from "./git/objects.ts";
 import { entryAt } from "./git/trees.ts";
 import type { GitHub } from "./github.ts";
 import type { Pull, TimelineItem } from "./pull.ts";
 import { found, Refusal } from "./refusal.ts";
-import type { Repo } from "./repo.ts";
+import { NO_COMMIT, type Repo } from "./repo.ts";
+import { moveRef } from "./routes/git.ts";
 import { authorize, knownCommit } from "./routes/route.ts";
 import { pullJson } from "./shapes.ts";
 import type { CommitStatus } from "./statuses.ts";
@@ -71,6 +72,19 @@ function root(github: GitHub, caller: Caller) {
       authorize(caller, "pull_requests", "write", pull.repo);
       return { revertPullRequest: pullNode(pull.revert(caller.user.login, options)) };
     },
+    updateRefs: ({ input: { repositoryId, refUpdates } }: Args) => {
+      const repo = found([...github.repos.values()].find(({ id }) => `R_${id}` === repositoryId));
+      authorize(caller, "contents", "write", repo);
+      for (const { name, beforeOid, afterOid, force } of refUpdates) {
+        const before = repo.refs.get(name);
+        if (beforeOid && beforeOid !== (before ?? NO_COMMIT)) throw new Refusal(422, "The ref has moved");
+        if (!force && before && afterOid !== NO_COMMIT && !isAncestor(repo.objects, before, afterOid))
+          throw new Refusal(422, "Update is not a fast forward");
+      }
+      for (const { name, afterOid } of refUpdates)
+        moveRef({ repo, caller }, name, afterOid === NO_COMMIT ? undefined : afterOid);
+      return {};
+    },
   };
 }
 
@@ -100,6 +114,7 @@ function repositoryNode(repo: Repo, caller: Caller) {
     };
   };
   return {
+    id: `R_${repo.id}`,
     nameWithOwner: repo.fullName,
     defaultBranchRef: () => refNode(repo, repo.defaultBranch),
     ref: reading("contents", ({ qualifiedName }) => refNode(repo, qualifiedName)),

@@ -7,9 +7,10 @@ const CONNECTION = "nodes pageInfo totalCount";
 /** The fields that the stand-in resolves. Their types and arguments come from GitHub's schema. */
 const FIELDS: Record<string, string> = {
   Query: "repository organization",
-  Mutation: "revertPullRequest",
+  Mutation: "revertPullRequest updateRefs",
+  UpdateRefsPayload: "clientMutationId",
   RevertPullRequestPayload: "revertPullRequest",
-  Repository: "nameWithOwner defaultBranchRef ref object pullRequest pullRequests",
+  Repository: "id nameWithOwner defaultBranchRef ref object pullRequest pullRequests",
   Ref: "name target compare",
   Comparison: "aheadBy",
   GitObject: OBJECT,

@@ -27,7 +27,11 @@ function existing(repo: Repo, sha: string, type: string) {
   return sha;
 }
 
-function moveRef({ repo, caller }: Request, ref: string, sha: string | undefined) {
+export function moveRef(
+  { repo, caller }: Pick<Request, "repo" | "caller">,
+  ref: string,
+  sha: string | undefined,
+) {
   if (repo.lockedRefs.some((locked) => `${ref}/`.startsWith(`${locked}/`))) {
     throw new Refusal(422, "Repository rule violations found");
   }
