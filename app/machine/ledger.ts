@@ -9,13 +9,18 @@ import type { Row } from "../core/evidence/evidence.ts";
 import { parseCounts, renderCounts } from "../core/evidence/format.ts";
 import type { Clone } from "./clone.ts";
 import { loadManifest } from "./compiled-copy.ts";
-import { KEEP_DAYS, loggedDays, readDay } from "./log.ts";
+import { KEEP_DAYS, loggedDays, type LogLine, readDay } from "./log.ts";
 import { listFolder, loadStored, saveStored, type Stored } from "./private-files.ts";
+import { loadSharing } from "./sharing.ts";
+import { fileKey } from "./state.ts";
 import { type Tally, tallyLog } from "./tally.ts";
 import { readHead } from "./trace-files.ts";
 
 /** How long a machine can stay away and still catch up. */
 const KEEP_SEALED_DAYS = 400;
+
+/** The other lines only describe these. */
+const COUNTED_KINDS = new Set<LogLine["kind"]>(["call", "finish", "skill", "outcome"]);
 
 interface SealedDay extends Stored {
   /** As on the evidence branch. */
@@ -39,13 +44,18 @@ function tallyClone(clone: Clone): { sealed: Map<Day, SealedDay>; open: Tally } 
     const stored = loadStored<SealedDay>(sealedFile(clone, day));
     if (stored) sealed.set(day, stored);
   }
+  const lines = logged.filter(({ day }) => !sealed.has(day)).flatMap((each) => each.lines);
+  const parted = loadSharing(clone)?.parted ?? -Infinity;
+  const isLeft = (line: LogLine): line is LogLine & { session: string } =>
+    line.time <= parted && COUNTED_KINDS.has(line.kind);
+  const left = lines.filter(isLeft).map(({ session }) => fileKey(session));
   const open = tallyLog(
-    logged.filter(({ day }) => !sealed.has(day)).flatMap(({ lines }) => lines),
+    lines.filter((line) => !isLeft(line)),
     {
       controlsOf: (set) => loadManifest(clone, set)?.controls ?? [],
       agentVersionIn,
       isHeadless,
-      counted: new Set([...sealed.values()].flatMap(({ sessions }) => sessions)),
+      counted: new Set([...left, ...[...sealed.values()].flatMap(({ sessions }) => sessions)]),
     },
   );
   return { sealed, open };
@@ -84,4 +94,10 @@ export function sealOldDays(clone: Clone, now: Instant): void {
       sessions: [...open.homes].filter(([, row]) => row.day === day).map(([session]) => session),
     });
   }
+}
+
+/** Drops the sealed days up to the one that holds `time`, since another machine answers for them. */
+export function dropSealedUntil(clone: Clone, time: Instant): void {
+  for (const day of sealedDays(clone))
+    if (day <= dayOf(time)) rmSync(sealedFile(clone, day), { force: true });
 }

@@ -11,7 +11,7 @@ import { listFolder, loadStored, saveStored, type Stored } from "./private-files
 
 const MAX_REASON_CHARS = 500;
 
-const queueOf = (clone: Clone): string => path.join(clone.folder, "named-overrides");
+export const queueOf = (clone: Clone): string => path.join(clone.folder, "named-overrides");
 
 /** Says what is published of an act, which the person must hear before they choose it. */
 export function describeNaming(act: string, person: string): string {

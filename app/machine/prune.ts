@@ -8,6 +8,7 @@ import { sealOldDays } from "./ledger.ts";
 import { KEEP_DAYS, pruneLog } from "./log.ts";
 import { removeOlderThan } from "./private-files.ts";
 import { sessionsFolder } from "./session.ts";
+import { keepUnsent } from "./unsent.ts";
 import { pruneSaves } from "./work/saves.ts";
 import { turnsFolder } from "./work/turns.ts";
 
@@ -26,6 +27,8 @@ export function pruneState(clone: Clone, now: Instant): void {
   removeOlderThan(clone.folder, now - DAY_MS, (name) => name.endsWith(".tmp"));
   for (const other of recordedClones(clone.state)) {
     const isIdle = other.folder !== clone.folder && lastTried(other) < now - KEEP_MISSING_DAYS * DAY_MS;
-    if (isIdle && (!existsSync(other.gitDir) || isSupplanted(other))) removeState(other);
+    if (!isIdle || (existsSync(other.gitDir) && !isSupplanted(other))) continue;
+    keepUnsent(other);
+    removeState(other);
   }
 }

@@ -5,9 +5,18 @@ import type { Instant } from "../core/base/time.ts";
 import { type Clone, loadEnrolment } from "./clone.ts";
 import { loadStored, saveStored, type Stored } from "./private-files.ts";
 
-export interface Sharing extends Stored {
+export interface Writer {
   /** Random, so that it says nothing of the user. It outlives a change of mind, or counts would be pushed twice. */
   writer: string;
+  /** Digests of the files that it has pushed or tried to push, latest last. Release 0.1 stored none. */
+  written?: string[];
+}
+
+export interface Sharing extends Stored, Writer {
+  /** When the last push that ended well began. */
+  shared?: Instant;
+  /** What was logged until then is counted under a name that it has left to another machine. */
+  parted?: Instant;
   consent: boolean;
   /** The remote that the answer was about. */
   url?: string;
@@ -29,12 +38,22 @@ export function consentOf(clone: Clone): boolean | undefined {
   return sharing && sharing.url === loadEnrolment(clone).url ? sharing.consent : undefined;
 }
 
-/** Stores the user's answer about sharing. Callers of this and of `markShareTried` hold the evidence lock. */
+/** Makes a name under which nothing has been pushed. */
+export const newWriter = (): Writer => ({ writer: randomBytes(8).toString("hex"), written: [] });
+
+/** Stores the user's answer about sharing. Callers of this and of `changeSharing` hold the evidence lock. */
 export function saveConsent(clone: Clone, consent: boolean, now: Instant): void {
-  const writer = loadSharing(clone)?.writer ?? randomBytes(8).toString("hex");
-  saveStored<Sharing>(sharingFile(clone), { writer, consent, url: loadEnrolment(clone).url, answered: now });
+  const answer = {
+    consent,
+    url: loadEnrolment(clone).url,
+    answered: now,
+    tried: undefined,
+    fault: undefined,
+  };
+  saveStored<Sharing>(sharingFile(clone), { ...(loadSharing(clone) ?? newWriter()), ...answer });
 }
 
-export function markShareTried(clone: Clone, sharing: Sharing, now: Instant, fault?: string): void {
-  saveStored<Sharing>(sharingFile(clone), { ...sharing, tried: now, fault });
+/** Changes `sharing`, and stores it. */
+export function changeSharing(clone: Clone, sharing: Sharing, change: Partial<Sharing>): void {
+  saveStored<Sharing>(sharingFile(clone), Object.assign(sharing, change));
 }

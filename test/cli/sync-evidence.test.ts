@@ -1,19 +1,21 @@
 /** Laptops, a bare remote and the built command. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, cpSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { sum } from "../../app/core/base/collections.ts";
+import { DAY_MS } from "../../app/core/base/time.ts";
 import { EVIDENCE_BRANCH } from "../../app/core/evidence/evidence.ts";
 import { totalsOf } from "../../app/core/evidence/totals.ts";
 import { loadEvidence } from "../../app/flows/evidence/load-evidence.ts";
 import { loadLocalEvidence } from "../../app/flows/evidence/local-evidence.ts";
-import { shareCountsIfDue } from "../../app/flows/evidence/share-counts.ts";
+import { recordConsent, shareCounts, shareCountsIfDue } from "../../app/flows/evidence/share-counts.ts";
 import { extendEvidence } from "../../app/git/evidence-branch.ts";
 import { openRepository } from "../../app/git/local-repository.ts";
-import { cloneAt, loadEnrolment, saveEnrolment } from "../../app/machine/clone.ts";
+import { cloneAt, findClone, loadEnrolment, saveEnrolment } from "../../app/machine/clone.ts";
 import { loadCompiledCopy } from "../../app/machine/compiled-copy.ts";
+import { sealOldDays } from "../../app/machine/ledger.ts";
 import { appendLine } from "../../app/machine/log.ts";
 import { FORCE, POLICY, policyFile, useMachine } from "../hook/machine.ts";
 import { aCanary, aConfig, CONFIG } from "../support/gate.ts";
@@ -193,6 +195,104 @@ exit $status
   const { rows, diagnostics } = await pushed(machine);
   expect(diagnostics).toEqual([]);
   expect(rows.map(({ calls }) => calls).sort((a, b) => a - b)).toEqual(clones.map((_, index) => index + 1));
+});
+
+it("pushes the last counts of a clone that leaves, but only with consent", async () => {
+  const machine = await useMachine();
+  logCalls(machine.clone(), 1);
+  await machine.thymus(["uninstall"]);
+  expect((await pushed(machine)).commit).toBeUndefined();
+
+  await machine.thymus(["install"]);
+  logCalls(machine.clone(), 2);
+  await machine.thymus(["sync", "--share"]);
+  logCalls(machine.clone(), 3);
+  expect(await machine.thymus(["uninstall"])).toMatchObject({ exit: 0, stderr: "" });
+  expect((await pushedTotals(machine)).calls).toBe(5);
+});
+
+it.each(["leaves while offline", "is deleted"])(
+  "hands the counts of a clone that %s to the next that shares with its remote",
+  async (how) => {
+    const machine = await useMachine();
+    const elsewhere = path.join(machine.root, "elsewhere.git");
+    machine.git("clone", "--quiet", "--bare", machine.remote, elsewhere);
+    const remotes = { leaving: machine.remote, stranger: elsewhere };
+    for (const [name, remote] of Object.entries(remotes)) {
+      machine.git("clone", "--quiet", remote, `../${name}`);
+      await machine.thymus(["install"], { cwd: `../${name}` });
+    }
+    const leaving = findClone(machine.env, path.join(machine.root, "leaving"));
+    logCalls(leaving, 2);
+    await machine.thymus(["sync", "--share"], { cwd: leaving.root });
+    logCalls(leaving, 3);
+    if (how === "is deleted") {
+      rmSync(leaving.root, { recursive: true });
+      machine.setTime(new Date(Date.now() + 100 * DAY_MS).toISOString());
+    } else {
+      renameSync(machine.remote, `${machine.remote}.away`);
+      expect((await machine.thymus(["uninstall"], { cwd: leaving.root })).exit).toBe(0);
+      renameSync(`${machine.remote}.away`, machine.remote);
+    }
+
+    await machine.thymus(["sync", "--share"], { cwd: "../stranger" });
+    expect(existsSync(leaving.folder)).toBe(false);
+    expect((await loadEvidence(openRepository(elsewhere))).rows).toEqual([]);
+    logCalls(machine.clone(), 1);
+    for (let again = 0; again < 2; again++) {
+      await machine.thymus(["sync", "--share"]);
+      expect((await pushedTotals(machine)).calls).toBe(6);
+    }
+  },
+);
+
+it.each([
+  ["on the same day", 1],
+  ["in a later month, when the image's log is sealed", 45 * DAY_MS],
+])("counts each call once from machines made from one image, %s", async (_when, later) => {
+  const machine = await useMachine();
+  const clone = machine.clone();
+  let now = Date.parse("2030-01-05T12:00Z");
+  const work = async (calls, session) => {
+    logCalls(clone, calls, { time: (now += 1_000), session });
+    sealOldDays(clone, now);
+    await shareCounts(clone, now);
+  };
+  const on = async (name, calls) => {
+    renameSync(`${clone.folder}.${name}`, clone.folder);
+    await work(calls, name);
+    renameSync(clone.folder, `${clone.folder}.${name}`);
+  };
+  await recordConsent(clone, true, now);
+  await work(1, "image");
+  for (const name of ["a", "b", "c"]) cpSync(clone.folder, `${clone.folder}.${name}`, { recursive: true });
+  rmSync(clone.folder, { recursive: true });
+
+  now += later;
+  for (let round = 1; round <= 2; round++) {
+    await on("a", 2);
+    await on("b", 4);
+    await on("c", 8);
+    expect(await pushedTotals(machine)).toMatchObject({ calls: 1 + 14 * round, sessions: 4 });
+  }
+  expect(new Set((await pushed(machine)).rows.map(({ writer }) => writer)).size).toBe(3);
+});
+
+it("keeps its name, and mends its file, when the branch is set back or the file is damaged", async () => {
+  const machine = await useMachine();
+  const clone = machine.clone();
+  const time = Date.now();
+  const share = (calls) => (logCalls(clone, calls, { time }), shareCounts(clone, time));
+  await recordConsent(clone, true, time);
+  const [file] = await share(1);
+  await share(2);
+  const branch = { root: machine.remote, ref: `refs/heads/${EVIDENCE_BRANCH}` };
+  machine.git("-C", machine.remote, "update-ref", branch.ref, `${branch.ref}~`);
+  await recordConsent(clone, true, time);
+  expect(await share(4)).toEqual([file]);
+  await extendEvidence(branch, "Damage", () => new Map([[file, "{"]]));
+  expect(await share(8)).toEqual([file]);
+  expect((await pushedTotals(machine)).calls).toBe(15);
 });
 
 it("gates a promotion by the pushed counts, and reports a malformed file", async () => {

@@ -111,7 +111,7 @@ test("sync tells of the overrides that it pushed, though the counts are then ref
 });
 
 test.each([true, false])(
-  "uninstall pushes a record that waits, or says that it is lost (online: %s)",
+  "uninstall pushes a record that waits, or keeps it for the next clone (online: %s)",
   async (online) => {
     const box = await useMachine({ [POLICY]: aPolicy(), [CONFIG]: NAMING });
     const { event } = await askHook(box, FORCE);
@@ -119,8 +119,13 @@ test.each([true, false])(
     await box.inTerminal("override", event!, "--yes", "--reason", "On a train");
     if (online) renameSync(`${box.remote}.away`, box.remote);
     const { exit, stderr } = await box.thymus(["uninstall", "--yes"]);
-    expect([exit, stderr.includes("1 named override never recorded")]).toEqual([0, !online]);
-    if (online) expect(published(box)).toHaveLength(1);
+    expect([exit, stderr.includes("is kept for another clone")]).toEqual([0, !online]);
+    if (!online) {
+      renameSync(`${box.remote}.away`, box.remote);
+      await box.thymus(["install"]);
+      await box.thymus(["sync"]);
+    }
+    expect(published(box)).toHaveLength(1);
   },
 );
 

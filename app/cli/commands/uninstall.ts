@@ -6,7 +6,7 @@ import { applyUninstall, namedAgents, planUninstall } from "../../flows/enforcem
 import { findOwner } from "../../flows/enforcement/enrol-trusted.ts";
 import { planDistrust } from "../../flows/enforcement/install-trust.ts";
 import { findManagedWiring, loadManagedOwners } from "../../machine/hook-switches.ts";
-import { shareLastOverrides } from "../../flows/evidence/share-overrides.ts";
+import { shareLast } from "../../flows/evidence/share-last.ts";
 import { listSaves } from "../../machine/work/saves.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
@@ -52,7 +52,8 @@ export const command = defineCommand<Options>({
         ? planDistrust(env, distrusted)
         : await planUninstall({ cwd, env, agents, project, all });
     const diff = await confirmChanges(context, plan.changes);
-    for (const loss of await shareLastOverrides(plan.leaving)) context.notify(plainText(`warning: ${loss}`));
+    for (const warning of await shareLast(plan.leaving, context.now))
+      context.notify(plainText(`warning: ${warning}`));
     const { enrolled, kept } = await applyUninstall(plan);
     const unenrolled = enrolled.map(({ root }) => root);
     const staying = plan.staying.map(({ root }) => root);

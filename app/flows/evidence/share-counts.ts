@@ -1,21 +1,33 @@
 /** Puts this clone's counts on the evidence branch. They are absolute, so pushing them again changes nothing. */
 import { groupBy } from "../../core/base/collections.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { messageOf, ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { Row } from "../../core/evidence/evidence.ts";
 import { COUNTS, countsPath, monthOf, parseEvidence, renderCounts } from "../../core/evidence/format.ts";
 import { withoutInheritedNames } from "../../core/evidence/inherited-names.ts";
-import type { Files } from "../../core/records/files.ts";
+import type { Files, TreeFile } from "../../core/records/files.ts";
 import { type EvidenceBranch, extendEvidence, findEvidenceBranch } from "../../git/evidence-branch.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import { type Clone, loadEnrolment } from "../../machine/clone.ts";
-import { loadOwnRows } from "../../machine/ledger.ts";
-import { consentOf, loadSharing, markShareTried, saveConsent } from "../../machine/sharing.ts";
+import { dropSealedUntil, loadOwnRows } from "../../machine/ledger.ts";
+import {
+  changeSharing,
+  consentOf,
+  loadSharing,
+  newWriter,
+  saveConsent,
+  type Sharing,
+  type Writer,
+} from "../../machine/sharing.ts";
+import { loadUnsentCounts, removeUnsentCounts } from "../../machine/unsent.ts";
 import { holding } from "../../machine/lock.ts";
 
 const LOCK = "evidence.lock";
 const LONGEST_PUSH_MS = 15 * 60_000;
 const BACKGROUND_EVERY_MS = 6 * 3_600_000;
+/** How many of its older files a writer still knows as its own, should the branch be set back. */
+const EARLIER_MARKS = 200;
 
 /** Runs a write to the evidence branch, or to the consent for it, while no other process of this clone does. */
 export function holdingEvidence<T>(clone: Clone, write: () => Promise<T>): Promise<T> {
@@ -32,13 +44,13 @@ export function shareCounts(clone: Clone, now: Instant): Promise<string[] | unde
     const sharing = loadSharing(clone);
     if (!sharing || consentOf(clone) !== true) return undefined;
     // Stands if this process is killed.
-    markShareTried(clone, sharing, now, "The push has not finished.");
+    changeSharing(clone, sharing, { tried: now, fault: "The push has not finished." });
     try {
-      const pushed = await pushCounts(clone, sharing.writer);
-      markShareTried(clone, sharing, now);
+      const pushed = await pushCounts(clone, sharing);
+      changeSharing(clone, sharing, { shared: now, fault: undefined });
       return pushed;
     } catch (thrown) {
-      markShareTried(clone, sharing, now, messageOf(thrown));
+      changeSharing(clone, sharing, { fault: messageOf(thrown) });
       throw thrown;
     }
   });
@@ -52,12 +64,53 @@ export async function pinnedEvidenceBranch(clone: Clone): Promise<EvidenceBranch
   throw new ThymusError("This clone's remote has changed since it was enrolled.", 'Run "thymus install".');
 }
 
-async function pushCounts(clone: Clone, writer: string): Promise<string[]> {
-  const rows = loadOwnRows(clone);
-  return extendEvidence(await pinnedEvidenceBranch(clone), "Update counts", async (tip) => {
+async function pushCounts(clone: Clone, sharing: Sharing): Promise<string[]> {
+  let rows = loadOwnRows(clone);
+  const unsent = loadUnsentCounts(clone);
+  const paths = await extendEvidence(await pinnedEvidenceBranch(clone), "Update counts", async (tip) => {
     const pushed: Files = tip ? await openRepository(clone.root).readFiles(tip, [COUNTS]) : new Map();
-    return planCounts(rows, writer, pushed);
+    if (hasTwin(sharing, rows, pushed)) {
+      partFromTwin(clone, sharing);
+      rows = loadOwnRows(clone);
+    }
+    const own = planCounts(rows, sharing.writer, pushed);
+    // Noted before the push, which may arrive although this process never hears so.
+    const latest = [...filesOf(sharing, pushed).map(([, file]) => file.read()), ...own.values()].map(markOf);
+    const earlier = (sharing.written ?? []).filter((mark) => !latest.includes(mark));
+    changeSharing(clone, sharing, { written: [...earlier.slice(-EARLIER_MARKS), ...latest] });
+    const others = unsent.filter(
+      (each) => each.writer !== sharing.writer && !hasTwin(each, each.rows, pushed),
+    );
+    return new Map([...others.flatMap((each) => [...planCounts(each.rows, each.writer, pushed)]), ...own]);
   });
+  removeUnsentCounts(unsent);
+  return paths;
+}
+
+const markOf = (content: string | Uint8Array): string => sha256(content).slice(0, 16);
+
+function filesOf({ writer }: Writer, pushed: Files): [string, TreeFile][] {
+  return [...pushed].filter(([path]) => path.endsWith(`/${writer}.json`));
+}
+
+/** Tells whether a machine with a copy of this state folder has pushed under the writer's name. */
+function hasTwin(writer: Writer, rows: readonly Row[], pushed: Files): boolean {
+  const { written } = writer;
+  const foreign = filesOf(writer, pushed).filter(
+    ([, file]) => written?.includes(markOf(file.read())) === false,
+  );
+  if (foreign.length === 0) return false;
+  // Damaged files are mended, and what this machine would have written itself is as good as its own.
+  const same = [...planCounts(rows, writer.writer, new Map()).values()].map(markOf);
+  return (
+    parseEvidence(new Map(foreign.filter(([, file]) => !same.includes(markOf(file.read()))))).rows.length > 0
+  );
+}
+
+/** Leaves the name to the twin, with all that was pushed before the copy was made, and takes a new one. */
+function partFromTwin(clone: Clone, sharing: Sharing): void {
+  if (sharing.shared !== undefined) dropSealedUntil(clone, sharing.shared);
+  changeSharing(clone, sharing, { ...newWriter(), parted: sharing.shared });
 }
 
 /** Shares counts from the background refresh, so that evidence arrives from people who never run `sync` again. */
