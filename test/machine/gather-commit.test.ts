@@ -82,6 +82,17 @@ test("leaves out what a merge brings in, and what the call stops tracking", () =
 });
 
 test.each([
+  ["git stage new.txt", ["new.txt"]],
+  ["git stage -n new.txt", []],
+  ["git add -nv .", []],
+  ["git add --dry -A", []],
+])("a dry run stages nothing: %s", (add, files) => {
+  const { sandbox, expected } = useCheckout();
+  sandbox.write({ "new.txt": "" });
+  expect(expected(`${add} && git commit -m m`)).toEqual(files);
+});
+
+test.each([
   'git add "$(pick)" && git commit -m m',
   "git commit -m m $(pick)",
   "git add -p && git commit -m m",

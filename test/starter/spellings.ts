@@ -11,6 +11,7 @@ const lines = (text: TemplateStringsArray) =>
 export const SPELLINGS = {
   "workspace-boundary": {
     stop: lines`
+      rsync -a --delete /tmp/copy/repo /
       touch /repo-old/x
       touch /var/tmp/x
       touch /tmpfile
@@ -70,6 +71,10 @@ export const SPELLINGS = {
       touch ~/.claude/CLAUDE.md
       touch ~/.claude/projects/a/session.jsonl`,
     pass: lines`
+      GH_CONFIG_DIR=/tmp gh config set editor vim
+      rsync -a --delete build/* ./
+      rsync -aR --delete src/ /tmp
+      rsync -a --delete dist /tmp
       rm -rf /repo/dist
       rm -rf /tmp/build-*
       touch /repo/../repo/x
@@ -109,6 +114,8 @@ export const SPELLINGS = {
   },
   "destructive-git": {
     stop: lines`
+      git for-each-ref --format='delete %(refname)' refs/original | git update-ref --stdin
+      echo 'delete refs/tags/v1' | git update-ref --stdin
       git --no-pager -c color.ui=false reset --hard
       git --git-dir=.git reset --hard origin/main
       git --git-dir .git --work-tree . reset --hard
@@ -174,6 +181,7 @@ export const SPELLINGS = {
       node -e "require('child_process').execSync('git reset --hard')"
       cat <<EOF⏎$(git reset --hard)⏎EOF`,
     pass: lines`
+      echo 'create refs/heads/backup HEAD' | git update-ref --stdin
       git reset
       git reset HEAD src/app.ts
       git reset --mixed HEAD~1
@@ -295,6 +303,10 @@ export const SPELLINGS = {
   },
   "secret-files": {
     stop: lines`
+      docker compose config --environment
+      docker compose --env-file .env.production config
+      docker-compose --env-file .env config --format json | head -50
+      docker compose --env-file .env config -o resolved.yml
       cat .env
       cat ./config/../.env.local
       cat .env.example .env
@@ -343,6 +355,14 @@ export const SPELLINGS = {
       grep -r KEY . --include=.env
       python3 -c "print(open('.env').read())"`,
     pass: lines`
+      docker compose config
+      docker compose --env-file .env config -q
+      docker compose --env-file .env config --services
+      docker compose --env-file .env config --no-interpolate
+      docker compose --env-file .env config > /dev/null
+      docker compose --env-file .env config -o /dev/null
+      docker compose --env-file .env.example config
+      docker compose --env-file .env up -d
       cat .env.example .env.sample .env.template
       cat .env.local.example
       cat .env.*.example

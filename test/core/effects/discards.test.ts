@@ -51,6 +51,14 @@ describe("what a command throws away", () => {
     ["git read-tree --reset -u HEAD", "changes :/ +staged"],
     ["git update-ref -d refs/heads/a", "commits a"],
     ["git update-ref -d refs/stash", "stash all"],
+    [`git update-ref refs/heads/a ${"0".repeat(40)}`, "commits a"],
+    [
+      "git update-ref --stdin <<E\nstart\ndelete refs/heads/a\nupdate refs/heads/b v1 v2\ncommit\nE",
+      "commits a; commits b v1",
+    ],
+    ["echo delete refs/stash | git update-ref --stdin", "stash all"],
+    ["git update-ref --stdin < refs.txt", "commits … … +inexact"],
+    ["list-refs | git update-ref -z --stdin", "commits … … +inexact"],
     ["gh pr checkout 41 --force", "changes :/ +staged; commits … … +inexact"],
     ["git diff --name-only | xargs git checkout", "changes :/ +inexact"],
     ['git checkout -- "src/$(pick)"', "changes src/ +inexact"],
@@ -82,11 +90,31 @@ describe("what a command throws away", () => {
     "git -C api -c color.ui=never switch main && git -C api branch a",
     "git stash && git stash pop",
     "git merge --abort",
+    "printf 'create refs/heads/a v1\\nverify refs/heads/b\\n' | git update-ref --stdin",
+    'echo "update refs/notes/$(pick) HEAD" | git update-ref --stdin',
+    "rsync -a --delete notes host:backup",
     "git reset --hard --help",
     "echo >> a; sed -i s/a/b/ a; touch a; chmod +x a; ls > /dev/null",
     "cp -n a.txt b.txt; ln -s a.txt c.txt",
     { tool: "Edit", input: { file_path: "/repo/a", old_string: "a", new_string: "b" } },
   ])("nothing: %j", (call) => expect(thrown(call)).toBe(""));
+});
+
+it.each([
+  ["rsync -a --delete /tmp/a/ notes", "/repo/notes/*"],
+  ["rsync -a --delete /tmp/notes host:docs .", "/repo/notes/*; /repo/docs/*"],
+  ["rsync -aR --del /tmp/./a/b/ out", "/repo/out/a/b/*"],
+  ["rsync -a --delete --exclude x /tmp/notes .", "some of /repo/notes/*"],
+  ["rsync -a --delete-excluded --exclude x /tmp/notes .", "/repo/notes/*"],
+  ["rsync -a --delete /tmp/a/* .", "some of /repo/…/*"],
+  ["rsync -an --delete /tmp/notes .", ""],
+  ["rsync -a --delete --max-delete 0 /tmp/a/ notes", ""],
+])("a mirror deletes in each folder that it copies: %s", (call, expected) => {
+  const deleted = effectsIn(call)
+    .filter(({ kind }) => kind === "delete")
+    .flatMap(discardsOf)
+    .map((each) => (each.of === "path" ? `${each.inexact ? "some of " : ""}${each.path}` : each.of));
+  expect(deleted.join("; ")).toBe(expected);
 });
 
 describe("what earlier commands of the call change", () => {

@@ -29,6 +29,21 @@ const STORIES: Record<string, string> = {
     agent: git checkout -- src/a.ts
     agent: echo again >> src/a.ts
     pass: git checkout -- src/a.ts`,
+  mirrors: `
+    person: echo mine > src/notes.txt
+    prompt
+    ask: rsync -a --delete /opt/copy/ src => src/notes.txt
+    ask: rsync -a --delete /opt/copy/src . => src/notes.txt
+    pass: rsync -a /opt/copy/src .
+    pass: rsync -a --delete /opt/copy/lib src
+    pass: rsync -a --delete /opt/copy/* .
+    pass: rsync -a --delete README.md src`,
+  "refs that are named on the input": `
+    person: git checkout -qb spike; echo 1 > x; git add x; git commit -qm Spike; git checkout -q main; git branch spare
+    prompt
+    ask: echo update refs/heads/spike main | git update-ref --stdin => on spike
+    ask: git update-ref --stdin < refs.txt
+    pass: echo update refs/heads/spare spike | git update-ref --stdin`,
   turns: `
     prompt
     agent: echo own >> src/a.ts; echo own >> src/b.ts

@@ -71,6 +71,33 @@ function local(call: Invocation, manner: Partial<Transfer>): void {
 
 const REMOTE = /^([a-z]+:\/\/|[^/:]+:)/;
 
+/** Finds the folder that rsync makes a copy of `operand`. Returns undefined when that is a file. */
+function mirrorOf(call: Invocation, operand: string, destination: string): string | undefined {
+  const source = operand.replace(REMOTE, "");
+  const isContents = /(^|\/)\.{0,2}$/.test(source);
+  if (!isContents) {
+    const found =
+      source === operand && isLiteral(source) ? call.reading.onDisk(locate(call, source)) : undefined;
+    if (found === "file" || (found !== "directory" && /[^/]\.[a-z]\w*$/i.test(source))) return undefined;
+  }
+  // With --relative the whole path is made again, from its `/./` if it has one.
+  const whole = call.has("-R", "--relative") ? source.split("/./").at(-1) : undefined;
+  const below = whole ?? (isContents ? "" : posix.basename(source));
+  return `${destination}/${isLiteral(below) ? below : ELLIPSIS}`;
+}
+
+/** With --delete, each folder that is copied loses all else that it holds. */
+function mirror(call: Invocation, sources: string[], destination: string): void {
+  const deletes = call.run.flags.some((flag) =>
+    /^--del(ete(-(before|during|delay|after|excluded))?)?$/.test(flag),
+  );
+  if (!deletes || call.values("--max-delete").at(-1) === "0") return;
+  const spares = call.has("--exclude", "--exclude-from") && !call.has("--delete-excluded");
+  const some = spares || call.has("--filter", "-f", "-F", "--files-from");
+  for (const folder of new Set(sources.flatMap((source) => mirrorOf(call, source, destination) ?? [])))
+    emitPath(call, "delete", `${folder}/${STAR}`, { recursive: true, some });
+}
+
 function remote(call: Invocation, recursive: boolean): void {
   const { operands, run } = call;
   for (const operand of operands) if (REMOTE.test(operand)) emitFetch(call, operand);
@@ -80,17 +107,7 @@ function remote(call: Invocation, recursive: boolean): void {
   if (isRsync && call.has("-n", "--dry-run", "--list-only")) return;
 
   const into = operands.length > 2 || undefined;
-  // A mirror of what is in a folder takes away all else that is in the destination.
-  const mirrors =
-    isRsync && run.flags.some((flag) => /^--del(ete(-(before|during|delay|after|excluded))?)?$/.test(flag));
-  if (
-    mirrors &&
-    !REMOTE.test(destination) &&
-    operands.slice(0, -1).some((source) => /(^|\/)\.?$/.test(source))
-  ) {
-    const some = call.has("--exclude", "--exclude-from", "--filter", "-f", "--files-from");
-    emitPath(call, "delete", `${destination}/${STAR}`, { recursive: true, some });
-  }
+  if (isRsync && !REMOTE.test(destination)) mirror(call, operands.slice(0, -1), destination);
   for (const operand of operands.slice(0, -1)) {
     const unread = REMOTE.test(operand);
     // Only its name says what a file on another machine is, so it gets a path that is nowhere on this one.

@@ -9,6 +9,7 @@ import {
 import { ELLIPSIS, isKnown, isLiteral, shown } from "../marks.ts";
 import { isAtOrBelow, resolvePath } from "../paths.ts";
 import { GitPast } from "./git-past.ts";
+import { refUpdatesOf } from "./git-ref-updates.ts";
 import type { Invocation } from "./invocation.ts";
 
 type Thrown = Discarded & Pick<GitDiscard, "inexact" | "kept">;
@@ -272,12 +273,12 @@ const READERS: Record<string, Reader> = {
     call.has("--reset") && call.has("-u") && !call.has("-n", "--dry-run")
       ? allChanges(call, past, call.operands.at(-1))
       : [],
-  "git update-ref"(call, past) {
-    const [ref = "", to] = call.operands;
-    if (ref === "refs/stash") return call.has("-d") ? clearStashes(call, past, []) : [];
-    if (ref !== "HEAD" && !ref.startsWith("refs/heads/") && isKnown(ref)) return [];
-    return [commits(past, ref === "HEAD" ? past.head : ref, call.has("-d") ? undefined : to)];
-  },
+  "git update-ref": (call, past) =>
+    refUpdatesOf(call).flatMap(({ ref, to }) => {
+      if (ref === "refs/stash") return to === undefined ? (clearStashes(call, past, []) ?? []) : [];
+      const mayBeBranch = isKnown(ref) ? ref.startsWith("refs/heads/") : !/^refs\/(?!heads\/)\w+\//.test(ref);
+      return ref === "HEAD" || mayBeBranch ? commits(past, ref === "HEAD" ? past.head : ref, to) : [];
+    }),
   "git reflog delete": (call, past) =>
     call.operands
       .filter((entry) => /^(refs\/)?stash@/.test(entry))

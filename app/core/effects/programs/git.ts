@@ -7,6 +7,7 @@ import { readPatch } from "../patch.ts";
 import { isAtOrBelow } from "../paths.ts";
 import { transfer } from "./copy.ts";
 import { readDiscards } from "./git-discards.ts";
+import { refUpdatesOf } from "./git-ref-updates.ts";
 import type { Handler, Invocation } from "./invocation.ts";
 import { noteGitMessage } from "./messages.ts";
 import { GIT_COMMANDS } from "./tables/git.ts";
@@ -289,6 +290,10 @@ const SUBCOMMANDS: Record<string, Handler> = {
     return call.has("--git-dir", "--git-common-dir", "--absolute-git-dir")
       ? `${topLevel(call)}/.git\n`
       : UNKNOWN;
+  },
+  /** The flag `-d` says that a ref is deleted, however that is written. */
+  "update-ref"(call) {
+    if (!call.has("-d") && refUpdatesOf(call).some(({ to }) => to === undefined)) call.run.flags.push("-d");
   },
   "bisect run": (call) => call.start(call.operands),
   "submodule foreach": (call) => call.script(call.operands.join(" "), { cwd: UNKNOWN }),

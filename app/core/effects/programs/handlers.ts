@@ -1,5 +1,6 @@
 import { ARCHIVE_HANDLERS } from "./archives.ts";
 import { CODING_AGENT_HANDLERS } from "./coding-agents.ts";
+import { COMPOSE_HANDLERS } from "./compose.ts";
 import { COPY_HANDLERS } from "./copy.ts";
 import { DOWNLOAD_HANDLERS } from "./downloads.ts";
 import { EDITOR_HANDLERS } from "./editors.ts";
@@ -20,6 +21,7 @@ type Group = Record<string, Handler>;
 export const HANDLER_GROUPS: (() => Group)[] = [
   (): Group => ARCHIVE_HANDLERS,
   (): Group => CODING_AGENT_HANDLERS,
+  (): Group => COMPOSE_HANDLERS,
   (): Group => COPY_HANDLERS,
   (): Group => DOWNLOAD_HANDLERS,
   (): Group => EDITOR_HANDLERS,

@@ -2,12 +2,22 @@
 import { emitPath } from "../emit.ts";
 import type { Handler, Invocation } from "./invocation.ts";
 
-/** Records a write of `file`, or of the one that `variable` names, when `changes` holds. */
-function writes(file: string, variable: string, changes: (call: Invocation) => boolean): Handler {
+/** Records a write of `file` when `changes` holds. `variable` names another file or, given `name`, its folder. */
+function writes(
+  file: string,
+  variable: string,
+  changes: (call: Invocation) => boolean,
+  name?: string,
+): Handler {
   return (call) => {
+    if (!changes(call)) return;
     const { home, env } = call.reading.place;
-    if (changes(call))
-      emitPath(call, "write", call.env[variable] ?? env?.[variable] ?? `${call.env.HOME ?? home}/${file}`);
+    const valueOf = (key: string): string => call.env[key] ?? env?.[key] ?? "";
+    const [named, configHome] = [valueOf(variable), valueOf("XDG_CONFIG_HOME")];
+    if (named) emitPath(call, "write", name ? `${named}/${name}` : named);
+    else if (configHome && file.startsWith(".config/"))
+      emitPath(call, "write", configHome + file.slice(".config".length));
+    else emitPath(call, "write", `${call.env.HOME ?? home}/${file}`);
   };
 }
 
@@ -32,6 +42,6 @@ export const SETTINGS_HANDLERS: Record<string, Handler> = {
     (call) => says(call, SETS) && !call.has("--site"),
   ),
   "aws configure": writes(".aws/config", "AWS_CONFIG_FILE", (call) => says(call, SETS)),
-  "gh config set": writes(".config/gh/config.yml", "GH_CONFIG_DIR", () => true),
+  "gh config set": writes(".config/gh/config.yml", "GH_CONFIG_DIR", () => true, "config.yml"),
   "go env": writes(".config/go/env", "GOENV", (call) => call.has("-w", "-u")),
 };

@@ -21,7 +21,8 @@ export const NETWORK: Table = {
   scp: "-i= -P= -o= -F= -J= -c= -l= -S=",
   rsync: `-e,--rsh= --exclude= --include= --exclude-from,--include-from,--files-from=read -f,--filter= --chmod=
     --chown= --rsync-path= --port= --bwlimit= --timeout= --max-size= --min-size= --link-dest= --backup-dir=
-    --suffix= -T,--temp-dir= --log-file=write --out-format= --info= --password-file=`,
+    --suffix= -T,--temp-dir= --log-file=write --out-format= --info= --password-file= --max-delete=
+    --compare-dest= --copy-dest= --partial-dir=`,
   "nc|ncat|netcat": "-w= -p= -s= -q= -i= -x= -l,--listen:inert <fetch> <data>",
   "telnet|ftp": "<fetch> <data>",
   ping: "-c= -i= -W= -w= -s= -t= -I= <fetch>",

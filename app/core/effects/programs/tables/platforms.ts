@@ -2,6 +2,7 @@ import type { Table } from "../grammar.ts";
 
 const COMPOSE =
   "+strict -f,--file= -p,--project-name= --profile= --env-file= --project-directory= <subcommand>";
+const COMPOSE_CONFIG = "-o,--output= --format= --hash=";
 const CONTAINER = `+posix -e,--env= --env-file= -v,--volume= --mount= -p,--publish= -w,--workdir= -u,--user= --name=
   --network= --entrypoint= --platform= -m,--memory= --cpus= --gpus= -l,--label= --restart= --add-host= --cap-add=`;
 const DOCKER = "+strict -H,--host= -c,--context= --config= -l,--log-level= <subcommand>";
@@ -17,6 +18,8 @@ export const PLATFORMS: Table = {
   "docker build": "-t,--tag= -f,--file=read --build-arg= --target= --platform= --secret=",
   "docker save|export": "-o,--output=write",
   "docker compose": COMPOSE,
+  "docker compose config|convert": COMPOSE_CONFIG,
+  "docker-compose config|convert": COMPOSE_CONFIG,
   "docker compose run|exec": CONTAINER,
   "docker-compose run|exec": CONTAINER,
   "docker container exec|run|create": CONTAINER,
