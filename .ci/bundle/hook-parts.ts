@@ -7,6 +7,7 @@ import { createRequire } from "node:module";
 import { runInThisContext } from "node:vm";
 import { type OutputChunk, type Plugin, rolldown } from "rolldown";
 import { inAscii } from "../../app/core/base/json.ts";
+import { aheadOfTime } from "./ahead-of-time.ts";
 import { ROOT } from "./options.ts";
 
 type Exports = Record<string | symbol, unknown>;
@@ -32,7 +33,13 @@ const PARTS: Record<string, string[]> = {
   expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(parameters|patterns).ts"],
   git: ["programs/(git|git-discards|git-past|messages).ts", "tables/git.ts"],
   programs: ["programs/(archives|coding-agents|downloads|editors|find|gh|settings|stores).ts"],
-  shell: ["unbash/*", "effects/shell/*", "effects/programs/(?!disclosure)*", "effects/(key-names|jobs).ts"],
+  shell: [
+    "unbash/*",
+    "effects/shell/*",
+    "effects/programs/(?!disclosure)*",
+    "effects/(key-names|jobs).ts",
+    "lazy-table.ts",
+  ],
   work: ["machine/work/(?!turns)*", "report/saves.ts", "facts/file-kinds.ts"],
   stops: [
     "core/redaction/*",
@@ -57,23 +64,6 @@ const PARTS: Record<string, string[]> = {
     "machine/(skill-copies|gather-commit).ts",
   ],
 };
-
-/** Modules that export only plain data. Working it out would cost each call more than a millisecond. */
-const AHEAD_OF_TIME = /\/programs\/(tables\/index|handler-index)\.ts$/;
-
-const aheadOfTime: Plugin = {
-  name: "ahead-of-time",
-  load: {
-    filter: { id: AHEAD_OF_TIME },
-    // V8 reads JSON more quickly than an object literal.
-    handler: async (id) =>
-      Object.entries((await import(id)) as Exports)
-        .map(([name, data]) => `export const ${name} = /* @__PURE__ */ JSON.parse(${quoteJson(data)});`)
-        .join("\n"),
-  },
-};
-
-const quoteJson = (data: unknown): string => JSON.stringify(JSON.stringify(data));
 
 /** For a default import of a built-in module, each part would copy all of its keys. */
 const pathOnce: Plugin = {

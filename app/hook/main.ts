@@ -6,6 +6,7 @@ import { whyNodeIsTooOld } from "../core/base/version.ts";
 import { ENGINES } from "../core/policy/engines.ts";
 import { answerEvent } from "../flows/hook/answer-event.ts";
 import type { Host } from "../flows/hook/hook-run.ts";
+import { realPathOf } from "../machine/checkout.ts";
 import type { Clone } from "../machine/clone.ts";
 import { withDeadline } from "./deadline.ts";
 import { readPayload, writeReply } from "./stdio.ts";
@@ -50,7 +51,7 @@ function createHost(folder: string, payload: string): Host {
       .unref();
   return {
     // Where it is installed, and not what the agent's environment says.
-    state: path.resolve(folder, "../.."),
+    state: realPathOf(path.join(folder, "../..")),
     env: process.env,
     get cwd() {
       return process.cwd();

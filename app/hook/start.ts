@@ -2,7 +2,7 @@
  * What Node runs for every event. It loads each part of the hook when that is first used, through V8's code cache,
  * which saves more time than judging a call takes. Whatever is here is compiled anew each time, so it stays tiny.
  */
-import { readFileSync, writeSync } from "node:fs";
+import { closeSync, openSync, readSync, writeSync } from "node:fs";
 import { Script } from "node:vm";
 import { unlessRefused } from "../core/base/errors.ts";
 import { replaceFile } from "../disk/replace-file.ts";
@@ -19,15 +19,34 @@ const CALLS_TO_LEARN_FROM = 12;
 const parts = new Map<string, Exports>();
 const learning: { cache: string; script: Script; calls: number }[] = [];
 
+/**
+ * Every file is read into this one buffer, since memory costs more to touch for the first time than to fill. It is
+ * far larger than any part. Of a longer file the rest is missing, so that V8 refuses it.
+ */
+const scratch = Buffer.allocUnsafeSlow(4 * 1024 * 1024);
+
+/** Returns a file's length. Its bytes are in `scratch` until the next one is read. */
+function read(file: string): number {
+  const descriptor = openSync(file, "r");
+  let length = 0;
+  for (let more = 1; more > 0; length += more)
+    more = readSync(descriptor, scratch, length, scratch.length - length, null);
+  closeSync(descriptor);
+  return length;
+}
+
 function load(name: string): Exports {
   const filename = `${__dirname}/${name}.cjs`;
   const cache = `${__dirname}/${name}.${process.version}.cache`;
-  // The first call writes it.
-  const stored = unlessRefused(() => readFileSync(cache));
-  const cachedData = stored?.subarray(0, -1);
   // The bundler made it one function, in ASCII: decoding UTF-8 or joining strings would each cost a millisecond.
-  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
-  const calls = script.cachedDataRejected ? 0 : (stored?.[stored.length - 1] ?? 0);
+  const source = scratch.toString("latin1", 0, read(filename));
+  // The first call writes it.
+  const last = (unlessRefused(() => read(cache)) ?? 0) - 1;
+  const script = new Script(source, {
+    filename,
+    cachedData: last > 0 ? scratch.subarray(0, last) : undefined,
+  });
+  const calls = script.cachedDataRejected ? 0 : (scratch[last] ?? 0);
   if (calls < CALLS_TO_LEARN_FROM) learning.push({ cache, script, calls });
   const exports = {};
   (script.runInThisContext() as (...args: unknown[]) => void)(exports, requireLazily);

@@ -37,6 +37,8 @@ const QUICK_START = [
   // A random hash seed guards a server against input made to be slow. Here that only meets the deadline, and is stopped.
   "--no-rehash-snapshot",
   "--v8-pool-size=1",
+  // Node follows links in JavaScript, one name at a time. The hook asks the system instead.
+  "--preserve-symlinks-main",
   // Most code and most patterns run too few times to repay machine code.
   "--no-sparkplug",
   "--regexp-tier-up-ticks=50",

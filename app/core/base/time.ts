@@ -7,7 +7,11 @@ export type Day = string;
 export const DAY_MS = 86_400_000;
 
 export function dayOf(time: Instant): Day {
-  return new Date(time).toISOString().slice(0, 10);
+  // The first `toISOString` of a process loads the time zones, which the hook would pay for at every call.
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) throw new RangeError("Invalid time value");
+  const digits = (number: number, length = 2): string => String(number).padStart(length, "0");
+  return `${digits(date.getUTCFullYear(), 4)}-${digits(date.getUTCMonth() + 1)}-${digits(date.getUTCDate())}`;
 }
 
 export function addDays(day: Day, days: number): Day {

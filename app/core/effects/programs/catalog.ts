@@ -2,16 +2,16 @@ import { entryOf } from "../../base/collections.ts";
 import type { ProgramConfig } from "../../records/program.ts";
 import type { Vocabulary } from "../reading.ts";
 import { type Grammar, parseGrammar } from "./grammar.ts";
-import { LINES, NOTATIONS, USUAL_WORDS } from "./tables/index.ts";
+import { NOTATIONS, USUAL_WORDS } from "./tables/index.ts";
 import { SPELLINGS } from "./tables/spellings.ts";
 
-const grammars = new Map<number, Grammar>();
+const grammars = new Map<string, Grammar>();
 
 function builtInGrammar(name: string): Grammar | undefined {
-  const line = entryOf(LINES, name);
-  if (line === undefined) return undefined;
-  if (!grammars.has(line)) grammars.set(line, parseGrammar(NOTATIONS[line] ?? ""));
-  return grammars.get(line);
+  const notation = entryOf(NOTATIONS, name);
+  if (notation === undefined) return undefined;
+  if (!grammars.has(notation)) grammars.set(notation, parseGrammar(notation));
+  return grammars.get(notation);
 }
 
 function configured(name: string, vocabulary: Vocabulary | undefined): ProgramConfig | undefined {

@@ -129,7 +129,7 @@ export function disclosing(call: Invocation, traits: ReadonlySet<Trait>, read: (
   if (!isWrapper) output.push(printedVariables(call, code, flow));
   if (files.length > 0) flow.environment = environment;
   if (
-    Object.entries(options).some(([name]) => BODY_OPTIONS.test(name) && !call.values(name).every(isKnown))
+    Object.entries(options).some(([name]) => !call.values(name).every(isKnown) && BODY_OPTIONS.test(name))
   ) {
     if (/^(curl|wget|gh)$/.test(program)) flow.posted.push(words);
   }

@@ -1,54 +1,22 @@
 /** Finds the SQL that a program is given. What it does is read only if a rule asks, by `sql-engine.ts`. */
+import { entryOf } from "../../base/collections.ts";
 import { isStdin, textWrittenTo } from "../emit.ts";
 import { isKnown, shown } from "../marks.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
-
-interface Client {
-  /** One of these words makes it a client. */
-  when?: string;
-  /** Options whose value is SQL, and those that name a file of it. */
-  text?: string;
-  file?: string;
-  /** The operands after so many are SQL. */
-  after?: number;
-}
-
-const EXECUTE = { text: "-e --execute", file: "-f --file" };
-const QUERY = { text: "-q --query", file: "-f --filename --queries-file" };
-const COMMAND = { text: "-c --command", file: "-f --file" };
-
-const CLIENTS = new Map(
-  Object.entries<Client>({
-    "psql pgcli usql vsql ysqlsh": COMMAND,
-    "mysql mariadb mysqlsh mycli litecli cqlsh trino presto hive beeline spark-sql": EXECUTE,
-    "clickhouse clickhouse-client snowsql": QUERY,
-    "sqlite3 sqlite duckdb": { text: "-c -s -cmd", file: "-f -init", after: 1 },
-    sqlcmd: { text: "-Q -q --query", file: "-i --input-file" },
-    "sqlplus pscale": {},
-    cockroach: { ...EXECUTE, when: "sql" },
-    "snow dolt": { ...QUERY, when: "sql" },
-    "heroku fly flyctl railway": { ...COMMAND, when: "pg:psql psql connect" },
-    "wrangler prisma": { ...COMMAND, when: "execute" },
-    "bq supabase": { when: "query", file: "-f --file", after: 1 },
-    turso: { when: "shell", after: 3 },
-    "aws gcloud": {
-      when: "execute-statement batch-execute-statement start-query-execution execute-sql ddl",
-      text: "--sql --sqls --statement --query-string --ddl",
-    },
-    "python manage.py django-admin rails php": { when: "dbshell dbconsole db" },
-  }).flatMap(([names, client]) => names.split(" ").map((name) => [name, client] as const)),
-);
+import { SQL_CLIENTS } from "./tables/index.ts";
 
 /** Tells whether a command names a program that does nothing but run SQL. */
 export function namesSqlClient(command: string): boolean {
-  return command.split(/[^\w-]+/).some((word) => CLIENTS.has(word) && !CLIENTS.get(word)?.when);
+  return command
+    .split(/[^\w-]+/)
+    .some((word) => Object.hasOwn(SQL_CLIENTS, word) && !SQL_CLIENTS[word]?.when);
 }
 
 /** Notes on a run the SQL that it has from its options, its operands, a file or its input. */
 export function noteSql(call: Invocation, { subcommand, operands, values, unlisted }: Arguments): void {
   const { run } = call;
-  const client = CLIENTS.get(run.program);
+  const client = entryOf(SQL_CLIENTS, run.program);
   if (!client) return;
   const given = (options = ""): string[] =>
     [...values, ...unlisted].flatMap(({ option, value }) =>

@@ -11,20 +11,18 @@ import { NETWORK } from "./network.ts";
 import { PACKAGES } from "./packages.ts";
 import { PLATFORMS } from "./platforms.ts";
 import { RUNNERS } from "./runners.ts";
+import { SQL, type SqlClient } from "./sql.ts";
 import { TEXT } from "./text.ts";
 
 export const TABLES: Table[] = [FILES, TEXT, RUNNERS, GIT, NETWORK, PACKAGES, PLATFORMS];
 
 const groupOf = (command: string): string => command.slice(0, command.lastIndexOf(" ") + 1);
 
-export const NOTATIONS: string[] = TABLES.flatMap((table) => Object.values(table));
-
-/** Where each command's line is in `NOTATIONS`. */
-export const LINES: Record<string, number> = Object.fromEntries(
-  TABLES.flatMap((table) => Object.keys(table)).flatMap((key, line) => {
+export const NOTATIONS: Record<string, string> = Object.fromEntries(
+  TABLES.flatMap((table) => Object.entries(table)).flatMap(([key, notation]) => {
     const group = groupOf(key);
     const names = key.slice(group.length).split("|");
-    return names.map((name) => [group + name, line]);
+    return names.map((name) => [group + name, notation]);
   }),
 );
 
@@ -38,4 +36,8 @@ export const USUAL_WORDS: Record<string, string> = Object.fromEntries(
 /** The programs whose commands have aliases. */
 export const ALIASED: string[] = unique(
   Object.keys(USUAL_WORDS).map((alias) => alias.split(" ", 1).join("")),
+);
+
+export const SQL_CLIENTS: Record<string, SqlClient> = Object.fromEntries(
+  Object.entries(SQL).flatMap(([names, client]) => names.split(" ").map((name) => [name, client])),
 );
