@@ -16,8 +16,6 @@ import { aPolicy, MINIMAL, textsOf } from "../support/records.ts";
 import { CHECKOUT, Sandbox } from "../support/sandbox.ts";
 import { atMost, interleave, median, quantile } from "./measure.ts";
 
-/** The code cache learns from this many calls. */
-const WARM_UP = 12;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 120);
 const PEER = path.join(CHECKOUT, "node_modules/cc-safety-net/dist/bin/cc-safety-net.js");
 /** A built checkout of an earlier release, to compare with. */
@@ -32,6 +30,9 @@ const COMMANDS = [
   "mkdir -p build && cp README.md build/ && sed -i 's/a/b/' src/index.ts",
   "git push --force origin main",
 ];
+
+/** Each part's code cache is written again at each of its first 12 calls, and some parts serve one command alone. */
+const WARM_UP = 12 * COMMANDS.length;
 
 const policy = (id: string, rule: object) => [
   `.thymus/policies/${id}.yaml`,
