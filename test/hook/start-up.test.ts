@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { askHook, claudePayload, installedCommand } from "../support/hook.ts";
 import { starterFiles, useMachine } from "./machine.ts";
@@ -44,6 +44,15 @@ test("an ordinary call loads only the parts of the hook that it needs", async ()
   expect(await partsFor({ tool: "Read", input: { file_path: "README.md" } })).toEqual(["main"]);
   expect(await partsFor("cd src && npm test 2>&1 | tail")).toEqual(["main", "shell"]);
   expect(await partsFor("git add -A && git commit -m Fix")).toEqual(["git", "main", "shell"]);
+});
+
+test("a state folder behind a link is guarded by its real name", async () => {
+  const machine = await useMachine(starterFiles());
+  const real = `${machine.root}/elsewhere`;
+  renameSync(machine.state, real);
+  symlinkSync(real, machine.state);
+  expect((await askHook(machine, "ls")).decision).toBe("pass");
+  expect((await askHook(machine, `rm -r ${real}/clones`)).stdout).toContain("self-protection");
 });
 
 test("a damaged part stops the call that needs it", async () => {
