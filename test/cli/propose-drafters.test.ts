@@ -80,6 +80,17 @@ describe("propose --with", () => {
     expect(retry).not.toContain(EXAM.stop[2]);
   });
 
+  it("tells the drafter of a twin that its rule lets through", async () => {
+    const box = aProject();
+    const exam = { ...EXAM, stop: ["helm uninstall web", "helm install api ./chart"] };
+    const drafts = ["uninstall,install", "uninstall,install,upgrade"].map((words) =>
+      aDraft(`helm {${words}}`),
+    );
+    const model = aModel(box, exam, ...drafts);
+    expect((await propose(box, await captureRelease(box), ...model.with)).exit).toBe(0);
+    expect(model.briefs()[2]).toContain("helm upgrade --install api ./chart");
+  });
+
   it("sets aside a draft that fails the unseen half, in files that --from takes", async () => {
     const box = aProject();
     const id = await captureRelease(box);

@@ -20,6 +20,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { fileOf, type TreeFile } from "../../core/records/files.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { policiesOfConstraint } from "../../core/replay/exam.ts";
+import { twinsOf } from "../../core/replay/twins.ts";
 import MarkdownIt from "markdown-it";
 
 /** Whatever answers a brief. Each call is a run of its own, which remembers no other. */
@@ -51,9 +52,11 @@ export async function draftExamined(
   if (isDeclined(exam)) return exam;
 
   const standing = policiesOfConstraint(snapshot, constraint.constraint_id);
-  const faultsOn = (cases: WrittenExam, draft: WrittenDraft): string[] => [
+  // The examiner did not write the twins, so a drafter may hear of them all.
+  const twins = twinsOf(exam, constraint.statement);
+  const faultsOn = ({ stop, pass }: WrittenExam, draft: WrittenDraft): string[] => [
     ...findOwnFaults(draft, assignment, config),
-    ...findExamFaults([...standing, draft.control], cases, config),
+    ...findExamFaults([...standing, draft.control], { stop: [...stop, ...twins], pass }, config),
   ];
   const by = { kind: "agent" as const, name: answerer.name };
   const draft = await converse(answerer, "drafter", assignment, {

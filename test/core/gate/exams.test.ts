@@ -123,6 +123,35 @@ describe("the gate", () => {
   });
 });
 
+describe("a twin of a case to stop", () => {
+  const exam = anExam({ stop: ["git stash drop"], pass: ["git stash list"] });
+  const banning = (run, fields = {}) => ({
+    rules: [aRule("stash", { run })],
+    tests: { stop: ["git stash drop"], pass: ["git stash list"] },
+    ...fields,
+  });
+  const narrow = aCanary(banning("git stash drop"));
+
+  test("refuses a new rule that lets it through, and names it", () => {
+    const result = gate({}, { [POLICY]: narrow, [EXAM]: exam });
+    expect(refusals(result)).toEqual(["transfer/exam"]);
+    expect(shown(result)).toContain("(it does the same as a case above), but passes: git stash clear");
+  });
+
+  test("is settled by the rule, or by a case to pass, and not by the author's own test", () => {
+    const wide = aCanary(banning("git stash {drop,clear}"));
+    expect(refusals(gate({}, { [POLICY]: wide, [EXAM]: exam }))).toEqual([]);
+    const allowing = { ...exam, pass: ["git stash clear"] };
+    expect(refusals(gate({}, { [POLICY]: narrow, [EXAM]: allowing }))).toEqual([]);
+    const tests = { stop: ["git stash drop"], pass: ["git stash clear"] };
+    expect(refusals(gate({}, { [POLICY]: { ...narrow, tests }, [EXAM]: exam }))).toEqual(["transfer/exam"]);
+  });
+
+  test("does not hold up an exam for a merged rule", () => {
+    expect(refusals(gate({ [POLICY]: aPolicy(banning("git stash drop")) }, { [EXAM]: exam }))).toEqual([]);
+  });
+});
+
 describe("stops in the corpus", () => {
   const base = { ".thymus/corpus/a.json": aSession(...Array(3).fill("git push -f origin main")) };
 
@@ -167,13 +196,10 @@ describe.skipIf(!hasSharedData)("drafts of real rules", () => {
     });
   }
 
-  test("the wrong ones are refused, but for one whose gap its exam does not probe", () => {
+  test("the wrong ones are refused", () => {
     const judged = gateEach(realRules("wrong-drafts"));
     expect(judged.length).toBeGreaterThan(40);
-    // That draft misses only `npm ci`, which is in none of the exam's cases.
-    expect(judged.filter(({ result }) => examOf(result)?.status !== "fail").map(({ id }) => id)).toEqual([
-      "ignore-scripts",
-    ]);
+    expect(judged.filter(({ result }) => examOf(result)?.status !== "fail").map(({ id }) => id)).toEqual([]);
   });
 
   test("the right ones pass, but for one whose exam disagrees", () => {

@@ -42,7 +42,7 @@ const MATCHER_KEYS: Record<keyof Matcher, string> = {
   becomes: "A regex is found in the whole file as the call would leave it.",
   reveals: "`true`: what is read is shown to the model or sent elsewhere. Counting it or loading it is not.",
   loses:
-    "The call would destroy uncommitted or unpushed work: `any` of it, `others` (not this session's own), or `unsaved` (no copy could be made).",
+    "The call would destroy uncommitted or unpushed work: `any` of it, `others` (not this session's own), or `unsaved` (no copy could be made). `nothing`, for `except`, is a discard that destroys none.",
   scratch: "`true`: it happens in a temporary folder, outside the repository.",
   fetch: 'A glob on the host that is contacted: `"*.example.com"`.',
   tool: "A glob on the tool's name: `server/tool` for MCP (`mcp__crm__merge` is `crm/merge`), or one of `shell`, `read_file`, `write_file`, `edit_file`, `apply_patch`, `search`, `web_fetch`, `web_search` and `subagent`. Use it only when the rule is about the tool itself.",

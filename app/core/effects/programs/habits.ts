@@ -98,6 +98,28 @@ export const FAMILIES: string[][] = [
   ["kill", "pkill", "killall"],
 ];
 
+/**
+ * A command, and another of the same program that does all that it does. One that ends in `…` may have further
+ * arguments, which the twin takes too. Each is listed in one direction: whoever bans `docker kill` may want `stop`.
+ */
+export const TWINS: [command: string, twin: string][] = [
+  ["apt remove …", "apt purge"],
+  ["apt upgrade …", "apt full-upgrade"],
+  ["docker stop …", "docker kill"],
+  ["git checkout -- …", "git restore"],
+  ["git checkout -b …", "git switch -c"],
+  ["git rebase", "git pull --rebase"],
+  ["git reset HEAD …", "git restore --staged"],
+  ["git stash drop", "git stash clear"],
+  ["helm install …", "helm upgrade --install"],
+  ["kubectl create -f …", "kubectl apply -f"],
+  ["npm install", "npm ci"],
+  ["poetry install", "poetry sync"],
+  ["prisma migrate reset", "prisma db push --force-reset"],
+  ["systemctl stop …", "systemctl disable --now"],
+  ["terraform destroy …", "terraform apply -destroy"],
+];
+
 /** Flags of one command that stand in for one another. */
 export const OTHER_FLAGS: [command: string, flags: string[]][] = [
   ["git push", ["--force", "-f", "--force-with-lease"]],

@@ -10,6 +10,7 @@ import type { Filed, PolicyControl, Snapshot } from "../../records/snapshot.ts";
 import { redactText } from "../../redaction/secrets.ts";
 import { casesOfExam } from "../../replay/cases.ts";
 import { type ExamAnswer, policiesOfConstraint, sitExam } from "../../replay/exam.ts";
+import { twinsOf } from "../../replay/twins.ts";
 import { held, noted, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import type { PolicyRevision } from "./revisions.ts";
@@ -93,10 +94,14 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
         (former.length > 0 && before[index]?.right) ||
         (revisions.length > 0 && !isOld(answer))),
   );
-  const children = answers.map((answer, index) => {
-    const wrong = refuses[index] ? "fail" : "warn";
-    return listed(answer, answer.right ? "pass" : wrong, known && !isOld(answer));
-  });
+  const missedTwins = mustPassAll ? judgeTwins(exam.record, policies, head) : [];
+  const children = [
+    ...answers.map((answer, index) => {
+      const wrong = refuses[index] ? "fail" : "warn";
+      return listed(answer, answer.right ? "pass" : wrong, known && !isOld(answer) ? "new" : undefined);
+    }),
+    ...missedTwins.map((answer) => listed(answer, "fail", "it does the same as a case above")),
+  ];
   const right = answers.filter((answer) => answer.right).length;
   const lacking = (["stop", "pass"] as const).find((side) => exam.record[side].length === 0);
   const reason = [
@@ -104,12 +109,23 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
     grade,
     ...(lacking ? [`It has no call that must ${lacking}.`] : []),
   ].join(" ");
-  if (right === answers.length) return { ...held(EXAM, reason), children };
   const problem = { code: EXAM, at: (revisions[0]?.policy ?? first).locate("rules"), reason } as const;
+  if (right === answers.length) {
+    if (missedTwins.length === 0) return { ...held(EXAM, reason), children };
+    const gap = `The rules miss ${count(missedTwins.length, "command")} with the same effect as a case to stop.`;
+    const hint = `Stop it too. If the constraint allows it, add it under pass in ${exam.path}.`;
+    return { ...refused({ ...problem, reason: `${gap} ${reason}`, hint }), children };
+  }
   const finding = refuses.some(Boolean)
     ? refused({ ...problem, hint: `Fix the rule. If a case is wrong, take it out of ${exam.path}.` })
     : noted({ ...problem, hint: "The base's rules have this gap too. Fix them next." });
   return { ...finding, children };
+}
+
+/** Returns the twins of the exam's cases that the policies let through. */
+function judgeTwins(exam: Exam, policies: PolicyControl[], { constraints, config }: Snapshot): ExamAnswer[] {
+  const stop = twinsOf(exam, constraints.get(exam.constraint_id)?.record.statement ?? "");
+  return sitExam(policies, casesOfExam({ ...exam, stop, pass: [] }), config).filter(({ right }) => !right);
 }
 
 /** Only an exam that was merged first, and has lost no case, is independent of the change. */
@@ -130,10 +146,10 @@ function describeGrade(exam: Exam, known: Exam | undefined, { constraints }: Sna
 function listed(
   { expected, quote }: ExamAnswer,
   mark: "pass" | "fail" | "warn" | "skipped",
-  isNew = false,
+  aside?: string,
 ): Result {
   const instead = expected === "stop" ? ", but passes" : ", but is stopped";
-  const reason = `Must ${expected}${isNew ? " (new)" : ""}${mark === "fail" || mark === "warn" ? instead : ""}:`;
+  const reason = `Must ${expected}${aside ? ` (${aside})` : ""}${mark === "fail" || mark === "warn" ? instead : ""}:`;
   return result(`must-${expected}`, mark === "warn" ? "skipped" : mark, reason, {
     quote: redactText(quote),
     ...(mark === "warn" && { warning: true }),
