@@ -31,8 +31,8 @@ const PARTS: Record<string, string[]> = {
   sql: ["policy/(sql-*|match-sql.ts)"],
   inline: ["effects/inline/*", "programs/interpreters.ts"],
   expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(parameters|patterns).ts"],
-  git: ["programs/(git|git-discards|git-past|messages).ts", "tables/git.ts"],
-  programs: ["programs/(archives|coding-agents|downloads|editors|find|gh|settings|stores).ts"],
+  git: ["programs/(git|git-discards|git-past|git-ref-updates|messages).ts", "tables/git.ts"],
+  programs: ["programs/(archives|coding-agents|compose|downloads|editors|find|gh|settings|stores).ts"],
   shell: [
     "unbash/*",
     "effects/shell/*",
