@@ -2,14 +2,16 @@
  * The keys of the index. A policy is filed under the keys of its matchers, and a call looks up the keys of its
  * effects. Whenever a matcher can match an effect the two share a key, so the index never changes a verdict.
  *
- *     run            any program           write        any path
- *     run:git        a program             write:docs   a path through this name
- *     run:git push   and its first word    write*.md    a name with this extension
- *     tool:server    a tool or its server  write<src    something below this name
- *     fetch:a.com    a host's domain       write<       anything that a wildcard or a root may hide
- *                                          write^.en    a name that begins so
+ *     run            any program              write        any path
+ *     run:git        a program                write:docs   a path through this name
+ *     run:git push   and its first word       write*.md    a name with this extension
+ *     option:-c      an option with a value   write<src    something below this name
+ *     discards       what may lose work       write<       anything that a wildcard or a root may hide
+ *     tool:server    a tool or its server     write^.en    a name that begins so
+ *     fetch:a.com    a host's domain
  */
 import type { Call, Place } from "../effects/call.ts";
+import { discardsOf } from "../effects/discards.ts";
 import type { Effect, PathEffect, RunEffect } from "../effects/effect.ts";
 import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import { isOfServer, toolOfUnnamedServer } from "../effects/tools.ts";
@@ -30,6 +32,7 @@ const ON_ANY_SERVER = "tool/";
 const ON_SOME_SERVER = "tool*/";
 /** A program that is given SQL, or a tool that may be. */
 const ON_SQL = "sql";
+const ON_DISCARDS = "discards";
 
 export function triggersOfPolicy(policy: CompiledPolicy): string[] {
   const ofRules = policy.rules.flatMap((rule) => {
@@ -43,7 +46,7 @@ export function triggersOfPolicy(policy: CompiledPolicy): string[] {
 
 function triggersOfMatcher(matcher: CompiledMatcher): string[] {
   const { run, paths, hosts, tools } = matcher;
-  if (run) return run.map(triggerOfCommand);
+  if (run) return run.map((command) => triggerOfCommand(command, matcher));
   if (tools)
     return [
       ...tools.map(triggerOfTool),
@@ -73,10 +76,14 @@ function triggerOfHost(source: string): string {
   return typeof glob === "string" || domainOf(end) !== end ? `fetch:${domainOf(end)}` : "fetch";
 }
 
-function triggerOfCommand([program = "", word = "*"]: string[]): string {
+/** A program such as `git` is in too many calls to be a good key, so whatever else the matcher needs comes first. */
+function triggerOfCommand([program = "", word = "*"]: string[], matcher: CompiledMatcher): string {
   const [name, first] = [parseGlob(program), parseGlob(word)];
-  if (typeof name !== "string") return "run";
-  return typeof first === "string" ? `run:${name} ${first}` : `run:${name}`;
+  if (typeof name === "string" && typeof first === "string") return `run:${name} ${first}`;
+  const { options: [option] = [], loses = "nothing" } = matcher;
+  if (option) return `option:${option[0]}`;
+  if (loses !== "nothing") return ON_DISCARDS;
+  return typeof name === "string" ? `run:${name}` : "run";
 }
 
 function triggersOfPathGlob(kind: string, source: string): string[] {
@@ -98,6 +105,7 @@ export function triggersOfCall(call: Call, effects: readonly Effect[], place: Pl
   const runs = new Set<RunEffect>();
   for (const effect of effects) {
     keys.push(effect.kind);
+    if (discardsOf(effect).length > 0) keys.push(ON_DISCARDS);
     if ("by" in effect && effect.by) runs.add(effect.by);
     if (effect.kind === "run") runs.add(effect);
     else if (effect.kind === "tool") {
@@ -118,6 +126,8 @@ function addRun(keys: string[], run: RunEffect): void {
   keys.push("run");
   for (const each of run.passesOptions ? [run, withPassedOptions(run)] : [run]) {
     for (const words of wordingsOf(each)) keys.push(`run:${words[0]}`, `run:${words[0]} ${words[1] ?? ""}`);
+    for (const option in each.options) keys.push(`option:${option}`);
+    for (const { option } of each.unlisted ?? []) keys.push(`option:${option}`);
   }
   if (run.sql !== undefined) keys.push(ON_SQL);
   if (run.partial) keys.push(ON_UNKNOWN);

@@ -130,6 +130,55 @@ describe("the index", () => {
     );
   });
 
+  it("changes no verdict of a rule that names a program and an option, or a loss", () => {
+    const words = [
+      "-c",
+      "a=b",
+      "--tag=a",
+      "--tag",
+      "a",
+      "$X",
+      "reset",
+      "--hard",
+      "stash",
+      "drop",
+      "clean",
+      "-f",
+    ];
+    const calls = fc.array(
+      fc
+        .tuple(
+          fc.constantFrom("git", "python m.py", "other", "rm", "$P"),
+          fc.array(fc.constantFrom(...words), { maxLength: 4 }),
+        )
+        .map(([program, args]) => [program, ...args].join(" ")),
+      { minLength: 40 },
+    );
+    const rule = fc.record({
+      run: fc.constantFrom("git", "python", "m.py", "other", "rm", "*"),
+      more: fc.constantFrom(
+        { options: { "-c": "a*" } },
+        { options: { "--tag": "a" } },
+        { loses: "any" },
+        { loses: "nothing" },
+        { loses: "any", delete: "**" },
+      ),
+      on_unknown: fc.constantFrom("pass", "ask", "ask_on_facts"),
+    });
+    let matched = 0;
+    fc.assert(
+      fc.property(rule, calls, ({ run, more, on_unknown }, each) => {
+        const set = setWithRules({ match: { run, ...more }, on_unknown });
+        for (const call of each) {
+          const { matches, lacks } = judge(unindexed(set), call);
+          expect(judge(set, call), call).toMatchObject({ matches, lacks });
+          matched += matches.length;
+        }
+      }),
+    );
+    expect(matched).toBeGreaterThan(100);
+  });
+
   it("changes no verdict on generated hosts and tools", () => {
     const name = (separator: string, ...parts: string[]) =>
       fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 3 }).map((each) => each.join(separator));
@@ -156,6 +205,7 @@ describe("the index", () => {
     );
     const set = unpackPolicySet(damaged, { engines: {} });
     expect(judge(set, "ls && cat id_rsa").decision).toBe("deny");
+    expect(judge(set, "git status && git log -3").decision).toBe("pass");
     expect(() => judge(set, "git push")).toThrow(SyntaxError);
   });
 
