@@ -48,7 +48,8 @@ function load(name: string): Exports {
   });
   const calls = script.cachedDataRejected ? 0 : (scratch[last] ?? 0);
   if (calls < CALLS_TO_LEARN_FROM) learning.push({ cache, script, calls });
-  const exports = {};
+  // With no prototype it is a plain table, and V8 makes no new shape for each of its many keys.
+  const exports = Object.create(null) as Exports;
   (script.runInThisContext() as (...args: unknown[]) => void)(exports, requireLazily);
   parts.set(name, exports);
   return exports;

@@ -24,10 +24,12 @@ export function readPayload(): string {
   for (;;) {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     const length = whenReady(() => readSync(0, chunk));
-    if (length === 0) return size > LIMITS.payloadBytes ? "" : Buffer.concat(chunks).toString();
+    if (length === 0) break;
     size += length;
     if (size <= LIMITS.payloadBytes) chunks.push(chunk.subarray(0, length));
   }
+  if (size > LIMITS.payloadBytes) return "";
+  return (chunks.length > 1 ? Buffer.concat(chunks) : chunks[0])?.toString() ?? "";
 }
 
 export function writeReply(text: string): void {

@@ -34,9 +34,8 @@ const IN_PRIVATE = /^\/private(?=\/(tmp|var|etc)(\/|$))/;
 /** Returns the one spelling in which a path, or a glob on paths, is compared. */
 export function folded(path: string, { ignoreCase }: Pick<Place, "ignoreCase">): string {
   // The first name of a glob may be a root such as `$HOME`.
-  const cased = ignoreCase
-    ? path.replace(/^(\$[A-Z_]+(?=\/|$))|[^]+/g, (text, root?: string) => root ?? text.toLowerCase())
-    : path;
+  const root = (ignoreCase && path.startsWith("$") && /^\$[A-Z_]+(?=\/|$)/.exec(path)?.[0]) || "";
+  const cased = ignoreCase ? root + path.slice(root.length).toLowerCase() : path;
   return cased.replace(IN_PRIVATE, "");
 }
 
