@@ -37,12 +37,16 @@ export function hookCommand(wiring: Wiring, stateFolder: string): string {
   const words = [agent, moment, ...(isUsers ? [] : [level]), ...owners];
   const find = [FIND_LAUNCHER, ...(owners.length > 0 ? [KEEP_LAUNCHER] : []), HAS_LAUNCHER];
   const launcher = isUsers ? shellQuote(`${stateFolder}/${LAUNCHER}`) : '"$thymus_hook"';
+  // Read by the shell that is running already, since starting another costs every call a millisecond or more.
+  const launch = `set -- ${words.join(" ")}; . ${launcher}`;
+  const found = isUsers ? [] : [find.join("; ")];
+  // This run is mostly skipped, so even a subshell would be a good part of its cost. It succeeds however it ends.
+  if (moment === "after-tool") return `trap 'exit 0' EXIT; ${[...found, `{ ${launch}; }`].join(" && ")}`;
   const steps = [
-    ...(isUsers ? [] : [find.join("; ")]),
+    ...found,
     // A shell runs an empty file with success, which every agent takes for a pass.
     ...(moment === "before-tool" ? [`[ -s ${launcher} ]`] : []),
-    // Read by the shell that is running already, since starting another costs every call a millisecond or more.
-    `(set -- ${words.join(" ")}; . ${launcher})`,
+    `(${launch})`,
   ];
   return `${steps.join(" && ")} || ${onFailure(wiring)}`;
 }

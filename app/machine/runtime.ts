@@ -1,4 +1,5 @@
 /** The hook's own files, copied into the state folder so that they outlive an npx cache or a deleted checkout. */
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import gt from "semver/functions/gt.js";
@@ -31,7 +32,7 @@ function shippedRuntime(state: string): Runtime {
 
 /**
  * V8's defaults suit a process that lives long. The optimising compiler stays on, for a large call. Each flag must be
- * known to every Node that thymus supports, since Node may be upgraded in place and refuses one that it does not know.
+ * known to every Node that thymus is tested on, since Node may be upgraded in place and refuses one that it does not know.
  */
 const QUICK_START = [
   // A random hash seed guards a server against input made to be slow. Here that only meets the deadline, and is stopped.
@@ -41,10 +42,16 @@ const QUICK_START = [
   "--preserve-symlinks-main",
   // Most code and most patterns run too few times to repay machine code.
   "--no-sparkplug",
-  "--regexp-tier-up-ticks=50",
+  "--regexp-tier-up-ticks=500",
+  "--no-regexp-peephole-optimization",
   // An ordinary call then ends before the first garbage collection.
   "--min-semi-space-size=4",
-].join(" ");
+];
+
+/** A later Node may drop a flag. It then starts with none, so that `install` can always repair the hook. */
+function flagsFor(node: string): string[] {
+  return spawnSync(node, [...QUICK_START, "--version"], { stdio: "ignore" }).status === 0 ? QUICK_START : [];
+}
 
 function launcherFor({ folder }: Runtime, state: string): string {
   const node = shellQuote(process.execPath);
@@ -58,13 +65,14 @@ function launcherFor({ folder }: Runtime, state: string): string {
     "# Node reads these certificates at every start, and the hook opens no connection.",
     "unset NODE_EXTRA_CA_CERTS",
     "start_node() {",
-    `  [ -x ${node} ] && exec ${node} ${QUICK_START} ${start}`,
+    `  [ -x ${node} ] && exec ${[node, ...flagsFor(process.execPath), start].join(" ")}`,
     "  # That Node has moved.",
     `  exec node ${start}`,
     "}",
     '[ "$2" = after-tool ] && [ -x /bin/cat ] || start_node "$@"',
     ...renderWaiverCheck(sessionsFolder(state)),
-    "thymus_payload=$(/bin/cat)",
+    "# In any other locale, cat first reads a dozen files.",
+    "thymus_payload=$(LC_ALL=C /bin/cat)",
     'is_waived "$@" 2>/dev/null || printf %s "$thymus_payload" | start_node "$@"',
     "}",
     "",

@@ -72,7 +72,7 @@ test("for any settings, wiring is idempotent, follows a moved state folder and c
         const wired = planWiring(fileOf(text, agent), "/old");
         expect(planWiring(fileOf(wired, agent), "/old")).toBe(wired);
         const moved = planWiring(fileOf(wired, agent), "/new");
-        expect(moved.split(". /new/hook/thymus-hook)").length - 1).toBe(
+        expect(moved.split(". /new/hook/thymus-hook").length - 1).toBe(
           Object.keys(AGENTS[agent].events).length,
         );
         expect(JSON.parse(planUnwiring(fileOf(moved)))).toEqual(JSON.parse(text));
