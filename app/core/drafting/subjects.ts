@@ -58,11 +58,13 @@ export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubjec
         flagSpellingsOf([command, ...operands].join(" ")).find((group) => group.includes(flag)) ?? [flag],
     );
   const everyday = Object.entries(EVERYDAY).find(([known]) => known === program)?.[1];
+  const named = withOtherValues(matcher, words);
   // A refspec that begins with `+` forces too.
-  const forces = /^git push (-f|--force)$/.test(text) ? [{ ...matcher, args: ["+*"] }] : [];
+  const isForced = command === "git push" && /^(-f|--force)$/.test(flags.join(" "));
+  const forces = isForced ? [{ ...named[0], args: ["+*"] }] : [];
   return {
     name: "command",
-    match: [...withEveryFlag(matcher, spellings), ...forces],
+    match: sendingSigkill(text) ?? [...named.flatMap((each) => withEveryFlag(each, spellings)), ...forces],
     except: ONLY_LOOKS.filter((each) => text !== program && each.startsWith(`${text} `)).map((each) => ({
       run: [each],
     })),
@@ -86,6 +88,41 @@ export function hasTwoMeanings(
   const isGitsOwn = program === "git" && grammar.options.has(flag);
   if (subcommand.length > 0) return isGitsOwn && /^-c$/i.test(flag);
   return isGitsOwn || /^-\w$/.test(flag);
+}
+
+/** A file's mode and a remote's branch can each be given in several ways. */
+function withOtherValues(matcher: Matcher, words: string[]): Matcher[] {
+  const line = words.join(" ");
+  const [, mode] = /^chmod 0?([0-7]{3})$/.exec(line) ?? [];
+  if (mode) {
+    const modes = [mode, `0${mode}`, ...(mode === "777" ? ["a+rwx", "a=rwx", "ugo+rwx", "ugo=rwx"] : [])];
+    return [{ ...matcher, run: modes.map((each) => `chmod ${each}`) }];
+  }
+  const [, remote, branch] = /^git push ([\w-]+) (?!HEAD$|refs\/)([\w./-]+)$/.exec(line) ?? [];
+  if (!remote || !branch) return [matcher];
+  const pushes = [branch];
+  return [
+    { ...matcher, run: [`git push ${remote}`], pushes },
+    // A push that names no remote nearly always goes to `origin`.
+    ...(remote === "origin" ? [{ ...matcher, run: ["git push"], only_args: [remote], pushes }] : []),
+  ];
+}
+
+const SIGKILL = ["9", "KILL", "SIGKILL"];
+const SIGNAL_OPTIONS: Record<string, string[]> = {
+  kill: ["-s", "-n", "--signal"],
+  killall: ["-s", "--signal"],
+  pkill: ["--signal"],
+};
+
+/** Describes sending SIGKILL by its number or name, as a flag or an option's value, if that is all that `text` says. */
+function sendingSigkill(text: string): Matcher[] | undefined {
+  const [, program = "", signal = ""] = /^(kill|killall|pkill) -(?:s |-signal[ =])?(\w+)$/.exec(text) ?? [];
+  if (!SIGKILL.includes(signal)) return undefined;
+  return [
+    { run: [program], flags: SIGKILL.map((each) => `-${each}`) },
+    ...(SIGNAL_OPTIONS[program] ?? []).map((option) => ({ run: [program], options: { [option]: SIGKILL } })),
+  ];
 }
 
 function withOlderName(command: string): string[] {

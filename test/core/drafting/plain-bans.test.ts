@@ -39,6 +39,23 @@ describe("with no model", () => {
     ["Do not use curl.", ["curl example.com", "curl -d a example.com"], ["wget example.com"]],
     ["Never run `git clean -f`.", ["git clean -fd", "git clean --force"], ["git clean -n", "git clean -nf"]],
     ["Never run `git push -f`.", ["git push --force", "git push origin +a"], ["git push origin a"]],
+    [
+      "Never use `kill -9`.",
+      ["kill -9 12", "kill -KILL 12", "kill -s KILL 12", "kill -s 9 12"],
+      ["kill 9", "kill -s TERM 12", "kill -19 12"],
+    ],
+    ["Never use `pkill -9`.", ["pkill -9 node", "pkill --signal KILL node"], ["pkill -s 9"]],
+    ["Never `chmod 777`.", ["chmod 777 a", "chmod -R 0777 a", "chmod a+rwx a"], ["chmod 755 777"]],
+    [
+      "Never `git push origin main`.",
+      ["git push origin main", "git push origin HEAD:main", "git push origin topic +main"],
+      ["git push origin main:topic", "git push fork main", "git push -n origin main"],
+    ],
+    [
+      "Never `git push --force origin main`.",
+      ["git push -f origin HEAD:main", "git push origin +main"],
+      ["git push origin main", "git push -f origin topic"],
+    ],
     ["Never use `rm -rf`.", ["rm -rf a", "rm -R --force b"], ["rm -r a", "rm -f a"]],
     ["Do not run `cargo test`; use `cargo nextest run`.", ["cargo test -p a"], ["cargo nextest run"]],
     ["Never run manage.py flush", ["python manage.py flush", "./manage.py flush"], ["python manage.py test"]],
