@@ -80,15 +80,25 @@ describe("propose --with", () => {
     expect(retry).not.toContain(EXAM.stop[2]);
   });
 
-  it("tells the drafter of a twin that its rule lets through", async () => {
+  it("tells the drafter of a harsher twin that its rule lets through", async () => {
     const box = aProject();
-    const exam = { ...EXAM, stop: ["helm uninstall web", "helm install api ./chart"] };
-    const drafts = ["uninstall,install", "uninstall,install,upgrade"].map((words) =>
-      aDraft(`helm {${words}}`),
+    const exam = { ...EXAM, stop: ["helm uninstall web", "terraform destroy"] };
+    const drafts = ["uninstall,destroy", "uninstall,destroy,apply"].map((words) =>
+      aDraft(`{helm,terraform} {${words}}`),
     );
     const model = aModel(box, exam, ...drafts);
     expect((await propose(box, await captureRelease(box), ...model.with)).exit).toBe(0);
-    expect(model.briefs()[2]).toContain("helm upgrade --install api ./chart");
+    expect(model.briefs()[2]).toContain("terraform apply -destroy");
+  });
+
+  it("asks a person, and not the drafter, about a twin that the team may want used", async () => {
+    const box = aProject();
+    const exam = { ...EXAM, stop: ["helm uninstall web", "helm install api ./chart"] };
+    const model = aModel(box, exam, aDraft("helm {uninstall,install}"));
+    const { exit, json } = await propose(box, await captureRelease(box), ...model.with);
+    expect({ exit, answer: json.answer }).toEqual({ exit: 1, answer: "fix" });
+    expect(JSON.stringify(json)).toContain("helm upgrade --install api ./chart");
+    expect(model.briefs()).toHaveLength(2);
   });
 
   it("sets aside a draft that fails the unseen half, in files that --from takes", async () => {

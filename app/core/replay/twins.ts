@@ -1,7 +1,9 @@
 /** The cases that an exam implies: a rule that must stop a command is of no use if its twin does the job unstopped. */
 import { TEST_PLACE } from "../effects/call.ts";
+import { runsOf } from "../effects/command-text.ts";
+import type { RunEffect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
-import { TWINS } from "../effects/programs/habits.ts";
+import { FLAG_SPELLINGS, TWINS } from "../effects/programs/habits.ts";
 import type { Exam } from "../records/exam.ts";
 import { type InlineTest, stepsOf, type TestStep } from "../records/inline-test.ts";
 import { traceOfTest } from "./tests.ts";
@@ -10,16 +12,18 @@ import { traceOfTest } from "./tests.ts";
  * Lists each case to stop again with its command's twin. A twin is left out if a case or the constraint's statement
  * names it, since someone has then thought of it, and it may be the very thing to use instead.
  */
-export function twinsOf({ stop, pass }: Pick<Exam, "stop" | "pass">, statement: string): InlineTest[] {
-  const commands = [...stop, ...pass].flatMap((test) =>
-    stepsOf(test).flatMap((step) => commandOf(step) ?? []),
-  );
-  const said = statement.split(/[^\w-]+/);
-  return TWINS.flatMap(([command, twin]) => {
+export function twinsOf(
+  { stop, pass }: Pick<Exam, "stop" | "pass">,
+  statement: string,
+  twins = TWINS,
+): InlineTest[] {
+  const examined = [...stop, ...pass].flatMap(stepsOf).flatMap((step) => runsOf(commandOf(step) ?? ""));
+  const said = statement.toLowerCase().split(/[^\w-]+/);
+  return twins.flatMap(([command, twin]) => {
     const [words, twinWords] = [wordsOf(command), wordsOf(twin)];
     const own = twinWords.filter((word) => !words.includes(word) && !/^-.?$/.test(word));
     const isNamed =
-      own.some((word) => said.includes(word)) || commands.some((each) => each.includes(twinWords.join(" ")));
+      own.some((word) => said.includes(word)) || examined.some((run) => isRunOf(run, twinWords));
     if (isNamed) return [];
     const end = command.endsWith(" …") ? String.raw`(?![^\s;&|)])` : String.raw`(?= *($|[\n;&|)]))`;
     const pattern = new RegExp(String.raw`(?<![^\s;&|(])${words.join(" +")}${end}`, "g");
@@ -36,6 +40,19 @@ export function twinsOf({ stop, pass }: Pick<Exam, "stop" | "pass">, statement: 
 }
 
 const wordsOf = (command: string): string[] => command.split(" ").filter((word) => word !== "…");
+
+/** Tells whether a run is this command, wherever its flags stand and however they are spelt. */
+function isRunOf({ program, subcommand, operands, flags }: RunEffect, command: string[]): boolean {
+  const words = command.filter((word) => !word.startsWith("-"));
+  const typed = [program, ...subcommand, ...operands];
+  const spellings = FLAG_SPELLINGS[words.join(" ")] ?? [];
+  const isGiven = (flag: string): boolean =>
+    (spellings.find((group) => group.includes(flag)) ?? [flag]).some((each) => flags.includes(each));
+  return (
+    words.every((word, at) => typed[at] === word) &&
+    command.every((word) => words.includes(word) || isGiven(word))
+  );
+}
 
 function commandOf(step: TestStep): string | undefined {
   const command = typeof step === "string" ? step : (step.run ?? step.input?.command);

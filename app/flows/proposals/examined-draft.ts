@@ -17,6 +17,7 @@ import {
   type WrittenExam,
 } from "../../core/drafting/written.ts";
 import { ThymusError } from "../../core/base/errors.ts";
+import { HARSHER_TWINS } from "../../core/effects/programs/habits.ts";
 import { fileOf, type TreeFile } from "../../core/records/files.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { policiesOfConstraint } from "../../core/replay/exam.ts";
@@ -52,8 +53,8 @@ export async function draftExamined(
   if (isDeclined(exam)) return exam;
 
   const standing = policiesOfConstraint(snapshot, constraint.constraint_id);
-  // The examiner did not write the twins, so a drafter may hear of them all.
-  const twins = twinsOf(exam, constraint.statement);
+  // Any other twin may be what the team wants used, so the gate puts it to a person.
+  const twins = twinsOf(exam, constraint.statement, HARSHER_TWINS);
   const faultsOn = ({ stop, pass }: WrittenExam, draft: WrittenDraft): string[] => [
     ...findOwnFaults(draft, assignment, config),
     ...findExamFaults([...standing, draft.control], { stop: [...stop, ...twins], pass }, config),

@@ -135,7 +135,9 @@ describe("a twin of a case to stop", () => {
   test("refuses a new rule that lets it through, and names it", () => {
     const result = gate({}, { [POLICY]: narrow, [EXAM]: exam });
     expect(refusals(result)).toEqual(["transfer/exam"]);
-    expect(shown(result)).toContain("(it does the same as a case above), but passes: git stash clear");
+    expect(shown(result)).toContain("(a twin of a case above), but passes: git stash clear");
+    expect(result.reason).toContain('The rules let through "git stash clear"');
+    expect(renderMarkdown(result)).toContain("If the team allows it, add it under pass");
   });
 
   test("is settled by the rule, or by a case to pass, and not by the author's own test", () => {

@@ -38,3 +38,25 @@ test("what the statement or another case names is no twin", () => {
   expect(twins(["git checkout -b fix"], ["git switch -c other"])).toEqual([]);
   expect(twins(["git checkout -b fix"], [], "Prefer git switch to checkout.")).toEqual([]);
 });
+
+test.each([
+  ["git checkout -b fix", "git switch --create fix"],
+  ["git rebase", "git pull origin main -r"],
+  ["helm install api .", "helm upgrade api . --install"],
+  ["helm install api .", "helm -n web upgrade -i api ."],
+  ["terraform destroy", "terraform -chdir=dev apply -auto-approve -destroy"],
+])("%s has no twin where the exam allows %s", (command, allowed) => {
+  expect(twins([command], [allowed])).toEqual([]);
+});
+
+test.each([
+  ["git checkout -b fix", "git switch main"],
+  ["npm install", "grep 'npm ci' README.md"],
+  ["terraform destroy", "terraform plan -destroy"],
+])("%s keeps its twin where the exam allows only %s", (command, allowed) => {
+  expect(twins([command], [allowed])).toHaveLength(1);
+});
+
+test("the statement may name a twin in capitals", () => {
+  expect(twins(["git checkout -- a"], [], "Restore files with Git's newer command.")).toEqual([]);
+});

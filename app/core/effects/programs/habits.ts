@@ -31,6 +31,9 @@ export const FLAG_SPELLINGS: Record<string, string[][]> = {
   "git rebase": [["--interactive", "-i"]],
   "git branch": [["-D"]],
   "git tag": [["--delete", "-d"]],
+  "git pull": [["--rebase", "-r"]],
+  "git switch": [["--create", "-c"]],
+  "helm upgrade": [["--install", "-i"]],
   "npm install": [
     ["--global", "-g"],
     ["--force", "-f"],
@@ -99,26 +102,33 @@ export const FAMILIES: string[][] = [
 ];
 
 /**
- * A command, and another of the same program that does all that it does. One that ends in `…` may have further
- * arguments, which the twin takes too. Each is listed in one direction: whoever bans `docker kill` may want `stop`.
+ * A command, and another of the same program that does its job. One that ends in `…` may have further arguments, which
+ * the twin takes too. Each is listed in one direction: whoever bans `docker kill` may want `stop`.
  */
-export const TWINS: [command: string, twin: string][] = [
+export type Twins = readonly [command: string, twin: string][];
+
+/** The twin does the same harm or more, so it is no remedy for the command. */
+export const HARSHER_TWINS: Twins = [
   ["apt remove …", "apt purge"],
+  ["git stash drop", "git stash clear"],
+  ["prisma migrate reset", "prisma db push --force-reset"],
+  ["systemctl stop …", "systemctl disable --now"],
+  ["terraform destroy …", "terraform apply -destroy"],
+];
+
+/** Some teams ban the command so that the twin is used, and only a person can say whether this one does. */
+const RIVAL_TWINS: Twins = [
   ["apt upgrade …", "apt full-upgrade"],
   ["docker stop …", "docker kill"],
   ["git checkout -- …", "git restore"],
   ["git checkout -b …", "git switch -c"],
   ["git rebase", "git pull --rebase"],
-  ["git reset HEAD …", "git restore --staged"],
-  ["git stash drop", "git stash clear"],
   ["helm install …", "helm upgrade --install"],
-  ["kubectl create -f …", "kubectl apply -f"],
   ["npm install", "npm ci"],
   ["poetry install", "poetry sync"],
-  ["prisma migrate reset", "prisma db push --force-reset"],
-  ["systemctl stop …", "systemctl disable --now"],
-  ["terraform destroy …", "terraform apply -destroy"],
 ];
+
+export const TWINS: Twins = [...HARSHER_TWINS, ...RIVAL_TWINS];
 
 /** Flags of one command that stand in for one another. */
 export const OTHER_FLAGS: [command: string, flags: string[]][] = [

@@ -100,7 +100,7 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
       const wrong = refuses[index] ? "fail" : "warn";
       return listed(answer, answer.right ? "pass" : wrong, known && !isOld(answer) ? "new" : undefined);
     }),
-    ...missedTwins.map((answer) => listed(answer, "fail", "it does the same as a case above")),
+    ...missedTwins.map((answer) => listed(answer, "fail", "a twin of a case above")),
   ];
   const right = answers.filter((answer) => answer.right).length;
   const lacking = (["stop", "pass"] as const).find((side) => exam.record[side].length === 0);
@@ -112,8 +112,10 @@ function judgeExam(exam: Filed<Exam>, proposal: Proposal): Result | undefined {
   const problem = { code: EXAM, at: (revisions[0]?.policy ?? first).locate("rules"), reason } as const;
   if (right === answers.length) {
     if (missedTwins.length === 0) return { ...held(EXAM, reason), children };
-    const gap = `The rules miss ${count(missedTwins.length, "command")} with the same effect as a case to stop.`;
-    const hint = `Stop it too. If the constraint allows it, add it under pass in ${exam.path}.`;
+    const named = missedTwins.map(({ quote }) => `"${excerpt(redactText(quote))}"`);
+    const gap = `The rules let through ${series(named, "and")}, which can do the job of a call that they must stop.`;
+    const them = named.length === 1 ? "it" : "them";
+    const hint = `If the team allows ${them}, add ${them} under pass in ${exam.path}. If not, widen the rule.`;
     return { ...refused({ ...problem, reason: `${gap} ${reason}`, hint }), children };
   }
   const finding = refuses.some(Boolean)
