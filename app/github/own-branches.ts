@@ -75,12 +75,27 @@ export function openOwnBranches(api: Api): OwnBranches {
     );
   }
 
-  /** Only GraphQL can move or delete a ref on condition of where it stands. */
+  /**
+   * Only GraphQL can move or delete a ref on condition of where it stands, but GitHub does not say which tokens may use
+   * that. So if it refuses though the branch has not moved, REST is asked, whose refusal also tells the cause.
+   */
   async function moveBranch(branch: string, beforeOid: string, afterOid: string): Promise<void> {
     const query = { doing: "read the repository", needs: "metadata: read", text: REPOSITORY_ID } as const;
     const { id } = await queryRepository<{ id: string }>(api, query);
     const refUpdates = [{ name: `refs/heads/${branch}`, beforeOid, afterOid, force: true }];
-    await octokit.graphql(UPDATE_REFS, { input: { repositoryId: id, refUpdates } });
+    const update = ask(`move ${branch}`, "contents: write", () =>
+      octokit.graphql(UPDATE_REFS, { input: { repositoryId: id, refUpdates } }),
+    );
+    try {
+      await update;
+    } catch (thrown) {
+      const isRefusal = isGitHubFailure(thrown) && (thrown.status ?? 0) < 500;
+      if (!isRefusal || (await loadBranchTip(api, branch)) !== beforeOid) throw thrown;
+      const ref = { ...name, ref: `heads/${branch}` };
+      await (afterOid === NO_COMMIT
+        ? git.deleteRef(ref)
+        : git.updateRef({ ...ref, sha: afterOid, force: true }));
+    }
   }
 
   return {
@@ -136,8 +151,8 @@ export function openOwnBranches(api: Api): OwnBranches {
       try {
         await ask(`delete ${branch}`, "contents: write", () => moveBranch(branch, sha, NO_COMMIT));
       } catch (thrown) {
-        // A refusal has no status. The branch has then moved or gone, or a rule keeps it.
-        if (!isGitHubFailure(thrown) || thrown.status !== undefined) throw thrown;
+        // The branch has moved or gone, or a rule keeps it. GraphQL's refusal has no status.
+        if (!isGitHubFailure(thrown) || ![undefined, 404, 422].includes(thrown.status)) throw thrown;
       }
     },
   };

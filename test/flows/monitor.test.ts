@@ -175,6 +175,19 @@ test("deletes no push that comes while it withdraws", async () => {
   expect(repo.read("notes.md", branch)).toBe("Mine.\n");
 });
 
+test("moves and deletes its branches where GitHub refuses `updateRefs`", async () => {
+  const { github, repo, observe, run } = await setUp();
+  github.refusesUpdateRefs = true;
+  observe();
+  await run();
+  const { branch } = repo.pulls[1];
+  repo.push("main", WIDENED);
+  expect(await run()).toEqual(["promote updated"]);
+  observe(OVER_BROAD);
+  expect(await run()).toEqual(["roll_back opened", "withdraw closed"]);
+  expect(repo.resolve(branch)).toBeUndefined();
+});
+
 test("does not fail when another writer makes its branch first", async () => {
   const { github, repo, observe, report, run } = await setUp();
   observe();

@@ -66,6 +66,8 @@ export class GitHub {
   };
   readonly webhooks = new Webhooks(this.app.webhookSecret);
   readonly faults = new Faults();
+  /** As a server might that keeps this mutation from a token. */
+  refusesUpdateRefs = false;
   readonly rateLimits = new RateLimits(this);
   /** API requests, for budgets. Git's own are left out. */
   readonly requests: LoggedRequest[] = [];

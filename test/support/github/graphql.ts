@@ -74,6 +74,7 @@ function root(github: GitHub, caller: Caller) {
     },
     updateRefs: ({ input: { repositoryId, refUpdates } }: Args) => {
       const repo = found([...github.repos.values()].find(({ id }) => `R_${id}` === repositoryId));
+      if (github.refusesUpdateRefs) throw new Refusal(403, "Resource not accessible by integration");
       authorize(caller, "contents", "write", repo);
       for (const { name, beforeOid, afterOid, force } of refUpdates) {
         const before = repo.refs.get(name);
