@@ -36,7 +36,7 @@ function sealedDays(clone: Clone): Day[] {
   return listFolder(folderOf(clone)).flatMap((name) => /^(.{10})\.json$/.exec(name)?.[1] ?? []);
 }
 
-function tallyClone(clone: Clone): { sealed: Map<Day, SealedDay>; open: Tally } {
+function tallyClone(clone: Clone, since?: Instant): { sealed: Map<Day, SealedDay>; open: Tally } {
   // The log first: a day that is pruned meanwhile has been sealed by then.
   const logged = loggedDays(clone).map((day) => ({ day, lines: readDay(clone, day) }));
   const sealed = new Map<Day, SealedDay>();
@@ -45,7 +45,7 @@ function tallyClone(clone: Clone): { sealed: Map<Day, SealedDay>; open: Tally } 
     if (stored) sealed.set(day, stored);
   }
   const lines = logged.filter(({ day }) => !sealed.has(day)).flatMap((each) => each.lines);
-  const parted = loadSharing(clone)?.parted ?? -Infinity;
+  const parted = since ?? loadSharing(clone)?.parted ?? -Infinity;
   const isLeft = (line: LogLine): line is LogLine & { session: string } =>
     line.time <= parted && COUNTED_KINDS.has(line.kind);
   const left = lines.filter(isLeft).map(({ session }) => fileKey(session));
@@ -74,9 +74,12 @@ function isHeadless(agent: Caller, transcript: string): boolean {
   return agent !== "vscode" && (dialectOf({ agent }).headlessMark?.test(headOf(transcript)) ?? false);
 }
 
-export function loadOwnRows(clone: Clone): Row[] {
-  const { sealed, open } = tallyClone(clone);
-  const kept = [...sealed.values()].map(({ counts }) => parseCounts(counts));
+/** Loads the clone's counts. With `since`, only those that it would keep if it parted from a twin at that time. */
+export function loadOwnRows(clone: Clone, since?: Instant): Row[] {
+  const { sealed, open } = tallyClone(clone, since);
+  const kept = [...sealed]
+    .filter(([day]) => since === undefined || day > dayOf(since))
+    .map(([, { counts }]) => parseCounts(counts));
   return [...kept.filter((rows) => typeof rows !== "string").flat(), ...open.rows];
 }
 

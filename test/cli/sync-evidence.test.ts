@@ -11,6 +11,7 @@ import { totalsOf } from "../../app/core/evidence/totals.ts";
 import { loadEvidence } from "../../app/flows/evidence/load-evidence.ts";
 import { loadLocalEvidence } from "../../app/flows/evidence/local-evidence.ts";
 import { recordConsent, shareCounts, shareCountsIfDue } from "../../app/flows/evidence/share-counts.ts";
+import { shareLast } from "../../app/flows/evidence/share-last.ts";
 import { extendEvidence } from "../../app/git/evidence-branch.ts";
 import { openRepository } from "../../app/git/local-repository.ts";
 import { cloneAt, findClone, loadEnrolment, saveEnrolment } from "../../app/machine/clone.ts";
@@ -245,6 +246,69 @@ it.each(["leaves while offline", "is deleted"])(
     }
   },
 );
+
+/** Does something while the remote cannot be reached. */
+async function offline(machine, act) {
+  renameSync(machine.remote, `${machine.remote}.away`);
+  await act();
+  renameSync(`${machine.remote}.away`, machine.remote);
+}
+
+it("forgets the counts that a clone left behind once the person stops sharing with its remote", async () => {
+  const machine = await useMachine();
+  await machine.thymus(["sync", "--share"]);
+  logCalls(machine.clone(), 2);
+  await offline(machine, () => machine.thymus(["uninstall"]));
+  await machine.thymus(["install"]);
+  await machine.thymus(["sync", "--no-share"]);
+
+  machine.git("clone", "--quiet", machine.remote, "../other");
+  await machine.thymus(["install"], { cwd: "../other" });
+  await machine.thymus(["sync", "--share"], { cwd: "../other" });
+  expect((await pushed(machine)).rows).toEqual([]);
+});
+
+it("counts nothing twice when an uninstall is cut short and the clone stays", async () => {
+  const machine = await useMachine();
+  machine.git("clone", "--quiet", machine.remote, "../other");
+  await machine.thymus(["install"], { cwd: "../other" });
+  logCalls(machine.clone(), 1);
+  await machine.thymus(["sync", "--share"]);
+  logCalls(machine.clone(), 2);
+  await offline(machine, () => shareLast([machine.clone()], Date.now()));
+
+  await machine.thymus(["sync", "--share"], { cwd: "../other" });
+  logCalls(machine.clone(), 4);
+  await machine.thymus(["sync"]);
+  expect((await pushedTotals(machine)).calls).toBe(7);
+});
+
+it("keeps the counts of a copied machine that leaves while offline, after another copy has pushed", async () => {
+  const machine = await useMachine();
+  const clone = machine.clone();
+  logCalls(clone, 1);
+  await machine.thymus(["sync", "--share"]);
+  cpSync(clone.folder, `${clone.state}.image`, { recursive: true });
+  logCalls(clone, 2);
+  await machine.thymus(["sync"]);
+
+  rmSync(clone.folder, { recursive: true });
+  renameSync(`${clone.state}.image`, clone.folder);
+  logCalls(clone, 4);
+  await offline(machine, () => machine.thymus(["uninstall"]));
+  await machine.thymus(["install"]);
+  await machine.thymus(["sync", "--share"]);
+  expect((await pushedTotals(machine)).calls).toBe(7);
+});
+
+it("says that a leaving clone's folder is gone, and does not blame its remote", async () => {
+  const machine = await useMachine();
+  machine.git("clone", "--quiet", machine.remote, "../other");
+  await machine.thymus(["install"], { cwd: "../other" });
+  await machine.thymus(["sync", "--share"], { cwd: "../other" });
+  rmSync(path.join(machine.root, "other"), { recursive: true });
+  expect((await machine.thymus(["uninstall", "--all"])).stderr).toContain("no longer there");
+});
 
 it.each([
   ["on the same day", 1],

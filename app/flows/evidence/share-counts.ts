@@ -1,4 +1,5 @@
 /** Puts this clone's counts on the evidence branch. They are absolute, so pushing them again changes nothing. */
+import { existsSync } from "node:fs";
 import { groupBy } from "../../core/base/collections.ts";
 import { sha256 } from "../../core/base/digest.ts";
 import { messageOf, ThymusError } from "../../core/base/errors.ts";
@@ -20,7 +21,12 @@ import {
   type Sharing,
   type Writer,
 } from "../../machine/sharing.ts";
-import { loadUnsentCounts, removeUnsentCounts } from "../../machine/unsent.ts";
+import {
+  discardUnsentCounts,
+  loadUnsentCounts,
+  removeUnsentCounts,
+  type UnsentCounts,
+} from "../../machine/unsent.ts";
 import { holding } from "../../machine/lock.ts";
 
 const LOCK = "evidence.lock";
@@ -35,7 +41,10 @@ export function holdingEvidence<T>(clone: Clone, write: () => Promise<T>): Promi
 }
 
 export function recordConsent(clone: Clone, consent: boolean, now: Instant): Promise<void> {
-  return holdingEvidence(clone, () => Promise.resolve(saveConsent(clone, consent, now)));
+  return holdingEvidence(clone, () => {
+    if (!consent) discardUnsentCounts(clone);
+    return Promise.resolve(saveConsent(clone, consent, now));
+  });
 }
 
 /** Pushes this clone's counts, and returns the paths that changed. Returns undefined without consent. */
@@ -59,6 +68,7 @@ export function shareCounts(clone: Clone, now: Instant): Promise<string[] | unde
 /** Finds the evidence branch at the pinned remote, which the consent was for, whatever Git's config says now. */
 export async function pinnedEvidenceBranch(clone: Clone): Promise<EvidenceBranch> {
   const { url } = loadEnrolment(clone);
+  if (!existsSync(clone.gitDir)) throw new ThymusError("The clone is no longer there.", "Clone it again.");
   const branch = await findEvidenceBranch(clone.root);
   if ((url === undefined) === (branch.url === undefined)) return { ...branch, url };
   throw new ThymusError("This clone's remote has changed since it was enrolled.", 'Run "thymus install".');
@@ -67,6 +77,7 @@ export async function pinnedEvidenceBranch(clone: Clone): Promise<EvidenceBranch
 async function pushCounts(clone: Clone, sharing: Sharing): Promise<string[]> {
   let rows = loadOwnRows(clone);
   const unsent = loadUnsentCounts(clone);
+  const others = unsent.filter(({ writer }) => writer !== sharing.writer);
   const paths = await extendEvidence(await pinnedEvidenceBranch(clone), "Update counts", async (tip) => {
     const pushed: Files = tip ? await openRepository(clone.root).readFiles(tip, [COUNTS]) : new Map();
     if (hasTwin(sharing, rows, pushed)) {
@@ -78,13 +89,18 @@ async function pushCounts(clone: Clone, sharing: Sharing): Promise<string[]> {
     const latest = [...filesOf(sharing, pushed).map(([, file]) => file.read()), ...own.values()].map(markOf);
     const earlier = (sharing.written ?? []).filter((mark) => !latest.includes(mark));
     changeSharing(clone, sharing, { written: [...earlier.slice(-EARLIER_MARKS), ...latest] });
-    const others = unsent.filter(
-      (each) => each.writer !== sharing.writer && !hasTwin(each, each.rows, pushed),
-    );
-    return new Map([...others.flatMap((each) => [...planCounts(each.rows, each.writer, pushed)]), ...own]);
+    return new Map([...others.flatMap((each) => [...planUnsent(each, pushed)]), ...own]);
   });
   removeUnsentCounts(unsent);
   return paths;
+}
+
+function planUnsent(unsent: UnsentCounts, pushed: Files): Map<string, string> {
+  const { rows, writer, apart } = unsent;
+  const edits = planCounts(rows, writer, pushed);
+  return edits.size > 0 && hasTwin(unsent, rows, pushed)
+    ? planCounts(apart.rows, apart.writer, pushed)
+    : edits;
 }
 
 const markOf = (content: string | Uint8Array): string => sha256(content).slice(0, 16);
