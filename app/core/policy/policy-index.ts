@@ -2,29 +2,22 @@
  * The keys of the index. A policy is filed under the keys of its matchers, and a call looks up the keys of its
  * effects. Whenever a matcher can match an effect the two share a key, so the index never changes a verdict.
  *
- *     run            any program              write        any path
- *     run:git        a program                write:docs   a path through this name
- *     run:git push   and its first word       write*.md    a name with this extension
- *     option:-c      an option with a value   write<src    something below this name
- *     discards       what may lose work       write<       anything that a wildcard or a root may hide
- *     tool:server    a tool or its server     write^.en    a name that begins so
- *     fetch:a.com    a host's domain
+ *     run            any program              write        any path; `path-keys.ts` has the narrower keys
+ *     run:git        a program                discards     what may lose work
+ *     run:git push   and its first word       tool:server  a tool or its server
+ *     option:-c      an option with a value   fetch:a.com  a host's domain
  */
 import type { Call, Place } from "../effects/call.ts";
 import { discardsOf } from "../effects/discards.ts";
-import type { Effect, PathEffect, RunEffect } from "../effects/effect.ts";
+import type { Effect, RunEffect } from "../effects/effect.ts";
 import { withPassedOptions, wordingsOf } from "../effects/programs/wordings.ts";
 import { isOfServer, toolOfUnnamedServer } from "../effects/tools.ts";
 import { type CompiledMatcher, type CompiledPolicy, watchesOf } from "./compiled.ts";
 import { parseGlob, plainEndsOf } from "./glob/glob.ts";
-import { leadingNames, parsePathGlob } from "./glob/path-glob.ts";
-import { folded, ROOT_PREFIXES, rootsOf, segmentsOf } from "./glob/roots.ts";
+import { addPath, triggersOfPaths } from "./path-keys.ts";
 
 export const ON_FINISH = "finish";
 export const ON_CONTEXT = "context";
-/** Paths are filed in lower case, so that one index serves the places that ignore case too. */
-const CASELESS = { ignoreCase: true };
-const START_LENGTH = 3;
 const ON_UNKNOWN = "unknown";
 /** A call to an MCP server that the agent does not name. */
 const ON_ANY_SERVER = "tool/";
@@ -33,6 +26,8 @@ const ON_SOME_SERVER = "tool*/";
 /** A program that is given SQL, or a tool that may be. */
 const ON_SQL = "sql";
 const ON_DISCARDS = "discards";
+/** A program that runs what was downloaded. */
+const ON_FETCHED_CODE = "fetched";
 
 export function triggersOfPolicy(policy: CompiledPolicy): string[] {
   const ofRules = policy.rules.flatMap((rule) => {
@@ -45,8 +40,8 @@ export function triggersOfPolicy(policy: CompiledPolicy): string[] {
 }
 
 function triggersOfMatcher(matcher: CompiledMatcher): string[] {
-  const { run, paths, hosts, tools } = matcher;
-  if (run) return run.map((command) => triggerOfCommand(command, matcher));
+  const { run, hosts, tools } = matcher;
+  if (run) return triggersOfPaths(matcher) ?? run.map((command) => triggerOfCommand(command, matcher));
   if (tools)
     return [
       ...tools.map(triggerOfTool),
@@ -54,14 +49,13 @@ function triggersOfMatcher(matcher: CompiledMatcher): string[] {
     ];
   if (hosts) return hosts.map(triggerOfHost);
   if (matcher.sql) return [ON_SQL];
-  return matcher.subjects.flatMap((kind) =>
-    Array.isArray(paths) ? paths.flatMap((path) => triggersOfPathGlob(kind, path)) : [kind],
-  );
+  if (matcher.codeFrom) return [ON_FETCHED_CODE];
+  return triggersOfPaths(matcher) ?? (needsLoss(matcher) ? [ON_DISCARDS] : matcher.subjects);
 }
 
+const needsLoss = ({ loses = "nothing" }: CompiledMatcher): boolean => loses !== "nothing";
 const serverOf = (tool: string): string => tool.split("/", 1).join("");
 const domainOf = (host: string): string => host.split(".").slice(-2).join(".");
-const extensionOf = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
 
 function triggerOfTool(source: string): string {
   const glob = parseGlob(source);
@@ -80,23 +74,10 @@ function triggerOfHost(source: string): string {
 function triggerOfCommand([program = "", word = "*"]: string[], matcher: CompiledMatcher): string {
   const [name, first] = [parseGlob(program), parseGlob(word)];
   if (typeof name === "string" && typeof first === "string") return `run:${name} ${first}`;
-  const { options: [option] = [], loses = "nothing" } = matcher;
+  const [option] = matcher.options ?? [];
   if (option) return `option:${option[0]}`;
-  if (loses !== "nothing") return ON_DISCARDS;
+  if (needsLoss(matcher)) return ON_DISCARDS;
   return typeof name === "string" ? `run:${name}` : "run";
-}
-
-function triggersOfPathGlob(kind: string, source: string): string[] {
-  const { root, up, segments } = parsePathGlob(folded(source, CASELESS));
-  const [only] = root === "anywhere" && segments.length === 1 ? segments : [];
-  const { start = "", end = "" } = typeof only === "object" ? plainEndsOf(only) : {};
-  if (end.includes(".")) return [`${kind}*.${extensionOf(end)}`, `${kind}<`];
-  if (start.length >= START_LENGTH) return [`${kind}^${start.slice(0, START_LENGTH)}`, `${kind}<`];
-
-  const names = leadingNames(segments);
-  const last = names.pop();
-  if (last === undefined || up > 0) return [kind];
-  return [`${kind}:${last}`, `${kind}<`, ...names.map((name) => `${kind}<${name}`)];
 }
 
 export function triggersOfCall(call: Call, effects: readonly Effect[], place: Place): string[] {
@@ -130,25 +111,6 @@ function addRun(keys: string[], run: RunEffect): void {
     for (const { option } of each.unlisted ?? []) keys.push(`option:${option}`);
   }
   if (run.sql !== undefined) keys.push(ON_SQL);
+  if (run.codeFrom) keys.push(ON_FETCHED_CODE);
   if (run.partial) keys.push(ON_UNKNOWN);
-}
-
-function addPath(keys: string[], path: string, effect: PathEffect, place: Place): void {
-  const segments = segmentsOf(folded(path, CASELESS));
-  for (const segment of segments) keys.push(`${effect.kind}:${segment}`);
-  const name = segments.at(-1) ?? "";
-  keys.push(`${effect.kind}*.${extensionOf(name)}`, `${effect.kind}^${name.slice(0, START_LENGTH)}`);
-  if (effect.glob || effect.names || (effect.recursive && holdsRoot(segments, place))) {
-    keys.push(`${effect.kind}<`);
-  } else if (effect.recursive) {
-    keys.push(`${effect.kind}<${segments.at(-1)}`);
-  }
-}
-
-function holdsRoot(folder: readonly string[], place: Place): boolean {
-  return (["workspace", ...ROOT_PREFIXES.values()] as const).some((root) =>
-    rootsOf(root, place).some((base) =>
-      folder.every((segment, index) => segment === base[index]?.toLowerCase()),
-    ),
-  );
 }

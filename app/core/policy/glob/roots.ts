@@ -50,6 +50,19 @@ export function rootsOf(root: Root, place: Place): string[][] {
     .map((folder) => segmentsOf(folded(folder, place))));
 }
 
+const everyRoot = new WeakMap<Place, { root: Root; base: string[] }[]>();
+
+/** Lists the folders of all the roots but `/`. */
+export function everyRootOf(place: Place): { root: Root; base: string[] }[] {
+  let all = everyRoot.get(place);
+  if (!all) {
+    everyRoot.set(place, (all = []));
+    for (const root of new Set<Root>(ROOT_PREFIXES.values()).add("workspace"))
+      for (const base of rootsOf(root, place)) all.push({ root, base });
+  }
+  return all;
+}
+
 function foldersOf(root: Root, place: Place): string[] {
   switch (root) {
     case "/":
