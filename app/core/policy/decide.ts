@@ -69,13 +69,13 @@ export function decide(set: PolicySet, call: Call | "finish", circumstances: Cir
 }
 
 function matchesIn(set: PolicySet, whole: Scene, { history, audience }: Circumstances): Match[] {
-  const { call, effects, place } = whole;
+  const { call, effects, place, engines, inquiry } = whole;
   const tooLarge = findOverLimit(effects);
   if (tooLarge) return [tooLarge];
 
   const matches: Match[] = [];
   for (const applied of applying(set.lookUp(triggersOfCall(call, effects, place)), audience)) {
-    const scene = { ...whole, rules: applied.control.rules };
+    const scene = { call, effects, place, engines, inquiry, rules: applied.control.rules };
     for (const rule of applied.control.rules) {
       if (rule.event !== "call" || isExcepted(rule, audience)) continue;
       try {

@@ -87,18 +87,22 @@ function matchCommands(commands: Commands, run: RunEffect): Truth {
   let truth: Truth = NO;
   for (const words of wordingsOf(run)) {
     const program = words[0] ?? "";
-    const named = groups.get(program) ?? NO_COMMANDS;
-    const candidates = program.includes(ELLIPSIS) ? commands : (groups.get("*")?.concat(named) ?? named);
-    for (const command of candidates) truth = or(truth, matchWords(command, words, run.partial));
+    const named = program.includes(ELLIPSIS) ? commands : groups.get(program);
+    truth = or(truth, or(matchAny(named, words, run), matchAny(groups.get("*"), words, run)));
   }
   return truth;
 }
 
-const NO_COMMANDS: Commands = [];
+function matchAny(commands: Commands | undefined, words: readonly string[], { partial }: RunEffect): Truth {
+  let truth: Truth = NO;
+  if (commands) for (const command of commands) truth = or(truth, matchWords(command, words, partial));
+  return truth;
+}
 
 function matchWords(command: readonly string[], words: readonly string[], isPartial = false): Truth {
-  for (const [index, glob] of globsOf(command).entries()) {
-    const word = words[index];
+  let index = -1;
+  for (const glob of globsOf(command)) {
+    const word = words[++index];
     if (word === undefined) {
       if (!isPartial) return NO;
       // A last `*` asks only that there be one more word, and the unknown argument is one.

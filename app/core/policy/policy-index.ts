@@ -54,7 +54,7 @@ function triggersOfMatcher(matcher: CompiledMatcher): string[] {
 }
 
 const needsLoss = ({ loses = "nothing" }: CompiledMatcher): boolean => loses !== "nothing";
-const serverOf = (tool: string): string => tool.split("/", 1).join("");
+const serverOf = (tool: string): string => (tool.includes("/") ? tool.slice(0, tool.indexOf("/")) : tool);
 const domainOf = (host: string): string => host.split(".").slice(-2).join(".");
 
 function triggerOfTool(source: string): string {

@@ -45,7 +45,15 @@ interface Catalogue {
 
 export function createPolicySet(policies: readonly CompiledPolicy[], options: PolicySetOptions): PolicySet {
   const families = familiesOf(policies);
-  return open(catalogueOf(families), (position) => families[position] ?? [], options);
+  const catalogue = catalogueOf(families);
+  // A map finds a newly built string sooner than an object does, which repays making it over many calls.
+  const index = new Map(Object.entries(catalogue.index));
+  return open(
+    catalogue,
+    (trigger) => index.get(trigger),
+    (position) => families[position] ?? [],
+    options,
+  );
 }
 
 /** Writes the policies as text: a line for the index, then a line for each family. It ends without a newline. */
@@ -62,7 +70,7 @@ export function unpackPolicySet(packed: string, options: PolicySetOptions): Poli
   const parsed: CompiledPolicy[][] = [];
   const familyAt = (position: number): CompiledPolicy[] =>
     (parsed[position] ??= JSON.parse(lines[position] ?? "") as CompiledPolicy[]);
-  return open(catalogue, familyAt, options);
+  return open(catalogue, (trigger) => catalogue.index[trigger], familyAt, options);
 }
 
 function familiesOf(policies: readonly CompiledPolicy[]): CompiledPolicy[][] {
@@ -79,7 +87,8 @@ function catalogueOf(families: readonly CompiledPolicy[][]): Catalogue {
 }
 
 function open(
-  { families, index, watches }: Catalogue,
+  { families, watches }: Catalogue,
+  filedUnder: (trigger: string) => number[] | undefined,
   familyAt: (position: number) => CompiledPolicy[],
   { engines, vocabulary, centralVocabulary }: PolicySetOptions,
 ): PolicySet {
@@ -90,7 +99,10 @@ function open(
     watches,
     lookUp(triggers) {
       const positions = new Set<number>();
-      for (const trigger of triggers) for (const position of index[trigger] ?? []) positions.add(position);
+      for (const trigger of triggers) {
+        const filed = filedUnder(trigger);
+        if (filed) for (const position of filed) positions.add(position);
+      }
       const policies: CompiledPolicy[] = [];
       for (const position of [...positions].sort((a, b) => a - b)) policies.push(...familyAt(position));
       return policies;

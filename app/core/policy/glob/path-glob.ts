@@ -165,7 +165,9 @@ export function leadingNames(shape: Shape): string[] {
 
 function reaches(glob: PathGlob, shape: Shape, place: Place): boolean {
   if (glob.root !== "anywhere") {
-    return someAnchoring(glob, glob.root, place, (whole) => overlaps(whole, shape, segmentsMeet));
+    return rootsOf(glob.root, place).some(
+      (base) => !partsFrom(glob, base, shape) && overlaps(anchored(glob, base), shape, segmentsMeet),
+    );
   }
   // A name that may be anywhere is below every folder and behind most wildcards, so the call has to spell it.
   const first = glob.segments[0];
@@ -179,9 +181,21 @@ function reaches(glob: PathGlob, shape: Shape, place: Place): boolean {
 }
 
 function someAnchoring(glob: PathGlob, root: Root, place: Place, test: (whole: Shape) => boolean): boolean {
-  return rootsOf(root, place).some((base: Shape) =>
-    test((glob.up > 0 ? base.slice(0, -glob.up) : base).concat(glob.segments)),
-  );
+  return rootsOf(root, place).some((base) => test(anchored(glob, base)));
+}
+
+function anchored({ up, segments }: PathGlob, base: Shape): Shape {
+  return [...(up > 0 ? base.slice(0, -up) : base), ...segments];
+}
+
+/** Tells whether a name differs before the first wildcard, which rules out most globs without building their shape. */
+function partsFrom({ up, segments }: PathGlob, base: Shape, shape: Shape): boolean {
+  const depth = Math.max(base.length - up, 0);
+  for (let at = 0; ; at++) {
+    const wanted = at < depth ? base[at] : segments[at - depth];
+    if (typeof wanted !== "string" || typeof shape[at] !== "string") return false;
+    if (wanted !== shape[at]) return true;
+  }
 }
 
 function segmentsMeet(wanted: Glob, segment: Glob): boolean {
