@@ -14,6 +14,14 @@ export function entryOf<T>(table: Readonly<Record<string, T>>, name: string): T 
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
+/** Does what an array's own `flatMap` does, several times as fast. It is for code that runs on every word of a command. */
+export function flatMap<T, U>(items: readonly T[], map: (item: T, index: number) => readonly U[]): U[] {
+  const all: U[] = [];
+  let index = 0;
+  for (const item of items) for (const each of map(item, index++)) all.push(each);
+  return all;
+}
+
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }

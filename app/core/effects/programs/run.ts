@@ -94,7 +94,8 @@ function begin(argv: string[], site: Site): { call: Invocation; parsed: Argument
   const { reading } = site;
   const [name = "", ...args] = argv;
   reading.spend(site.stdin.length + argv.reduce((work, arg) => work + arg.length + 10, 0));
-  reading.spend(site.fragment.length + Object.entries(site.env).flat().join("").length);
+  const env = Object.entries(site.env);
+  reading.spend(env.reduce((work, [key, value]) => work + key.length + value.length, site.fragment.length));
   const program = shown(
     canonicalProgram(reading.place.ignoreCase ? name.toLowerCase() : name, reading.vocabulary),
   );

@@ -32,7 +32,7 @@ export function usualWords(words: readonly string[]): string[] {
 
 /** Keeps and drops each word that may be an option's value. Past the first few, they are all kept or all dropped. */
 function withoutValues({ program, subcommand, operands, unlisted = [] }: RunEffect): string[][] {
-  const words = subcommand.concat(operands);
+  const words = [...subcommand, ...operands];
   if (unlisted.length === 0) return [[program, ...words.slice(0, MAX_WORDS)]];
   const doubtful = unlisted.flatMap(({ at }) => at ?? []);
   const choices = [...doubtful.slice(0, MAX_CHOICES).map((at) => [at]), doubtful.slice(MAX_CHOICES)];

@@ -1,4 +1,5 @@
 import type { Assignment, Command } from "unbash";
+import { flatMap } from "../../base/collections.ts";
 import type { Stream } from "../flow.ts";
 import { UNKNOWN, derivedFrom, isKnown } from "../marks.ts";
 import { discloseBuiltin } from "../programs/disclosure.ts";
@@ -119,7 +120,7 @@ function readWords(command: Command, shell: Shell, reentry: Reentry): string {
   const { flow } = shell.reading;
   const { words, redirects } = withClobbers(command);
   const assignments = command.prefix.filter((item) => item.type === "Assignment");
-  const argv = words.flatMap((arg) =>
+  const argv = flatMap(words, (arg) =>
     arg.type === "Word" ? expandWord(arg, shell) : declaration(arg, shell),
   );
   // A script's text may have been put together by the shell that started it.

@@ -1,4 +1,5 @@
 import type { ArithmeticExpression, ParsedScript, Word, WordPart } from "unbash";
+import { flatMap } from "../../base/collections.ts";
 import type { Stream } from "../flow.ts";
 import { STAMP, UNKNOWN, isKnown, markWildcards } from "../marks.ts";
 import { type Atom, atomsOf, expandBraces } from "./braces.ts";
@@ -146,7 +147,7 @@ function piecesOf(atoms: Atom[], shell: Shell, mode: Mode): Piece[] {
     if (typeof atom === "string" && typeof last === "string") merged[merged.length - 1] = last + atom;
     else merged.push(atom);
   }
-  return merged.flatMap((atom, index) => {
+  return flatMap(merged, (atom, index) => {
     if (typeof atom !== "string") return partPieces(atom, shell, mode);
     shell.reading.spend(atom.length);
     const home = index === 0 && !mode.quoted ? /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(atom) : null;
@@ -209,7 +210,7 @@ export function expandDeclared(word: Word, shell: Shell): string[] {
 export function expandWord(word: Word, shell: Shell): string[] {
   const words = alternativesOf(word, shell);
   const mode = { quoted: false, wildcards: true };
-  const fields = words.flatMap((each) => splitFields(piecesOf(each, shell, mode), shell));
+  const fields = flatMap(words, (each) => splitFields(piecesOf(each, shell, mode), shell));
   shell.reading.spend(40 * fields.length);
   return fields;
 }
