@@ -1,7 +1,8 @@
 /** A project may be public while its central repository is not. So what it publishes knows inherited controls by hash. */
 import { sha256 } from "../base/digest.ts";
-import { controlName, inheritedKey, isInherited, kindOfKey } from "../records/control-key.ts";
-import type { Control } from "../records/snapshot.ts";
+import { count } from "../base/words.ts";
+import { controlName, inheritedKey, isInherited, kindOfKey, nextKeyOf } from "../records/control-key.ts";
+import type { Central, Control, PolicyControl } from "../records/snapshot.ts";
 import type { Row } from "./evidence.ts";
 
 interface Named {
@@ -54,5 +55,54 @@ export function withNamesOf(controls: readonly Control[], row: Row): Row {
     controls: row.controls.map(named),
     skills: row.skills.map(named),
     rules: row.rules.map((each) => ({ ...named(each), rule: ruleNamedIn(controlOf(each), each) })),
+  };
+}
+
+/**
+ * Returns a layer that judges alike, and whose policies and notices give nothing away to whoever names them. The
+ * policies' tests and the skills stay whole, to be run and matched: what would quote them looks at `confidential`.
+ */
+export function asConfidential(central: Central): Central {
+  const { source, controls, notices } = central;
+  const renamed = [...controls.values()].map((control) =>
+    control.kind === "policy" ? underHash(control, controls.get(control.ref) ?? control) : control,
+  );
+  const untold = notices.length > 0 ? `, with ${count(notices.length, "notice")} left out` : "";
+  return {
+    ...central,
+    confidential: true,
+    controls: new Map(renamed.map((control) => [control.key, control])),
+    notices: [
+      `This repository is public and ${source} may not be, so its policies are named by hash${untold}. A local "thymus gate" shows the rest.`,
+    ],
+  };
+}
+
+/** Both versions take the live one's name. The content hash alone would merge two policies with the same rules. */
+function underHash(policy: PolicyControl, live: Named): PolicyControl {
+  const { record, inherited, next } = policy;
+  const id = sha256(live.hash + live.ref).slice(0, 12);
+  const own = controlName("policy", id).ref;
+  const ref = inheritedKey(own);
+  const ruleId = (rule: string): string => hashedRule(policy.hash, rule);
+  return {
+    ...policy,
+    id,
+    ref,
+    key: next ? nextKeyOf(ref) : ref,
+    record: {
+      ...record,
+      policy_id: id,
+      rules: record.rules.map((rule) => ({ ...rule, id: ruleId(rule.id), message: "Withheld." })),
+    },
+    inherited: inherited && {
+      ...inherited,
+      withheldRef: policy.ref,
+      exceptions: inherited.exceptions.map((each) => ({
+        ...each,
+        control: own,
+        rules: each.rules?.map(ruleId),
+      })),
+    },
   };
 }

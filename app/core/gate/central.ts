@@ -9,7 +9,7 @@ import { inheritedKey } from "../records/control-key.ts";
 import { sameStanding, versionsOf } from "../records/control-state.ts";
 import type { Config } from "../records/config.ts";
 import { CONFIG_PATH, CONFIG_PATHS } from "../records/layout.ts";
-import type { Central } from "../records/snapshot.ts";
+import { type Central, inheritedRefs } from "../records/snapshot.ts";
 import { controlsInForce } from "../replay/in-force.ts";
 import { runPolicyTests, type TestOutcome } from "../replay/tests.ts";
 import { held, noted, refused, unproven } from "./findings.ts";
@@ -51,9 +51,10 @@ function dependsOnCentral({ kind, changes, base, head }: Proposal): boolean {
 }
 
 /** One that was there first may stay, or go. */
-function* namesakes({ changes, kind }: Proposal, { source, controls }: Central): Generator<Result> {
+function* namesakes({ changes, kind }: Proposal, central: Central): Generator<Result> {
   if (kind === "rollback") return;
-  const taken = new Set([...controls.values()].map(({ ref }) => ref));
+  const { source } = central;
+  const taken = new Set(inheritedRefs(central));
   for (const { ref, before, after } of changes.controls) {
     const [control] = versionsOf(after);
     if (!control || !taken.has(inheritedKey(ref)) || sameStanding(before, after)) continue;
@@ -84,7 +85,7 @@ function* rewordings(proposal: Proposal, central: Central): Generator<Result> {
       at: startOf(configPathOf(proposal)),
       reason: `The new "programs" or "tools" would hide a call from ${policy.id}, a policy of ${central.source}.`,
       hint: `Take that entry out: central policies never read a project's tables. To be excused, propose an exception in ${central.source}.`,
-      quote: lost.quote,
+      quote: central.confidential ? undefined : lost.quote,
     });
   }
 }

@@ -32,6 +32,8 @@ export interface ControlName {
     source: string;
     /** Those granted to this project, and the pauses, that held when the layer was made. */
     exceptions: readonly Exception[];
+    /** Its true `ref`, where a hash stands in for that. For comparing, never for showing. */
+    withheldRef?: string;
   };
 }
 
@@ -75,7 +77,7 @@ export interface Central {
   outOfScope: readonly SkillControl[];
   /** Versions that this project approved and that have been replaced since, where its history was read. */
   superseded?: readonly SkillControl[];
-  /** It is private and this project is public, so its skills must not be shown on GitHub. */
+  /** It is private and this project is public, so nothing that it holds may be shown on GitHub. See `asConfidential`. */
   confidential?: true;
   /** What the user must hear. */
   notices: readonly string[];
@@ -120,4 +122,9 @@ export function skillsOf(snapshot: Pick<Snapshot, "controls">): SkillControl[] {
 /** Lists the incidents that count, which is all but the dismissed ones. */
 export function countedIncidents({ incidents }: Pick<Snapshot, "incidents">): Incident[] {
   return [...incidents.values()].map(({ record }) => record).filter(({ status }) => status !== "dismissed");
+}
+
+/** Lists the true refs of what a project inherits, for comparing with a name that the project gives. */
+export function inheritedRefs(central: Central | undefined): string[] {
+  return [...(central?.controls.values() ?? [])].map(({ ref, inherited }) => inherited?.withheldRef ?? ref);
 }

@@ -17,7 +17,7 @@ import { exceptionPath } from "../records/layout.ts";
 import { requireReadable } from "../records/min-version.ts";
 import { describeExcused, describeTime, PAUSE_PREFIX, PAUSES_SINCE } from "../records/pause.ts";
 import { renderRecord } from "../records/render.ts";
-import { isShared, type Snapshot } from "../records/snapshot.ts";
+import { inheritedRefs, isShared, type Snapshot } from "../records/snapshot.ts";
 import { refsOf, resolveRef, type RolloutPlan } from "./plan.ts";
 
 export const USUAL_PAUSE = "4h";
@@ -47,7 +47,7 @@ export function planPause(snapshot: Snapshot, pausing: Pausing): RolloutPlan & {
   const id = `${PAUSE_PREFIX}${stem}.${stamp}`;
   const excused = { control: ref, rules: rule === undefined ? undefined : [rule] };
   const reaches = versionsOf(stateOf(snapshot, ref)).some(isShared);
-  const namesake = snapshot.central?.controls.has(inheritedKey(ref));
+  const namesake = inheritedRefs(snapshot.central).includes(inheritedKey(ref));
   return {
     ref,
     name: `pause-${stem}`,
@@ -85,9 +85,8 @@ function requireOwn(snapshot: Snapshot, name: string): void {
   const wanted = refOf(keyAtSource(name));
   const isNamed = (ref: string): boolean => ref === wanted || ref.endsWith(`/${wanted}`);
   if (source === undefined || (!isInherited(name) && refsOf(snapshot).some(isNamed))) return;
-  const { controls, commit } = snapshot.central ?? {};
-  const isCentral = isInherited(name) || [...(controls?.values() ?? [])].some(({ ref }) => isNamed(ref));
-  if (!isCentral && commit !== undefined) return;
+  const isCentral = isInherited(name) || inheritedRefs(snapshot.central).some(isNamed);
+  if (!isCentral && snapshot.central?.commit !== undefined) return;
   throw new ThymusError(
     `${wanted} is not this project's own, and a project cannot pause a central rule.`,
     `Pause it in ${source}, which pauses it for every project.`,

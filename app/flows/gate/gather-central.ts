@@ -3,6 +3,7 @@ import { entryOf, unique } from "../../core/base/collections.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { centralOf } from "../../core/central/central-layer.ts";
 import { unreached } from "../../core/central/inherit.ts";
+import { asConfidential } from "../../core/evidence/inherited-names.ts";
 import { inheritedKey, skillKeyIn } from "../../core/records/control-key.ts";
 import { fromRoot } from "../../core/records/layout.ts";
 import { sourceNamedIn } from "../../core/records/named-source.ts";
@@ -37,8 +38,8 @@ export async function gatherCentral(
     { source, commit, files },
     { project: forge.project, approvedSkills: base.config.approved_skills, now },
   );
+  if (isPrivate && !(await forge.isPrivate())) return asConfidential(central);
   if (central.offered.length + central.outOfScope.length === 0) return central;
-  if (isPrivate && !(await forge.isPrivate())) return { ...central, confidential: true };
   const repository = forge.neighbour(source);
   return { ...central, superseded: repository && (await loadSuperseded(repository, commit, central, base)) };
 }

@@ -3,6 +3,7 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { blocks } from "../../core/base/result.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { changeDigest } from "../../core/changes/digest.ts";
+import { asConfidential } from "../../core/evidence/inherited-names.ts";
 import { freeName } from "../../core/incidents/wording.ts";
 import { evaluateGate } from "../../core/gate/evaluate.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
@@ -23,6 +24,7 @@ import { commitEdits } from "../../git/commit.ts";
 import { findEvidenceBranch } from "../../git/evidence-branch.ts";
 import { openRepository } from "../../git/local-repository.ts";
 import type { Remote } from "../../git/remote.ts";
+import type { Forge } from "../../github/forge.ts";
 import type { EnsuredPullRequest } from "../../github/pull-requests.ts";
 import { findClone } from "../../machine/clone.ts";
 import { findDefaultBranch } from "../../machine/find-default-branch.ts";
@@ -31,7 +33,7 @@ import { renderMarkdown } from "../../report/markdown.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import type { DefaultBranch } from "../history/default-branch.ts";
 import { withCentral } from "../snapshots/follow-central.ts";
-import { gatherChange, gatherDigest } from "../gate/gather-change.ts";
+import { type Change, gatherChange, gatherDigest } from "../gate/gather-change.ts";
 import { projectsInClone } from "../projects/project-reader.ts";
 import { branchFor, loadProposalBranches } from "./proposal-branches.ts";
 
@@ -124,7 +126,8 @@ export async function submitBranch(
     return { ...proposed, unpublished: { cause: "no_remote", message: "There is no remote.", hint } };
   }
   try {
-    return { ...proposed, pullRequest: await ensurePublished(proposing, base.remote, base.branch, proposed) };
+    const pullRequest = await ensurePublished(proposing, base.remote, base.branch, proposed, change);
+    return { ...proposed, pullRequest };
   } catch (thrown) {
     if (!(thrown instanceof ThymusError)) throw thrown;
     return { ...proposed, unpublished: { cause: "error", message: thrown.message, hint: thrown.hint } };
@@ -168,13 +171,15 @@ async function findBranchWith(
 }
 
 async function ensurePublished(
-  { root, env }: Proposing,
+  { root, env, now }: Proposing,
   remote: Remote,
   target: string,
   { branch, commit, gate }: Proposed,
+  change: Change,
 ): Promise<EnsuredPullRequest> {
   const { connectToRemote } = await import("../../github/connect.ts");
   const { forge } = await connectToRemote(root, remote.url, env);
+  const shown = (await gateForThePublic(forge, change, now)) ?? gate;
   await pushBranch(root, remote, branch);
   const message = await firstMessage(root, `refs/remotes/${remote.name}/${target}`, commit);
   const [title = branch, ...lines] = message.trim().split("\n");
@@ -187,6 +192,16 @@ async function ensurePublished(
     head: branch,
     base: target,
     title,
-    body: `${why}\n\n${renderMarkdown(gate)}`,
+    body: `${why}\n\n${renderMarkdown(shown)}`,
   });
+}
+
+/** Runs the gate again without the central text, where the project is public and that is not known to be. */
+async function gateForThePublic(forge: Forge, change: Change, now: Instant): Promise<GateResult | undefined> {
+  const { base, head } = change;
+  if (!base.central || (await forge.isPrivate())) return undefined;
+  const answer = await forge.central(base.central.source);
+  if (typeof answer === "object" && !answer.isPrivate) return undefined;
+  const central = asConfidential(base.central);
+  return evaluateGate({ ...change, base: { ...base, central }, head: { ...head, central }, now });
 }
