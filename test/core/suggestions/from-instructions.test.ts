@@ -76,6 +76,8 @@ describe("a line that thymus drafts", () => {
     ],
     ["`make test` must pass before each commit.", "git commit", ["make test", "git commit"]],
     ["Ensure `make test` passes before marking a task done.", [EDIT, FINISH], [EDIT, "make test", FINISH]],
+    ["Always run prek before PRs.", "gh pr create", ["prek", "gh pr create"]],
+    ["Never run kubectl yourself.", "kubectl get pods", "helm list"],
     ["Never push without running `make test`.", "git push", ["make test", "git push"]],
     ["Run `make test` before committing your changes.", "git commit", ["make test", "git commit"]],
     ["`old/`: the first version (frozen, do not modify)", { write: "old/a.c" }, EDIT],

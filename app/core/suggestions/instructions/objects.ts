@@ -33,8 +33,13 @@ const ALSO_ENGLISH = new Set(
   split join paste link open source repeat screen parallel nice arch tree comm diff strings truncate node python ruby
   swift php perl bundle hatch just service`.split(/\s+/),
 );
-const NO_SUBCOMMAND =
-  /^(?:or|and|nor|directly|manually|in|for|to|here|commands?|unless|without|when|if|because|as|with|on|at|instead|through|into|over|back|ahead|beyond)$/;
+/** Words with which a sentence goes on after a program's name. */
+const NO_SUBCOMMAND = new Set(
+  `or and nor but so then as because since if unless when whenever while until once before after prior during first again
+  in into on onto at to for from by with without within inside outside through via over under across against back ahead
+  beyond instead except only directly manually locally yourself ever always here there anywhere everywhere the a an any
+  each every your command commands`.split(/\s+/),
+);
 
 export const isProgram = (word: string): boolean => grammarOf(word) !== undefined;
 
@@ -56,7 +61,7 @@ function objectAt(text: string): { object: string; length: number } | undefined 
   const words = [first];
   for (const word of isProgram(first) ? rest : []) {
     const wantsWord = grammarOf(words.join(" "))?.operands.includes("subcommand") === true;
-    if (!(wantsWord && /^[a-z]+$/.test(word) && !NO_SUBCOMMAND.test(word)) && !/^--?\w/.test(word)) break;
+    if (!(wantsWord && /^[a-z]+$/.test(word) && !NO_SUBCOMMAND.has(word)) && !/^--?\w/.test(word)) break;
     words.push(word);
   }
   const isBarePath = isPath(first) && (!/\w\/\w/.test(first) || /[/*]$/.test(first) || isFile(first));
