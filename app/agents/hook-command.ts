@@ -38,17 +38,19 @@ export function hookCommand(wiring: Wiring, stateFolder: string): string {
   const find = [FIND_LAUNCHER, ...(owners.length > 0 ? [KEEP_LAUNCHER] : []), HAS_LAUNCHER];
   const launcher = isUsers ? shellQuote(`${stateFolder}/${LAUNCHER}`) : '"$thymus_hook"';
   // Read by the shell that is running already, since starting another costs every call a millisecond or more.
-  const launch = `set -- ${words.join(" ")}; . ${launcher}`;
-  const found = isUsers ? [] : [find.join("; ")];
-  // This run is mostly skipped, so even a subshell would be a good part of its cost. It succeeds however it ends.
-  if (moment === "after-tool") return `trap 'exit 0' EXIT; ${[...found, `{ ${launch}; }`].join(" && ")}`;
-  const steps = [
-    ...found,
-    // A shell runs an empty file with success, which every agent takes for a pass.
-    ...(moment === "before-tool" ? [`[ -s ${launcher} ]`] : []),
-    `(${launch})`,
-  ];
-  return `${steps.join(" && ")} || ${onFailure(wiring)}`;
+  const read = `set -- ${words.join(" ")}; . ${launcher}`;
+  const isGuard = moment === "before-tool";
+  // A whole launcher ends the shell. An empty one would end with success, which every agent takes for a pass.
+  const launch = isGuard ? `${read}; false` : read;
+  const checks = [...(isUsers ? [] : [find.join("; ")]), ...(isGuard ? [`[ -s ${launcher} ]`] : [])];
+  // Shared settings may meet the launcher of release 0.1, which becomes Node and so needs a subshell.
+  if (!isUsers || !(isGuard || moment === "after-tool"))
+    return `${[...checks, `(${launch})`].join(" && ")} || ${onFailure(wiring)}`;
+  // A tool call is spared even that. Only a trap outlasts the launcher's exit, or its syntax error.
+  const trap = isGuard
+    ? `thymus_failed() ${onFailure(wiring)}; trap '[ $? = 0 ] || thymus_failed' EXIT`
+    : "trap 'exit 0' EXIT";
+  return `${trap}; ${[...checks, `{ ${launch}; }`].join(" && ")}`;
 }
 
 function onFailure(wiring: Wiring): string {

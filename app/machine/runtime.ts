@@ -1,5 +1,4 @@
 /** The hook's own files, copied into the state folder so that they outlive an npx cache or a deleted checkout. */
-import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import gt from "semver/functions/gt.js";
@@ -30,29 +29,23 @@ function shippedRuntime(state: string): Runtime {
   return { folder, bundles };
 }
 
-/**
- * V8's defaults suit a process that lives long. The optimising compiler stays on, for a large call. Each flag must be
- * known to every Node that thymus is tested on, since Node may be upgraded in place and refuses one that it does not know.
- */
+/** V8's defaults suit a process that lives long. The optimising compiler stays on, for a large call. */
 const QUICK_START = [
   // A random hash seed guards a server against input made to be slow. Here that only meets the deadline, and is stopped.
   "--no-rehash-snapshot",
   "--v8-pool-size=1",
   // Node follows links in JavaScript, one name at a time. The hook asks the system instead.
   "--preserve-symlinks-main",
-  // Most code and most patterns run too few times to repay machine code.
+  // Most code and most patterns run too few times to repay machine code, or the notes that V8 keeps to make it.
   "--no-sparkplug",
   "--regexp-tier-up-ticks=500",
   "--no-regexp-peephole-optimization",
+  ...(process.version.startsWith("v20.") ? ["--interrupt-budget-for-feedback-allocation=20000"] : []),
   // An ordinary call then ends before the first garbage collection.
   "--min-semi-space-size=4",
-];
+].join(" ");
 
-/** A later Node may drop a flag. It then starts with none, so that `install` can always repair the hook. */
-function flagsFor(node: string): string[] {
-  return spawnSync(node, [...QUICK_START, "--version"], { stdio: "ignore" }).status === 0 ? QUICK_START : [];
-}
-
+/** The shell of the agent's command reads this. It must not become Node, since it has a failure to deal with. */
 function launcherFor({ folder }: Runtime, state: string): string {
   const node = shellQuote(process.execPath);
   const script = shellQuote(path.join(folder, "start.cjs"));
@@ -65,9 +58,13 @@ function launcherFor({ folder }: Runtime, state: string): string {
     "# Node reads these certificates at every start, and the hook opens no connection.",
     "unset NODE_EXTRA_CA_CERTS",
     "start_node() {",
-    `  [ -x ${node} ] && exec ${[node, ...flagsFor(process.execPath), start].join(" ")}`,
-    "  # That Node has moved.",
-    `  exec node ${start}`,
+    "  # That Node may have moved.",
+    `  [ -x ${node} ] || { node ${start}; exit; }`,
+    `  ${node} ${QUICK_START} ${start}`,
+    "  thymus_status=$?",
+    "  # It was upgraded in place, and refuses a flag.",
+    `  [ $thymus_status != 9 ] || { ${node} ${start}; exit; }`,
+    "  exit $thymus_status",
     "}",
     '[ "$2" = after-tool ] && [ -x /bin/cat ] || start_node "$@"',
     ...renderWaiverCheck(sessionsFolder(state)),

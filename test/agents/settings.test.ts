@@ -113,7 +113,7 @@ test("Codex's entries are pinned, since each change costs every user their trust
   ]);
   expect(hooks.PreToolUse[0].hooks[0].onFailure).toBe("block");
   expect(hooks.PreToolUse[0].hooks[0].command).toBe(
-    "[ -s /state/hook/thymus-hook ] && (set -- codex before-tool; . /state/hook/thymus-hook) || { git config thymus.enrolled >/dev/null 2>&1; [ $? = 1 ] && exit 0; echo 'thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.' >&2; exit 2; }",
+    "thymus_failed() { git config thymus.enrolled >/dev/null 2>&1; [ $? = 1 ] && exit 0; echo 'thymus: the hook could not run, so this call is stopped. Ask the user to run thymus install in a terminal to repair it, or thymus uninstall.' >&2; exit 2; }; trap '[ $? = 0 ] || thymus_failed' EXIT; [ -s /state/hook/thymus-hook ] && { set -- codex before-tool; . /state/hook/thymus-hook; false; }",
   );
 });
 

@@ -23,7 +23,7 @@ test.each(SHELLS)("in %s, a broken launcher stops a call, and is no failure afte
     const argv = ["/usr/bin/env", `PATH=${process.env.PATH}`, ...shell.split(" "), "-c", command];
     return (await machine.run(argv, { input: JSON.stringify(payload) })).exit;
   };
-  for (const text of [undefined, "", whole.slice(0, whole.length / 2), whole.slice(0, -2)]) {
+  for (const text of [undefined, "", "#!/bin/sh\n", whole.slice(0, whole.length / 2), whole.slice(0, -2)]) {
     if (text === undefined) rmSync(launcher);
     else writeFileSync(launcher, text, { mode: 0o700 });
     for (const level of ["user", "project", "managed"]) {
@@ -32,6 +32,31 @@ test.each(SHELLS)("in %s, a broken launcher stops a call, and is no failure afte
     }
   }
 });
+
+test.each(SHELLS)(
+  "in %s, a hook that is cut short or crashes stops only an enrolled clone",
+  async (shell) => {
+    const machine = await useMachine(starterFiles());
+    const start = machine.runtime("start.cjs");
+    const whole = readFileSync(start, "utf8");
+    const command = hookCommand(
+      { agent: "claude-code", moment: "before-tool", level: "user" },
+      machine.state,
+    );
+    const input = JSON.stringify(
+      claudePayload(machine, "PreToolUse", { tool_name: "Bash", tool_input: { command: "ls" } }),
+    );
+    const argv = ["/usr/bin/env", `PATH=${process.env.PATH}`, ...shell.split(" "), "-c", command];
+    expect(await machine.run(argv, { input })).toEqual({ exit: 0, stdout: "", stderr: "" });
+    const cut = [1, 13, 25, whole.trimEnd().length - 1].map((length) => whole.slice(0, length));
+    for (const text of [...cut, 'process.kill(process.pid, "SIGKILL")', "process.exit(9)"]) {
+      writeFileSync(start, text);
+      const stopped = { exit: 2, stderr: expect.stringContaining("the hook could not run") };
+      expect(await machine.run(argv, { input }), text).toMatchObject(stopped);
+      expect((await machine.run(argv, { input, cwd: machine.home })).exit).toBe(0);
+    }
+  },
+);
 
 test("a Node that refuses one of the flags starts the hook with none", async () => {
   const machine = await useMachine(starterFiles());
@@ -46,7 +71,6 @@ test("a Node that refuses one of the flags starts the hook with none", async () 
   onTestFinished(() => void (process.execPath = execPath));
   ensureRuntime(machine.state, Date.now());
   expect(launcher()).toContain(later);
-  expect(launcher()).not.toMatch(/ --\w/);
   expect((await askHook(machine, "ls")).decision).toBe("pass");
   expect((await askHook(machine, `${FORCE} && rm -r ${machine.state}`)).stdout).toContain("self-protection");
 });

@@ -14,9 +14,9 @@ export async function bundle(): Promise<void> {
     // CommonJS starts faster than an ES module.
     format: "cjs",
     minify: true,
-    // Inside a block, a file that is cut short anywhere is a syntax error, and so stops the call.
-    banner: { js: '"use strict";{' },
-    footer: { js: "}" },
+    // Inside a function, a file that is cut short anywhere is a syntax error, and so stops the call.
+    banner: { js: '(function(){"use strict";' },
+    footer: { js: "}())" },
   });
   await bundleParts(`${ROOT}/dist/hook`);
 }
