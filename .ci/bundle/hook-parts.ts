@@ -30,7 +30,7 @@ const PARTS: Record<string, string[]> = {
   unenrolled: ["hook/first-session.ts", "machine/(owners|trust).ts"],
   sql: ["policy/(sql-*|match-sql.ts)"],
   inline: ["effects/inline/*", "programs/interpreters.ts"],
-  expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(parameters|patterns).ts"],
+  expansions: ["unbash/dist/(ansi-c|arithmetic|assignment).js", "shell/(braces|parameters|patterns).ts"],
   git: ["programs/(git|git-discards|git-past|git-ref-updates|messages).ts", "tables/git.ts"],
   programs: ["programs/(archives|coding-agents|compose|downloads|editors|find|gh|settings|stores).ts"],
   shell: [
@@ -40,12 +40,18 @@ const PARTS: Record<string, string[]> = {
     "effects/(key-names|jobs).ts",
     "lazy-table.ts",
   ],
+  // The index finds no policy for most calls.
+  matching: [
+    "policy/(match|match-(run|facts|scratch|reveals)|conditions).ts",
+    "glob/(glob|path-glob|sequence).ts",
+    "facts/(loss|recorded).ts",
+  ],
   work: ["machine/work/(?!turns)*", "report/saves.ts", "facts/file-kinds.ts"],
   stops: [
     "core/redaction/*",
     "traces/values.ts",
     "policy/(wording|approval).ts",
-    "hook/(typed-allow|trial-notice).ts",
+    "hook/(asking|typed-allow|trial-notice).ts",
     "machine/(named-)?overrides.ts",
     "evidence/evidence.ts",
   ],
@@ -61,7 +67,8 @@ const PARTS: Record<string, string[]> = {
     "facts/(branch|pushes|file-text).ts",
     "policy/(match-(change|text|commits)|staging|history-paths).ts",
     "skills/(needs|permissions).ts",
-    "machine/(skill-copies|gather-commit).ts",
+    "machine/(skill-copies|gather-commit|default-branch).ts",
+    "git/own-remote.ts",
   ],
 };
 

@@ -1,5 +1,5 @@
 /** A clone's local log: a file for each UTC day, a line for each judgement. */
-import { appendFileSync, rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Caller } from "../agents/hook-event.ts";
 import { messageOf, ThymusError } from "../core/base/errors.ts";
@@ -169,7 +169,7 @@ export function newEventId(): string {
 export function appendLine(clone: Clone, { kind, ...rest }: LogLine): void {
   const file = logFile(clone, dayOf(rest.time));
   const text = `${JSON.stringify({ format: STATE_FORMAT, kind, ...rest })}\n`;
-  inFolderOf(file, () => appendFileSync(file, text, { mode: 0o600 }));
+  inFolderOf(file, () => writeFileSync(file, text, { flag: "a", mode: 0o600 }));
 }
 
 /** Returns why the log's folder cannot be written, if it cannot. */

@@ -43,7 +43,8 @@ test("an ordinary call loads only the parts of the hook that it needs", async ()
   await askHook(machine, "true");
   expect(await partsFor({ tool: "Read", input: { file_path: "README.md" } })).toEqual(["main"]);
   expect(await partsFor("cd src && npm test 2>&1 | tail")).toEqual(["main", "shell"]);
-  expect(await partsFor("git add -A && git commit -m Fix")).toEqual(["git", "main", "shell"]);
+  expect(await partsFor("git add -A && git commit -m Fix")).toEqual(["git", "main", "matching", "shell"]);
+  expect(await partsFor("git status")).toEqual(["git", "main", "shell"]);
 });
 
 test("a state folder behind a link is guarded by its real name", async () => {

@@ -5,7 +5,6 @@ import { copyFile, loadCompiledCopy } from "../../machine/compiled-copy.ts";
 import { holdingSession, loadSession, sessionsFolder } from "../../machine/session.ts";
 import { lacksWaiver, openingOf, revokeWaiver, saveWaiver, type Waiver } from "../../machine/waiver.ts";
 import { callMarkOf } from "../../machine/work/turns.ts";
-import { asksOf } from "./asking.ts";
 import { hasNewsAfterTool } from "./brief-session.ts";
 import { currentRoot } from "./guard-work.ts";
 import type { HookRun } from "./hook-run.ts";
@@ -14,7 +13,7 @@ import type { HookRun } from "./hook-run.ts";
 function isAwaited(run: HookRun): boolean {
   return (
     run.set.watches.length > 0 ||
-    asksOf(run).open.some(({ prompt }) => prompt) ||
+    run.session.asks?.open.some(({ prompt }) => prompt) === true ||
     run.session.noteDue !== undefined ||
     hasNewsAfterTool(run) ||
     renderReply({}, { ...run.event, moment: "after-tool" }) !== ""
