@@ -18,6 +18,7 @@ import {
 import { isInShare, parseShard, policiesDigest, type Shard, type Share } from "../../core/replay/shards.ts";
 import { listFiles, listTraceFiles, loadTraces } from "../../machine/trace-files.ts";
 import { findSubagentFiles, findTranscripts } from "../../machine/transcripts.ts";
+import { keepHeapsSmall } from "./two-threads.ts";
 
 export interface TraceFiles {
   files: string[];
@@ -33,6 +34,8 @@ export interface ReplayOptions {
 
 /** Lists the files given, and the traces in the folders given, each once. */
 export function gatherPaths(paths: readonly string[]): TraceFiles {
+  // A long list fills the heap, and the collection that follows sets how far it may grow during the whole replay.
+  keepHeapsSmall();
   const files = new Map<string, string>();
   const errors: Diagnostic[] = [];
   for (const given of paths) {

@@ -34,7 +34,9 @@ export const FILES_WORTH_A_THREAD = 500;
 const LIGHT_OPTIMISING = "--max-inlined-bytecode-size-cumulative=200";
 
 /** Nearly all that a replay allocates is garbage once its file is done, and V8 would let each heap grow fourfold. */
-const SMALL_HEAPS = "--heap-growing-percent=30";
+export function keepHeapsSmall(): void {
+  setFlagsFromString("--heap-growing-percent=30");
+}
 
 /** For the same reason the second thread's young generation, which would take 48 MB, can be small at little cost. */
 const SMALL_NURSERY = { maxYoungGenerationSizeMb: 12 };
@@ -57,7 +59,8 @@ export async function onTwoThreads<T>(
     packed: packPolicies(set.all()),
     vocabularies: { vocabulary: set.vocabulary, centralVocabulary: set.centralVocabulary },
   };
-  for (const flag of [LIGHT_OPTIMISING, SMALL_HEAPS]) setFlagsFromString(flag);
+  keepHeapsSmall();
+  setFlagsFromString(LIGHT_OPTIMISING);
   const worker = new Worker(packagePath(work.bundle), {
     workerData: job,
     resourceLimits: SMALL_NURSERY,
