@@ -1,7 +1,7 @@
 /** The parts of a payload that several agents spell alike. */
 import { asObject, asString, isObject, parseJson, type JsonObject } from "../core/base/json.ts";
 import type { Call } from "../core/effects/call.ts";
-import type { HookEvent, Moment } from "./hook-event.ts";
+import type { Answer, HookEvent, Moment } from "./hook-event.ts";
 
 /** No real id, name or path is longer. */
 const MAX_LENGTH = 4096;
@@ -51,7 +51,12 @@ export function outputOf(response: unknown): string | undefined {
   return typeof response === "string" || response === undefined ? response : JSON.stringify(response);
 }
 
-/** Adds a request that the model pass a notice on, for an agent whose hooks cannot address the person. */
-export function withNotice(text: string | undefined, notice: string | undefined): string | undefined {
-  return [text, notice && `Tell the user: ${notice}`].filter(Boolean).join("\n\n") || undefined;
+/** Adds a request that the model pass a notice on, where a hook cannot address the person. They read a question themselves. */
+export function withNotice(
+  text: string | undefined,
+  notice: string | undefined,
+  stop: Answer["stop"],
+): string | undefined {
+  const lead = stop?.decision === "ask" ? "" : "Tell the user: ";
+  return [text, notice && lead + notice].filter(Boolean).join("\n\n") || undefined;
 }

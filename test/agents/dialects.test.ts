@@ -164,3 +164,14 @@ describe.skipIf(!hasSharedData)("payloads recorded from the real clients", () =>
     expect(ending("touch m_pass").succeeded).toBe(failure === undefined ? undefined : true);
   });
 });
+
+test("a question gives a notice to the person, and a denial that only the model reads asks it to", () => {
+  const replyOf = (agent, decision) =>
+    renderReply(
+      { stop: { decision, reason: "Why." }, notice: "Saved a.js." },
+      { agent, moment: "before-tool" },
+    );
+  for (const agent of ["claude-code", "copilot"])
+    expect(replyOf(agent, "ask")).toContain(String.raw`Why.\n\nSaved a.js.`);
+  expect(replyOf("copilot", "deny")).toContain("Tell the user: Saved a.js.");
+});

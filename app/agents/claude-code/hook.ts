@@ -37,7 +37,7 @@ export function replyInClaudeStyle(
 ): JsonObject | undefined {
   const hookEventName = EVENT_NAMES[moment];
   if (stop) {
-    const reason = withNotice(stop.reason, notice);
+    const reason = withNotice(stop.reason, notice, stop);
     if (moment === "finish") return { decision: "block", reason };
     return {
       hookSpecificOutput: {

@@ -43,7 +43,7 @@ export const copilotHook: Dialect = {
     };
   },
   reply({ stop, context, notice }, moment) {
-    const text = withNotice(stop?.reason ?? context, notice);
+    const text = withNotice(stop?.reason ?? context, notice, stop);
     if (!stop) return text && moment !== "finish" ? { additionalContext: text } : undefined;
     if (moment === "finish") return { decision: "block", reason: text };
     return { permissionDecision: stop.decision, permissionDecisionReason: text };

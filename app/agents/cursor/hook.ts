@@ -25,7 +25,7 @@ export const cursorHook: Dialect = {
   // Always an object: output that is not JSON is reported to block every call.
   reply({ stop, context, notice }, moment) {
     if (moment === "prompt") return { continue: true };
-    const text = withNotice(stop?.reason ?? context, notice);
+    const text = withNotice(stop?.reason ?? context, notice, stop);
     // With `failClosed`, a reply that names no permission is reported to block the call too.
     if (!stop && moment === "before-tool") return { permission: "allow" };
     if (!stop)
