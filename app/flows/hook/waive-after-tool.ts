@@ -13,6 +13,7 @@ import type { HookRun } from "./hook-run.ts";
 function isAwaited(run: HookRun): boolean {
   return (
     run.set.watches.length > 0 ||
+    // Not through `asksOf`, which would make every call load the part of the hook that asks.
     run.session.asks?.open.some(({ prompt }) => prompt) === true ||
     run.session.noteDue !== undefined ||
     hasNewsAfterTool(run) ||
