@@ -7,7 +7,7 @@ import { decodeLossy } from "../../core/base/text.ts";
 import { count } from "../../core/base/words.ts";
 import type { Row } from "../../core/evidence/evidence.ts";
 import { skillUseOf } from "../../core/evidence/skill-use.ts";
-import { type Edits, fileOf, type TreeFile } from "../../core/records/files.ts";
+import { type Edits, withEdits } from "../../core/records/files.ts";
 import type { SkillControl } from "../../core/records/snapshot.ts";
 import { type AdviceOptions, adviseSkill, type SkillUse } from "../../core/skills/advice.ts";
 import { pathIn, recordOf, SKILL_FILE } from "../../core/skills/folder.ts";
@@ -88,7 +88,7 @@ export function adviseFromOutcomes(
 export function guardrailEdits(skill: SkillControl, mode: string): Edits {
   const text = withGuardrail(skill, mode);
   if (text === undefined) return new Map();
-  const files = new Map<string, TreeFile>([...skill.files, [SKILL_FILE, fileOf(text)]]);
+  const files = withEdits(skill.files, new Map([[SKILL_FILE, text]]));
   return new Map([
     [pathIn(skill, SKILL_FILE), text],
     [skill.path, sealedRecord(recordOf(skill), files, skill.path)],

@@ -73,6 +73,17 @@ it("closes a patch once the guardrail is in, and says so if the failure returns"
   expect(guardrailEdits(patched, "wrong_path").size).toBe(0);
 });
 
+it("seals a guardrail with the mode that SKILL.md keeps", () => {
+  const path = ".thymus/skills/migrate/SKILL.md";
+  const { files: plain } = snapshotOf(aSkill());
+  const files = withEdits(plain, new Map([[path, { ...plain.get(path), mode: "executable" }]]));
+  const skill = parseSnapshot(files).controls.get("skills/migrate");
+  const after = parseSnapshot(withEdits(files, guardrailEdits(skill, "wrong_path")));
+  const { hash, record } = after.controls.get("skills/migrate");
+  expect(after.files.get(path).mode).toBe("executable");
+  expect(record.content_hash).toBe(hash);
+});
+
 it("keeps only the words of a failure mode", () => {
   expect(withGuardrail(skillOf(), "x\n!`env`\u200b")).toContain("- **x env:**");
 });
