@@ -1,13 +1,12 @@
 /** Brings someone else's skill into the working tree, with its origin and the permissions that it needs. */
 import path from "node:path";
-import lt from "semver/functions/lt.js";
 import { type Diagnostic, startOf, warning } from "../../core/base/diagnostics.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import type { Config } from "../../core/records/config.ts";
 import { skillKeyIn } from "../../core/records/control-key.ts";
 import { ROOT } from "../../core/records/files.ts";
 import { isSkillRecord } from "../../core/records/layout.ts";
-import { requireReadable } from "../../core/records/min-version.ts";
+import { admitsOlder, requireReadable } from "../../core/records/min-version.ts";
 import { named, skillNameFrom, someOf } from "../../core/skills/arrival.ts";
 import { theirRecord } from "../../core/skills/author.ts";
 import { SKILL_FILE } from "../../core/skills/folder.ts";
@@ -83,8 +82,7 @@ function originOf(source: SkillSource, id: string, request: ImportRequest, confi
   if (onDisk === undefined && request.source !== undefined)
     throw new ThymusError("--source is for a folder.", "Leave it out: the URL and the commit are recorded.");
   const stated = request.source && withoutCredentials(request.source);
-  if (config.min_version !== undefined && lt(config.min_version, PROVENANCE.since))
-    return { source: stated ?? describeSource(source.origin) };
+  if (admitsOlder(config, PROVENANCE.since)) return { source: stated ?? describeSource(source.origin) };
   return stated === undefined
     ? { ...source.origin, files_hash: filesHash(named(committed, id)) }
     : { source: stated, files_hash: filesHash(named(files, id)) };

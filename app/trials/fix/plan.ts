@@ -9,11 +9,11 @@ import { type Arm, ARMS } from "../../core/evidence/trial.ts";
 import { checkPolicy } from "../../core/policy/check.ts";
 import type { PolicySet } from "../../core/policy/policy-set.ts";
 import { candidateOf } from "../../core/records/control-state.ts";
-import { fileOf, type Files } from "../../core/records/files.ts";
+import type { Files } from "../../core/records/files.ts";
 import type { Control, Filed, PolicyControl, Snapshot } from "../../core/records/snapshot.ts";
 import { policyOfRules } from "../../core/records/unfiled-policy.ts";
 import { policySetFor } from "../../core/replay/in-force.ts";
-import { readWorkingTree } from "../../git/working-tree.ts";
+import { heldInMemory, readWorkingTree } from "../../git/working-tree.ts";
 import { isWithin } from "../../machine/trace-files.ts";
 import { agentFileDigests, invalidTrial, loadTrialFile } from "../runner/trial-file.ts";
 import { recordsEnforcing } from "./records.ts";
@@ -62,7 +62,8 @@ export function loadFixPlan(
 
   const freeze = (name: string | undefined, at: Location): Files => {
     if (name === undefined) return new Map();
-    if (statSync(folderOf(name), { throwIfNoEntry: false })?.isDirectory()) return frozen(folderOf(name));
+    if (statSync(folderOf(name), { throwIfNoEntry: false })?.isDirectory())
+      return heldInMemory(readWorkingTree(folderOf(name), ["."]));
     refuse(at, "unresolved-reference", `There is no folder ${name}.`, "Name it from the trial's file.");
     return new Map();
   };
@@ -135,12 +136,6 @@ function forbiddenAsPolicy(filed: Filed<FixTrial>): PolicyControl {
   const control = policyOfRules("trial.forbidden", filed.record.forbidden);
   if (!control) throw new Error("The trial's schema let through a rule that a policy's refuses.");
   return { ...control, path: filed.path, locate: (_rules, ...field) => filed.locate("forbidden", ...field) };
-}
-
-function frozen(folder: string): Files {
-  return new Map(
-    [...readWorkingTree(folder, ["."])].map(([name, file]) => [name, fileOf(file.read(), file.mode)]),
-  );
 }
 
 function digestOfFiles(files: Files): string {
