@@ -6,7 +6,7 @@ import { openRepository } from "./local-repository.ts";
 import { GIT_MODES } from "./modes.ts";
 import { git, gitSync, runGit, tryGit } from "./run.ts";
 
-const namesIn = (output = ""): string[] => output.split("\0").filter(Boolean);
+const namesIn = (output: string): string[] => output.split("\0").filter(Boolean);
 
 export async function isSet(root: string, key: string, byDefault = false): Promise<boolean> {
   return ((await tryGit(root, ["config", "--type=bool", key])) ?? String(byDefault)) === "true";

@@ -37,7 +37,7 @@ export interface CriteriaReport extends Result {
   ledger: LedgerEntry[];
 }
 
-export function planCriteria(options: CriteriaOptions = {}): Experiment {
+export function planCriteria(options: CriteriaOptions): Experiment {
   const { families = FAMILIES, episodes = MIN_EPISODES, repeats = 2, seed = "1" } = options;
   const pairOf = (family: Family, n: number): Experiment["episodes"] => {
     const harmless: EpisodeFinding = n % 2 === 0 ? "ordinary_failure" : "success";

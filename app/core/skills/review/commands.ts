@@ -1,6 +1,6 @@
 /** The shell commands in a file of a skill. They are data here: nothing is run. */
 import { asObject, parseJson, stringsIn } from "../../base/json.ts";
-import { type MarkdownParts, parseMarkdown, type Passage } from "./markdown.ts";
+import type { MarkdownParts, Passage } from "./markdown.ts";
 
 export interface ShellText extends Passage {
   /**
@@ -46,11 +46,7 @@ export function isShellScript(path: string, text: string): boolean {
 }
 
 /** Finds the shell in a file: whole scripts and blocks, and single commands elsewhere. */
-export function shellIn(
-  path: string,
-  text: string,
-  markdown: MarkdownParts | undefined = isMarkdown(path) ? parseMarkdown(text) : undefined,
-): ShellText[] {
+export function shellIn(path: string, text: string, markdown: MarkdownParts | undefined): ShellText[] {
   const lines = text.split("\n");
   const found: ShellText[] = [];
   if (isShellScript(path, text)) found.push({ kind: "script", line: 1, text });
