@@ -1,13 +1,13 @@
 /** A control was proven against the agents, models and tools of its day. This tells when it may no longer hold. */
 import { beliefBelow, posterior } from "../base/beta.ts";
-import { sum } from "../base/collections.ts";
 import { type Day, dayOf, daysBetween, type Instant, latestDay } from "../base/time.ts";
 import { count, series } from "../base/words.ts";
+import { isEnabled } from "../records/control-state.ts";
 import type { Control } from "../records/snapshot.ts";
 import type { Row } from "./evidence.ts";
 import type { Observations } from "./metrics.ts";
 import { metSince, type Surroundings, surroundingsOf } from "./surroundings.ts";
-import { rowsJudgedBy, rulesIn, stopsIn, totalsOf } from "./totals.ts";
+import { rowsJudgedBy, rulesIn, totalsOf } from "./totals.ts";
 
 export interface DecayFlag {
   id: "stale" | "never_fires" | "always_overridden";
@@ -51,7 +51,7 @@ export function evaluateDecay(
   const lastVerified = latestDay([...gated, ...right, ...trialDays]);
   const { models, agentVersions, tools } = metSince(lastVerified, hash, surroundings);
   const decay = { lastMatched, lastVerified, changed: { models, agentVersions, tools: tools.length } };
-  if (control.record.rollout.stage === "disabled") return { ...decay, flags: [] };
+  if (!isEnabled(control)) return { ...decay, flags: [] };
   const flags = [
     staleness(decay, dayOf(now)),
     lastMatched ? undefined : silence(control, rows),
@@ -86,9 +86,7 @@ function silence(control: Control, rows: readonly Row[]): DecayFlag | undefined 
 
 /** Flags a control most of whose stops people override. */
 export function evaluateOverrides(control: Control, rows: readonly Row[]): DecayFlag | undefined {
-  const rules = rulesIn(rows, control).map(({ rule }) => rule);
-  const overrides = sum(rules.map((rule) => rule.overrides));
-  const enforcedStops = sum(rules.map(({ enforced, stops }) => (enforced ? stopsIn(stops) : 0)));
+  const { overrides, enforcedStops } = totalsOf(rows, control);
   const belief = posterior(overrides, Math.max(0, enforcedStops - overrides));
   if (1 - beliefBelow(belief, 0.5) < OVERRIDDEN_BELIEF) return undefined;
   return {

@@ -3,7 +3,7 @@ import { ThymusError } from "../base/errors.ts";
 import { dayOf, type Instant } from "../base/time.ts";
 import { count, series } from "../base/words.ts";
 import { stemOf } from "../records/control-key.ts";
-import { stateIn, stateOf, versionsOf } from "../records/control-state.ts";
+import { isEnabled, stateIn, stateOf, versionsOf } from "../records/control-state.ts";
 import { stageRank } from "../changes/coverage.ts";
 import { describeRollout } from "../changes/describe.ts";
 import { changesTo, eventsOf, type Revision } from "../changes/story.ts";
@@ -74,7 +74,7 @@ export function planWithdrawal(present: Present, control: Control): RolloutPlan 
   const edits = new Map(undone?.edits);
   const files = withEdits(snapshot.files, edits);
   const left = versionsOf(stateIn(files, control.ref)).filter(
-    ({ hash, record }) => hash === control.hash && record.rollout.stage !== "disabled",
+    (each) => each.hash === control.hash && isEnabled(each),
   );
   for (const each of left) {
     const disabled = rewritten(files, each, (document) => document.setIn(["rollout", "stage"], "disabled"));

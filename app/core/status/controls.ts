@@ -14,6 +14,7 @@ import { type Surroundings, surroundingsOf } from "../evidence/surroundings.ts";
 import { stopsIn } from "../evidence/totals.ts";
 import type { Weighed } from "../evidence/weighed.ts";
 import type { RecentArrivals } from "../gate/passage.ts";
+import { endingOf } from "../policy/ending.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
 import { describeTime, type Pause, runningPauses } from "../records/pause.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
@@ -133,7 +134,7 @@ function describeWhere(control: Control, pauses: Pause[], now: Instant): string 
   const { percent, from, until, ...lists } = rollout.scope ?? {};
   if (hasLapsed(until, now))
     return rollout.stage === "canary" ? `Only logs: its canary ended on ${until}` : `Nowhere since ${until}`;
-  const last = [until, expiry].filter((day) => day !== undefined).sort()[0];
+  const last = endingOf(control)?.day;
   const limits = [
     ...describeLists(control.kind === "skill" ? control.record.scope : {}),
     ...describeLists(lists),
