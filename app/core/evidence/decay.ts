@@ -6,7 +6,7 @@ import { isEnabled } from "../records/control-state.ts";
 import type { Control } from "../records/snapshot.ts";
 import type { Row } from "./evidence.ts";
 import type { Observations } from "./metrics.ts";
-import { metSince, type Surroundings, surroundingsOf } from "./surroundings.ts";
+import { metSince, type Surroundings } from "./surroundings.ts";
 import { rowsJudgedBy, rulesIn, totalsOf } from "./totals.ts";
 
 export interface DecayFlag {
@@ -30,13 +30,13 @@ const SILENT = { days: 30, calls: 5_000 };
 /** The belief that most of its stops are overridden. Four of four are enough. */
 const OVERRIDDEN_BELIEF = 0.95;
 
-/** Tells when a control last matched and was verified. Pass `surroundings` to share them among controls. */
+/** Tells when a control last matched and was verified. */
 export function evaluateDecay(
   control: Control,
   { evidence, events }: Pick<Observations, "evidence" | "events">,
   now: Instant,
-  trialDays: readonly Day[] = [],
-  surroundings: Surroundings = surroundingsOf(evidence.rows),
+  trialDays: readonly Day[],
+  surroundings: Surroundings,
 ): Decay {
   const { hash } = control;
   const rows = rowsJudgedBy(evidence.rows, { hash });

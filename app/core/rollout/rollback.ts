@@ -19,7 +19,7 @@ import { planReopening } from "./incident-status.ts";
 
 export interface Present {
   snapshot: Snapshot;
-  /** The default branch's past, at least as far back as `historyDays`. */
+  /** The default branch's past. An older change than these is not seen. */
   revisions: readonly Revision[];
   now: Instant;
 }

@@ -71,7 +71,7 @@ function statusOf(control: Control, input: StatusInput & Weighed, surroundings: 
     control,
     failing > 0 ? { ...input, events: [] } : input,
     now,
-    trialDays.get(hash),
+    trialDays.get(hash) ?? [],
     surroundings,
   );
   // An inherited canary is judged in its own repository, by every project's counts.

@@ -3,6 +3,7 @@ import { findClusters } from "../../../app/core/evidence/clusters.ts";
 import { evaluateDecay } from "../../../app/core/evidence/decay.ts";
 import { poolRows } from "../../../app/core/evidence/pooled.ts";
 import { measure } from "../../../app/core/evidence/metrics.ts";
+import { surroundingsOf } from "../../../app/core/evidence/surroundings.ts";
 import { aRow, daysOf, evidenceOf } from "../../support/evidence.ts";
 import { INCIDENT, NOW, POLICY } from "../../support/gate.ts";
 import { anIncident, aPolicy, snapshotOf } from "../../support/records.ts";
@@ -103,8 +104,8 @@ describe("metrics", () => {
 });
 
 describe("decay", () => {
-  const decay = (rows, proposed = "2026-07-20") =>
-    evaluateDecay(control, seen(rows, [anEvent("proposed", proposed)]), NOW);
+  const decay = (rows, proposed = "2026-07-20", trialDays = []) =>
+    evaluateDecay(control, seen(rows, [anEvent("proposed", proposed)]), NOW, trialDays, surroundingsOf(rows));
   const flags = (...args) => decay(...args).flags.map(({ id }) => id);
   const then = aRow(control, { day: "2026-06-20", warnings: 1, agentVersion: "1.0.0", tools: ["00000001"] });
   const lately = aRow(control, {
@@ -116,7 +117,7 @@ describe("decay", () => {
   it("says when a control last matched and was verified", () => {
     const rows = [aRow(control, { day: "2026-07-25", right: 1 }), aRow(control, { unlabelled: 1 })];
     expect(decay(rows)).toMatchObject({ lastMatched: "2026-07-28", lastVerified: "2026-07-25", flags: [] });
-    expect(evaluateDecay(control, seen(rows), NOW, ["2026-07-30"]).lastVerified).toBe("2026-07-30");
+    expect(decay(rows, "2026-07-20", ["2026-07-30"]).lastVerified).toBe("2026-07-30");
   });
 
   it("is stale sooner when its surroundings have changed, until it is verified again", () => {
