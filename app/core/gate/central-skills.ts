@@ -7,7 +7,6 @@ import { widerPermissions } from "../changes/permissions.ts";
 import { type SkillApproval, skillApprovalsOf } from "../changes/skill-approvals.ts";
 import { isSealed } from "../central/inherit.ts";
 import type { Central, SkillControl } from "../records/snapshot.ts";
-import { redactText } from "../redaction/secrets.ts";
 import { policySetOf } from "../replay/in-force.ts";
 import { skillTextOf } from "../skills/front-matter.ts";
 import { CONCERNS } from "../skills/review/concern.ts";
@@ -99,7 +98,7 @@ function describe(skill: SkillControl, { source }: Central, { base }: Proposal, 
         ...place,
         code,
         quote,
-        reason: redactText(`${skill.id} ${phrase} (${at.file}:${at.line} in ${source}).`),
+        reason: `${skill.id} ${phrase} (${at.file}:${at.line} in ${source}).`,
         hint: CONCERNS[code],
       }),
     ),

@@ -1,6 +1,6 @@
 /** The leaves of the gate's tree, and how they add up to a check. */
 import { error, warning, type Location } from "../base/diagnostics.ts";
-import { blocks, result, worstStatus, type Result } from "../base/result.ts";
+import { blocks, result, worstStatus, type Result, type Status } from "../base/result.ts";
 import { count } from "../base/words.ts";
 import { redactText } from "../redaction/secrets.ts";
 import type { GateCode } from "./codes.ts";
@@ -20,12 +20,19 @@ function safe(quote: string | undefined): string | undefined {
   return quote && redactText(quote);
 }
 
-export function refused({ code, at, reason, hint, quote }: Problem): Result {
-  return result(code, "fail", reason, {
+function finding(problem: Problem, status: Status, diagnose: typeof error): Result {
+  const { code, at, quote } = problem;
+  // A reason or a hint may repeat a record's words too, such as a value that is not valid.
+  const [reason, hint] = [redactText(problem.reason), redactText(problem.hint)];
+  return result(code, status, reason, {
     hint,
     quote: safe(quote),
-    diagnostics: [error(at, code, reason, hint)],
+    diagnostics: [diagnose(at, code, reason, hint)],
   });
+}
+
+export function refused(problem: Problem): Result {
+  return finding(problem, "fail", error);
 }
 
 /** Builds the finding for missing data, which blocks like a failure. */
@@ -34,9 +41,8 @@ export function unproven(problem: Problem): Result {
 }
 
 /** Builds a finding for a reviewer's eye. It does not block. */
-export function noted({ code, at, reason, hint, quote }: Problem): Result {
-  const diagnostics = [warning(at, code, reason, hint)];
-  return result(code, "skipped", reason, { hint, quote: safe(quote), diagnostics, warning: true });
+export function noted(problem: Problem): Result {
+  return { ...finding(problem, "skipped", warning), warning: true };
 }
 
 /** Builds a finding that holds, and that a reviewer must see. */
@@ -50,7 +56,7 @@ export function preexisting(problem: Problem): Result {
 }
 
 export function held(code: string, reason: string, quote?: string): Result {
-  return result(code, "pass", reason, { quote: safe(quote) });
+  return result(code, "pass", redactText(reason), { quote: safe(quote) });
 }
 
 export function skipped(id: CheckId, reason: string): Result {
@@ -69,6 +75,6 @@ export function check(id: CheckId, findings: Result[], words: { passed?: string;
   const said = group.slice(0, group === passing ? 2 : 1).map(({ reason }) => reason);
   if (group.length > said.length) said.push(`And ${count(group.length - said.length, "more finding")}.`);
   const reason = (group === passing && words.passed) || said.join(" ");
-  const warns = findings.some((finding) => finding.warning);
+  const warns = findings.some((each) => each.warning);
   return result(id, worstStatus(findings), reason, { children: findings, ...(warns && { warning: true }) });
 }

@@ -511,6 +511,17 @@ test("a secret is never repeated in the result", () => {
   expect(JSON.stringify(result)).not.toContain(token);
 });
 
+test.each([
+  ["an invalid value", { [INCIDENT]: anIncident({ blocked: token }) }],
+  ["an unknown key", { [INCIDENT]: anIncident({ [`Used ${token}`]: "to push" }) }],
+  ["a scope", { [POLICY]: aCanary({ rollout: { stage: "shadow", scope: { users: [token] } } }) }],
+  ["a fix's path", { [INCIDENT]: anIncident({ fixes: [{ type: "test_patch", ref: `${token}/a.py` }] }) }],
+])("nor is a secret in %s", (_name, edits) => {
+  const result = gate({}, edits);
+  expect(refusals(result)).toContain("records/secret");
+  expect(JSON.stringify(result)).not.toContain(token);
+});
+
 test("permissions names what a skill gains, and that loosens", () => {
   const permissions = { tools: ["read_file", "shell"], network: true, write_requires_approval: false };
   const result = gate(

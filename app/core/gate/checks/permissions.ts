@@ -7,7 +7,6 @@ import { isEnabled, versionsOf } from "../../records/control-state.ts";
 import { isRegular } from "../../changes/merge.ts";
 import { widePermissions, widerPermissions, widerScope } from "../../changes/permissions.ts";
 import type { SkillControl } from "../../records/snapshot.ts";
-import { redactText } from "../../redaction/secrets.ts";
 import { excessesOf, readRuns } from "../../replay/skill-tests.ts";
 import { pathIn, SKILL_FILE } from "../../skills/folder.ts";
 import { skillTextOf, tokensIn } from "../../skills/front-matter.ts";
@@ -58,7 +57,7 @@ function nameConcern({ code, at, subject, phrase, quote }: Raised): Result {
     code,
     at,
     quote,
-    reason: redactText(`${subject} ${phrase}.`),
+    reason: `${subject} ${phrase}.`,
     hint: CONCERNS[code],
   });
 }
