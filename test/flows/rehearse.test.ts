@@ -13,7 +13,8 @@ const words = {
 };
 const tried = { control, content_hash: snapshotOf(words).controls.get(control).hash };
 const fixes = [{ type: "context_rule", control }];
-const incident = (status) => captured("git push -f", { severity: "low", blocked: true, fixes, status });
+const incident = (status, more = []) =>
+  captured("git push -f", { severity: "low", blocked: true, fixes: [...fixes, ...more], status });
 
 it.each([
   ["pass", "helps", trialEvidence(tried)],
@@ -33,3 +34,16 @@ it.each([
     expect(checkOf(gate, "fixes")).toMatchObject({ status, reason: expect.stringContaining("Trial") });
   },
 );
+
+it("trials are read when a resolved incident loses a file that it may have rested on", async () => {
+  const repository = memoryRepository();
+  const resolved = incident("resolved", [{ type: "context_rule", ref: "AGENTS.md" }]);
+  const tip = repository.commit(undefined, { ...MINIMAL, ...words, ...resolved }, NOW - DAY_MS);
+  const harm = JSON.stringify(trialEvidence(tried, { successes: 2 }));
+  const evidence = {
+    ...NO_EVIDENCE,
+    commit: repository.commit(undefined, { "trials/first/result.json": harm }, NOW),
+  };
+  const gate = await rehearse({ repository, tip, now: NOW, evidence }, filesOf(incident("resolved")));
+  expect(checkOf(gate, "fixes")).toMatchObject({ status: "fail", reason: expect.stringContaining("Trial") });
+});

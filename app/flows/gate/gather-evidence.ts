@@ -6,6 +6,7 @@ import { screenDays } from "../../core/evidence/impossible.ts";
 import { totalsOf } from "../../core/evidence/totals.ts";
 import { readTrials, type TrialEvidence, TRIALS_FOLDER } from "../../core/evidence/trial.ts";
 import { promotes } from "../../core/gate/checks/canary.ts";
+import { claimsResolution } from "../../core/gate/checks/fixes.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Repository } from "../../git/repository.ts";
 import { loadEvidence } from "../evidence/load-evidence.ts";
@@ -45,9 +46,9 @@ export async function gatherTrials(
   { base, head }: { base: Snapshot; head: Snapshot },
   ref = EVIDENCE_REF,
 ): Promise<TrialEvidence[]> {
-  const isResolved = ({ incidents }: Snapshot, id: string): boolean =>
-    incidents.get(id)?.record.status === "resolved";
-  const resolves = [...head.incidents.keys()].some((id) => isResolved(head, id) && !isResolved(base, id));
+  const resolves = [...head.incidents].some(([id, { record }]) =>
+    claimsResolution(base.incidents.get(id)?.record, record),
+  );
   const commit = resolves ? await repository.resolve(ref) : undefined;
   return commit === undefined ? [] : readTrials(await repository.readFiles(commit, [TRIALS_FOLDER]));
 }

@@ -139,8 +139,8 @@ function describeFailures(
   });
 }
 
-/** It is newly resolved, or stays so without a file that it may have rested on. */
-function claimsResolution(was: Incident | undefined, now: Incident): boolean {
+/** Tells whether an incident is newly resolved, or stays so without a file that it may have rested on. */
+export function claimsResolution(was: Incident | undefined, now: Incident): boolean {
   if (now.status !== "resolved") return false;
   return was?.status !== "resolved" || fixFilesOf(was).some((path) => !fixFilesOf(now).includes(path));
 }
