@@ -3,7 +3,6 @@ import { errorsOf } from "../base/diagnostics.ts";
 import { type Project, inherit } from "./inherit.ts";
 import { type Files, ROOT } from "../records/files.ts";
 import { classifyPath } from "../records/layout.ts";
-import { parseSnapshot } from "../records/parse-snapshot.ts";
 import { type Central, skillsOf } from "../records/snapshot.ts";
 import { type LastGood, mergedControls } from "./compile-merged.ts";
 
@@ -16,8 +15,7 @@ export interface CentralFiles {
 }
 
 export function centralOf({ source, commit, files, lastGood }: CentralFiles, follower: Project): Central {
-  const { config, policies, notices } = mergedControls(files, lastGood ?? { controls: {} });
-  const snapshot = parseSnapshot(files);
+  const { snapshot, config, policies, notices } = mergedControls(files, lastGood ?? { controls: {} });
   const unreadExceptions = errorsOf(snapshot.diagnostics)
     .filter(({ file }) => classifyPath(file).kind === "exception")
     .map(({ file, message }) => `${file} excuses nobody (${message})`);

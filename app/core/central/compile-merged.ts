@@ -13,7 +13,7 @@ import { fileOf, type Files, ROOT } from "../records/files.ts";
 import { classifyPath, CONFIG_PATH, controlPath } from "../records/layout.ts";
 import { sourceNamedIn } from "../records/named-source.ts";
 import { parseRecord } from "../records/parse-record.ts";
-import { parseSnapshot, TOO_NEW } from "../records/parse-snapshot.ts";
+import { configProblemOf, parseSnapshot, TOO_NEW } from "../records/parse-snapshot.ts";
 import { policySchema } from "../records/policy.ts";
 import { policiesOf, type ControlName, type PolicyControl, type Snapshot } from "../records/snapshot.ts";
 
@@ -77,9 +77,7 @@ export function mergedControls(files: Files, previous: LastGood): MergedControls
   }
 
   const configPath = [...files.keys()].find((path) => classifyPath(path).kind === "config");
-  const configProblem = errorsOf(snapshot.diagnostics).find(
-    ({ file }) => classifyPath(file).kind === "config",
-  );
+  const configProblem = configProblemOf(snapshot);
   lastGood.config = configProblem ? previous.config : configPath && textOf(configPath);
   if (configProblem && lastGood.config === undefined) unrecalled.push("config");
   let config =

@@ -1,10 +1,8 @@
 /** Which projects follow a central repository. It lists them in `evidence_from`, and each one's own config says. */
-import { errorsOf } from "../base/diagnostics.ts";
 import type { Config } from "../records/config.ts";
 import type { Files } from "../records/files.ts";
-import { classifyPath } from "../records/layout.ts";
 import { sourceNamedIn } from "../records/named-source.ts";
-import { parseSnapshot } from "../records/parse-snapshot.ts";
+import { configProblemOf, parseSnapshot } from "../records/parse-snapshot.ts";
 import { isShared, type Snapshot } from "../records/snapshot.ts";
 
 /** Why something of a project could not be read. It may be published, so it never holds Git's own words. */
@@ -41,7 +39,7 @@ export function evaluateFollower(centre: string, project: string, read: ProjectC
   if ("unread" in read) return unreadFollower(project, read.unread);
   const snapshot = parseSnapshot(read.files);
   const source = sourceNamedIn(snapshot);
-  const isInvalid = errorsOf(snapshot.diagnostics).some(({ file }) => classifyPath(file).kind === "config");
+  const isInvalid = configProblemOf(snapshot) !== undefined;
   const standing = (value: Follower["standing"], why?: string): Follower => ({
     project,
     standing: value,

@@ -7,6 +7,7 @@ import { changedPaths } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import { classifyPath, type PathKind } from "../records/layout.ts";
 import { sourceNamedIn } from "../records/named-source.ts";
+import { configProblemOf } from "../records/parse-snapshot.ts";
 import type { Control, Filed, Snapshot } from "../records/snapshot.ts";
 import { stateOf, versionsOf, type ControlState } from "../records/control-state.ts";
 import { traceHash } from "../records/trace-hash.ts";
@@ -74,10 +75,7 @@ export function changesBetween(base: Snapshot, head: Snapshot): Changes {
       paths,
     }));
   const [from, to] = [base, head].map(sourceNamedIn);
-  const comparable = [base, head].every(
-    ({ present, diagnostics }) =>
-      present && !diagnostics.some(({ file }) => classifyPath(file).kind === "config"),
-  );
+  const comparable = [base, head].every((snapshot) => snapshot.present && !configProblemOf(snapshot));
   const howChanged = (path: string, kind: PathKind["kind"]): FileChange["how"] => {
     const [was, now] = [base.files.get(path), head.files.get(path)];
     if (!was || !now) return now ? "added" : "removed";

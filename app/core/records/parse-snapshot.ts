@@ -62,6 +62,11 @@ export function parsePart(files: Files): Snapshot {
   };
 }
 
+/** Returns the first problem with a tree's config, if it has any. */
+export function configProblemOf({ diagnostics }: Snapshot): Diagnostic | undefined {
+  return diagnostics.find(({ file }) => classifyPath(file).kind === "config");
+}
+
 function governs(path: string): boolean {
   return ["config", "control", "exception"].includes(classifyPath(path).kind);
 }

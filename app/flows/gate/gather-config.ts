@@ -1,9 +1,9 @@
 import { asObject } from "../../core/base/json.ts";
 import { type Config, configSchema } from "../../core/records/config.ts";
 import type { Files } from "../../core/records/files.ts";
-import { classifyPath, CONFIG_PATH, CONFIG_PATHS } from "../../core/records/layout.ts";
+import { CONFIG_PATH, CONFIG_PATHS } from "../../core/records/layout.ts";
 import { parseRecord } from "../../core/records/parse-record.ts";
-import { parsePart } from "../../core/records/parse-snapshot.ts";
+import { configProblemOf, parsePart } from "../../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Past } from "./gather-history.ts";
 
@@ -19,7 +19,7 @@ const MAX_COMMITS = 10;
  */
 export async function gatherConfig({ repository, tip }: Past, base: Snapshot): Promise<Config> {
   const { config } = base;
-  if (!base.present || !isInvalid(base)) return config;
+  if (!base.present || !configProblemOf(base)) return config;
   // Each log costs requests to GitHub, so a rare name is asked about only where it is in use.
   const paths = CONFIG_PATHS.filter((path) => USUAL_PATHS.includes(path) || base.files.has(path));
   const logs = await Promise.all(paths.map((path) => repository.log(tip, path, { limit: MAX_COMMITS })));
@@ -27,13 +27,9 @@ export async function gatherConfig({ repository, tip }: Past, base: Snapshot): P
     const parent = await repository.firstParent(sha);
     const files: Files = parent === undefined ? new Map() : await repository.readFiles(parent, CONFIG_PATHS);
     const earlier = parsePart(files);
-    if (earlier.present && !isInvalid(earlier)) return filledFrom(earlier.config, base);
+    if (earlier.present && !configProblemOf(earlier)) return filledFrom(earlier.config, base);
   }
   return config;
-}
-
-function isInvalid({ diagnostics }: Snapshot): boolean {
-  return diagnostics.some(({ file }) => classifyPath(file).kind === "config");
 }
 
 function filledFrom(valid: Config, { config: salvaged, files }: Snapshot): Config {

@@ -1,6 +1,7 @@
 import type { Result } from "../../base/result.ts";
 import { startOf } from "../../base/diagnostics.ts";
-import { classifyPath, CONFIG_PATH } from "../../records/layout.ts";
+import { CONFIG_PATH } from "../../records/layout.ts";
+import { configProblemOf } from "../../records/parse-snapshot.ts";
 import type { Snapshot } from "../../records/snapshot.ts";
 import { noted } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
@@ -11,8 +12,7 @@ import { fillSeats } from "./seating.ts";
 /** Finds whether the head's roles could not approve a change to config, which takes an administrator to undo. */
 export function lockout({ head, changes }: Proposal): Result[] {
   const touched = changes.files.some(({ kind }) => kind === "config" || kind === "codeowners");
-  const unreadable = head.diagnostics.some(({ file }) => classifyPath(file).kind === "config");
-  if (!touched || !head.present || unreadable || !isLockedOut(head)) return [];
+  if (!touched || !head.present || configProblemOf(head) || !isLockedOut(head)) return [];
   return [
     noted({
       code: "lockout",
