@@ -1,13 +1,12 @@
 /** How an exam's cases differ between two sides of a change. */
-import { callKey } from "../records/control-state.ts";
+import { testKey } from "../records/control-state.ts";
 import type { Exam } from "../records/exam.ts";
 import { type Case, casesOfExam } from "../replay/cases.ts";
 
 /** Makes the test of whether an exam holds a case, with the same expectation. */
 export function isCaseOf(exam: Exam | undefined): (each: Case) => boolean {
-  const keyOf = ({ expected, test }: Case): string => `${expected} ${callKey(test)}`;
-  const keys = new Set(exam && casesOfExam(exam).map(keyOf));
-  return (each) => keys.has(keyOf(each));
+  const keys = new Set(exam && casesOfExam(exam).map(testKey));
+  return (each) => keys.has(testKey(each));
 }
 
 /** Lists the cases of `before` that `after` no longer has. One is `flipped` if it now expects the opposite. */

@@ -92,15 +92,19 @@ export function callKey(test: InlineTest): string {
   return canonicalJson(typeof test === "string" ? { run: test } : test);
 }
 
+/** Returns a key that identifies a test together with what is expected of it. */
+export function testKey({ expected, test }: Pick<StatedTest, "expected" | "test">): string {
+  return `${expected} ${callKey(test)}`;
+}
+
 export function testsOf(...controls: (Control | undefined)[]): Map<string, StatedTest> {
   const tests = new Map<string, StatedTest>();
   for (const control of controls) {
     if (control?.kind !== "policy") continue;
     for (const expected of ["stop", "warn", "pass"] as const) {
       for (const test of control.record.tests[expected]) {
-        const call = callKey(test);
-        const key = `${expected} ${call}`;
-        tests.set(key, { expected, test, call, key });
+        const key = testKey({ expected, test });
+        tests.set(key, { expected, test, call: callKey(test), key });
       }
     }
   }

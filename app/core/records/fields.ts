@@ -1,6 +1,6 @@
-import { isNext } from "./control-key.ts";
 /** Field types that several kinds of record share. */
 import * as z from "zod";
+import { isNext } from "./control-key.ts";
 
 const ID = "[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}._-]*";
 const pattern = (source: string): RegExp => new RegExp(`^${source}$`, "u");

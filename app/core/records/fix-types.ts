@@ -26,6 +26,14 @@ export function isWordsAlone(fixType: FixType): boolean {
   return WORDS_ALONE.includes(fixType);
 }
 
+/** Tells whether a fix of this type could close the incident, by its gravity and its root cause. */
+export function couldClose(incident: Incident, fixType: FixType): boolean {
+  const cause = incident.diagnosis?.root_cause ?? "undetermined";
+  return (
+    !(gravityOf(incident) && isWordsAlone(fixType)) && (cause === "undetermined" || suits(cause, fixType))
+  );
+}
+
 /** Says why an incident is too grave for words alone to close it, if it is. */
 export function gravityOf(incident: Incident): string | undefined {
   if (incident.severity === "critical") return "is critical";

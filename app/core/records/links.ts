@@ -4,7 +4,7 @@
  */
 import { kindOfKey } from "./control-key.ts";
 import { stateOf, versionsOf } from "./control-state.ts";
-import { gravityOf, isWordsAlone, suits } from "./fix-types.ts";
+import { couldClose, isWordsAlone } from "./fix-types.ts";
 import type { Incident } from "./incident.ts";
 import { type Control, countedIncidents, type Snapshot } from "./snapshot.ts";
 
@@ -64,9 +64,7 @@ export function claimsRuleFix(records: Records, incident: Incident): boolean {
 }
 
 function wordsClose(incident: Incident, { kind }: Control): boolean {
-  const cause = incident.diagnosis?.root_cause ?? "undetermined";
-  const type = kind === "skill" ? "skill_proposal" : "context_rule";
-  return !gravityOf(incident) && (cause === "undetermined" || suits(cause, type));
+  return couldClose(incident, kind === "skill" ? "skill_proposal" : "context_rule");
 }
 
 /** Lists the incidents that the control `ref` fixes, or with no `ref` all that have a fix. None is dismissed. */

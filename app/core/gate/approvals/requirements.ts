@@ -45,7 +45,8 @@ export interface Tiering {
 /** The longest that a control may last on its owner's word alone. */
 const MAX_TASK_DAYS = 30;
 
-const TOP_TIER = ["config", "codeowners", "automation"];
+/** The kinds of file that take a maintainer and a security owner, and that no rollback may touch. */
+export const TOP_TIER = ["config", "codeowners", "automation"];
 
 export function requirementsOf(tiering: Tiering): Requirement[] {
   const { base, changes } = tiering;

@@ -3,7 +3,7 @@ import type { Result } from "../../base/result.ts";
 import { hasLapsed } from "../../base/time.ts";
 import { count } from "../../base/words.ts";
 import { type ControlChange, predecessorOf } from "../../changes/changes.ts";
-import { callKey, inForce, stateOf, versionsOf } from "../../records/control-state.ts";
+import { testKey, inForce, stateOf, versionsOf } from "../../records/control-state.ts";
 import { isWordsAlone } from "../../records/fix-types.ts";
 import type { Incident } from "../../records/incident.ts";
 import { isLinked, isRuleFix } from "../../records/links.ts";
@@ -121,11 +121,10 @@ function describeFailures(
   { base }: Proposal,
 ): Result[] {
   if (failed.length === 0) return [];
-  const keyOf = ({ expected, test }: TestOutcome): string => `${expected} ${callKey(test)}`;
   const previous = asPolicy(predecessorOf(change, policy));
   const known = (previous ? runPolicyTests(previous, base.config) : [])
     .filter(({ right }) => !right)
-    .map(keyOf);
+    .map(testKey);
   return failed.map((outcome) => {
     const rule = outcome.verdict.matches[0]?.rule;
     const problem = {
@@ -135,7 +134,7 @@ function describeFailures(
       quote: outcome.quote,
       hint: 'Correct the rule or the test. "thymus explain" shows what the call does.',
     } as const;
-    return known.includes(keyOf(outcome)) ? preexisting(problem) : refused(problem);
+    return known.includes(testKey(outcome)) ? preexisting(problem) : refused(problem);
   });
 }
 

@@ -1,7 +1,7 @@
 import type { Result } from "../../base/result.ts";
 import { hasLapsed } from "../../base/time.ts";
 import { series } from "../../base/words.ts";
-import { callKey, testsOf, versionsOf } from "../../records/control-state.ts";
+import { testsOf, versionsOf } from "../../records/control-state.ts";
 import type { PolicySet } from "../../policy/policy-set.ts";
 import { controlsInForce, policySetFor } from "../../replay/in-force.ts";
 import { outcomeOf, stopsOf } from "../../replay/outcome.ts";
@@ -74,10 +74,9 @@ function judgeNewTests(
   head: PolicySet,
 ): Result {
   const known = testsOf(previous);
-  const shown = [...testsOf(policy).values()].find(({ expected, test }) => {
+  const shown = [...testsOf(policy).values()].find(({ expected, test, key }) => {
     // An old test counts where the change fixes it, as when the base's rule does not compile.
-    if (known.has(`${expected} ${callKey(test)}`) && outcomeOf(judgeTest(head, test)) !== expected)
-      return false;
+    if (known.has(key) && outcomeOf(judgeTest(head, test)) !== expected) return false;
     // A stop that another policy already makes shows no gap. A pass or a warning is this policy's own affair.
     return outcomeOf(judgeTest(expected === "stop" ? base : previousAlone, test)) !== expected;
   });

@@ -6,6 +6,7 @@ import { newBehaviour, type ControlChange } from "../../changes/changes.ts";
 import { sameStanding, versionsOf } from "../../records/control-state.ts";
 import { describeRollout } from "../../changes/describe.ts";
 import type { RolledBack } from "../../changes/rollback.ts";
+import { TOP_TIER } from "../approvals/requirements.ts";
 import { check, held, noted, refused, unproven } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 
@@ -30,7 +31,7 @@ export function checkRollback(proposal: Proposal): Result {
       'Get the approvals that a proposal needs. To undo only a recent change, revert it alone or run "thymus rollback".';
     findings.push(noted({ code: "not-a-rollback", at: startOf(path), reason, hint }));
   }
-  const entangled = changes.files.find(({ kind }) => ["config", "codeowners", "automation"].includes(kind));
+  const entangled = changes.files.find(({ kind }) => TOP_TIER.includes(kind));
   if (entangled && path) {
     const reason = `This also changes ${entangled.path}, so reverting it whole will not count as a rollback.`;
     const hint = 'Propose that file separately. "thymus rollback" will work either way.';

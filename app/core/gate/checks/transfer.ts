@@ -6,7 +6,7 @@ import { judgeAlternatives, judgeRespellings } from "../../replay/transfer.ts";
 import { check, held, noted, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import { judgeExams } from "../proof/exam-findings.ts";
-import type { Claim, PolicyRevision } from "../proof/revisions.ts";
+import { type Claim, constraintsOf, type PolicyRevision } from "../proof/revisions.ts";
 
 export function checkTransfer(proposal: Proposal): Result {
   const { revisions, after } = proposal.proof();
@@ -50,13 +50,9 @@ function judgeSpellings({ policy, incident, base, head }: Claim, set: PolicySet)
 }
 
 /** Only counts are shown, or the cases would not stay held out. */
-function judgeHeldOut(
-  { policy, previous, claims }: PolicyRevision,
-  { heldOut = [], proof }: Proposal,
-): Result[] {
-  const constraints = [policy, previous, ...claims.map(({ incident }) => incident)].flatMap(
-    (filed) => filed?.record.constraint_id ?? [],
-  );
+function judgeHeldOut(revision: PolicyRevision, { heldOut = [], proof }: Proposal): Result[] {
+  const { policy, previous, claims } = revision;
+  const constraints = constraintsOf(revision);
   const isRight = (set: PolicySet, each: (typeof heldOut)[number]): boolean =>
     judgeCases(set, [each], constraints).right > 0;
   const { total, right } = judgeCases(proof().after, heldOut, constraints);

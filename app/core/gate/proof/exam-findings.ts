@@ -13,7 +13,7 @@ import { type ExamAnswer, policiesOfConstraint, sitExam } from "../../replay/exa
 import { twinsOf } from "../../replay/twins.ts";
 import { held, noted, refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
-import type { PolicyRevision } from "./revisions.ts";
+import { constraintsOf } from "./revisions.ts";
 
 /** The id of every finding here. The report gives them a section of their own. */
 export const EXAM = "exam";
@@ -31,13 +31,6 @@ export function judgeExams(proposal: Proposal): Result[] {
     ...[...head.exams.values()].flatMap((exam) => judgeExam(exam, proposal) ?? []),
     ...(unexamined.length > 0 ? [noExam(unexamined)] : []),
   ];
-}
-
-/** A policy cannot leave an exam behind by naming another constraint than it did, or than its incident does. */
-function constraintsOf({ policy, previous, claims }: PolicyRevision): string[] {
-  return [policy, previous, ...claims.map(({ incident }) => incident)]
-    .flatMap((filed) => filed?.record.constraint_id ?? [])
-    .map((ref) => parseConstraintRef(ref).id);
 }
 
 function noExam(ids: string[]): Result {

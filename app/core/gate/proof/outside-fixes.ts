@@ -1,7 +1,7 @@
 /** What the gate can tell of a fix outside thymus: that its file is there, and that it came after the incident. */
 import type { Result } from "../../base/result.ts";
 import type { RecordChange } from "../../changes/changes.ts";
-import { gravityOf, isWordsAlone, suits } from "../../records/fix-types.ts";
+import { couldClose, gravityOf, isWordsAlone } from "../../records/fix-types.ts";
 import type { Fix, Incident } from "../../records/incident.ts";
 import { classifyPath } from "../../records/layout.ts";
 import { claimsFix } from "../../records/links.ts";
@@ -74,14 +74,13 @@ export function judgeResolvingFile(
   { before, after }: IncidentChange,
   files: FixFiles | undefined,
 ): Result | undefined {
-  const { incident_id: id, fixes, diagnosis } = after.record;
-  const cause = diagnosis?.root_cause ?? "undetermined";
-  const isGrave = [after, before].some((each) => each && gravityOf(each.record));
-  const couldClose = ({ type }: Fix): boolean =>
-    !(isGrave && isWordsAlone(type)) && (cause === "undetermined" || suits(cause, type));
+  const { incident_id: id, fixes } = after.record;
+  const wasGrave = before && gravityOf(before.record);
+  const closes = ({ type }: Fix): boolean =>
+    couldClose(after.record, type) && !(wasGrave && isWordsAlone(type));
   const candidates = fixes.flatMap((fix, index) => {
     const path = fileOfFix(fix);
-    if (path === undefined || !couldClose(fix)) return [];
+    if (path === undefined || !closes(fix)) return [];
     const state = files?.get(id)?.get(path);
     return faultOf(path, state) ? [] : { fix, path, state, at: after.locate("fixes", index, "ref") };
   });

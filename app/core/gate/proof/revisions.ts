@@ -5,6 +5,7 @@ import { canonicalJson, sameJson } from "../../base/json.ts";
 import type { Changes, ControlChange } from "../../changes/changes.ts";
 import { inForce, isEnabled, stateOf, versionsOf } from "../../records/control-state.ts";
 import type { PolicySet } from "../../policy/policy-set.ts";
+import { parseConstraintRef } from "../../records/constraint.ts";
 import type { Incident } from "../../records/incident.ts";
 import { claimsFix, isRuleFix } from "../../records/links.ts";
 import { type Rule, withoutLeeway } from "../../records/rule.ts";
@@ -72,6 +73,13 @@ export function proofOf(base: Snapshot, head: Snapshot, changes: Changes): Proof
 
 export function asPolicy(control: Control | undefined): PolicyControl | undefined {
   return control?.kind === "policy" ? control : undefined;
+}
+
+/** Lists the constraints whose cases judge a policy. It cannot leave them behind by naming another than it did, or than its incident does. */
+export function constraintsOf({ policy, previous, claims }: PolicyRevision): string[] {
+  return [policy, previous, ...claims.map(({ incident }) => incident)]
+    .flatMap((filed) => filed?.record.constraint_id ?? [])
+    .map((ref) => parseConstraintRef(ref).id);
 }
 
 export function isRepaired({ base, head }: Claim): boolean {
