@@ -1,4 +1,6 @@
+import { hashedRef } from "../evidence/inherited-names.ts";
 import type { Constraint } from "../records/constraint.ts";
+import { isInherited } from "../records/control-key.ts";
 import type { Incident } from "../records/incident.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import { policySetOf } from "../replay/in-force.ts";
@@ -20,6 +22,7 @@ export function circumstancesOf(
   const rivals = [...snapshot.constraints.values()]
     .map(({ record }) => record)
     .filter((other) => conflicts_with.includes(other.constraint_id) || other.conflicts_with?.includes(id));
+  const [stop] = stopsOf(judgeAt(policySetOf(snapshot), trace, position));
   return {
     kind,
     trace,
@@ -27,7 +30,8 @@ export function circumstancesOf(
     statement,
     rivals,
     instructions,
-    stoppedBy: stopsOf(judgeAt(policySetOf(snapshot), trace, position))[0]?.key,
+    // A diagnosis is committed, and the project may be public while its central repository is not.
+    stoppedBy: stop && isInherited(stop.key) ? hashedRef({ ref: stop.key, hash: stop.hash }) : stop?.key,
     enforcedBy: own.find(({ record }) => record.rules.length > 0)?.key,
     vocabulary: snapshot.config,
   };
