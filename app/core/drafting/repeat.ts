@@ -105,7 +105,10 @@ export function reasonForRepeat(
 ): Recurrence["reason"] {
   const stops = stopsAt(snapshot, occurrence);
   if (stops.length === 0) return hasRuleFix(snapshot, incident) ? "missed_spelling" : "no_rule";
-  const everywhere = stops.some(({ key }) => snapshot.controls.get(key)?.record.rollout.stage === "enforced");
+  const { controls, central } = snapshot;
+  const everywhere = stops.some(
+    ({ key }) => (controls.get(key) ?? central?.controls.get(key))?.record.rollout.stage === "enforced",
+  );
   // A session from another machine leaves no log here, and only the stage can speak.
   if (!witness) return everywhere ? "dead_hook" : "outside_cohort";
   if (!witness.hashes) return "dead_hook";
