@@ -4,11 +4,10 @@ import { sameJson } from "../base/json.ts";
 import { series } from "../base/words.ts";
 import type { Match } from "../policy/verdict.ts";
 import { stemOf } from "../records/control-key.ts";
-import { type Edits, type TreeFile, withEdits } from "../records/files.ts";
+import type { Edits, TreeFile } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import { requireReadable } from "../records/min-version.ts";
-import { parseSnapshot } from "../records/parse-snapshot.ts";
 import { appendTo, editRecord } from "../records/render.ts";
 import { countedIncidents, policiesOf, type PolicyControl, type Snapshot } from "../records/snapshot.ts";
 import { isStopped } from "../replay/cases.ts";
@@ -22,6 +21,7 @@ import { type ControlDraft, type Declined, personMustDecide } from "./answer.ts"
 import { type RuleException, exceptionFor } from "./exceptions.ts";
 import { terse } from "./policy-file.ts";
 import { setOfRules } from "./rule-set.ts";
+import { withChanges } from "./with-changes.ts";
 
 /** A call that needs more exceptions than this shows a rule that is wrong, not one that is a little wide. */
 const MAX_EXCEPTIONS = 5;
@@ -57,7 +57,7 @@ export function draftException(
         withException(head, control, match, exception, added === 0 ? incident : undefined),
       );
       refs.add(control.ref);
-      head = parseSnapshot(withEdits(snapshot.files, edits));
+      head = withChanges(snapshot, edits);
     }
   }
   const [ref] = refs;

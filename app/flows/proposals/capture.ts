@@ -43,7 +43,7 @@ import { readWorkingTree } from "../../git/working-tree.ts";
 import { realPathOf } from "../../machine/checkout.ts";
 import { renderFiles } from "../../report/redaction.ts";
 import { loadWitness, type CaptureSource, type CaptureLocation } from "./capture-source.ts";
-import { BRANCH_PREFIX, loadPendingFixes, loadProposalBranches } from "./proposal-branches.ts";
+import { loadPendingFixes, loadProposalNames } from "./proposal-branches.ts";
 import { redactForRepository } from "../replay/redact.ts";
 import { requireValid } from "../snapshots/working-snapshot.ts";
 
@@ -235,6 +235,5 @@ async function loadTakenIds(root: string, { files }: Snapshot): Promise<string[]
   const onDisk = [...files.keys()]
     .map(classifyPath)
     .flatMap((each) => (each.kind === "incident" ? each.id : []));
-  const branches = await loadProposalBranches(root);
-  return [...onDisk, ...branches.map(({ name }) => name.slice(BRANCH_PREFIX.length))];
+  return [...onDisk, ...(await loadProposalNames(root))];
 }

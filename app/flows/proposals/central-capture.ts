@@ -15,7 +15,7 @@ import type { MirrorSource } from "../../machine/mirror.ts";
 import { locateSource } from "../snapshots/follow-central.ts";
 import { loadWorkingSnapshot } from "../snapshots/working-snapshot.ts";
 import type { CaptureRequest } from "./capture.ts";
-import { BRANCH_PREFIX, loadProposalBranches } from "./proposal-branches.ts";
+import { loadProposalNames } from "./proposal-branches.ts";
 
 export interface Placed {
   request: CaptureRequest;
@@ -52,7 +52,7 @@ export async function findCentralIncident(
 
 async function holds(root: string, name: string): Promise<boolean> {
   const { incidents } = parseSnapshot(readWorkingTree(root, [`${ROOT}/incidents`]));
-  const branches = (await loadProposalBranches(root)).map((each) => each.name.slice(BRANCH_PREFIX.length));
+  const branches = await loadProposalNames(root);
   return incidentsNamed(name, [...incidents.keys(), ...branches]).length > 0;
 }
 

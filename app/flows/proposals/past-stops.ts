@@ -1,8 +1,8 @@
 /** What a draft would have stopped: in the corpus, which the gate replays too, and in its author's recent sessions. */
 import type { FixPlan } from "../../core/drafting/fix.ts";
+import { withChanges } from "../../core/drafting/with-changes.ts";
 import { type ChangedCall, type CorpusImpact, corpusImpactOf } from "../../core/gate/proof/corpus-impact.ts";
-import { fileOf, ROOT, withEdits } from "../../core/records/files.ts";
-import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
+import { fileOf, ROOT } from "../../core/records/files.ts";
 import { appendTo, editRecord } from "../../core/records/render.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { redactText } from "../../core/redaction/secrets.ts";
@@ -23,16 +23,12 @@ export interface PastStops {
   recent: ReplayedSessions;
 }
 
-function withPlan(snapshot: Snapshot, plan: FixPlan): Snapshot {
-  return { ...parseSnapshot(withEdits(snapshot.files, plan.edits)), central: snapshot.central };
-}
-
 export function loadPastStops(
   { root, env }: { root: string; env: NodeJS.ProcessEnv },
   snapshot: Snapshot,
   plan: FixPlan,
 ): PastStops {
-  const head = withPlan(snapshot, plan);
+  const head = withChanges(snapshot, plan.edits);
   const drafted = [...head.controls.values()].filter(({ path }) => plan.controls.has(path));
   const replay = (files?: Iterable<CorpusFile>): ReplayedSessions => {
     const refs = new Set(drafted.map(({ ref }) => ref));
@@ -50,7 +46,7 @@ function* readRecent(root: string, env: NodeJS.ProcessEnv): Generator<CorpusFile
 
 /** Lists stops of the corpus under `right_stops`. Only a person's answer may lead here. */
 export function withRightStops(snapshot: Snapshot, plan: FixPlan, right: readonly ChangedCall[]): FixPlan {
-  const { controls } = withPlan(snapshot, plan);
+  const { controls } = withChanges(snapshot, plan.edits);
   const labelled = [...plan.controls].map(([path, text]) => {
     const labels = right
       .filter(({ key }) => controls.get(key)?.path === path)

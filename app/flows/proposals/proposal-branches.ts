@@ -18,6 +18,11 @@ export function loadProposalBranches(root: string, notIn?: string): Promise<Bran
   return listBranches(root, [`refs/heads/${BRANCH_PREFIX}*`, `refs/remotes/*/${BRANCH_PREFIX}*`], notIn);
 }
 
+/** Lists what those branches are named after: an incident's id, for the branch that holds its fix. */
+export async function loadProposalNames(root: string): Promise<string[]> {
+  return (await loadProposalBranches(root)).map(({ name }) => name.slice(BRANCH_PREFIX.length));
+}
+
 /** Loads the proposed fixes that this checkout lacks. `propose` moved their incidents and constraints to branches. */
 export async function loadPendingFixes(
   root: string,

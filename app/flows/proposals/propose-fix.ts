@@ -5,13 +5,13 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { didYouMean } from "../../core/base/suggest.ts";
 import { series } from "../../core/base/words.ts";
 import type { FixPlan } from "../../core/drafting/fix.ts";
+import { withChanges } from "../../core/drafting/with-changes.ts";
 import { constraintFrom } from "../../core/incidents/constraint.ts";
 import { incidentsNamed } from "../../core/incidents/incident.ts";
 import type { Constraint } from "../../core/records/constraint.ts";
-import { type Edits, fileOf, type Files, withEdits } from "../../core/records/files.ts";
+import { type Edits, fileOf, type Files } from "../../core/records/files.ts";
 import type { Incident } from "../../core/records/incident.ts";
 import { constraintPath, incidentPath } from "../../core/records/layout.ts";
-import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { renderRecord } from "../../core/records/render.ts";
 import type { Filed, Snapshot } from "../../core/records/snapshot.ts";
 import { redactText } from "../../core/redaction/secrets.ts";
@@ -21,7 +21,7 @@ import { requireValid } from "../snapshots/working-snapshot.ts";
 import { idsOf, loadCarried, releaseCarried, type Released } from "./carried-records.ts";
 import { commitRedraft, type EarlierDraft, findEarlierDraft, recordsBefore } from "./earlier-draft.ts";
 import { forgetMove, saveMove } from "./pending-move.ts";
-import { BRANCH_PREFIX, loadProposalBranches } from "./proposal-branches.ts";
+import { loadProposalNames } from "./proposal-branches.ts";
 import {
   commitChange,
   loadProposalBase,
@@ -62,7 +62,7 @@ export async function loadIncidentMatter(
   const carried = earlier
     ? recordsBefore(earlier, base)
     : await loadFromCheckout(root, base, working, incidentId);
-  const snapshot = withCarried(base, carried);
+  const snapshot = withChanges(base.snapshot, carried);
   const filed = snapshot.incidents.get(incidentId);
   if (!filed) {
     const hint = didYouMean(incidentId, working.incidents.keys(), 'Record one with "thymus capture".');
@@ -84,11 +84,7 @@ export async function loadSentenceMatter(proposing: Proposing, sentence: string)
       ? []
       : [[constraintPath(constraint.constraint_id), fileOf(renderRecord("constraint", constraint))]],
   );
-  return { base, snapshot: withEnforcedCentral(withCarried(base, carried)), carried, constraint };
-}
-
-function withCarried({ snapshot }: ProposalBase, carried: Files): Snapshot {
-  return { ...parseSnapshot(withEdits(snapshot.files, carried)), central: snapshot.central };
+  return { base, snapshot: withEnforcedCentral(withChanges(base.snapshot, carried)), carried, constraint };
 }
 
 async function loadFromCheckout(
@@ -110,9 +106,7 @@ async function resolveIncident(
   base: ProposalBase,
   name: string,
 ): Promise<string> {
-  const branches = (await loadProposalBranches(root)).map((branch) =>
-    branch.name.slice(BRANCH_PREFIX.length),
-  );
+  const branches = await loadProposalNames(root);
   const here = incidentsNamed(name, [...working.incidents.keys()]);
   const found =
     here.length > 0 ? here : incidentsNamed(name, [...base.snapshot.incidents.keys(), ...branches]);
