@@ -119,6 +119,16 @@ describe("operands", () => {
     expect(touched("cp /a bin", { disk: { "/repo/bin": "absent" } })).toBe("read /a, write /repo/bin");
   });
 
+  test("what is on disk outweighs what the operand of a checkout looks like", () => {
+    const notes = { "/repo/release/notes.md": "file" } as const;
+    const branch = { "/repo/.git/refs/heads/release/notes.md": "file" } as const;
+    expect(touched("git checkout release/notes.md")).toBe("");
+    expect(touched("git checkout release/notes.md", { disk: notes })).toBe("write /repo/release/notes.md/**");
+    expect(touched("git checkout release/notes.md", { disk: { ...notes, ...branch } })).toBe("");
+    const remote = { "/repo/.git/refs/remotes/fork/next.js": "file" } as const;
+    expect(touched("git checkout -f fork/next.js", { disk: remote })).toBe("");
+  });
+
   test("mktemp follows TMPDIR", () => {
     expect(touched("mktemp", { env: { TMPDIR: "/var/t/" } })).toMatch(/^write \/var\/t\/tmp\.\w+$/);
   });

@@ -113,9 +113,8 @@ const USUAL_FILE =
 function isRef(call: Invocation, name: string): boolean {
   const root = topLevel(call);
   if (root === UNKNOWN) return false;
-  return ["heads", "tags", "remotes/origin"].some(
-    (kind) => call.reading.onDisk(`${root}/.git/refs/${kind}/${name}`) === "file",
-  );
+  const kinds = ["heads", "tags", "remotes/origin", ...(name.includes("/") ? ["remotes"] : [])];
+  return kinds.some((kind) => call.reading.onDisk(`${root}/.git/refs/${kind}/${name}`) === "file");
 }
 
 function namesFile(call: Invocation, operand: string): boolean {
@@ -123,11 +122,11 @@ function namesFile(call: Invocation, operand: string): boolean {
   if (/[~^]|@\{|\.\.\./.test(operand)) return false;
   if (NOT_A_REF.test(operand)) return true;
   if (!isLiteral(operand)) return call.reading.listedFiles || /^(src|lib)\//.test(operand);
-  if (USUAL_REF.test(operand)) return false;
   const found = call.reading.onDisk(locate(call, operand));
   if (isRef(call, operand)) return false;
+  if (found !== undefined && found !== "absent") return true;
   // A tracked file that was deleted is absent too.
-  return (found !== undefined && found !== "absent") || USUAL_FILE.test(operand);
+  return !USUAL_REF.test(operand) && USUAL_FILE.test(operand);
 }
 
 /** The flag `--` says that paths are checked out, whether or not it was written. */
