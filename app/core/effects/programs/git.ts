@@ -208,15 +208,21 @@ const addWorktree: Handler = (call) => {
 const CHANGES_CHECKOUT =
   /^(add|am|apply|config (set|unset)|checkout|cherry-pick|clean|commit|merge|pull|rebase|reset|revert|switch|stash (push|save|pop|apply|drop|clear))$/;
 
+/** Besides `--dry-run`, the flags with which each leaves the checkout alone. To the others they mean something else. */
+const LEAVES_CHECKOUT: Record<string, string[]> = {
+  add: ["-n"],
+  apply: ["--check", "--stat"],
+  clean: ["-n"],
+  config: ["--global", "--system", "-f", "--file"],
+};
+
 /** In the workspace, which files they change is left to Git. Elsewhere it is enough that some do. */
 function noteChangeElsewhere(call: Invocation): void {
   const { run, reading } = call;
   const [named = "."] = [...call.values("--work-tree"), ...call.values("--git-dir")];
   const cwd = locate(call, named);
   const deletesBranch = run.subcommand[0] === "branch" && call.has("-d", "-D", "--delete");
-  const looksOnly =
-    call.has("--dry-run", "--check", "--stat", "--global", "--system", "--file") ||
-    (run.subcommand[0] === "clean" && call.has("-n"));
+  const looksOnly = call.has("--dry-run", ...(entryOf(LEAVES_CHECKOUT, run.subcommand[0] ?? "") ?? []));
   if (
     looksOnly ||
     !(deletesBranch || CHANGES_CHECKOUT.test(run.subcommand.join(" "))) ||
