@@ -59,7 +59,7 @@ const TOOLS: Record<Neutral | "editor", string> = {
 export const NEUTRAL_TOOLS = Object.keys(TOOLS).filter((name) => name !== "editor");
 
 /** Each neutral argument, and what agents call it. */
-const ARGUMENTS = {
+export const ARGUMENTS = {
   command: ["command", "cmd", "keystrokes"],
   cwd: ["cwd", "workdir", "dir_path", "directory", "working_directory"],
   path: [

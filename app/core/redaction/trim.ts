@@ -2,7 +2,7 @@
 import { isObject, type JsonObject } from "../base/json.ts";
 import { type Call, TEST_PLACE } from "../effects/call.ts";
 import { effectsOf } from "../effects/effects-of.ts";
-import { actionOf } from "../effects/tools.ts";
+import { actionOf, ARGUMENTS } from "../effects/tools.ts";
 import { REDACTED } from "./secrets.ts";
 import { isWording, type Keep, trimCommand } from "./trim-command.ts";
 
@@ -32,30 +32,16 @@ const PROSE = new Set([
     "subject",
   ],
   ...["message", "messages", "question", "questions", "task", "query", "title", "body", "activeForm", "fact"],
-  ...["old", "old_string", "old_str", "oldString", "oldText"],
+  ...ARGUMENTS.old,
   ...["text", "comment", "note", "notes", "reason"],
 ]);
 
-const WRITTEN = new Set([
-  "content",
-  "contents",
-  "file_text",
-  "new",
-  "new_string",
-  "new_str",
-  "newString",
-  "new_source",
-  "insert_text",
-  "code_edit",
-  "newText",
-  "newCode",
-  "code",
-]);
+const WRITTEN = new Set([...ARGUMENTS.content, ...ARGUMENTS.new]);
 
 /** Tools whose other arguments, too, are words for a model. */
 const HANDS_OVER = /^(skill|spawn_agent|send_input|send_message|subagent)$/i;
 
-const COMMAND = /^(command|cmd|keystrokes)$/;
+const COMMAND = new Set(ARGUMENTS.command);
 /** A name of a file or a place may have spaces too. */
 const LOCATION = /(path|file|dir|directory|folder|cwd|url)s?$|^(glob|include)$/i;
 
@@ -74,7 +60,7 @@ export function trimInput(call: Call, keep: Keep): JsonObject {
         text,
         (line) => /^\s*\*\*\* /.test(line) || (line.startsWith("+") && keep("written", line.slice(1))),
       );
-    if (COMMAND.test(key)) return shell(text);
+    if (COMMAND.has(key)) return shell(text);
     if (key === "code" && action === "python") return script(text, (code) => ({ tool, input: { code } }));
     if (action !== "other" && WRITTEN.has(key))
       return linesOf(text, (line) => keep("written", line)) || undefined;
@@ -94,7 +80,7 @@ export function trimInput(call: Call, keep: Keep): JsonObject {
     if (!Array.isArray(value)) return value;
     // Of a command that is given as its words, only the one after a shell's `-c` is a script.
     const keyAt = (index: number): string =>
-      COMMAND.test(key) && !/^-\w*c$/.test(String(value[index - 1])) ? "word" : key;
+      COMMAND.has(key) && !/^-\w*c$/.test(String(value[index - 1])) ? "word" : key;
     return value.map((item, index) => trim(keyAt(index), item) ?? null);
   };
   const trimAll = (object: JsonObject): JsonObject =>
