@@ -35,8 +35,9 @@ export function quantile({ alpha, beta }: Beta, probability: number): number {
   return jStat.beta.inv(probability, alpha, beta);
 }
 
-/** Returns the mean and the equal-tailed interval that holds `mass` of the belief. */
-export function credibleInterval(belief: Beta, mass = 0.95): Interval {
+/** Returns the mean and the equal-tailed interval that holds 95% of the belief. */
+export function credibleInterval(belief: Beta): Interval {
+  const mass = 0.95;
   return {
     mean: meanOf(belief),
     low: quantile(belief, (1 - mass) / 2),

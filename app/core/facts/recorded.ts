@@ -1,5 +1,5 @@
 /** Facts as logs and traces keep them. */
-import { asArray, asNumber, asObject, asString, isObject } from "../base/json.ts";
+import { asNumber, asObject, asString, isObject } from "../base/json.ts";
 import type { FactName, Facts, FactValue } from "./facts.ts";
 import { abridgeLoss, type Loss, type Work } from "./loss.ts";
 
@@ -37,7 +37,7 @@ const PARSERS: { [Name in FactName]: (value: unknown) => FactValue<Name> | undef
   loses(value) {
     const { work, more } = asObject(value) ?? {};
     const left = asNumber(more);
-    if (!Array.isArray(work) || !asArray(work).every(isWork)) return undefined;
+    if (!Array.isArray(work) || !work.every(isWork)) return undefined;
     return { work: work as Work[], ...(left !== undefined && { more: left }) };
   },
 };

@@ -2,10 +2,10 @@
 import { UNKNOWN } from "../marks.ts";
 import { applyMeaning } from "./calls.ts";
 import { meaningOf } from "./library.ts";
-import { DEEPEST, IGNORED, NOTHING, type Reader } from "./reader.ts";
+import { DEEPEST, IGNORED, type Reader } from "./reader.ts";
 import { destructuringAt, endOf, endOfBlock, loopHeadAt } from "./shapes.ts";
 import type { Token } from "./tokens.ts";
-import { type Value, computedFrom } from "./values.ts";
+import { NOTHING, type Value, computedFrom } from "./values.ts";
 
 /** Handles `{a: b} = module` and `{a as b} from "module"`. False for anything else. */
 export function readDestructuring(reader: Reader): boolean {

@@ -4,7 +4,7 @@ import { withHome } from "../paths.ts";
 import { transfer } from "../programs/copy.ts";
 import type { Launcher } from "../programs/invocation.ts";
 import type { Meaning } from "./library.ts";
-import { type Value, computedFrom, isOpenFlags, joinPaths } from "./values.ts";
+import { NOTHING, type Value, computedFrom, isOpenFlags, joinPaths } from "./values.ts";
 
 /** The running program, as its library calls see it. */
 export interface Process {
@@ -17,8 +17,6 @@ export interface InlineArguments {
   items: Value[];
   fields: Map<string, Value>;
 }
-
-const NOTHING: Value = { text: UNKNOWN };
 
 function variable({ site }: Process, name: string): string {
   const { home, env } = site.reading.place;
@@ -115,12 +113,7 @@ export function applyMeaning(meaning: Meaning, args: InlineArguments, process: P
     case "copy tree":
     case "move": {
       const manner = { recursive: meaning !== "copy", removes: meaning === "move" };
-      transfer(site, {
-        sources: [first.text],
-        destination,
-
-        ...manner,
-      });
+      transfer(site, { sources: [first.text], destination, ...manner });
       return NOTHING;
     }
     case "chdir":

@@ -11,11 +11,11 @@ import {
 } from "./bindings.ts";
 import { type InlineArguments, applyMeaning, applyMethod } from "./calls.ts";
 import { meaningOf } from "./library.ts";
-import { DEEPEST, IGNORED, NOTHING, type Reader } from "./reader.ts";
+import { DEEPEST, IGNORED, type Reader } from "./reader.ts";
 import { endOf, loopHeadAt } from "./shapes.ts";
 import { stringText } from "./strings.ts";
 import { type Language, type Token, tokenize } from "./tokens.ts";
-import { type Value, computedFrom, isOpenFlags, joinPaths, propertyOf } from "./values.ts";
+import { NOTHING, type Value, computedFrom, isOpenFlags, joinPaths, propertyOf } from "./values.ts";
 
 const END: Token = { type: "end", text: "" };
 const STDIN = /^(sys\.stdin|process\.stdin|\$stdin|STDIN|ARGF)\b/;

@@ -1,9 +1,7 @@
-import { UNKNOWN } from "../marks.ts";
 import type { InlineArguments, Process } from "./calls.ts";
 import type { Language, Token } from "./tokens.ts";
 import type { Value } from "./values.ts";
 
-export const NOTHING: Value = { text: UNKNOWN };
 export const IGNORED = /^(const|let|var|my|our|await|new|async)$/;
 /** Deeper brackets are read as if flat, since a misread quote can leave any number of them open. */
 export const DEEPEST = 24;

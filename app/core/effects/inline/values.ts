@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { derivedFrom, isKnown } from "../marks.ts";
+import { UNKNOWN, derivedFrom, isKnown } from "../marks.ts";
 
 /** What an expression in an inline program is worth, as far as its literals tell. */
 export interface Value {
@@ -15,6 +15,8 @@ export interface Value {
   /** The path of the file that this is a handle on. */
   file?: string;
 }
+
+export const NOTHING: Value = { text: UNKNOWN };
 
 export function computedFrom(values: Value[]): Value {
   return { text: derivedFrom(values.map(({ text }) => derivedFrom(text)).join("")) };
