@@ -145,6 +145,23 @@ it("does not replace a later release's Actions", async () => {
   expect(box.git("status", "--porcelain")).toBe("");
 });
 
+it("takes the default branch that install pinned, whichever branch is checked out", async () => {
+  const box = useSandbox().initRepo();
+  box.git("branch", "--move", "stable");
+  await box.thymus(["init", "--maintainer", "maintainer"]);
+  box.commit("Adopt an older thymus", {
+    ".github/actions/thymus/thymus.mjs": "// thymus 0.1.0. The lines below\n",
+  });
+  expect((await box.thymus(["install", "--yes"])).exit).toBe(0);
+  box.git("switch", "--quiet", "--create", "upgrade-thymus");
+
+  await box.thymus(["init", "--upgrade"]);
+  const { on } = parse(box.read(".github/workflows/thymus-gate.yml"));
+  expect(on.push.branches).toEqual(["stable"]);
+  box.commit("Upgrade the Actions");
+  expect((await box.json(["init", "--upgrade"])).json.finished).toBe(false);
+});
+
 it("writes a short first change with --no-github, and adds GitHub's files only when asked", async () => {
   const box = useSandbox().initRepo();
   const { written } = (await box.json(["init", "--no-github", "--maintainer", "maintainer"])).json;

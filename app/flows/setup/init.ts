@@ -22,8 +22,8 @@ import type { Snapshot } from "../../core/records/snapshot.ts";
 import { type Flip, flipsBetween } from "../../core/replay/flips.ts";
 import { targetOf } from "../../disk/user-file.ts";
 import { readSparseFiles, uncommittedAmong } from "../../git/committable.ts";
-import { findRemote, guessDefaultBranch } from "../../git/remote.ts";
 import { applyEdits, heldInMemory, readWorkingTree } from "../../git/working-tree.ts";
+import { findDefaultBranch } from "../../machine/find-default-branch.ts";
 import type { Following } from "../../report/following.ts";
 import { planCodeownersLines } from "./codeowners-lines.ts";
 import { followingOf, loadCentreFor, planFollowing, withoutInherited } from "./follow-centre.ts";
@@ -111,9 +111,8 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   }
   const follow = central && planFollowing(current, starters, central);
   if (follow) add(follow.edits, () => true);
-  const remote = await findRemote(root);
-  const defaultBranch = await guessDefaultBranch(root, remote);
-  const olderJudge = options.upgrade ? await findOlderJudge(root, remote, defaultBranch) : undefined;
+  const base = await findDefaultBranch(root, process.env);
+  const olderJudge = options.upgrade ? await findOlderJudge(root, base.ref) : undefined;
   const upgrade =
     options.upgrade && !olderJudge ? planRecordUpgrade(starters, current, options.now) : undefined;
   if (upgrade) add(upgrade.edits, () => true);
@@ -125,7 +124,7 @@ export async function initialise(root: string, options: InitOptions): Promise<In
     ...prettierEdits(root, before),
   ]);
   add(appended, () => true);
-  const setup = { defaultBranch, solo: config.approvals.solo };
+  const setup = { defaultBranch: base.branch, solo: config.approvals.solo };
   const copies = new Map([...editorSchemas(), ...(github ? githubSetupEdits(setup) : [])]);
   const chosen = withChoicesOf(before, copies);
   // The ruleset is the user's to adapt, for instance to the App's id.

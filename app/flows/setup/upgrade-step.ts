@@ -9,7 +9,6 @@ import { decodeLossy } from "../../core/base/text.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { ACTIONS_FOLDER } from "../../core/records/layout.ts";
 import { openRepository } from "../../git/local-repository.ts";
-import type { Remote } from "../../git/remote.ts";
 
 const BUNDLE = `${ACTIONS_FOLDER}/thymus.mjs`;
 
@@ -20,15 +19,11 @@ export interface OlderJudge {
   branch: string;
 }
 
-/** Finds the older copy of the Actions on the default branch, as last fetched. Throws if that copy is newer. */
-export async function findOlderJudge(
-  root: string,
-  remote: Remote | undefined,
-  defaultBranch: string,
-): Promise<OlderJudge | undefined> {
-  const branch = remote ? `${remote.name}/${defaultBranch}` : defaultBranch;
+/** Finds the older copy of the Actions at `ref`, which holds the default branch. Throws if that copy is newer. */
+export async function findOlderJudge(root: string, ref: string): Promise<OlderJudge | undefined> {
+  const branch = ref.replace(/^refs\/(remotes|heads)\//, "");
   const repository = openRepository(root);
-  const commit = await repository.resolve(`refs/${remote ? "remotes" : "heads"}/${branch}`);
+  const commit = await repository.resolve(ref);
   const bundle = commit ? (await repository.readFiles(commit, [BUNDLE])).get(BUNDLE) : undefined;
   const version = bundle && valid(/^\/\/ thymus (\S+)\. /.exec(decodeLossy(bundle.read()))?.[1]);
   if (!version || version === VERSION) return undefined;
