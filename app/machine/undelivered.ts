@@ -23,7 +23,14 @@ import { homeOf } from "./state.ts";
 /** In an agent's own folder, beside the file that its descriptor names. */
 const SERVER_FILES = ["mcp.json", "mcp-config.json"];
 
-/** Lists them, the project's first. What this user cannot read, their agent cannot either. */
+/** Lists the folders from which agents load a person's own skills. */
+export function personalSkillFolders(env: NodeJS.ProcessEnv): string[] {
+  const home = homeOf(env);
+  const homes = [...AGENT_NAMES.map((agent) => AGENTS[agent].folder(home, env)), path.join(home, ".agents")];
+  return homes.map((each) => path.join(each, "skills"));
+}
+
+/** Lists what did not come from thymus, the project's first. What this user cannot read, their agent cannot either. */
 export function loadUndelivered(clone: Clone, env: NodeJS.ProcessEnv): Undelivered[] {
   const home = homeOf(env);
   const chatSkills = AGENT_NAMES.map((name) => chatSkillFile(name, env)).filter(isChatSkill);
@@ -39,9 +46,7 @@ export function loadUndelivered(clone: Clone, env: NodeJS.ProcessEnv): Undeliver
     },
     {
       level: "user",
-      folders: [...agents.map(({ own }) => own), path.join(home, ".agents")].map((each) =>
-        path.join(each, "skills"),
-      ),
+      folders: personalSkillFolders(env),
       files: agents.flatMap(({ own, userFile, switchFiles }) => [
         ...[userFile, ...(switchFiles?.user ?? []), ...SERVER_FILES].map((name) => path.resolve(own, name)),
         ...jsonIn(path.join(own, "hooks")),

@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import path from "node:path";
-import { hookCommand, LAUNCHER } from "../../agents/hook-command.ts";
+import { hookCommand } from "../../agents/hook-command.ts";
 import { AGENT_NAMES, type AgentName, type Wiring } from "../../agents/hook-event.ts";
 import { AGENTS } from "../../agents/agents.ts";
-import { guardPosition, planWiring, type SettingsFile } from "../../agents/settings.ts";
+import { guardPosition, namesHook, planWiring, type SettingsFile } from "../../agents/settings.ts";
 import { renderDuration } from "../../core/base/duration.ts";
 import { ThymusError, unlessRefused } from "../../core/base/errors.ts";
 import { result, worstStatus, type Result } from "../../core/base/result.ts";
@@ -12,7 +11,7 @@ import type { Clone } from "../../machine/clone.ts";
 import { findManagedWiring, whySwitchedOff } from "../../machine/hook-switches.ts";
 import type { LogLine } from "../../machine/log.ts";
 import { loadManagedSettings } from "../../machine/managed-settings.ts";
-import { readText } from "../../machine/private-files.ts";
+import { changedAt, readText } from "../../machine/private-files.ts";
 import { probeHook } from "../../machine/probe.ts";
 import { loadProjectSettings, loadUserSettings } from "../../machine/settings-files.ts";
 import { homeOf } from "../../machine/state.ts";
@@ -46,9 +45,7 @@ function checkAgent(
 ): Result | undefined {
   const { title } = AGENTS[agent];
   const managed = findManagedWiring(agent, env);
-  const own = [loadUserSettings(agent, env), loadProjectSettings(agent, clone.root)].find(({ text }) =>
-    text?.includes(LAUNCHER),
-  );
+  const own = [loadUserSettings(agent, env), loadProjectSettings(agent, clone.root)].find(namesHook);
   if (!own && managed === undefined) return undefined;
   const off = whySwitchedOff("hooks", agent, clone.root, env);
   const file = managed === undefined ? own : undefined;
@@ -111,8 +108,6 @@ function checkTrust(file: SettingsFile, { root }: Clone, env: NodeJS.ProcessEnv,
         hint: trust.how,
       });
 }
-
-const changedAt = (file: string): Instant => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function checkProbe(wiring: Omit<Wiring, "moment">, { root, state }: Clone, env: NodeJS.ProcessEnv): Result {
   // Project settings are anyone's to edit, so only a command that thymus itself would write is ever run.

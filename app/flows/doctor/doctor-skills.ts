@@ -16,7 +16,7 @@ import { listFolder } from "../../machine/private-files.ts";
 import { isIntact, loadDelivery } from "../../machine/skill-copies.ts";
 import { homeOf } from "../../machine/state.ts";
 import { readHead } from "../../machine/trace-files.ts";
-import { loadUndelivered } from "../../machine/undelivered.ts";
+import { loadUndelivered, personalSkillFolders } from "../../machine/undelivered.ts";
 
 const MENTION_ALTERED_MS = 7 * DAY_MS;
 
@@ -76,17 +76,16 @@ function checkDelivered(clone: Clone, env: NodeJS.ProcessEnv, now: Instant): Res
 
 /** Claude Code prefers a personal skill to the project's. Other agents prefer the project's, or offer both. */
 function namesakes(ids: readonly string[], env: NodeJS.ProcessEnv): Result[] {
-  const home = homeOf(env);
-  const homes = [...AGENT_NAMES.map((agent) => AGENTS[agent].folder(home, env)), path.join(home, ".agents")];
-  return homes.flatMap((each) =>
-    listFolder(path.join(each, "skills")).flatMap((entry) => {
-      const folder = path.join(each, "skills", entry);
+  const preferred = path.join(AGENTS["claude-code"].folder(homeOf(env), env), "skills");
+  return personalSkillFolders(env).flatMap((each) =>
+    listFolder(each).flatMap((entry) => {
+      const folder = path.join(each, entry);
       const head = nameIn(path.join(folder, SKILL_FILE));
       const id = head === undefined ? undefined : [entry, head].find((name) => ids.includes(name));
       if (id === undefined) return [];
       const hint = "Rename or remove the personal one.";
       const { ref } = controlName("skill", id);
-      return each === AGENTS["claude-code"].folder(home, env)
+      return each === preferred
         ? result("hidden", "fail", `The personal skill ${folder} hides ${ref} from Claude Code.`, { hint })
         : result("namesake", "pass", `The personal skill ${folder} may be loaded in place of ${ref}.`, {
             hint,

@@ -124,7 +124,7 @@ function triedControl({ id, text }: Try): PolicyControl | undefined {
 }
 
 function userAliases({ users }: Pins, { identities }: Config): string[] {
-  return [...users, ...users.flatMap((name) => identities[name] ?? [])];
+  return [...users, ...users.flatMap((name) => entryOf(identities, name) ?? [])];
 }
 
 /** Either layer may ask for names. The central one's `identities` come first, so a project cannot rename anyone. */

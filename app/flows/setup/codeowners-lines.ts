@@ -2,7 +2,13 @@ import { decodeLossy } from "../../core/base/text.ts";
 import { AGENT_CONTENT_FOLDERS, AGENT_SETTINGS_FILES } from "../../core/records/agent-files.ts";
 import type { Config } from "../../core/records/config.ts";
 import { type Edits, type Files, ROOT } from "../../core/records/files.ts";
-import { ACTIONS_FOLDER, CODEOWNERS_PATHS, PAUSE_PATHS, RULESET_PATH } from "../../core/records/layout.ts";
+import {
+  ACTIONS_FOLDER,
+  CODEOWNERS_PATHS,
+  CONFIG_PATH,
+  PAUSE_PATHS,
+  RULESET_PATH,
+} from "../../core/records/layout.ts";
 import { withLines } from "./append-lines.ts";
 
 const MARKER = "# thymus: what governs agents. The last matching line wins, so keep these at the end.";
@@ -21,7 +27,7 @@ export function planCodeownersLines(files: Files, roles: Config["roles"]): Edits
   const both = mention([...roles.maintainers, ...roles.security]);
   // GitHub reads the first of the three places that exists, so a new file in any of them must be owned.
   const guarded = [
-    `${ROOT}/config.yaml`,
+    CONFIG_PATH,
     ...CODEOWNERS_PATHS,
     ".github/workflows/thymus*",
     `${ACTIONS_FOLDER}/`,

@@ -5,9 +5,10 @@
  * commit again. So the events that repeat on one commit, such as reviews, move to a workflow of their own.
  */
 import lt from "semver/functions/lt.js";
-import { type Document, parseDocument } from "yaml";
+import { parseDocument } from "yaml";
 import type { Edits } from "../../core/records/files.ts";
 import { GATE_WORKFLOW } from "../../core/records/layout.ts";
+import { renderWorkflow } from "./workflow-choices.ts";
 
 /** The first release whose Actions post a commit status. */
 const STATUSES_SINCE = "0.2.0";
@@ -30,8 +31,9 @@ export function forJudge(copies: Edits, judgedBy: string | undefined): Edits {
   repeats.commentBefore = " The upgrade's second pull request deletes this workflow.";
   gate.setIn(["on", "pull_request", "types"], gate.createNode(ONCE_A_COMMIT, { flow: true }));
   gate.deleteIn(["on", "pull_request_review"]);
-  return new Map([...copies, [GATE_WORKFLOW, print(gate)], [INTERIM_WORKFLOW, print(repeats)]]);
+  return new Map([
+    ...copies,
+    [GATE_WORKFLOW, renderWorkflow(gate)],
+    [INTERIM_WORKFLOW, renderWorkflow(repeats)],
+  ]);
 }
-
-const print = (workflow: Document): string =>
-  workflow.toString({ lineWidth: 120, flowCollectionPadding: false });

@@ -1,6 +1,6 @@
 /** The starter policies that ship with thymus, and how they enter a repository. */
-import { createHash } from "node:crypto";
 import { Lexer, parse } from "yaml";
+import { sha256 } from "../../core/base/digest.ts";
 import { asObject, canonicalJson } from "../../core/base/json.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { Config } from "../../core/records/config.ts";
@@ -59,5 +59,5 @@ export function starterFingerprint(text: string): string {
   const { rollout: _rollout, ...record } = asObject(parse(text)) ?? {};
   const comments = [...new Lexer().lex(text)].filter((token) => token.startsWith("#"));
   const written = canonicalJson({ record, comments: comments.map((comment) => comment.trim()) });
-  return createHash("sha256").update(written).digest("hex");
+  return sha256(written);
 }

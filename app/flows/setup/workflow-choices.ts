@@ -1,6 +1,6 @@
 /** What a team has chosen in its copy of a workflow, and a newer copy must keep. */
 import path from "node:path";
-import { isNode, parseDocument, type YAMLMap } from "yaml";
+import { type Document, isNode, parseDocument, type YAMLMap } from "yaml";
 import { asArray, asObject, asString, type JsonObject, sameJson } from "../../core/base/json.ts";
 import { decodeLossy } from "../../core/base/text.ts";
 import type { Edits, Files } from "../../core/records/files.ts";
@@ -53,10 +53,11 @@ function carriedOver(oldText: string, newText: string): string {
       steps.items.splice(index, 0, ...fetching);
     }
   }
-  return sameJson(document.toJS(), shipped)
-    ? newText
-    : document.toString({ lineWidth: 120, flowCollectionPadding: false });
+  return sameJson(document.toJS(), shipped) ? newText : renderWorkflow(document);
 }
+
+export const renderWorkflow = (workflow: Document): string =>
+  workflow.toString({ lineWidth: 120, flowCollectionPadding: false });
 
 /** Tells whether a step of the team's own puts something in the folder. thymus's own steps run no script. */
 function fills(step: JsonObject, folder: string): boolean {

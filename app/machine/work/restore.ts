@@ -1,15 +1,5 @@
 /** Puts a save back. A person asks for this, so Git runs with their settings, filters included. */
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { unique } from "../../core/base/collections.ts";
 import { ThymusError, unlessRefused } from "../../core/base/errors.ts";
@@ -18,6 +8,7 @@ import { git, tryGit } from "../../git/run.ts";
 import { newBudget } from "../budget.ts";
 import { cloneAt } from "../clone.ts";
 import { guardedGit } from "../guarded-git.ts";
+import { removeEmptyParents } from "../skill-folders.ts";
 import { CheckoutGit } from "./checkout-git.ts";
 import { makeSave } from "./make-save.ts";
 import { type BranchStep, planBranches, restoreRefs, reviveWorktree } from "./restore-refs.ts";
@@ -125,14 +116,6 @@ function saveFirst(
   );
 }
 
-function removeEmptyFolders(root: string, file: string): void {
-  for (let folder = path.dirname(file); folder !== "."; folder = path.dirname(folder)) {
-    const absolute = path.join(root, folder);
-    if (!existsSync(absolute) || readdirSync(absolute).length > 0) return;
-    rmdirSync(absolute);
-  }
-}
-
 function writeCopies({ root, files, folders }: Save, copies: string, checkout: CheckoutGit): void {
   for (const { path: file, type, mode, target = "" } of files.filter((each) => each.type !== "absent")) {
     const absolute = path.join(root, file);
@@ -210,7 +193,8 @@ export async function restoreSave(state: string, save: Save, now: Instant): Prom
   await restoreRefs(save, branches);
   for (const obstacle of obstacles) rmSync(path.join(root, obstacle), { recursive: true, force: true });
   for (const file of files)
-    if (file.type === "absent" && obstacles.includes(file.path)) removeEmptyFolders(root, file.path);
+    if (file.type === "absent" && obstacles.includes(file.path))
+      removeEmptyParents(root, path.join(root, file.path));
   const fromIndex = committed.filter(({ type }) => type !== "absent").map((file) => file.path);
   if (fromIndex.length > 0)
     await git(root, ["checkout-index", "--force", "-u", "-z", "--stdin"], { input: ended(fromIndex) });
