@@ -116,7 +116,7 @@ test("a yes is learned, whatever parallel calls and sessions do meanwhile", asyn
   const [one, two] = [machine.session("one"), machine.session("two")];
   one.before("ls");
   const [event, wiring, host] = one.open("before-tool", "pwd");
-  const overtaken = openHookRun(event, host, machine.clone(), loadSession(machine.state, "one"));
+  const overtaken = openHookRun(event, host, machine.clone(), loadSession(machine.state, "one"), "one");
   expect(one.before("deploy")).toBe("ask");
   settleWaiver(overtaken, wiring, true);
   expect(lastWaived(sessionsFolder(machine.state), "one")).toBe(0);

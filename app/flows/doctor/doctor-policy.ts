@@ -7,7 +7,6 @@ import { result, type Result, worstStatus } from "../../core/base/result.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import { count } from "../../core/base/words.ts";
 import { changedPaths } from "../../core/records/files.ts";
-import { ENFORCED_PATHS } from "../../core/records/layout.ts";
 import { centralSideOf } from "../../machine/central-copy.ts";
 import type { Clone, Enrolment } from "../../machine/clone.ts";
 import { type CompiledCopy, loadCompiledCopy } from "../../machine/compiled-copy.ts";
@@ -51,7 +50,7 @@ async function checkOwn(
     ...(tries > 0 ? [`and ${tries} being tried`] : []),
   ].join(", ");
 
-  const { head, differences } = await compare(clone, enrolment, copy.commit, ENFORCED_PATHS);
+  const { head, differences } = await compare(clone, enrolment, copy.commit);
   const remote = url === undefined ? branch : (head ?? copy.branches?.remote ?? branch);
   const branches = remote === branch ? undefined : { pinned: branch, remote };
   const gaps = loadGaps(clone, { ...copy, branches }, now);
@@ -92,19 +91,18 @@ async function checkCentral(
     return result("central", "fail", [reason, error ?? []].flat().join(" "), { hint });
   }
   const source = locateSource(central.source, enrolment);
-  const { differences: children } = await compare(side, source, central.commit, ENFORCED_PATHS);
+  const { differences: children } = await compare(side, source, central.commit);
   return result("central", worstStatus([...children, { status: "pass" }]), reason, { children });
 }
 
-/** Compares the compiled commit with the mirror, and the mirror with its source. Only a change to `paths` counts. */
+/** Compares the compiled commit with the mirror, and the mirror with its source. Only a change to the policy counts. */
 async function compare(
   side: Clone,
   source: MirrorSource,
   compiled: string | undefined,
-  paths: string[],
 ): Promise<{ head?: string; differences: Result[] }> {
   const [mirrored, { head, commit, failure }] = await Promise.all([
-    readMirror(side, paths),
+    readMirror(side),
     askSource(side, source),
   ]);
   const found = (...differences: Result[]): { head?: string; differences: Result[] } => ({
@@ -128,7 +126,7 @@ async function compare(
     return found(result("remote", "fail", `${branch} is gone.`, { hint: 'Run "thymus install".' }));
   }
   try {
-    const tip = await peek(side, source, paths);
+    const tip = await peek(side, source);
     const changed = changedPaths(mirrored?.files ?? new Map(), tip?.files ?? new Map()).length;
     const reason = `${branch} has moved on to ${commit.slice(0, 8)}, which changes ${count(changed, "file")} of the policy.`;
     return changed === 0 ? found() : found(result("remote", "inconclusive", reason, SYNC));
@@ -139,11 +137,11 @@ async function compare(
 }
 
 /** Reads the source's tip through a mirror of its own, which is then removed. */
-async function peek(side: Clone, source: MirrorSource, paths: string[]): Promise<Merged | undefined> {
+async function peek(side: Clone, source: MirrorSource): Promise<Merged | undefined> {
   const scratch = { ...side, folder: path.join(side.folder, "compared") };
   try {
     await fetchMirror(scratch, source, true);
-    return await readMirror(scratch, paths);
+    return await readMirror(scratch);
   } finally {
     rmSync(scratch.folder, { recursive: true, force: true });
   }

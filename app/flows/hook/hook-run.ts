@@ -63,7 +63,7 @@ export function openHookRun(
   host: Host,
   clone: Clone,
   stored: Session | undefined,
-  sessionKey = event.sessionId,
+  sessionKey: string | undefined,
 ): HookRun {
   const copy = loadCompiledCopy(clone);
   if (!copy) throw new Error("The compiled policy is missing or damaged.");
@@ -178,7 +178,6 @@ export function saveHookRun({
   changes,
   lines,
 }: HookRun): string | undefined {
-  if (host.probing) return undefined;
   const writes = lines.map((line) => () => appendLine(clone, line));
   if (sessionKey !== undefined && changes.length > 0) {
     writes.push(() =>

@@ -11,7 +11,7 @@ import { unreached } from "../../core/central/inherit.ts";
 import { parseConstraintRef } from "../../core/records/constraint.ts";
 import { inheritedKey, nextKeyOf } from "../../core/records/control-key.ts";
 import type { Edits, TreeFile } from "../../core/records/files.ts";
-import { ENFORCED_PATHS, classifyPath, constraintPath } from "../../core/records/layout.ts";
+import { classifyPath, constraintPath } from "../../core/records/layout.ts";
 import { editRecord } from "../../core/records/render.ts";
 import { type Central, policiesOf, type PolicyControl, type Snapshot } from "../../core/records/snapshot.ts";
 import { source as sourceSchema } from "../../core/records/source.ts";
@@ -38,7 +38,7 @@ export async function loadCentreFor(root: string, source: string, now: Instant):
     const scratch = { root, gitDir: folder, state: folder, folder };
     const located = locateSource(source, { url: remote?.url, transport: await loadTransport(root) });
     await fetchMirror(scratch, located, true);
-    const merged = await readMirror(scratch, ENFORCED_PATHS);
+    const merged = await readMirror(scratch);
     if (!merged) return unreached(source, "It has no default branch.");
     return centralOf({ source, ...merged }, { project, approvedSkills: {}, now });
   } catch (thrown) {

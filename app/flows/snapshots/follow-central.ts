@@ -3,7 +3,6 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { DAY_MS, dayOf, type Instant } from "../../core/base/time.ts";
 import { unreached } from "../../core/central/inherit.ts";
 import type { Config } from "../../core/records/config.ts";
-import { ENFORCED_PATHS } from "../../core/records/layout.ts";
 import { sourceNamedIn } from "../../core/records/named-source.ts";
 import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import { isShortSource } from "../../core/records/source.ts";
@@ -41,9 +40,9 @@ export async function fetchCentral(
   const side = centralSideOf(clone);
   if (background && isPaused(side, now)) return loadFreshness(side).error;
   try {
-    const fresh = (await readMirror(side, ENFORCED_PATHS)) === undefined;
+    const fresh = (await readMirror(side)) === undefined;
     const { commit } = await fetchMirror(side, { ...locateSource(source, remote), background }, fresh);
-    const merged = commit && (await readMirror(side, ENFORCED_PATHS));
+    const merged = commit && (await readMirror(side));
     if (!merged) throw new ThymusError(`${source} has no default branch.`, "Push one.");
     const before = loadCentralCopy(clone);
     const previous = before?.source === source ? before.lastGood : { controls: {} };

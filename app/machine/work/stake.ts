@@ -9,7 +9,7 @@ interface Part {
 
 export type FileAtStake = Dirty & Part;
 
-export interface StashAtStake extends Part {
+export interface StashAtStake {
   id: string;
   /** As `stash@{0}`. */
   name: string;
