@@ -7,6 +7,8 @@ import { plainText, renderDiagnostics } from "./diagnostics.ts";
 export interface Exchange {
   /** Undefined until the user has answered. */
   consent?: boolean;
+  /** The clone has no remote, so the branch is its own. */
+  isLocal?: boolean;
   /** The files that were pushed. */
   pushed: string[];
   /** Named overrides, which need no consent to counts. */
@@ -34,17 +36,23 @@ export function renderExchange(exchange: Exchange): string {
     .join("\n");
 }
 
-function describeOverrides({ overrides: { pushed, waiting } }: Exchange): string {
-  if (waiting > 0)
-    return `${count(waiting, "named override is", "named overrides are")} kept for the next sync.`;
-  return pushed > 0 ? `Pushed ${count(pushed, "named override")} to ${EVIDENCE_BRANCH}.` : "";
+function describeSent(what: string, isLocal = false): string {
+  return isLocal
+    ? `Saved ${what} on the local ${EVIDENCE_BRANCH}, since this clone has no remote.`
+    : `Pushed ${what} to ${EVIDENCE_BRANCH}.`;
 }
 
-function headline({ consent, pushed, error }: Exchange): string {
+function describeOverrides({ overrides: { pushed, waiting }, isLocal }: Exchange): string {
+  if (waiting > 0)
+    return `${count(waiting, "named override is", "named overrides are")} kept for the next sync.`;
+  return pushed > 0 ? describeSent(count(pushed, "named override"), isLocal) : "";
+}
+
+function headline({ consent, pushed, error, isLocal }: Exchange): string {
   if (error && consent)
     return `error: ${error.message}\n  ${error.hint} The counts are kept for the next sync.`;
   if (error) return `warning: ${error.message}`;
   if (consent === undefined) return 'Counts stay on this machine. Canaries need them: "thymus sync --share".';
   if (!consent) return "Counts stay on this machine.";
-  return pushed.length > 0 ? `Pushed counts to ${EVIDENCE_BRANCH}.` : "No new counts to push.";
+  return pushed.length > 0 ? describeSent("counts", isLocal) : "There are no new counts.";
 }

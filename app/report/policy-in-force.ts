@@ -30,6 +30,8 @@ export interface Synced {
   ended: string[];
   delivery?: SkillsInForce;
   notices: string[];
+  /** Files of the policy that are committed on the local default branch alone. */
+  unpushed?: string[];
 }
 
 function syncedChanges({ before, controls }: Synced): SyncedChange[] {
@@ -50,20 +52,25 @@ function syncedChanges({ before, controls }: Synced): SyncedChange[] {
 }
 
 export function inForceJson(inForce: Synced): object {
-  const { branch, commit = null, controls, notices } = inForce;
+  const { branch, commit = null, controls, notices, unpushed = [] } = inForce;
   const listed = controls.map(({ key, ...rest }) => ({ control: key, ...rest }));
   const central = inForce.central && {
     source: inForce.central.source,
     commit: inForce.central.commit ?? null,
   };
   const skills = inForce.delivery && deliveryJson(inForce.delivery);
-  return { branch, commit, central, controls: listed, changes: syncedChanges(inForce), skills, notices };
+  const changes = syncedChanges(inForce);
+  return { branch, commit, central, controls: listed, changes, skills, notices, unpushed };
 }
 
 const MOST_CHANGES = 20;
 
+export function describeUnpushed(branch: string, unpushed: readonly string[]): string {
+  return `Your ${branch} has unpushed changes to ${count(unpushed.length, "file")} of the policy. Only what the remote has is in force.`;
+}
+
 export function renderInForce(inForce: Synced): string {
-  const { branch, commit, central, controls, policies, ended, notices } = inForce;
+  const { branch, commit, central, controls, policies, ended, notices, unpushed = [] } = inForce;
   const changes = syncedChanges(inForce);
   const own = commit ? `${branch} at ${commit.slice(0, 8)}` : branch;
   const source = central?.commit ? `${own} and ${central.source} at ${central.commit.slice(0, 8)}` : own;
@@ -80,6 +87,7 @@ export function renderInForce(inForce: Synced): string {
     ...(changes.length > MOST_CHANGES ? [`  and ${changes.length - MOST_CHANGES} more`] : []),
     ...(inForce.delivery ? deliveryLines(inForce.delivery) : []),
     ...[...notices, ...ended].map((notice) => `warning: ${notice}`),
+    ...(unpushed.length > 0 ? [`note: ${describeUnpushed(branch, unpushed)}`] : []),
   ];
   return plainText(lines.join("\n"));
 }

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { AGENT_NAMES } from "../../agents/hook-event.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { applyChatSkills, applyInstall, planInstall } from "../../flows/enforcement/install.ts";
+import { withUnpushed } from "../../flows/enforcement/unpushed-policy.ts";
 import { withoutCredentials } from "../../git/run.ts";
 import { LONGEST_PERIOD_MINUTES, SHORTEST_PERIOD_MINUTES } from "../../machine/freshness.ts";
 import { SYSTEMS } from "../../machine/managed-settings.ts";
@@ -106,7 +107,7 @@ export const command = defineCommand<Options>({
 
     const diff = await confirmChanges(context, changes, skills);
     context.progress(`Fetching ${pins.branch}…`);
-    const refreshed = await applyInstall(plan, env, now);
+    const refreshed = await withUnpushed(clone, await applyInstall(plan, env, now));
     const wirings = describeWirings(plan, applyChatSkills(plan), clone.root, env);
     const lines = [
       remote

@@ -2,6 +2,7 @@ import type { Instant } from "../../core/base/time.ts";
 import { enrolledClones, type Clone } from "../../machine/clone.ts";
 import { ensureRuntime, findNewerRuntime, isRuntimeCurrent } from "../../machine/runtime.ts";
 import { refreshPolicy, type Refreshed } from "./refresh-policy.ts";
+import { withUnpushed } from "./unpushed-policy.ts";
 
 /**
  * Installs this release's hook, unless a later one is there: it serves the whole machine, and compiles its own copies.
@@ -19,5 +20,5 @@ export async function ensureCurrentHook(state: string, now: Instant): Promise<vo
 
 export async function syncClone(clone: Clone, now: Instant): Promise<Refreshed> {
   await ensureCurrentHook(clone.state, now);
-  return refreshPolicy(clone, "sync", now);
+  return withUnpushed(clone, await refreshPolicy(clone, "sync", now));
 }

@@ -17,6 +17,7 @@ export async function exchangeEvidence(clone: Clone, now: Instant): Promise<Exch
   const done: Exchange = { consent, pushed: [], overrides: { pushed: 0, waiting: 0 }, diagnostics: [] };
   try {
     const branch = await pinnedEvidenceBranch(clone);
+    done.isLocal = branch.url === undefined;
     done.overrides.pushed = await shareOverrides(clone);
     const pushed = consent ? await shareCounts(clone, now) : undefined;
     if (pushed) done.pushed = pushed;
