@@ -1,3 +1,4 @@
+import { unique } from "../core/base/collections.ts";
 import type { Location } from "../core/base/diagnostics.ts";
 import type { JsonObject } from "../core/base/json.ts";
 import { count, excerpt, shellQuote } from "../core/base/words.ts";
@@ -23,14 +24,15 @@ const MAX_EFFECTS = 100;
 export function renderExplanation({ verdict, policies, matches }: Explanation): string {
   const { effects } = verdict;
   const more = effects.length - MAX_EFFECTS;
-  const facts = listFacts(verdict.facts);
+  // Two effects can put the same work at risk.
+  const facts = unique(listFacts(verdict.facts).map(describeFact));
   const lines = [
     "Effects",
     ...effects
       .slice(0, MAX_EFFECTS)
       .map((effect) => `  ${effect.kind.padEnd(7)}  ${shown(describeEffect(effect))}`),
     ...(more > 0 ? [`  … and ${more} more; --json has them all.`] : []),
-    ...(facts.length > 0 ? ["", "Facts", ...facts.slice(0, MAX_EFFECTS).map(describeFact)] : []),
+    ...(facts.length > 0 ? ["", "Facts", ...facts.slice(0, MAX_EFFECTS)] : []),
     ...(matches.length === 0
       ? ["", `pass: no rule matches in ${count(policies, "policy", "policies")}.`]
       : matches.flatMap(describeMatch)),

@@ -62,6 +62,13 @@ it("looks at the disk as the hook does", async () => {
   expect(await checkout("api")).toMatchObject({ exit: 1, json: { matches: [{ rule: "discard" }] } });
 });
 
+it("names the work at risk once, though two effects would lose it", async () => {
+  const sandbox = governed();
+  sandbox.write({ "api/notes": "Edited." });
+  const { stdout } = await sandbox.thymus(["explain", "git checkout .; git restore api"]);
+  expect(stdout.match(/^ {2}loses: .*api\/notes/gm)).toHaveLength(1);
+});
+
 it("judges any tool", async () => {
   const sandbox = governed();
   const { json } = await sandbox.json(["explain", "--tool", "Read", '{"file_path": ".env"}']);
