@@ -9,17 +9,17 @@ function quote({ call }: FlaggedLine): string {
   return asString(call.input.command) ?? `${call.tool} ${JSON.stringify(call.input)}`;
 }
 
-export function renderStop(stop: FlaggedLine, width = 120): string {
+export function renderStop(stop: FlaggedLine, { width = 120, overridden = false } = {}): string {
   const time = new Date(stop.time).toISOString().slice(0, 16).replace("T", " ");
   const rules = stop.matches.map(
     ({ control, rule, enforced }) => `${control}/${rule}${enforced ? "" : " (shadow)"}`,
   );
   return plainText(
-    `${stop.id}  ${time} UTC  ${stop.agent}  ${rules.join(", ")}\n  ${excerpt(quote(stop), width)}`,
+    `${stop.id}  ${time} UTC  ${stop.agent}  ${rules.join(", ")}${overridden ? "  overridden" : ""}\n  ${excerpt(quote(stop), width)}`,
   );
 }
 
-export function stopJson(stop: FlaggedLine): object {
+export function stopJson(stop: FlaggedLine, overridden: boolean): object {
   const { id, time, session, agent, decision, matches } = stop;
   return {
     event: id,
@@ -29,5 +29,6 @@ export function stopJson(stop: FlaggedLine): object {
     decision,
     matches,
     quote: quote(stop),
+    overridden,
   };
 }

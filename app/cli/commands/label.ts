@@ -1,7 +1,12 @@
 import { Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { count } from "../../core/base/words.ts";
-import { isStoppedBy, labelStops, unlabelledStops } from "../../flows/enforcement/review-stops.ts";
+import {
+  isStoppedBy,
+  labelStops,
+  overriddenStops,
+  unlabelledStops,
+} from "../../flows/enforcement/review-stops.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { requireEvent } from "../../machine/log.ts";
 import { defineCommand } from "../command.ts";
@@ -37,7 +42,12 @@ export const command = defineCommand<{ right?: boolean; wrong?: boolean; policy?
       stops.length === 0 && policy !== undefined
         ? ["Only this machine's stops can be labelled here. A colleague's are labelled on their own machine."]
         : [];
-    const text = [...stops.map((stop) => renderStop(stop)), summary, ...whose].join("\n");
-    return { exit: 0, json: { label: label ?? null, stops: stops.map(stopJson) }, text };
+    const overridden = overriddenStops(clone);
+    const listed = stops.map((stop) => renderStop(stop, { overridden: overridden.has(stop.id) }));
+    return {
+      exit: 0,
+      json: { label: label ?? null, stops: stops.map((stop) => stopJson(stop, overridden.has(stop.id))) },
+      text: [...listed, summary, ...whose].join("\n"),
+    };
   },
 });

@@ -31,7 +31,7 @@ export const command = defineCommand<{ for: string; reason?: string }, [string]>
     const clone = requireClone(env, cwd);
     const event = requireEvent(clone, id);
     requireOverridable(event);
-    context.notify(renderStop(event, 2_000));
+    context.notify(renderStop(event, { width: 2_000 }));
     const person = loadCompiledCopy(clone)?.namedAs;
     if (person !== undefined) context.notify(plainText(describeNaming("An override", person)));
     const named =

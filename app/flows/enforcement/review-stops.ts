@@ -65,6 +65,13 @@ export function unlabelledStops(clone: Clone): FlaggedLine[] {
     .filter(({ matches }) => matches.some(({ decision }) => decision !== "warn"));
 }
 
+/** Finds the ids of the stops that a person overrode. */
+export function overriddenStops(clone: Clone): Set<string> {
+  return new Set(
+    readLog(clone, '"override"').flatMap((line) => (line.kind === "override" ? [line.event] : [])),
+  );
+}
+
 /** Tells whether an event matched `name`: a policy's id or key, with `/rule` to narrow it to one rule. */
 export function isStoppedBy({ matches }: FlaggedLine, name: string): boolean {
   return matches.some(({ control, rule }) =>
