@@ -1,5 +1,6 @@
 /** The forms of `install` and `uninstall` that are about a machine, and need no clone. */
 import { AGENTS } from "../agents/agents.ts";
+import { unique } from "../core/base/collections.ts";
 import { ThymusError } from "../core/base/errors.ts";
 import { series } from "../core/base/words.ts";
 import {
@@ -23,6 +24,7 @@ import {
   describeChatSkills,
   describeWirings,
   renderChanges,
+  renderDone,
 } from "./settings-changes.ts";
 
 export interface MachineOptions {
@@ -37,12 +39,8 @@ export interface MachineOptions {
 export const ownersFrom = (trust: string[] = []): string[] =>
   trust.flatMap((word) => word.split(",")).map(parseOwner);
 
-const shown = (diff: string, lines: string[]): string =>
-  [diff, plainText(lines.join("\n"))].filter(Boolean).join("\n\n");
-
-const ownersOf = (changes: SettingsChange[]): string[] => [
-  ...new Set(changes.flatMap(({ file }) => file.owners ?? [])),
-];
+const ownersOf = (changes: SettingsChange[]): string[] =>
+  unique(changes.flatMap(({ file }) => file.owners ?? []));
 
 const enrolThemselves = (owners: string[]): string =>
   `Each governed clone of ${series(owners)} is enrolled at its first session.`;
@@ -74,14 +72,14 @@ async function installTrust(
   const chatSkills = describeChatSkills(plan);
   if (dryRun)
     return { exit: 0, json, text: renderChanges(plan.changes, chatSkills) || "No settings would change." };
-  const diff = await confirmChanges(context, plan.changes, chatSkills);
+  const summary = await confirmChanges(context, plan.changes, chatSkills);
   await applyTrust(plan, context.now);
   const { lines, isOff } = describeWirings(plan, applyChatSkills(plan), plan.state, context.env);
   const skills = 'Its skills are delivered once you run "thymus install" there.';
   return {
     exit: isOff ? 1 : 0,
     json,
-    text: shown(diff, [`${enrolThemselves(plan.owners)} ${skills}`, ...lines]),
+    text: renderDone(summary, [`${enrolThemselves(plan.owners)} ${skills}`, ...lines]),
   };
 }
 
@@ -92,7 +90,7 @@ async function installManaged(context: Context, options: MachineOptions): Promis
   const trusted = ownersOf(changes);
   const json = { trusted, agents: changesJson(changes) };
   if (options.dryRun) return { exit: 0, json, text: renderChanges(changes) || "No settings would change." };
-  const diff = await confirmChanges(context, changes);
+  const summary = await confirmChanges(context, changes);
   applyManaged(changes, "wired");
   const off = changes.map(({ file }) => whyManagedIsOff(file.agent, context.env));
   const lines = changes.map(({ file }, index) => {
@@ -107,7 +105,7 @@ async function installManaged(context: Context, options: MachineOptions): Promis
       ? `${enrolThemselves(trusted)} Each user needs the thymus command on their PATH.`
       : 'Each person enrols a clone with "thymus install". With --trust HOST/OWNER, nobody has to.',
   );
-  return { exit: off.some(Boolean) ? 1 : 0, json, text: shown(diff, lines) };
+  return { exit: off.some(Boolean) ? 1 : 0, json, text: renderDone(summary, lines) };
 }
 
 /** One agent's file is printed alone, so that it can be piped. */
@@ -122,7 +120,7 @@ function printManaged(context: Context, changes: SettingsChange[]): Outcome {
 export async function uninstallManaged(context: Context, options: MachineOptions): Promise<Outcome> {
   const request = requestOf(context, options);
   const changes = planManagedUninstall(request);
-  const diff = await confirmChanges(context, changes);
+  const summary = await confirmChanges(context, changes);
   const staysWired = request.owners.length > 0;
   applyManaged(changes, staysWired ? "wired" : "unwired");
   const lines = changes.map(({ file }) =>
@@ -133,5 +131,5 @@ export async function uninstallManaged(context: Context, options: MachineOptions
   const nothing = staysWired
     ? "No managed settings trust that owner."
     : "No managed settings were installed.";
-  return { exit: 0, json: { agents: changesJson(changes) }, text: shown(diff, lines) || nothing };
+  return { exit: 0, json: { agents: changesJson(changes) }, text: renderDone(summary, lines) || nothing };
 }

@@ -16,6 +16,11 @@ export function renderChanges(changes: SettingsChange[], others: string[] = []):
   return [...changes.map(diffOf), others.join("\n")].filter(Boolean).join("\n\n");
 }
 
+/** Puts what was done below the summary that `confirmChanges` returned. */
+export function renderDone(summary: string, lines: string[]): string {
+  return [summary, plainText(lines.join("\n"))].filter(Boolean).join("\n\n");
+}
+
 export function changesJson(changes: SettingsChange[]): object[] {
   return changes.map((change) => ({
     agent: change.file.agent,

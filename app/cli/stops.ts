@@ -1,6 +1,7 @@
 /** A logged stop, as `override` and `label` show it. */
 import { asString } from "../core/base/json.ts";
 import { excerpt } from "../core/base/words.ts";
+import { describeTime } from "../core/records/pause.ts";
 import type { FlaggedLine } from "../machine/log.ts";
 import { plainText } from "../report/diagnostics.ts";
 
@@ -10,12 +11,12 @@ function quote({ call }: FlaggedLine): string {
 }
 
 export function renderStop(stop: FlaggedLine, { width = 120, overridden = false } = {}): string {
-  const time = new Date(stop.time).toISOString().slice(0, 16).replace("T", " ");
+  const time = describeTime(new Date(stop.time).toISOString());
   const rules = stop.matches.map(
     ({ control, rule, enforced }) => `${control}/${rule}${enforced ? "" : " (shadow)"}`,
   );
   return plainText(
-    `${stop.id}  ${time} UTC  ${stop.agent}  ${rules.join(", ")}${overridden ? "  overridden" : ""}\n  ${excerpt(quote(stop), width)}`,
+    `${stop.id}  ${time}  ${stop.agent}  ${rules.join(", ")}${overridden ? "  overridden" : ""}\n  ${excerpt(quote(stop), width)}`,
   );
 }
 

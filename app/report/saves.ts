@@ -1,8 +1,9 @@
 /** Saves, as the hook announces them and `thymus undo` lists them. */
-import { groupBy } from "../core/base/collections.ts";
+import { groupBy, unique } from "../core/base/collections.ts";
 import type { Instant } from "../core/base/time.ts";
 import { count, excerpt, series } from "../core/base/words.ts";
 import type { Work } from "../core/facts/loss.ts";
+import { describeTime } from "../core/records/pause.ts";
 import { plainText } from "./diagnostics.ts";
 
 export interface ShownSave {
@@ -47,17 +48,17 @@ export function renderUnsaved(work: readonly Work[]): string[] {
     reason === undefined
       ? []
       : plainText(
-          `thymus could not save ${series(someOf([...new Set(pieces.map(({ name }) => name))]))} (${reason}).`,
+          `thymus could not save ${series(someOf(unique(pieces.map(({ name }) => name))))} (${reason}).`,
         ),
   );
 }
 
 /** Writes a save's entry in the list. `withRoot` names its checkout. */
 export function renderSave(save: ShownSave, withRoot: boolean): string {
-  const time = new Date(save.time).toISOString().slice(0, 16).replace("T", " ");
+  const time = describeTime(new Date(save.time).toISOString());
   const where = withRoot ? `, in ${save.root}` : "";
   return plainText(
-    `${save.id}  ${time} UTC  before ${excerpt(save.cause, 80)}${where}\n  ${renderContents(save)}`,
+    `${save.id}  ${time}  before ${excerpt(save.cause, 80)}${where}\n  ${renderContents(save)}`,
   );
 }
 

@@ -1,4 +1,5 @@
 /** The wording that the terminal and the dashboard share. */
+import { unique } from "../core/base/collections.ts";
 import { count, percent } from "../core/base/words.ts";
 import type { CanaryVerdict } from "../core/evidence/canary.ts";
 import type { Rate } from "../core/evidence/totals.ts";
@@ -83,7 +84,7 @@ export function headlineOf({ attention, controls }: Overview): string {
 
 /** Counts the controls by state, as in "6 enforced, 2 canary". */
 export function tallyOf({ controls }: Overview): string {
-  const states = [...new Set(controls.map(({ state }) => state))];
+  const states = unique(controls.map(({ state }) => state));
   const tally = states.map((state) => `${controls.filter((each) => each.state === state).length} ${state}`);
   return tally.join(", ") || "none";
 }

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { correctedCalls, likeliestCall } from "../../core/drafting/likeliest.ts";
 import { type Incident, rootCause, severity } from "../../core/records/incident.ts";
@@ -11,6 +11,7 @@ import { placeCapture, type Placed } from "../../flows/proposals/central-capture
 import { loadLayeredSnapshot } from "../../flows/snapshots/layered-snapshot.ts";
 import { applyEdits, heldInMemory, readWorkingTree } from "../../git/working-tree.ts";
 import { plainText } from "../../report/diagnostics.ts";
+import { parseCount } from "../arguments.ts";
 import { defineCommand } from "../command.ts";
 import { askForCall, askForSentence, confirmEvidence } from "../prompts/capture.ts";
 
@@ -40,7 +41,7 @@ export const command = defineCommand<Options, [target: string | undefined]>({
         "a transcript, or a hook event's id (default: this repository's latest session)",
       )
       .option("--call <n>", 'the call that went wrong, counted from 1, or "finish"', parsePosition)
-      .option("--session <n>", "which session, in a file that holds several", parseOrdinal)
+      .option("--session <n>", "which session, in a file that holds several", parseCount)
       .option("--constraint <id>", "the constraint that was broken; created from --expected if it is new")
       .option("--expected <sentence>", "what agents should do or not do")
       .addOption(
@@ -111,13 +112,8 @@ function describeMove({ source, isBehind }: NonNullable<Placed["central"]>, chec
   return `That stop is by a policy of ${source}, so it is recorded in a checkout of that repository, ${checkout}.${behind} "thymus propose" takes it from there, for all who can read ${source}.`;
 }
 
-function parseOrdinal(text: string): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a whole number, counted from 1.");
-}
-
 function parsePosition(text: string): Position {
-  return text === "finish" ? text : parseOrdinal(text);
+  return text === "finish" ? text : parseCount(text);
 }
 
 function guessCall(trace: Trace, { constraint = "", expected }: Options, snapshot: Snapshot): Position {

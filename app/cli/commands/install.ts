@@ -6,7 +6,6 @@ import { withUnpushed } from "../../flows/enforcement/unpushed-policy.ts";
 import { withoutCredentials } from "../../git/run.ts";
 import { LONGEST_PERIOD_MINUTES, SHORTEST_PERIOD_MINUTES } from "../../machine/freshness.ts";
 import { SYSTEMS } from "../../machine/managed-settings.ts";
-import { plainText } from "../../report/diagnostics.ts";
 import { inForceJson, renderInForce } from "../../report/policy-in-force.ts";
 import { defineCommand, exitWhen } from "../command.ts";
 import { installOnMachine, type MachineOptions } from "../every-clone.ts";
@@ -16,6 +15,7 @@ import {
   describeChatSkills,
   describeWirings,
   renderChanges,
+  renderDone,
 } from "../settings-changes.ts";
 
 interface Options extends MachineOptions {
@@ -105,7 +105,7 @@ export const command = defineCommand<Options>({
     const skills = describeChatSkills(plan);
     if (dryRun) return { exit: 0, json, text: renderChanges(changes, skills) || "No settings would change." };
 
-    const diff = await confirmChanges(context, changes, skills);
+    const summary = await confirmChanges(context, changes, skills);
     context.progress(`Fetching ${pins.branch}…`);
     const refreshed = await withUnpushed(clone, await applyInstall(plan, env, now));
     const wirings = describeWirings(plan, applyChatSkills(plan), clone.root, env);
@@ -120,7 +120,7 @@ export const command = defineCommand<Options>({
         ? ['Commit these settings, and run "thymus install --project" when a container is set up.']
         : []),
     ];
-    const text = [diff, plainText(lines.join("\n"))].filter(Boolean).join("\n\n");
+    const text = renderDone(summary, lines);
     const exit = exitWhen({ unevaluated: refreshed.incomplete !== undefined, violated: wirings.isOff });
     return { exit, json: { ...json, ...inForceJson(refreshed) }, text };
   },

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import { AGENTS } from "../../agents/agents.ts";
 import { AGENT_NAMES } from "../../agents/hook-event.ts";
 import { ThymusError } from "../../core/base/errors.ts";
@@ -21,6 +21,7 @@ import { loadStartersBeforeInit } from "../../flows/setup/starters.ts";
 import { requireValid } from "../../flows/snapshots/working-snapshot.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderReplay, renderShard, replayJson } from "../../report/replay.ts";
+import { parseCount } from "../arguments.ts";
 import { defineCommand, type ExitCode } from "../command.ts";
 
 interface Options {
@@ -117,9 +118,4 @@ function exitOf(replay: Replay): ExitCode {
   // What could not be read may hold a stop, so finding none in the rest is no pass.
   const unread = replay.traces === 0 || replay.errors.length > 0;
   return unread || (replay.calls === 0 && countUnknown(replay) > 0) ? 2 : 0;
-}
-
-function parseCount(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
-  return Number(text);
 }

@@ -1,24 +1,13 @@
-import path from "node:path";
-import { readFileSync } from "node:fs";
 import { parseDuration, renderDuration } from "../../core/base/duration.ts";
-import { messageOf, ThymusError } from "../../core/base/errors.ts";
+import { ThymusError } from "../../core/base/errors.ts";
 import { decodeLossy } from "../../core/base/text.ts";
 import { DAY_MS } from "../../core/base/time.ts";
 import { endTry, tryPolicy } from "../../flows/enforcement/try-policy.ts";
 import { requireClone } from "../../machine/clone.ts";
 import { loadTries } from "../../machine/sources.ts";
+import { readNamedYaml } from "../arguments.ts";
 import { defineCommand } from "../command.ts";
 import { isPerson } from "../person.ts";
-
-function readPolicy(cwd: string, file: string): string {
-  try {
-    return decodeLossy(readFileSync(path.resolve(cwd, file)));
-  } catch (cause) {
-    throw new ThymusError(`${file} cannot be read: ${messageOf(cause)}`, "Give the path of a policy file.", {
-      cause,
-    });
-  }
-}
 
 export const command = defineCommand<{ for: string; end?: string }, [string | undefined]>({
   configure: (command) =>
@@ -36,7 +25,8 @@ export const command = defineCommand<{ for: string; end?: string }, [string | un
     }
     if (file !== undefined) {
       const forMs = parseDuration(options.for, 30 * DAY_MS);
-      await tryPolicy({ cwd, env, now, path: file, text: readPolicy(cwd, file), forMs, onlyAdd: !person });
+      const text = decodeLossy(readNamedYaml(cwd, file));
+      await tryPolicy({ cwd, env, now, path: file, text, forMs, onlyAdd: !person });
     }
     const tries = loadTries(clone, now);
     const lines = tries.map(

@@ -17,28 +17,20 @@ import {
 } from "../../machine/work/saves.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { renderContents, renderSave, saveJson } from "../../report/saves.ts";
+import { parseCount } from "../arguments.ts";
 import { type Context, defineCommand, type Outcome } from "../command.ts";
 
 interface Options {
   forget?: boolean;
   all?: boolean;
-  keepDays?: string;
-  keepMegabytes?: string;
-}
-
-function limitFrom(option: string, given: string | undefined): number | undefined {
-  if (given === undefined || /^[1-9]\d{0,8}$/.test(given))
-    return given === undefined ? undefined : Number(given);
-  throw new ThymusError(`${option} cannot be "${given}".`, "Give a whole number, 1 or more.");
+  keepDays?: number;
+  keepMegabytes?: number;
 }
 
 function list({ cwd, env, now }: Context, { all, keepDays, keepMegabytes }: Options): Outcome {
   const state = stateFolder(env);
   const stored = loadSaveLimits(state);
-  const limits = {
-    days: limitFrom("--keep-days", keepDays) ?? stored.days,
-    megabytes: limitFrom("--keep-megabytes", keepMegabytes) ?? stored.megabytes,
-  };
+  const limits = { days: keepDays ?? stored.days, megabytes: keepMegabytes ?? stored.megabytes };
   if ((keepDays ?? keepMegabytes) !== undefined) {
     setSaveLimits(state, limits);
     pruneSaves(state, now);
@@ -83,8 +75,8 @@ export const command = defineCommand<Options, [string | undefined]>({
         new Option("--forget", "delete the save instead").conflicts(["all", "keepDays", "keepMegabytes"]),
       )
       .option("--all", "list the saves of every clone")
-      .option("--keep-days <n>", "set how long this machine keeps saves")
-      .option("--keep-megabytes <n>", "set how much room they may take together"),
+      .option("--keep-days <n>", "set how long this machine keeps saves", parseCount)
+      .option("--keep-megabytes <n>", "set how much room they may take together", parseCount),
   examples: ["thymus undo", "thymus undo save-4k2m9x0q", "thymus undo save-4k2m9x0q --forget"],
   async run(context, options, id) {
     const clone = findClone(context.env, context.cwd);

@@ -11,7 +11,7 @@ import { listSaves } from "../../machine/work/saves.ts";
 import { plainText } from "../../report/diagnostics.ts";
 import { defineCommand } from "../command.ts";
 import { ownersFrom, uninstallManaged } from "../every-clone.ts";
-import { changesJson, confirmChanges } from "../settings-changes.ts";
+import { changesJson, confirmChanges, renderDone } from "../settings-changes.ts";
 
 interface Options {
   agent?: string[];
@@ -51,7 +51,7 @@ export const command = defineCommand<Options>({
       distrusted.length > 0
         ? planDistrust(env, distrusted)
         : await planUninstall({ cwd, env, agents, project, all });
-    const diff = await confirmChanges(context, plan.changes);
+    const summary = await confirmChanges(context, plan.changes);
     for (const warning of await shareLast(plan.leaving, context.now))
       context.notify(plainText(`warning: ${warning}`));
     const { enrolled, kept } = await applyUninstall(plan);
@@ -79,7 +79,7 @@ export const command = defineCommand<Options>({
       lines.push(`An administrator trusts ${imposed.owner}, so the next session enrols this clone again.`);
     const saves = listSaves(plan.state).length;
     if (saves > 0) lines.push(`"thymus undo --all" still lists ${count(saves, "save")} of discarded work.`);
-    const text = [diff, plainText(lines.join("\n"))].filter(Boolean).join("\n\n") || "Nothing was installed.";
+    const text = renderDone(summary, lines) || "Nothing was installed.";
     return {
       exit: 0,
       json: {

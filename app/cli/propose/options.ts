@@ -1,11 +1,9 @@
 /** The options that say who drafts a proposal, and the drafter that they make. */
-import { readFileSync } from "node:fs";
-import path from "node:path";
 import { confirm, select } from "@clack/prompts";
 import { type Command, Option } from "commander";
 import { AGENTS } from "../../agents/agents.ts";
 import { parseDuration } from "../../core/base/duration.ts";
-import { messageOf, ThymusError } from "../../core/base/errors.ts";
+import { ThymusError } from "../../core/base/errors.ts";
 import { BRIEF_ROLES, type BriefRole } from "../../core/drafting/briefs/brief.ts";
 import type { Guidance } from "../../core/drafting/rule.ts";
 import { fileOf } from "../../core/records/files.ts";
@@ -21,6 +19,7 @@ import {
   type Respondent,
   titleOfRespondent,
 } from "../../trials/runner/answer-brief.ts";
+import { readNamedYaml } from "../arguments.ts";
 import type { Context } from "../command.ts";
 import { callingAgent, isPerson } from "../person.ts";
 import { answered } from "../prompts/answered.ts";
@@ -69,13 +68,7 @@ export function asksForDraft(options: ProposeOptions): boolean {
 }
 
 export function loadGiven({ cwd }: Context, name: string): GivenFile {
-  try {
-    return { path: name, file: fileOf(readFileSync(path.resolve(cwd, name))) };
-  } catch (cause) {
-    throw new ThymusError(`${name} cannot be read: ${messageOf(cause)}`, "Give the path of a YAML file.", {
-      cause,
-    });
-  }
+  return { path: name, file: fileOf(readNamedYaml(cwd, name)) };
 }
 
 export function draftSourceOf(context: Context, options: ProposeOptions, matter: Matter): DraftSource {

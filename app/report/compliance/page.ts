@@ -1,7 +1,6 @@
 /** The report as one file, which loads nothing, runs nothing and prints whole. */
-import { createHash } from "node:crypto";
 import type { ComplianceReport } from "../../core/compliance/report.ts";
-import { nothing, section } from "../dashboard/page.ts";
+import { hashSourceOf, nothing, section } from "../dashboard/page.ts";
 import { STYLE } from "../dashboard/style.ts";
 import { html, Markup } from "../html.ts";
 import { describeGaps, describePeriod, type ReportTable, tablesOf } from "./tables.ts";
@@ -21,8 +20,7 @@ tr { break-inside: avoid }
 `;
 
 export function renderCompliancePage(report: ComplianceReport): string {
-  const digest = createHash("sha256").update(REPORT_STYLE).digest("base64");
-  const policy = `default-src 'none'; style-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; style-src ${hashSourceOf(REPORT_STYLE)}; base-uri 'none'; form-action 'none'`;
   const gaps = describeGaps(report);
   const unread = report.unread.map(
     ({ repository, reason }) => html`<p class="notice">${repository}: ${reason}</p>`,

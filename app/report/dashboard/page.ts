@@ -13,8 +13,10 @@ import { STYLE } from "./style.ts";
 /** Marks a file as ours to replace. */
 export const GENERATOR = '<meta name="generator" content="thymus" />';
 
-const sourceOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
-const POLICY = `default-src 'none'; style-src ${sourceOf(STYLE)}; script-src ${sourceOf(SEARCH_SCRIPT)}; img-src data:; base-uri 'none'; form-action 'none'`;
+/** Names inline code in a Content-Security-Policy. */
+export const hashSourceOf = (text: string): string =>
+  `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+const POLICY = `default-src 'none'; style-src ${hashSourceOf(STYLE)}; script-src ${hashSourceOf(SEARCH_SCRIPT)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
