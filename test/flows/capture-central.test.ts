@@ -69,3 +69,16 @@ test("a project's false block is lifted, though only a central policy stops an e
   const plan = planFix(snapshot, filed, NOW);
   expect(plan.answer, plan.reason).toBe("fix");
 });
+
+const edit = { tool: "Edit", input: { file_path: "a.ts", old_string: "one", new_string: "two" } };
+
+test.each([
+  [{ write: "*.ts", adds: MARKER }, edit],
+  [{ write: "*.ts", removes: MARKER }, edit],
+  [{ write: "*.ts", becomes: MARKER }, edit],
+  [{ run: "git commit", text: MARKER }, "git commit -F message.txt"],
+  [{ commits: `${MARKER}/**` }, "git commit -m Update"],
+])("an incident's facts do not quote the central matcher %j", async (match, step) => {
+  const { edits } = await captureIn(following({ match }), step);
+  expect(leaksIn(edits.values())).toEqual([]);
+});

@@ -1,4 +1,5 @@
 /** What a verdict may depend on that the call's text does not show. */
+import { hash32 } from "../base/random.ts";
 import type { Call, Place } from "../effects/call.ts";
 import type { Discard } from "../effects/discards.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
@@ -54,6 +55,16 @@ export type Facts = { [Name in FactName]?: Record<string, FactValue<Name> | null
 
 /** The subject of an answer that holds for every subject without one of its own. */
 export const EVERY_SUBJECT = "*";
+
+/**
+ * Stands for a rule's pattern in a subject. A trace is committed, and the rule may be a private central repository's.
+ * Its digits are in pairs, which a corpus gives no pseudonym.
+ */
+export function tagOfPattern(pattern: string): string {
+  return hash32(pattern)
+    .toString(16)
+    .replace(/..(?=.)/g, "$&-");
+}
 
 /** A call, with all that can be read from its text. */
 export interface Sight {

@@ -1,6 +1,6 @@
 /** The keys `adds` and `removes`: how a change alters the number of matches in a file. */
 import type { Effect } from "../effects/effect.ts";
-import { answerIn } from "../facts/facts.ts";
+import { answerIn, tagOfPattern } from "../facts/facts.ts";
 import { isOnePath, isSpeltOut, textAfter } from "../facts/file-text.ts";
 import type { Scene } from "./match.ts";
 import { MAYBE, NO, type Truth, truthOf } from "./truth.ts";
@@ -32,7 +32,8 @@ export function matchChange(
     return after === undefined ? shown() : count(after) - count(before);
   };
   const position = effects.indexOf(effect);
-  const need = { fact: "change", subject: `${path} ${position} ${pattern}`, path, measure } as const;
+  const subject = `${path} ${position} ${tagOfPattern(pattern)}`;
+  const need = { fact: "change", subject, path, measure } as const;
   const answer = inquiry.get(need);
   if (answer !== undefined)
     return truthOf(sign * (typeof answer === "number" ? answer : measure(answer.before)) > 0);

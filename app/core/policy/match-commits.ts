@@ -4,6 +4,7 @@ import type { Effect, RunEffect } from "../effects/effect.ts";
 import { checkoutOf, folderOfEffect } from "../effects/folders.ts";
 import { resolvePath } from "../effects/paths.ts";
 import { isRedirected } from "../facts/branch.ts";
+import { tagOfPattern } from "../facts/facts.ts";
 import { targetOf, touches } from "./glob/path-glob.ts";
 import type { Scene } from "./match.ts";
 import { MAYBE, type Truth, truthOf } from "./truth.ts";
@@ -48,7 +49,7 @@ export function committedBy(
   const all = commits.get(effects) ?? effects.filter(isCommit);
   commits.set(effects, all);
   if (all.length > MAX_COMMITS) return undefined;
-  const subject = `${root} ${all.indexOf(effect)} ${globs.join(" ")}`;
+  const subject = `${root} ${all.indexOf(effect)} ${tagOfPattern(globs.join(" "))}`;
   const names = inquiry.get({ fact: "commits", subject, root, folder, commit: effect, matters });
   return names?.filter((name) => matters(resolvePath(root, name)));
 }

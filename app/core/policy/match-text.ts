@@ -3,6 +3,7 @@ import { asArray, asObject, asString, withoutMark } from "../base/json.ts";
 import type { Effect, Message, ToolEffect } from "../effects/effect.ts";
 import { ELLIPSIS } from "../effects/marks.ts";
 import { followLinks } from "../effects/paths.ts";
+import { tagOfPattern } from "../facts/facts.ts";
 import { isOnePath, type Making, makingOf, textMade } from "../facts/file-text.ts";
 import { REDACTED } from "../redaction/secrets.ts";
 import type { Scene } from "./match.ts";
@@ -35,7 +36,12 @@ function testFile(
 export function matchBecomes(pattern: string, effect: Effect, scene: Scene): Truth {
   if (effect.kind !== "write") return effect.kind === "unknown" ? MAYBE : NO;
   const making = isOnePath(effect) ? makingOf(effect.path, scene.effects) : undefined;
-  return testFile(making, `becomes ${pattern}`, (text) => scene.engines.search(pattern, text), scene);
+  return testFile(
+    making,
+    tagOfPattern(`becomes ${pattern}`),
+    (text) => scene.engines.search(pattern, text),
+    scene,
+  );
 }
 
 /** Tells whether the pattern is in the message that a program or a tool would record or post. */
@@ -55,7 +61,7 @@ export function matchText(pattern: string, effect: Effect, scene: Scene): Truth 
   // An empty file has yet to be filled, by a program whose writes the call does not show.
   const test = (text: string): boolean | undefined => (text === "" ? undefined : holds(text.trimEnd()));
   const making = makingOf(followLinks(file, scene.place.links ?? {}, false), scene.effects, effect);
-  const filed = testFile(making, `text ${pattern}`, test, scene);
+  const filed = testFile(making, tagOfPattern(`text ${pattern}`), test, scene);
   // The rest of the message may settle it, such as a trailer beside a file that cannot be read.
   return filed === MAYBE && holds(ELLIPSIS) ? YES : filed;
 }
