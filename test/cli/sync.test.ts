@@ -17,6 +17,7 @@ it("says that a local merge is not in force until it is pushed", async () => {
   machine.git("switch", "--quiet", "--create", "elsewhere");
   for (const command of ["sync", "install"])
     expect(await machine.thymus([command])).toMatchObject({ exit: 0, stdout: expect.stringContaining(NOTE) });
+  expect((await machine.thymus(["doctor"])).stdout).toMatch(/! unpushed +Your main has unpushed changes/);
   machine.merge({ "README.md": "Changed again." });
   expect(await machine.json(["sync"])).toMatchObject({
     json: { unpushed: [], changes: [{ change: "added" }] },

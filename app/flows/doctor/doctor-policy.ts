@@ -13,6 +13,8 @@ import { type CompiledCopy, loadCompiledCopy } from "../../machine/compiled-copy
 import { loadFreshness } from "../../machine/freshness.ts";
 import { type Gap, isFault, loadGaps, loadInForce } from "../../machine/in-force.ts";
 import { askSource, fetchMirror, type Merged, type MirrorSource, readMirror } from "../../machine/mirror.ts";
+import { describeUnpushed } from "../../report/policy-in-force.ts";
+import { findUnpushedPolicy } from "../enforcement/unpushed-policy.ts";
 import { locateSource } from "../snapshots/follow-central.ts";
 
 const SYNC = { hint: 'Run "thymus sync".' };
@@ -63,6 +65,12 @@ async function checkOwn(
     children.push(result("fetch", "fail", error, { hint: HINTS.stale }));
   }
   children.push(...differences);
+  // While the copy differs from the remote, the remote may have what looks unpushed.
+  const unpushed = differences.length === 0 ? await findUnpushedPolicy(clone, branch) : [];
+  if (unpushed.length > 0) {
+    const hint = 'Push them, or merge them by pull request, then run "thymus sync".';
+    children.push(result("unpushed", "pass", describeUnpushed(branch, unpushed), { hint, warning: true }));
+  }
   const status = worstStatus([...children, { status: "pass" }]);
   if (status !== "pass") return result("policy", status, `${reason}.`, { children });
   const hint = `Merge a policy into ${branch}${url ? " on the remote" : ""}, then run "thymus sync".`;
