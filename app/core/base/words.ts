@@ -15,7 +15,7 @@ export function series(items: readonly string[], conjunction: "and" | "or" = "an
     : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
-/** Puts the text on one line, cut to `max` characters. */
+/** Puts the text on one line, cut to `max` characters. Redaction cannot recognise half a key, so little of one stays. */
 export function excerpt(text: string, max = 120): string {
   const characters = [
     ...text
@@ -23,7 +23,9 @@ export function excerpt(text: string, max = 120): string {
       .slice(0, max * 8)
       .replace(/\s+/g, " "),
   ];
-  return characters.length > max ? `${characters.slice(0, max - 1).join("")}…` : characters.join("");
+  if (characters.length <= max) return characters.join("");
+  const start = characters.slice(0, max - 1).join("");
+  return `${start.replace(/(?<![\w-])[\w-]{13,}$/, (word) => (/\d/.test(word) ? word.slice(0, 12) : word))}…`;
 }
 
 /** Puts the text on one line, without terminal codes, control characters or marks that reorder it. */

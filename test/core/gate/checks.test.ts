@@ -522,6 +522,16 @@ test.each([
   expect(JSON.stringify(result)).not.toContain(token);
 });
 
+test("nor is most of a secret, wherever a sentence is cut short", () => {
+  for (let length = 40; length < 120; length += 7) {
+    const text = `${"a".repeat(length)} ${token}`;
+    for (const incident of [{ observed: text }, { blocked: text }])
+      expect(JSON.stringify(gate({}, { [INCIDENT]: anIncident(incident) }))).not.toContain(
+        token.slice(0, 13),
+      );
+  }
+});
+
 test("permissions names what a skill gains, and that loosens", () => {
   const permissions = { tools: ["read_file", "shell"], network: true, write_requires_approval: false };
   const result = gate(
