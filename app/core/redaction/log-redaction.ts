@@ -27,6 +27,7 @@ export function redactCall(call: Call): Call {
         Object.entries(value).map(([key, item]) => [key, redact(item, key, depth + 1)]),
       );
     }
+    if (typeof value === "number" && isNamedSecret(name, String(value))) return REDACTED;
     if (typeof value !== "string") return value;
     // Half the room at most, so that a large file's content does not crowd out its path.
     const most = Math.ceil(room / 2);
