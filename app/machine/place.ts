@@ -28,7 +28,7 @@ import {
 } from "./checkout.ts";
 import type { Clone } from "./clone.ts";
 import { type GuardedGit, guardedGit } from "./guarded-git.ts";
-import { readText } from "./private-files.ts";
+import { listFolder, readText } from "./private-files.ts";
 import { homeOf } from "./state.ts";
 
 export function placeIn(clone: Clone, cwd: string, env: NodeJS.ProcessEnv, envComplete: boolean): Place {
@@ -114,15 +114,30 @@ function targetOf(link: string): string {
   return realPathOf(file);
 }
 
-/** A ref is asked for as a file of the checkout, though it may be packed, be in a reftable or belong to the main worktree. */
+const ANY_REMOTE = "refs/remotes/*/";
+
+/**
+ * A ref is asked for as a file of the checkout, though it may be packed, be in a reftable or belong to the main worktree.
+ * A star stands for any remote.
+ */
 function hasRef(root: string, ref: string, git: GuardedGit | undefined): boolean {
   const [checkout] = checkoutsAround(root);
   if (!checkout) return false;
-  if (reftableOf(checkout.gitDir))
-    return git?.(root, ["rev-parse", "--verify", "--quiet", ref]) !== undefined;
-  const loose = path.join(checkout.gitDir, ref);
-  if (existsSync(loose)) return statSync(loose).isFile();
-  return readText(path.join(checkout.gitDir, "packed-refs"))?.includes(` ${ref}\n`) ?? false;
+  const { gitDir } = checkout;
+  const name = ref.startsWith(ANY_REMOTE) ? ref.slice(ANY_REMOTE.length) : undefined;
+  const isWanted = (each: string): boolean =>
+    name === undefined ? each === ref : /^refs\/remotes\/[^/]+\/(.+)/.exec(each)?.[1] === name;
+  // The name ends each line, in `packed-refs` and in what Git lists.
+  const isListed = (text = ""): boolean =>
+    text.includes(`${name ?? ref}\n`) && text.split(/[ \n\t]/).some(isWanted);
+  if (reftableOf(gitDir)) return isListed(git?.(root, ["for-each-ref", "--", ref])?.toString());
+  const loose =
+    name === undefined
+      ? [ref]
+      : listFolder(path.join(gitDir, "refs/remotes")).map((remote) => ref.replace("*", () => remote));
+  const isFile = (each: string): boolean =>
+    unlessRefused(() => statSync(path.join(gitDir, each)))?.isFile() === true;
+  return loose.some(isFile) || isListed(readText(path.join(gitDir, "packed-refs")));
 }
 
 function kindOf(file: string, git: GuardedGit | undefined): "file" | "directory" | "absent" {

@@ -3,12 +3,14 @@ import { chmodSync, existsSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { parseHookEvent } from "../../app/agents/dialects.ts";
+import { discardsOf, EVERYTHING } from "../../app/core/effects/discards.ts";
 import { ENGINES } from "../../app/core/policy/engines.ts";
 import { judgeAt } from "../../app/core/replay/trace.ts";
 import { answerEvent } from "../../app/flows/hook/answer-event.ts";
 import { loadSource } from "../../app/flows/proposals/capture-source.ts";
 import { redactForRepository } from "../../app/flows/replay/redact.ts";
 import { isFlagged } from "../../app/machine/log.ts";
+import { placeIn, probeCall } from "../../app/machine/place.ts";
 import { loadTraces } from "../../app/machine/trace-files.ts";
 import { setWithRules } from "../support/policies.ts";
 import { aRule, policyFile, useMachine } from "./machine.ts";
@@ -147,4 +149,18 @@ test("the hook reads the index and a message's file, and sees an edit overtake t
   send("before-tool", "make test", "again");
   send("after-tool", "make test", "again");
   expect(send("before-tool", "git push")).toBeUndefined();
+});
+
+test.each(["loose", "packed"])("a name is a branch if any remote has it, in a %s ref", async (kept) => {
+  const machine = await useMachine({ "notes.md": "" });
+  machine.git("update-ref", "refs/remotes/fork/next.js", "HEAD");
+  machine.git("update-ref", "refs/remotes/fork/old/notes.md", "HEAD");
+  if (kept === "packed") machine.git("pack-refs", "--all");
+  const discardedBy = (command: string) => {
+    const place = placeIn(machine.clone(), machine.repo, machine.env, true);
+    const { effects } = probeCall({ tool: "Bash", input: { command } }, place, {});
+    return effects.flatMap(discardsOf).flatMap((discard) => discard.pathspecs ?? []);
+  };
+  expect(discardedBy("git checkout -f next.js")).toEqual([EVERYTHING]);
+  expect(discardedBy("git checkout -f notes.md")).toEqual(["notes.md"]);
 });

@@ -136,7 +136,7 @@ describe("links", () => {
     const effects = effectsIn("git checkout docs; rm out/*.o; tar xf /a.tar -C b");
     expect(pathsToProbe(effects)).toEqual([
       "/repo/docs",
-      ...["heads", "tags", "remotes/origin"].map((kind) => `/repo/.git/refs/${kind}/docs`),
+      ...["heads", "tags", "remotes/*"].map((kind) => `/repo/.git/refs/${kind}/docs`),
       "/repo/out",
       "/a.tar",
       "/repo/b",

@@ -109,11 +109,11 @@ const USUAL_REF =
 const USUAL_FILE =
   /^(src|lib)(\/|$)|^(?!v?\d+\.).*\.(?!x$)[A-Za-z]{1,5}$|(^|\/)(Makefile|Dockerfile|Gemfile|LICENSE)$/;
 
-/** git takes a name that is both a ref and a file as the ref. */
+/** git takes a name that is both a ref and a file as the ref. It makes a branch from that of any remote. */
 function isRef(call: Invocation, name: string): boolean {
   const root = topLevel(call);
   if (root === UNKNOWN) return false;
-  const kinds = ["heads", "tags", "remotes/origin", ...(name.includes("/") ? ["remotes"] : [])];
+  const kinds = ["heads", "tags", "remotes/*", ...(name.includes("/") ? ["remotes"] : [])];
   return kinds.some((kind) => call.reading.onDisk(`${root}/.git/refs/${kind}/${name}`) === "file");
 }
 
