@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { DAY_MS } from "../../app/core/base/time.ts";
 import { NO_EVIDENCE } from "../../app/core/evidence/evidence.ts";
 import { rehearse } from "../../app/flows/gate/rehearse.ts";
-import { aCanary, captured, checkOf, NOW, POLICY } from "../support/gate.ts";
+import { aCanary, captured, checkOf, CONFIG, NOW, POLICY } from "../support/gate.ts";
 import { memoryRepository } from "../support/memory-repository.ts";
 import { filesOf, MINIMAL, snapshotOf } from "../support/records.ts";
 import { trialEvidence } from "../support/trials.ts";
@@ -46,4 +46,12 @@ it("trials are read when a resolved incident loses a file that it may have reste
   };
   const gate = await rehearse({ repository, tip, now: NOW, evidence }, filesOf(incident("resolved")));
   expect(checkOf(gate, "fixes")).toMatchObject({ status: "fail", reason: expect.stringContaining("Trial") });
+});
+
+it("names the approvers that the gate will ask for, though the base's config is broken", async () => {
+  const repository = memoryRepository();
+  const valid = repository.commit(undefined, MINIMAL, NOW - 2 * DAY_MS);
+  const tip = repository.commit(valid, { [CONFIG]: "roles: [" }, NOW - DAY_MS);
+  const gate = await rehearse({ repository, tip, now: NOW }, filesOf({ [POLICY]: aCanary() }));
+  expect(checkOf(gate, "approvals").reason).toContain("@maintainer");
 });

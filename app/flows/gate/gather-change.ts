@@ -7,13 +7,12 @@ import { mergeFiles, type MergedFiles } from "../../core/changes/merge.ts";
 import type { GateInput } from "../../core/gate/gate-input.ts";
 import { agentFileAt } from "../../core/records/agent-files.ts";
 import { changedPaths, type Files } from "../../core/records/files.ts";
-import { classifyPath, GOVERNED_PATHS, isGoverned } from "../../core/records/layout.ts";
+import { GOVERNED_PATHS, isGoverned } from "../../core/records/layout.ts";
 import { sourceNamedIn } from "../../core/records/named-source.ts";
-import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Central, Snapshot } from "../../core/records/snapshot.ts";
 import type { Repository } from "../../git/repository.ts";
 import { loadFixEdits, loadFixFiles } from "../history/fix-files.ts";
-import { gatherConfig } from "./gather-config.ts";
+import { gatherSides } from "./gather-config.ts";
 import { gatherEvidence, gatherTrials } from "./gather-evidence.ts";
 import { gatherFollowers } from "./gather-followers.ts";
 import { gatherHistory } from "./gather-history.ts";
@@ -49,14 +48,12 @@ export interface Change extends Pick<
 export async function gatherChange(repository: Repository, request: ChangeRequest): Promise<Change> {
   const { before, files, conflicts, ambiguous, filesAt } = await gatherMerge(repository, request);
   const past = { repository, tip: request.base, filesAt, now: request.now };
-  const [parsed, merged] = [parseSnapshot(before), parseSnapshot(files)];
-  const own = { ...parsed, config: await gatherConfig(past, parsed) };
+  const sides = await gatherSides(past, before, files);
   const paths = changedPaths(before, files);
-  const keepsConfig = paths.every((path) => classifyPath(path).kind !== "config");
   // The base judges the head, so both lie beneath the base's layer, even when the head would leave it.
-  const central = sourceNamedIn(own) === undefined ? undefined : await request.central?.(own);
-  const base = { ...own, central };
-  const head = { ...merged, config: keepsConfig ? own.config : merged.config, central };
+  const central = sourceNamedIn(sides.base) === undefined ? undefined : await request.central?.(sides.base);
+  const base = { ...sides.base, central };
+  const head = { ...sides.head, central };
   const fixEdits = await loadFixEdits(repository, request, before, files);
   return {
     base,

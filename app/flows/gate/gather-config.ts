@@ -1,9 +1,9 @@
 import { asObject } from "../../core/base/json.ts";
 import { type Config, configSchema } from "../../core/records/config.ts";
-import type { Files } from "../../core/records/files.ts";
-import { CONFIG_PATH, CONFIG_PATHS } from "../../core/records/layout.ts";
+import { changedPaths, type Files } from "../../core/records/files.ts";
+import { classifyPath, CONFIG_PATH, CONFIG_PATHS } from "../../core/records/layout.ts";
 import { parseRecord } from "../../core/records/parse-record.ts";
-import { configProblemOf, parsePart } from "../../core/records/parse-snapshot.ts";
+import { configProblemOf, parsePart, parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Past } from "./gather-history.ts";
 
@@ -12,12 +12,24 @@ const USUAL_PATHS = [CONFIG_PATH, CONFIG_PATH.replace(/yaml$/, "yml")];
 /** How many invalid versions of config are looked past. */
 const MAX_COMMITS = 10;
 
+/** Parses both sides of a change. The head has the config that judges, unless it changes that. */
+export async function gatherSides(
+  past: Past,
+  before: Files,
+  after: Files,
+): Promise<{ base: Snapshot; head: Snapshot }> {
+  const [base, head] = [parseSnapshot(before), parseSnapshot(after)];
+  const config = await gatherConfig(past, base);
+  const keepsConfig = changedPaths(before, after).every((path) => classifyPath(path).kind !== "config");
+  return { base: { ...base, config }, head: keepsConfig ? { ...head, config } : head };
+}
+
 /**
  * Finds the config that judges a change. Where the base's is invalid, what can be read of it counts. The last valid one
  * supplies solo mode and any role that a slip may have hidden, or everything if no role is left, so that someone can
  * approve the repair.
  */
-export async function gatherConfig({ repository, tip }: Past, base: Snapshot): Promise<Config> {
+async function gatherConfig({ repository, tip }: Past, base: Snapshot): Promise<Config> {
   const { config } = base;
   if (!base.present || !configProblemOf(base)) return config;
   // Each log costs requests to GitHub, so a rare name is asked about only where it is in use.

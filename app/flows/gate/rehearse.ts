@@ -3,12 +3,12 @@ import type { Evidence } from "../../core/evidence/evidence.ts";
 import { evaluateGate } from "../../core/gate/evaluate.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
 import { type Edits, withEdits } from "../../core/records/files.ts";
-import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Central } from "../../core/records/snapshot.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { ProjectReader } from "../projects/project-reader.ts";
 import { loadFixFiles } from "../history/fix-files.ts";
 import { governedReader } from "./gather-change.ts";
+import { gatherSides } from "./gather-config.ts";
 import { gatherEvidence, gatherTrials } from "./gather-evidence.ts";
 import { gatherHistory } from "./gather-history.ts";
 
@@ -28,12 +28,14 @@ export async function rehearse(rehearsal: Rehearsal, edits: Edits): Promise<Gate
   const { repository, tip, now, central, evidence } = rehearsal;
   const filesAt = governedReader(repository);
   const files = await filesAt(tip);
-  const base = { ...parseSnapshot(files), central };
-  const head = { ...parseSnapshot(withEdits(files, edits)), central };
+  const past = { repository, tip, filesAt, now };
+  const sides = await gatherSides(past, files, withEdits(files, edits));
+  const base = { ...sides.base, central };
+  const head = { ...sides.head, central };
   return evaluateGate({
     base,
     head,
-    history: await gatherHistory({ repository, tip, filesAt, now }, base, head),
+    history: await gatherHistory(past, base, head),
     evidence: evidence ?? (await gatherEvidence(repository, { base, head }, { ...rehearsal, base: tip })),
     trials:
       evidence && !evidence.commit ? [] : await gatherTrials(repository, { base, head }, evidence?.commit),
