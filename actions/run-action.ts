@@ -4,7 +4,7 @@ import { appendFileSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { error, info, setOutput, warning } from "@actions/core";
-import { messageOf, ThymusError } from "../app/core/base/errors.ts";
+import { hintOf, messageOf, ThymusError } from "../app/core/base/errors.ts";
 import { blocks, result, type Result } from "../app/core/base/result.ts";
 import { annotationsOf } from "../app/report/annotations.ts";
 import { plainText } from "../app/report/diagnostics.ts";
@@ -39,11 +39,8 @@ export async function runAction(
 }
 
 function failureOf(id: string, thrown: unknown): Result {
-  const details =
-    thrown instanceof ThymusError
-      ? { hint: thrown.hint, diagnostics: [...thrown.diagnostics] }
-      : { hint: "This is a bug in thymus: please report it." };
-  return result(id, "error", messageOf(thrown), details);
+  const diagnostics = thrown instanceof ThymusError && { diagnostics: [...thrown.diagnostics] };
+  return result(id, "error", messageOf(thrown), { hint: hintOf(thrown), ...diagnostics });
 }
 
 function publish({ result: tree, summary, reports = [], outputs = {}, posted = false }: ActionOutcome): void {

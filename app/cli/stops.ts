@@ -1,7 +1,7 @@
 /** A logged stop, as `override` and `label` show it. */
 import { asString } from "../core/base/json.ts";
+import { describeTime } from "../core/base/time.ts";
 import { excerpt } from "../core/base/words.ts";
-import { describeTime } from "../core/records/pause.ts";
 import type { FlaggedLine } from "../machine/log.ts";
 import { plainText } from "../report/diagnostics.ts";
 
@@ -11,7 +11,7 @@ function quote({ call }: FlaggedLine): string {
 }
 
 export function renderStop(stop: FlaggedLine, { width = 120, overridden = false } = {}): string {
-  const time = describeTime(new Date(stop.time).toISOString());
+  const time = describeTime(stop.time);
   const rules = stop.matches.map(
     ({ control, rule, enforced }) => `${control}/${rule}${enforced ? "" : " (shadow)"}`,
   );

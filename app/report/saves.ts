@@ -1,9 +1,8 @@
 /** Saves, as the hook announces them and `thymus undo` lists them. */
 import { groupBy, unique } from "../core/base/collections.ts";
-import type { Instant } from "../core/base/time.ts";
+import { describeTime, type Instant } from "../core/base/time.ts";
 import { count, excerpt, series } from "../core/base/words.ts";
 import type { Work } from "../core/facts/loss.ts";
-import { describeTime } from "../core/records/pause.ts";
 import { plainText } from "./diagnostics.ts";
 
 export interface ShownSave {
@@ -55,7 +54,7 @@ export function renderUnsaved(work: readonly Work[]): string[] {
 
 /** Writes a save's entry in the list. `withRoot` names its checkout. */
 export function renderSave(save: ShownSave, withRoot: boolean): string {
-  const time = describeTime(new Date(save.time).toISOString());
+  const time = describeTime(save.time);
   const where = withRoot ? `, in ${save.root}` : "";
   return plainText(
     `${save.id}  ${time}  before ${excerpt(save.cause, 80)}${where}\n  ${renderContents(save)}`,

@@ -2,8 +2,8 @@
 import { renderDuration } from "../core/base/duration.ts";
 import { count, excerpt } from "../core/base/words.ts";
 import { type Clause, ruleInWords, sentenceOf, textOfWords } from "../core/policy/rule-words.ts";
+import { isOpen } from "../core/records/links.ts";
 import type { Rule } from "../core/records/rule.ts";
-import { isOpen } from "../core/status/incidents.ts";
 import type {
   Attention,
   CanaryStatus,

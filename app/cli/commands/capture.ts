@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { ThymusError } from "../../core/base/errors.ts";
 import { correctedCalls, likeliestCall } from "../../core/drafting/likeliest.ts";
+import { constraintIdOf } from "../../core/records/constraint.ts";
 import { type Incident, rootCause, severity } from "../../core/records/incident.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import type { Position } from "../../core/replay/trace.ts";
@@ -75,7 +76,7 @@ export const command = defineCommand<Options, [target: string | undefined]>({
     const unsaid =
       kind === "violation" &&
       options.expected === undefined &&
-      !snapshot.constraints.has(options.constraint?.replace(/@\d+$/, "") ?? "");
+      !snapshot.constraints.has(constraintIdOf(options.constraint ?? ""));
     const expected = unsaid && interactive ? await askForSentence() : options.expected;
     const separate = options.new === true;
     const asked = { ...options, cwd, root, env, now, snapshot, source, position, kind, expected, separate };

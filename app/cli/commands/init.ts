@@ -75,6 +75,7 @@ export const command = defineCommand<Options>({
       upgrade,
       extends: options.extends,
       github: options.github && (!asks || (await chooseGitHub(root))),
+      env: context.env,
       now: context.now,
     });
     const json = { written: done.written, flips: done.flips, central: done.following };

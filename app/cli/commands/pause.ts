@@ -1,3 +1,4 @@
+import { entryOf } from "../../core/base/collections.ts";
 import { parseDuration } from "../../core/base/duration.ts";
 import { ThymusError } from "../../core/base/errors.ts";
 import { LONGEST_PAUSE_MS } from "../../core/records/pause.ts";
@@ -24,7 +25,7 @@ export const command = defineCommand<{ pr: boolean; for: string; reason: string 
     const setting = (key: string): Promise<string | undefined> =>
       tryGit(preparing.proposing.root, ["config", `user.${key}`]);
     const name = (await setting("email")) || (await setting("name")) || "unknown";
-    const owner = snapshot.config.identities[name] ?? name;
+    const owner = entryOf(snapshot.config.identities, name) ?? name;
     const plan = planPause(snapshot, { target, ms, reason, owner, now: context.now });
     return proposePlan(context, preparing, plan.ref, plan);
   },

@@ -2,6 +2,7 @@
 import { changesBetween } from "../../core/changes/changes.ts";
 import { describeChanges } from "../../core/changes/describe.ts";
 import type { FixPlan } from "../../core/drafting/fix.ts";
+import { constraintIdOf } from "../../core/records/constraint.ts";
 import { withEdits } from "../../core/records/files.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import type { Proposed } from "../../flows/proposals/propose-change.ts";
@@ -9,7 +10,7 @@ import type { Matter } from "../../flows/proposals/propose-fix.ts";
 import { plainText } from "../../report/diagnostics.ts";
 
 export function summariseRule({ snapshot, filed, constraint }: Matter, plan: FixPlan): string {
-  const id = filed?.record.constraint_id?.replace(/@\d+$/, "") ?? "";
+  const id = constraintIdOf(filed?.record.constraint_id ?? "");
   const { statement = plan.subject } = constraint ?? snapshot.constraints.get(id)?.record ?? {};
   const changes = changesBetween(snapshot, parseSnapshot(withEdits(snapshot.files, plan.controls)));
   return plainText([`Rule: ${statement}`, ...describeChanges(changes).map((line) => `  ${line}`)].join("\n"));

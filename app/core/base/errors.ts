@@ -21,6 +21,10 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
+export function hintOf(thrown: unknown): string {
+  return thrown instanceof ThymusError ? thrown.hint : "This is a bug in thymus: please report it.";
+}
+
 /** Returns the `code` of a system error, such as `ENOENT`. */
 export function codeOf(thrown: unknown): string | undefined {
   const code = (thrown as { code?: unknown } | null)?.code;

@@ -14,6 +14,12 @@ export function dayOf(time: Instant): Day {
   return `${digits(date.getUTCFullYear(), 4)}-${digits(date.getUTCMonth() + 1)}-${digits(date.getUTCDate())}`;
 }
 
+/** Writes a time for a person, as in "2026-08-10 14:30 UTC". Text must be in ISO form, and in UTC. */
+export function describeTime(time: Instant | string): string {
+  const written = typeof time === "string" ? time : new Date(time).toISOString();
+  return `${written.slice(0, 16).replace("T", " ")} UTC`;
+}
+
 export function addDays(day: Day, days: number): Day {
   return dayOf(Date.parse(day) + days * DAY_MS);
 }

@@ -5,10 +5,10 @@ import { type Config, DEFAULT_CONFIG } from "../records/config.ts";
 import { inheritedKey } from "../records/control-key.ts";
 import type { Exception } from "../records/exception.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
-import { type Central, type Control, isShared, type SkillControl } from "../records/snapshot.ts";
+import { type Central, type Control, isSealed, isShared, type SkillControl } from "../records/snapshot.ts";
 import { compileRollout } from "../policy/compile-rollout.ts";
 import { isNamedProject } from "../policy/rollout.ts";
-import { holdsAt, isPause } from "../records/pause.ts";
+import { holdsAt, isForProject } from "../records/pause.ts";
 
 /** The central repository's default branch. */
 export interface CentralRecords {
@@ -31,9 +31,7 @@ export interface Project {
 export function inherit(records: CentralRecords, follower: Project): Central {
   const { source, commit, config } = records;
   const exceptions = records.exceptions.filter(
-    (each) =>
-      (isPause(each) || each.project?.toLowerCase() === follower.project?.toLowerCase()) &&
-      holdsAt(each, follower.now),
+    (each) => isForProject(each, follower.project) && holdsAt(each, follower.now),
   );
   const shared = records.controls.filter(isShared).flatMap((control): Control[] => {
     const rollout = rolloutFor(control.record.rollout, follower.project);
@@ -102,11 +100,6 @@ function rolloutFor(rollout: Rollout, project: string | undefined): Rollout | un
 
 function approvalsOf({ id }: SkillControl, { approvedSkills }: Project): readonly string[] {
   return entryOf(approvedSkills, id) ?? [];
-}
-
-/** Tells whether a skill's files are those that its record's hash names. No other is ever delivered. */
-export function isSealed(skill: SkillControl): boolean {
-  return skill.hash === skill.record.content_hash;
 }
 
 function isApproved(skill: SkillControl, follower: Project): boolean {

@@ -2,6 +2,7 @@
 import lt from "semver/functions/lt.js";
 import { groupBy } from "../base/collections.ts";
 import { sameJson } from "../base/json.ts";
+import { describeTime } from "../base/time.ts";
 import { count, excerpt, series } from "../base/words.ts";
 import type { Constraint } from "../records/constraint.ts";
 import { nextKeyOf } from "../records/control-key.ts";
@@ -22,7 +23,7 @@ import {
 } from "./changes.ts";
 import { testsOf, versionsOf } from "../records/control-state.ts";
 import type { SettingChange } from "./settings.ts";
-import { describeExcused, describeTime } from "../records/pause.ts";
+import { describeExcused } from "../records/pause.ts";
 
 const MAX_RULES = 2;
 const VERBS = { deny: "denies", ask: "asks before", warn: "warns of" } as const;

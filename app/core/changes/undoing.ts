@@ -21,6 +21,11 @@ export function withinWindow(changed: Instant, now: Instant, windowDays: number)
   return daysBetween(dayOf(changed), dayOf(now)) <= windowDays;
 }
 
+/** Returns how many days of history hold a rollback, its undoing and the change that it undid, each a window apart. */
+export function historyDays(windowDays: number): number {
+  return 4 * (windowDays + 1);
+}
+
 export function evaluateUndoing(
   { ref, before, after }: Omit<ControlChange, "paths">,
   history: ControlHistory,

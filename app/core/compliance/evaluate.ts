@@ -1,13 +1,12 @@
 import { DAY_MS, type Instant } from "../base/time.ts";
 import { centralOf } from "../central/central-layer.ts";
-import { isSealed } from "../central/inherit.ts";
 import { ruleNamedIn } from "../evidence/inherited-names.ts";
 import type { NamedOverride } from "../evidence/named-overrides.ts";
 import { type Arrival, describeUntold } from "../gate/passage.ts";
 import { inheritedKey, isInherited, keyAtSource } from "../records/control-key.ts";
 import type { Exception } from "../records/exception.ts";
-import { runningPauses } from "../records/pause.ts";
-import { type Central, type Control, isShared, skillsOf } from "../records/snapshot.ts";
+import { isForProject, runningPauses } from "../records/pause.ts";
+import { type Central, type Control, isSealed, isShared, skillsOf } from "../records/snapshot.ts";
 import { actingState } from "../status/controls.ts";
 import type { Chronicle } from "./chronicle.ts";
 import { isWithin, type Period } from "./period.ts";
@@ -165,8 +164,7 @@ function listExceptions(
     const from = Math.max(by.time, pause ? Date.parse(pause.from) : 0);
     const until = Math.min(endInstantOf(record), withdrawn);
     if (from > at || until <= Math.max(from, since)) return [];
-    const isForOthers =
-      follower !== undefined && (project ?? follower).toLowerCase() !== follower.toLowerCase();
+    const isForOthers = follower !== undefined && !isForProject(record, follower);
     if (isForOthers || ((follower !== undefined || !pause) && !shared.has(control))) return [];
     return {
       exception,

@@ -4,6 +4,7 @@ import { sameJson } from "../base/json.ts";
 import { series } from "../base/words.ts";
 import type { Match } from "../policy/verdict.ts";
 import { stemOf } from "../records/control-key.ts";
+import { isEnabled } from "../records/control-state.ts";
 import type { Edits, TreeFile } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import type { InlineTest } from "../records/inline-test.ts";
@@ -38,7 +39,7 @@ export function draftException(
   const refs = new Set<string>();
   let head = snapshot;
   // The live version is the one that blocks people, so it is fixed along with any next one.
-  for (const original of policiesOf(snapshot).filter(({ record }) => record.rollout.stage !== "disabled")) {
+  for (const original of policiesOf(snapshot).filter(isEnabled)) {
     for (let added = 0; ; added++) {
       const control = head.controls.get(original.key);
       if (control?.kind !== "policy")

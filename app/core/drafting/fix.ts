@@ -1,6 +1,6 @@
 /** The fix for an incident, in the layer that its root cause calls for. */
 import type { Instant } from "../base/time.ts";
-import { type Constraint, parseConstraintRef } from "../records/constraint.ts";
+import { type Constraint, constraintIdOf } from "../records/constraint.ts";
 import type { Edits, TreeFile } from "../records/files.ts";
 import { gravityOf } from "../records/fix-types.ts";
 import type { Diagnosis, Fix, Incident } from "../records/incident.ts";
@@ -123,7 +123,7 @@ export function planRecorded(
 export function constraintOf(snapshot: Snapshot, { constraint_id }: Incident): Constraint | undefined {
   return constraint_id === undefined
     ? undefined
-    : snapshot.constraints.get(parseConstraintRef(constraint_id).id)?.record;
+    : snapshot.constraints.get(constraintIdOf(constraint_id))?.record;
 }
 
 function restsOnAssumedWorkspace({ trace, position }: Judged): boolean {

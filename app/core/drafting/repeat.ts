@@ -4,7 +4,7 @@ import type { Call, Place } from "../effects/call.ts";
 import { isUnworded } from "../incidents/constraint.ts";
 import { stemsOf } from "../incidents/wording.ts";
 import type { Match } from "../policy/verdict.ts";
-import { parseConstraintRef } from "../records/constraint.ts";
+import { constraintIdOf } from "../records/constraint.ts";
 import type { Incident, Recurrence } from "../records/incident.ts";
 import { hasRuleFix, incidentsOf } from "../records/links.ts";
 import type { Filed, Snapshot } from "../records/snapshot.ts";
@@ -43,7 +43,7 @@ export function findRepeat(
   { constraintId, sentence }: Complaint,
 ): Filed<Incident> | undefined {
   const known = [...snapshot.incidents.values()].filter(({ record }) => {
-    const own = record.constraint_id && parseConstraintRef(record.constraint_id).id;
+    const own = record.constraint_id && constraintIdOf(record.constraint_id);
     return record.kind === "violation" && record.status !== "dismissed" && own === (constraintId ?? own);
   });
   const same = known.find(({ record }) => isSameFailure(snapshot, record, occurrence, sentence));

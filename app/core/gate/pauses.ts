@@ -1,10 +1,11 @@
 /** What is wrong with a pause that a change brings, whoever approves it. */
+import { describeTime } from "../base/time.ts";
 import type { Result } from "../base/result.ts";
 import { onlyShortens } from "../changes/loosening.ts";
 import { rulesOfVersions, stateOf, versionsOf } from "../records/control-state.ts";
 import { PAUSE_PATHS } from "../records/layout.ts";
 import { admitsOlder } from "../records/min-version.ts";
-import { describeTime, holdsAt, isPause, PAUSES_SINCE } from "../records/pause.ts";
+import { holdsAt, isPause, PAUSES_SINCE } from "../records/pause.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import { resolveNames } from "./approvals/people.ts";
 import { codeownersOf, ownersOf } from "./codeowners.ts";

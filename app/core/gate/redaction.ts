@@ -9,6 +9,7 @@ import { hashedText } from "../records/content-hash.ts";
 import { ROOT, type TreeFile } from "../records/files.ts";
 import { tracesOf } from "../records/incident.ts";
 import { judgeIncident } from "../replay/incidents.ts";
+import { locationOf } from "../skills/content.ts";
 import { secretsInSkill } from "../skills/secrets.ts";
 import { readAtif } from "../traces/formats/atif-read.ts";
 import { findSecrets, REDACTED } from "../redaction/secrets.ts";
@@ -35,8 +36,7 @@ export function addedSecrets({ base, head, changes }: Proposal): Result[] {
       .sort((a, b) => Number(a.doubtful) - Number(b.doubtful))
       .slice(0, MAX_SECRETS_PER_FILE)
       .map(({ kind, start, doubtful }) => {
-        const lines = text.slice(0, start).split("\n");
-        const at = { file: path, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+        const at = locationOf(path, text, start);
         if (doubtful) {
           const reason = `${path} adds what may be a secret (${kind}).`;
           return noted({ code: "possible-secret", at, reason, hint: "Check that it is a sample." });

@@ -2,7 +2,7 @@
 import { ThymusError } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { closest } from "../base/suggest.ts";
-import type { Constraint } from "../records/constraint.ts";
+import { type Constraint, constraintIdOf } from "../records/constraint.ts";
 import { id as idSchema } from "../records/fields.ts";
 import { freeName, negates, slugOf, stemsOf } from "./wording.ts";
 
@@ -32,7 +32,7 @@ export function constraintFrom(
     );
     return same ?? created(known, expected);
   }
-  const id = ref.replace(/@\d+$/, "").normalize("NFC");
+  const id = constraintIdOf(ref).normalize("NFC");
   const found = known.find(({ constraint_id }) => constraint_id === id);
   if (found) return found;
   if (!idSchema.safeParse(id).success) {

@@ -4,7 +4,7 @@ import { type Diagnostic, error, type Location } from "../base/diagnostics.ts";
 import { LIMITS } from "../base/limits.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { checkExceptions } from "./check-exceptions.ts";
-import { parseConstraintRef } from "./constraint.ts";
+import { constraintIdOf } from "./constraint.ts";
 import { stemOf } from "./control-key.ts";
 import { type Incident, type IncidentEvidence, isCaptured } from "./incident.ts";
 import { constraintPath, fromRoot, incidentPath } from "./layout.ts";
@@ -52,7 +52,8 @@ function* checkExists(
 function* checkConstraintRef(snapshot: Snapshot, filed: Filed<{ constraint_id?: string }>): Problems {
   if (filed.record.constraint_id === undefined) return;
   const where = (): Location => filed.locate("constraint_id");
-  const { id, version } = parseConstraintRef(filed.record.constraint_id);
+  const id = constraintIdOf(filed.record.constraint_id);
+  const version = Number(filed.record.constraint_id.slice(id.length + 1));
   yield* checkExists(snapshot, "constraint", id, where);
   const latest = snapshot.constraints.get(id)?.record.version ?? version;
   if (version > latest) {

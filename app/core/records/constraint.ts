@@ -12,8 +12,7 @@ export const constraintSchema = z
 
 export type Constraint = z.output<typeof constraintSchema>;
 
-/** Splits `keep-history@1`. */
-export function parseConstraintRef(ref: string): { id: string; version: number } {
-  const at = ref.lastIndexOf("@");
-  return { id: ref.slice(0, at), version: Number(ref.slice(at + 1)) };
+/** Takes the version off `keep-history@1`. A person may give the id alone. */
+export function constraintIdOf(ref: string): string {
+  return ref.replace(/@\d+$/, "");
 }

@@ -10,6 +10,11 @@ import { type Control, countedIncidents, type Snapshot } from "./snapshot.ts";
 
 type Records = Pick<Snapshot, "incidents" | "controls">;
 
+/** Tells whether an incident still needs something. A mitigated one does. */
+export function isOpen({ status }: Pick<Incident, "status">): boolean {
+  return status !== "resolved" && status !== "dismissed";
+}
+
 /** Tells whether the incident's status says that its fix works. */
 export function claimsFix({ status }: Incident): boolean {
   return status === "mitigated" || status === "resolved";

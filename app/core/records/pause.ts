@@ -1,6 +1,6 @@
 /** When an exception holds. A pause is one that lasts hours, and holds wherever its policy applies. */
 import { unique } from "../base/collections.ts";
-import { DAY_MS, hasLapsed, type Instant } from "../base/time.ts";
+import { DAY_MS, describeTime, hasLapsed, type Instant } from "../base/time.ts";
 import { excerpt, series } from "../base/words.ts";
 import { inheritedKey } from "./control-key.ts";
 import type { Exception } from "./exception.ts";
@@ -53,9 +53,9 @@ export function describeExcused({ control, rules }: Pick<Exception, "control" | 
   return rules ? `${rules.length > 1 ? "rules" : "rule"} ${series(rules)} of ${control}` : control;
 }
 
-/** Writes a pause's time for a person, as in "2026-08-10 14:30 UTC". */
-export function describeTime(written: string): string {
-  return `${written.slice(0, 16).replace("T", " ")} UTC`;
+/** Tells whether an exception is for this project. A pause is for every one. */
+export function isForProject(exception: Exception, project: string | undefined): boolean {
+  return exception.pause !== undefined || exception.project?.toLowerCase() === project?.toLowerCase();
 }
 
 /** Says what a running pause does, and why. */

@@ -111,6 +111,11 @@ export function isShared({ record }: Control): boolean {
   return record.reach === "global" || record.reach === "cross_user";
 }
 
+/** Tells whether a skill's files are those that its record's hash names. No other is ever delivered. */
+export function isSealed(skill: SkillControl): boolean {
+  return skill.hash === skill.record.content_hash;
+}
+
 export function policiesOf(snapshot: Pick<Snapshot, "controls">): PolicyControl[] {
   return [...snapshot.controls.values()].filter((control) => control.kind === "policy");
 }

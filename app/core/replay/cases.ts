@@ -2,6 +2,7 @@
 import type * as z from "zod";
 import type { Diagnostic } from "../base/diagnostics.ts";
 import type { PolicySet } from "../policy/policy-set.ts";
+import { constraintIdOf } from "../records/constraint.ts";
 import { type Exam, examSchema } from "../records/exam.ts";
 import type { Files } from "../records/files.ts";
 import type { caseKind, InlineTest } from "../records/inline-test.ts";
@@ -49,7 +50,7 @@ export function judgeCases(
   cases: readonly Case[],
   constraintIds: readonly string[],
 ): { total: number; right: number } {
-  const wanted = new Set(constraintIds.map((ref) => ref.replace(/@\d+$/, "")));
+  const wanted = new Set(constraintIds.map(constraintIdOf));
   const relevant = cases.filter(({ constraintId }) => wanted.has(constraintId));
   const right = relevant.filter((each) => isStopped(set, each.test) === (each.expected === "stop"));
   return { total: relevant.length, right: right.length };

@@ -4,7 +4,7 @@ import { TEST_PLACE } from "../effects/call.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import type { Verdict } from "../policy/verdict.ts";
 import type { Config } from "../records/config.ts";
-import { parseConstraintRef } from "../records/constraint.ts";
+import { constraintIdOf } from "../records/constraint.ts";
 import { type InlineTest, stepsOf, type TestStep } from "../records/inline-test.ts";
 import type { PolicyControl, Snapshot } from "../records/snapshot.ts";
 import type { Case } from "./cases.ts";
@@ -22,7 +22,7 @@ const MAX_STEPS = 6;
 
 /** Lists the policies that enforce a constraint, next versions in place of live ones. */
 export function policiesOfConstraint(snapshot: Pick<Snapshot, "controls">, id: string): PolicyControl[] {
-  return controlsInForce(snapshot).filter(({ record }) => parseConstraintRef(record.constraint_id).id === id);
+  return controlsInForce(snapshot).filter(({ record }) => constraintIdOf(record.constraint_id) === id);
 }
 
 /** Judges each case by these policies alone, whatever their stage. A warning does not stop. */

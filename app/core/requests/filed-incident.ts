@@ -7,7 +7,7 @@ import { findRepeat, type Occurrence, reasonForRepeat } from "../drafting/repeat
 import { constraintFrom } from "../incidents/constraint.ts";
 import { diagnose } from "../incidents/diagnose.ts";
 import { withRecurrence } from "../incidents/incident.ts";
-import { type Constraint, parseConstraintRef } from "../records/constraint.ts";
+import { type Constraint, constraintIdOf } from "../records/constraint.ts";
 import type { Edits } from "../records/files.ts";
 import type { Incident } from "../records/incident.ts";
 import { constraintPath, incidentPath } from "../records/layout.ts";
@@ -111,7 +111,7 @@ function constraintFor(snapshot: Snapshot, form: FiledForm, occurrence: Occurren
     throw new ThymusError(`${stop.policy} comes from ${stop.source}.`, "Report the wrong stop there.");
   }
   const control = snapshot.controls.get(stop?.key ?? "");
-  const id = control?.kind === "policy" ? parseConstraintRef(control.record.constraint_id).id : undefined;
+  const id = control?.kind === "policy" ? constraintIdOf(control.record.constraint_id) : undefined;
   const behindStop = known.find(({ constraint_id }) => constraint_id === id);
   if (behindStop) return behindStop;
   throw new ThymusError(

@@ -4,7 +4,7 @@ import { versionsInForce } from "../records/control-state.ts";
 import type { Stage } from "../records/fields.ts";
 import { type Edits, withEdits } from "../records/files.ts";
 import type { Fix, Incident } from "../records/incident.ts";
-import { cameFrom, claimsFix, isLinked } from "../records/links.ts";
+import { cameFrom, claimsFix, isLinked, isOpen } from "../records/links.ts";
 import { fileOfFix, lostFixFiles } from "../records/outside-fixes.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
 import type { Control, Filed, Snapshot } from "../records/snapshot.ts";
@@ -22,7 +22,7 @@ export interface StatusChanges {
 export function planResolving(base: Snapshot, edits: Edits, control: Control): StatusChanges {
   const head = parseSnapshot(withEdits(base.files, edits));
   return withStatus(base, "resolved", (incident) => {
-    if (!isLinked(incident, control) || ["resolved", "dismissed"].includes(incident.status)) return false;
+    if (!isLinked(incident, control) || !isOpen(incident)) return false;
     const fixed = fixedBy(head, incident, "enforced");
     // Only a person can say that words have met an incident which is still open.
     return fixed === "replay" || (fixed === "words" && incident.status === "mitigated");

@@ -1,7 +1,7 @@
 /** The plan that switches a rule, or a whole policy, off for some hours. */
 import { ThymusError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
-import type { Instant } from "../base/time.ts";
+import { describeTime, type Instant } from "../base/time.ts";
 import {
   controlName,
   inheritedKey,
@@ -15,7 +15,7 @@ import {
 import { rulesOfVersions, stateOf, versionsOf } from "../records/control-state.ts";
 import { exceptionPath } from "../records/layout.ts";
 import { requireReadable } from "../records/min-version.ts";
-import { describeExcused, describeTime, PAUSE_PREFIX, PAUSES_SINCE } from "../records/pause.ts";
+import { describeExcused, PAUSE_PREFIX, PAUSES_SINCE } from "../records/pause.ts";
 import { renderRecord } from "../records/render.ts";
 import { inheritedRefs, isShared, type Snapshot } from "../records/snapshot.ts";
 import { refsOf, resolveRef, type RolloutPlan } from "./plan.ts";

@@ -1,7 +1,7 @@
 /** GitHub's Revert button takes an incident away together with its fix. The failure happened all the same. */
 import { dayOf } from "../base/time.ts";
 import type { IncidentEvent, Revision, StoryEvent } from "../changes/story.ts";
-import { parseConstraintRef } from "../records/constraint.ts";
+import { constraintIdOf } from "../records/constraint.ts";
 import type { Files, TreeFile } from "../records/files.ts";
 import { tracesOf } from "../records/incident.ts";
 import { parseSnapshot } from "../records/parse-snapshot.ts";
@@ -30,7 +30,7 @@ export function planRestoration(
   const incident = past.incidents.get(id);
   if (!incident || snapshot.files.has(incident.path)) return undefined;
   const { record } = incident;
-  const constraint = record.constraint_id && parseConstraintRef(record.constraint_id).id;
+  const constraint = record.constraint_id && constraintIdOf(record.constraint_id);
   const needed = [
     ...tracesOf(record),
     ...(constraint && !snapshot.constraints.has(constraint) ? [past.constraints.get(constraint)?.path] : []),

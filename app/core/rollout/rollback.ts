@@ -24,11 +24,6 @@ export interface Present {
   now: Instant;
 }
 
-/** Returns how many days of history to read: whether a change was a rollback depends on the changes before it. */
-export function historyDays({ config }: Snapshot): number {
-  return 4 * (config.rollback.window_days + 1);
-}
-
 /** Undoes the control's latest change, whatever else has landed since. */
 export function planRollback(present: Present, ref: string): RolloutPlan {
   const undoing = undoingOf(present, ref);

@@ -3,11 +3,10 @@ import { isMap } from "yaml";
 import { entryOf, groupBy, unique } from "../base/collections.ts";
 import { hasLapsed, type Instant } from "../base/time.ts";
 import { series } from "../base/words.ts";
-import { isSealed } from "../central/inherit.ts";
 import { isEnabled } from "../records/control-state.ts";
 import { classifyPath } from "../records/layout.ts";
 import { editRecord } from "../records/render.ts";
-import type { Central, SkillControl, Snapshot } from "../records/snapshot.ts";
+import { type Central, isSealed, type SkillControl, type Snapshot } from "../records/snapshot.ts";
 import type { RolloutChange } from "./decisions.ts";
 
 /** Begins the name of each such plan. */

@@ -2,6 +2,7 @@
 import { ThymusError } from "../base/errors.ts";
 import { groupBy } from "../base/collections.ts";
 import { errorsOf } from "../base/diagnostics.ts";
+import { describeTime } from "../base/time.ts";
 import { count, excerpt, shellQuote } from "../base/words.ts";
 import { isDeclined } from "../drafting/answer.ts";
 import { planFix } from "../drafting/fix.ts";
@@ -9,7 +10,7 @@ import { couldUseRule } from "../drafting/written-fix.ts";
 import { countsByRule, misfiringRule } from "../evidence/by-rule.ts";
 import { isCovered } from "../central/covered.ts";
 import { inheritedKey, isInherited, refOf } from "../records/control-key.ts";
-import { claimsRuleFix } from "../records/links.ts";
+import { claimsRuleFix, isOpen } from "../records/links.ts";
 import { type RolloutChange, type RolloutAction, evaluateRollouts } from "../rollout/decisions.ts";
 import { revertedIncidents } from "../rollout/restoration.ts";
 import { findClusters } from "../evidence/clusters.ts";
@@ -21,17 +22,9 @@ import { policySetOf, withEnforcedCentral } from "../replay/in-force.ts";
 import { judgeIncident } from "../replay/incidents.ts";
 import { validateSnapshot } from "../replay/validate.ts";
 import type { StatusInput } from "./controls.ts";
-import { isOpen } from "./incidents.ts";
 import type { Attention, ControlStatus, IncidentStatus, PathStep } from "./overview.ts";
 import { listUnreviewed } from "./unreviewed.ts";
-import {
-  describeExcused,
-  describePause,
-  describeTime,
-  holdsAt,
-  pausesOf,
-  runningPauses,
-} from "../records/pause.ts";
+import { describeExcused, describePause, holdsAt, pausesOf, runningPauses } from "../records/pause.ts";
 import { departures } from "./projects.ts";
 
 const ORDER: Attention["kind"][] = [

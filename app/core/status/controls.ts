@@ -1,9 +1,9 @@
-import { type Day, dayOf, hasLapsed, type Instant } from "../base/time.ts";
+import { type Day, dayOf, describeTime, hasLapsed, type Instant } from "../base/time.ts";
 import { series } from "../base/words.ts";
 import type { Follower } from "../central/followers.ts";
 import { describeShare } from "../changes/describe.ts";
 import { type StoryEvent, storyOfControl } from "../changes/story.ts";
-import { parseConstraintRef } from "../records/constraint.ts";
+import { constraintIdOf } from "../records/constraint.ts";
 import type { Observed } from "../rollout/decisions.ts";
 import { evaluateDecay } from "../evidence/decay.ts";
 import type { Evidence } from "../evidence/evidence.ts";
@@ -16,7 +16,7 @@ import type { Weighed } from "../evidence/weighed.ts";
 import type { RecentArrivals } from "../gate/passage.ts";
 import { endingOf } from "../policy/ending.ts";
 import type { Rollout, Scope } from "../records/fields.ts";
-import { describeTime, type Pause, runningPauses } from "../records/pause.ts";
+import { type Pause, runningPauses } from "../records/pause.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import { runPolicyTests } from "../replay/tests.ts";
 import { adviseSkill } from "../skills/advice.ts";
@@ -188,7 +188,7 @@ function purposeOf(control: Control, { constraints }: Snapshot): string | undefi
   const { description, constraint_id: constraint } = control.record;
   return (
     description ??
-    (control.inherited ? undefined : constraints.get(parseConstraintRef(constraint).id)?.record.statement)
+    (control.inherited ? undefined : constraints.get(constraintIdOf(constraint))?.record.statement)
   );
 }
 

@@ -3,7 +3,7 @@ import { sameJson } from "../base/json.ts";
 import { excerpt } from "../base/words.ts";
 import { type StoryEvent, storyOfControl } from "../changes/story.ts";
 import { countsByRule, type RuleDay } from "../evidence/by-rule.ts";
-import { parseConstraintRef } from "../records/constraint.ts";
+import { constraintIdOf } from "../records/constraint.ts";
 import { stateOf } from "../records/control-state.ts";
 import type { Incident } from "../records/incident.ts";
 import { type InlineTest, stepsOf } from "../records/inline-test.ts";
@@ -124,7 +124,7 @@ function controlDetail(control: Control, { snapshot, evidence, events }: StatusI
 }
 
 function constraintNamed(ref: string | undefined, { constraints }: Snapshot): RecordDetail["constraint"] {
-  const filed = ref === undefined ? undefined : constraints.get(parseConstraintRef(ref).id);
+  const filed = ref === undefined ? undefined : constraints.get(constraintIdOf(ref));
   return filed && { statement: filed.record.statement, file: filed.path };
 }
 

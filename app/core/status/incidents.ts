@@ -2,16 +2,13 @@ import { unique } from "../base/collections.ts";
 import { addDays, type Day, dayOf, type Instant } from "../base/time.ts";
 import { type StoryEvent, storyOfIncident } from "../changes/story.ts";
 import { type Fix, type Incident, severity } from "../records/incident.ts";
-import { cameFrom, claimsFix, fixersOf } from "../records/links.ts";
+import { cameFrom, claimsFix, fixersOf, isOpen } from "../records/links.ts";
 import { fileOfFix } from "../records/outside-fixes.ts";
 import type { Control, Snapshot } from "../records/snapshot.ts";
 import { actingState, happeningOf, type StatusInput } from "./controls.ts";
 import type { IncidentStatus, PathStep, Week } from "./overview.ts";
 
 const WEEKS = 12;
-
-export const isOpen = ({ status }: Pick<Incident, "status">): boolean =>
-  status !== "resolved" && status !== "dismissed";
 
 const recordedOn = ({ path }: IncidentStatus): Day | undefined => path[0]?.day ?? undefined;
 

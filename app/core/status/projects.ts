@@ -5,7 +5,7 @@ import type { Follower } from "../central/followers.ts";
 import { reachesProject } from "../central/inherit.ts";
 import type { Judge } from "../evidence/evidence.ts";
 import { isEnabled } from "../records/control-state.ts";
-import { holdsAt } from "../records/pause.ts";
+import { holdsAt, isForProject } from "../records/pause.ts";
 import { type Control, isShared, policiesOf, skillsOf } from "../records/snapshot.ts";
 import type { StatusInput } from "./controls.ts";
 import type { Attention, ProjectStatus } from "./overview.ts";
@@ -67,8 +67,7 @@ function currencyIn(project: string, { snapshot, now }: StatusInput): (judges: r
   const shared = groupBy([...snapshot.controls.values()].filter(isShared), ({ hash }) => hash);
   const excused = [...snapshot.exceptions.values()]
     .map(({ record }) => record)
-    .filter((each) => each.project === undefined || each.project.toLowerCase() === project.toLowerCase())
-    .filter((each) => holdsAt(each, now));
+    .filter((each) => isForProject(each, project) && holdsAt(each, now));
   const isForAll = (policy: Control): boolean => {
     const { stage, scope = {} } = policy.record.rollout;
     // Outside its scope a canary still judges, in shadow.

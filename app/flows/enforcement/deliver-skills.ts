@@ -9,7 +9,7 @@ import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import { VERSION } from "../../core/base/version.ts";
 import type { Vocabulary } from "../../core/effects/effects-of.ts";
 import type { Audience } from "../../core/policy/rollout.ts";
-import { type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
+import { isSealed, type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { checkSkill } from "../../core/skills/check.ts";
 import { compileSkill } from "../../core/skills/compile.ts";
 import { type CompiledSkill, skillsFor } from "../../core/skills/reach.ts";
@@ -63,10 +63,9 @@ export function mergedSkills(
     .filter(({ kind }) => kind === "skill")
     .map(({ key }) => withheld(key, "It cannot be read."));
   const skills = [...inherited, ...skillsOf(snapshot)].filter((skill) => {
-    const problem =
-      skill.hash === skill.record.content_hash
-        ? errorsOf(checkSkill(skill, snapshot.config))[0]?.message
-        : "It changed after it was sealed.";
+    const problem = isSealed(skill)
+      ? errorsOf(checkSkill(skill, snapshot.config))[0]?.message
+      : "It changed after it was sealed.";
     if (problem !== undefined) notices.push(withheld(skill.key, problem));
     return problem === undefined;
   });

@@ -1,6 +1,6 @@
 /** Judges a pull request or a merge group and posts its check. The App and the Actions both come through here. */
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, ThymusError } from "../../core/base/errors.ts";
+import { hintOf, messageOf, ThymusError } from "../../core/base/errors.ts";
 import { blocks, result, worstStatus, type Result } from "../../core/base/result.ts";
 import { isGateResult, onlyApprovalsBlock } from "../../core/gate/gate-result.ts";
 import type { Check, CheckSubject } from "../../github/checks.ts";
@@ -204,7 +204,7 @@ async function ensureCheck(forge: Forge, subject: CheckSubject, tree: Result): P
 async function postFailure(forge: Forge, subject: CheckSubject, failure: unknown): Promise<Checked> {
   // One more request would only prolong the limit.
   if (failure instanceof RateLimitError) throw failure;
-  const hint = failure instanceof ThymusError ? failure.hint : "This is a bug in thymus: please report it.";
+  const hint = hintOf(failure);
   const tree = result("gate", "error", messageOf(failure), { hint });
   return { ...(await ensureCheck(forge, subject, tree)), failure };
 }

@@ -5,7 +5,7 @@ import { sameStanding, stateIn, stateOf, versionsOf } from "../../core/records/c
 import type { ControlHistory, BranchHistory, PastChange } from "../../core/changes/history.ts";
 import type { Debut } from "../../core/changes/debuts.ts";
 import { rollbackCandidates } from "../../core/changes/rollback.ts";
-import { evaluateUndoing, withinWindow } from "../../core/changes/undoing.ts";
+import { evaluateUndoing, historyDays, withinWindow } from "../../core/changes/undoing.ts";
 import { ROOT, type Files } from "../../core/records/files.ts";
 import type { Control, Snapshot } from "../../core/records/snapshot.ts";
 import type { Commit, Repository } from "../../git/repository.ts";
@@ -110,8 +110,7 @@ async function gatherLandings(
   ref: string,
   windowDays: number,
 ): Promise<{ landings: Landing[]; whole: boolean }> {
-  // Far enough back for a rollback, its undoing and the change that it undid, each a whole window apart.
-  const since = past.now - 4 * (windowDays + 1) * DAY_MS;
+  const since = past.now - historyDays(windowDays) * DAY_MS;
   const logs = await logsOf(past, [ref, nextKeyOf(ref)].flatMap(pathsOf), { since, limit: MAX_COMMITS });
   const own = logs.flat();
   // The whole folder's log puts several paths' commits in order, and shows what else a rebase brought.

@@ -2,10 +2,11 @@
 import { ThymusError } from "../../core/base/errors.ts";
 import { DAY_MS, type Instant } from "../../core/base/time.ts";
 import { changesTo, eventsOf } from "../../core/changes/story.ts";
+import { historyDays } from "../../core/changes/undoing.ts";
 import type { Stage } from "../../core/records/fields.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { nextNamed, refsOf, resolveRef, type RolloutPlan } from "../../core/rollout/plan.ts";
-import { historyDays, planLowering, planRollback } from "../../core/rollout/rollback.ts";
+import { planLowering, planRollback } from "../../core/rollout/rollback.ts";
 import type { Repository } from "../../git/repository.ts";
 import { loadRevisions, STORY_PATHS } from "./load-revisions.ts";
 
@@ -23,7 +24,7 @@ export async function loadRollback(
     const ref = resolveRef(name, refsOf(snapshot));
     return { ref, plan: planLowering({ snapshot, now }, ref, to, nextNamed(snapshot, name, ref)) };
   }
-  const since = now - historyDays(snapshot) * DAY_MS;
+  const since = now - historyDays(snapshot.config.rollback.window_days) * DAY_MS;
   const revisions = await loadRevisions(repository, tip, { since, limit, paths: STORY_PATHS });
   // The latest change may be the one that removed the control.
   const events = eventsOf(revisions, 0);

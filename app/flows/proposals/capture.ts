@@ -21,7 +21,7 @@ import {
   type Sighting,
 } from "../../core/incidents/incident.ts";
 import { type Complaint, findRepeat, type Occurrence, reasonForRepeat } from "../../core/drafting/repeat.ts";
-import { type Constraint, parseConstraintRef } from "../../core/records/constraint.ts";
+import { type Constraint, constraintIdOf } from "../../core/records/constraint.ts";
 import { type Edits, fileOf } from "../../core/records/files.ts";
 import {
   type Diagnosis,
@@ -198,7 +198,7 @@ function defaultConstraint(
 ): Constraint {
   const [stop] = stopsOf(judgeAt(policySetOf(snapshot), trace, position));
   const control = snapshot.controls.get(stop?.key ?? "");
-  const id = control?.kind === "policy" ? parseConstraintRef(control.record.constraint_id).id : undefined;
+  const id = control?.kind === "policy" ? constraintIdOf(control.record.constraint_id) : undefined;
   const behindStop = known.find(({ constraint_id }) => constraint_id === id);
   if (behindStop) return behindStop;
   if (kind === "false_block") {

@@ -1,6 +1,6 @@
 /** The uncommitted records that travel with a proposal, and what becomes of them in the user's checkout. */
 import { ThymusError } from "../../core/base/errors.ts";
-import { parseConstraintRef } from "../../core/records/constraint.ts";
+import { constraintIdOf } from "../../core/records/constraint.ts";
 import { fileHash } from "../../core/records/content-hash.ts";
 import { fileOf, type Files, ROOT, type TreeFile } from "../../core/records/files.ts";
 import { type Incident, tracesOf } from "../../core/records/incident.ts";
@@ -22,7 +22,7 @@ async function loadRecords(root: string, commit: string | undefined): Promise<Fi
 }
 
 function constraintPathOf(working: Snapshot, ref: string | undefined): string | undefined {
-  return ref === undefined ? undefined : working.constraints.get(parseConstraintRef(ref).id)?.path;
+  return ref === undefined ? undefined : working.constraints.get(constraintIdOf(ref))?.path;
 }
 
 /** Loads the incident, its traces and its constraint, where this checkout has changed them. */

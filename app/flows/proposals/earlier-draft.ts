@@ -9,7 +9,7 @@ import {
   ROOT,
   type TreeFile,
 } from "../../core/records/files.ts";
-import { parseConstraintRef } from "../../core/records/constraint.ts";
+import { constraintIdOf } from "../../core/records/constraint.ts";
 import { type Incident, tracesOf } from "../../core/records/incident.ts";
 import { filesOfControl } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
@@ -53,7 +53,7 @@ export async function findEarlierDraft(
 /** Returns the records that moved to the branch, with the incident as it was before that draft. */
 export function recordsBefore({ snapshot, filed, merged }: EarlierDraft, base: ProposalBase): Files {
   const { path, record } = filed;
-  const constraint = snapshot.constraints.get(parseConstraintRef(record.constraint_id ?? "").id);
+  const constraint = snapshot.constraints.get(constraintIdOf(record.constraint_id ?? ""));
   const incident = editRecord(
     snapshot.files.get(path) as TreeFile,
     (document) => {

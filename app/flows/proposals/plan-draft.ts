@@ -18,7 +18,7 @@ import {
   type Unreadable,
   type WrittenExam,
 } from "../../core/drafting/written.ts";
-import { type Constraint, parseConstraintRef } from "../../core/records/constraint.ts";
+import { type Constraint, constraintIdOf } from "../../core/records/constraint.ts";
 import type { TreeFile } from "../../core/records/files.ts";
 import { stringify } from "yaml";
 import { type Answerer, draftExamined, type Examined } from "./examined-draft.ts";
@@ -56,9 +56,7 @@ export async function planDraft(
   { exam: examFile, now }: { exam?: GivenFile | undefined; now: Instant },
 ): Promise<FixPlan | Declined> {
   const { snapshot, filed, earlier } = matter;
-  const id = filed
-    ? parseConstraintRef(filed.record.constraint_id ?? "").id
-    : matter.constraint.constraint_id;
+  const id = filed ? constraintIdOf(filed.record.constraint_id ?? "") : matter.constraint.constraint_id;
   const exam = examFile
     ? readable(parseExam(examFile.path, examFile.file), examFile)
     : (earlier?.snapshot.exams.get(id) ?? snapshot.exams.get(id))?.record;

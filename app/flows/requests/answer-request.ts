@@ -1,5 +1,5 @@
 /** Answers what a person asked from GitHub's pages. The App and the Action both come through here. */
-import { messageOf, ThymusError } from "../../core/base/errors.ts";
+import { hintOf, messageOf, ThymusError } from "../../core/base/errors.ts";
 import type { Instant } from "../../core/base/time.ts";
 import { findSecrets } from "../../core/redaction/secrets.ts";
 import { markedPasswordsIn } from "../../core/redaction/suspects.ts";
@@ -54,7 +54,7 @@ export async function answerRequest(
     // One more request would only prolong the limit.
     if (thrown instanceof RateLimitError) throw thrown;
     if (!(thrown instanceof ThymusError) || thrown instanceof GitHubError) {
-      const hint = thrown instanceof ThymusError ? thrown.hint : "This is a bug in thymus: please report it.";
+      const hint = hintOf(thrown);
       await post(`${id} failed`, renderFailure({ message: messageOf(thrown), hint }, wish));
       throw thrown;
     }

@@ -4,10 +4,10 @@ import { ThymusError } from "../../core/base/errors.ts";
 import { blocks } from "../../core/base/result.ts";
 import { type Declined, isDeclined, personMustDecide } from "../../core/drafting/answer.ts";
 import { type FixPlan, planFix } from "../../core/drafting/fix.ts";
+import { withChanges } from "../../core/drafting/with-changes.ts";
 import type { GateResult } from "../../core/gate/gate-result.ts";
-import { type Edits, withEdits } from "../../core/records/files.ts";
+import { type Edits } from "../../core/records/files.ts";
 import { requireReadable } from "../../core/records/min-version.ts";
-import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
 import { withEnforcedCentral } from "../../core/replay/in-force.ts";
 import {
   type FiledIncident,
@@ -109,8 +109,7 @@ async function draftFix(asked: Asked, form: FiledForm, incident: FiledIncident):
       `To give that, close the pull request. ${TRY_AGAIN} ${BY_HAND}`,
     );
   }
-  const { files, central } = asked.snapshot;
-  const recorded = { ...parseSnapshot(withEdits(files, incident.edits)), central };
+  const recorded = withChanges(asked.snapshot, incident.edits);
   const filed = recorded.incidents.get(incident.id);
   if (!filed) throw new Error(`${incident.id} was written, and cannot be read.`);
   const fix = planFix(withEnforcedCentral(recorded), filed, asked.now);

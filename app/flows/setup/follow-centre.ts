@@ -8,7 +8,7 @@ import type { Instant } from "../../core/base/time.ts";
 import { centralOf } from "../../core/central/central-layer.ts";
 import { isCovered } from "../../core/central/covered.ts";
 import { unreached } from "../../core/central/inherit.ts";
-import { parseConstraintRef } from "../../core/records/constraint.ts";
+import { constraintIdOf } from "../../core/records/constraint.ts";
 import { inheritedKey, nextKeyOf } from "../../core/records/control-key.ts";
 import type { Edits, TreeFile } from "../../core/records/files.ts";
 import { classifyPath, constraintPath } from "../../core/records/layout.ts";
@@ -53,7 +53,7 @@ export async function loadCentreFor(root: string, source: string, now: Instant):
 export function withoutInherited(planned: Edits, starters: Snapshot, central: Central): Edits {
   const inherited = policiesOf(starters)
     .filter(({ ref }) => central.commit === undefined || central.controls.has(inheritedKey(ref)))
-    .flatMap(({ path, record }) => [path, constraintPath(parseConstraintRef(record.constraint_id).id)]);
+    .flatMap(({ path, record }) => [path, constraintPath(constraintIdOf(record.constraint_id))]);
   return new Map([...planned].filter(([name]) => !inherited.includes(name)));
 }
 

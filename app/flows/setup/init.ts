@@ -48,6 +48,7 @@ export interface InitOptions {
   github: boolean;
   /** The central repository to follow. */
   extends?: string;
+  env: NodeJS.ProcessEnv;
   now: Instant;
 }
 
@@ -111,7 +112,7 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   }
   const follow = central && planFollowing(current, starters, central);
   if (follow) add(follow.edits, () => true);
-  const base = await findDefaultBranch(root, process.env);
+  const base = await findDefaultBranch(root, options.env);
   const olderJudge = options.upgrade ? await findOlderJudge(root, base.ref) : undefined;
   const upgrade =
     options.upgrade && !olderJudge ? planRecordUpgrade(starters, current, options.now) : undefined;

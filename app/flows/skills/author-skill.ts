@@ -7,7 +7,7 @@ import { skillKeyIn, stemOf } from "../../core/records/control-key.ts";
 import { type Files, ROOT, sameFile, withEdits } from "../../core/records/files.ts";
 import { classifyPath, controlPath, isSkillRecord } from "../../core/records/layout.ts";
 import { parseSnapshot } from "../../core/records/parse-snapshot.ts";
-import { type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
+import { isSealed, type SkillControl, skillsOf, type Snapshot } from "../../core/records/snapshot.ts";
 import { validateSnapshot } from "../../core/replay/validate.ts";
 import { checkUndelivered } from "../../core/skills/arrival.ts";
 import { type Authoring, draftSkill, governed } from "../../core/skills/author.ts";
@@ -137,7 +137,7 @@ export async function sealSkill(
   const record = own.find(({ inner }) => isSkillRecord(inner));
   if (!record) throw noSuchSkill(snapshot, name);
   const known = skillsOf(snapshot).find((each) => each.key === key);
-  const changed = isNew || !known || known.hash !== known.record.content_hash;
+  const changed = isNew || !known || !isSealed(known);
   const files = new Map(own.map(({ inner, content }) => [inner, content]));
   const edits = new Map(changed ? [[record.file, sealedRecord(record.content, files, record.file)]] : []);
   applyEdits(root, edits);

@@ -1,4 +1,5 @@
 /** The report as a person reads it, in a terminal or on a page. */
+import { describeTime } from "../../core/base/time.ts";
 import { count } from "../../core/base/words.ts";
 import { describeShare } from "../../core/changes/describe.ts";
 import type {
@@ -9,7 +10,6 @@ import type {
 } from "../../core/compliance/report.ts";
 import { describePaths } from "../../core/gate/passage.ts";
 import { kindOfKey } from "../../core/records/control-key.ts";
-import { describeTime } from "../../core/records/pause.ts";
 
 export interface ReportTable {
   title: string;

@@ -1,5 +1,5 @@
 import { count, excerpt } from "../../core/base/words.ts";
-import { isOpen } from "../../core/status/incidents.ts";
+import { isOpen } from "../../core/records/links.ts";
 import type { Dashboard } from "../../core/status/detail.ts";
 import type { ControlStatus, IncidentStatus } from "../../core/status/overview.ts";
 import { type Content, html, type Markup } from "../html.ts";

@@ -1,7 +1,7 @@
 /** What every page shares: the frame and small parts. */
 import { createHash } from "node:crypto";
+import { describeTime } from "../../core/base/time.ts";
 import { series } from "../../core/base/words.ts";
-import { describeTime } from "../../core/records/pause.ts";
 import type { Dashboard } from "../../core/status/detail.ts";
 import type { Metric } from "../../core/status/overview.ts";
 import { type Content, html, Markup } from "../html.ts";

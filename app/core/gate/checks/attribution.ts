@@ -3,7 +3,7 @@ import { series } from "../../base/words.ts";
 import { sameJson } from "../../base/json.ts";
 import { verdictOf } from "../../policy/verdict.ts";
 import type { Config } from "../../records/config.ts";
-import { parseConstraintRef } from "../../records/constraint.ts";
+import { constraintIdOf } from "../../records/constraint.ts";
 import type { Rule } from "../../records/rule.ts";
 import type { PolicyControl, Snapshot } from "../../records/snapshot.ts";
 import { casesOfExam } from "../../replay/cases.ts";
@@ -50,7 +50,7 @@ function judgeCause({ policy, previous, claims }: PolicyRevision, { head }: Prop
 
 /** Lists the rules that rightly stop a case of the constraint's exam, where the approver sees them at work. */
 function examinedRules(policy: PolicyControl, { exams, config }: Snapshot): string[] {
-  const exam = exams.get(parseConstraintRef(policy.record.constraint_id).id);
+  const exam = exams.get(constraintIdOf(policy.record.constraint_id));
   return sitExam([policy], exam ? casesOfExam(exam.record) : [], config)
     .filter(({ right }) => right)
     .flatMap(({ verdict }) => stopsOf(verdict).map(({ rule }) => rule));

@@ -3,7 +3,7 @@ import { unique } from "../../base/collections.ts";
 import { result, type Result } from "../../base/result.ts";
 import { count, excerpt, series } from "../../base/words.ts";
 import { droppedCases, isCaseOf } from "../../changes/exam-cases.ts";
-import { parseConstraintRef } from "../../records/constraint.ts";
+import { constraintIdOf } from "../../records/constraint.ts";
 import type { Exam } from "../../records/exam.ts";
 import { examPath } from "../../records/layout.ts";
 import type { Filed, PolicyControl, Snapshot } from "../../records/snapshot.ts";
@@ -25,7 +25,7 @@ export function judgeExams(proposal: Proposal): Result[] {
   const unexamined = unique(
     proof()
       .revisions.filter((revision) => !constraintsOf(revision).some((id) => head.exams.has(id)))
-      .map(({ policy }) => parseConstraintRef(policy.record.constraint_id).id),
+      .map(({ policy }) => constraintIdOf(policy.record.constraint_id)),
   );
   return [
     ...[...head.exams.values()].flatMap((exam) => judgeExam(exam, proposal) ?? []),

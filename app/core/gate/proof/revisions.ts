@@ -5,7 +5,7 @@ import { canonicalJson, sameJson } from "../../base/json.ts";
 import type { Changes, ControlChange } from "../../changes/changes.ts";
 import { inForce, isEnabled, stateOf, versionsOf } from "../../records/control-state.ts";
 import type { PolicySet } from "../../policy/policy-set.ts";
-import { parseConstraintRef } from "../../records/constraint.ts";
+import { constraintIdOf } from "../../records/constraint.ts";
 import type { Incident } from "../../records/incident.ts";
 import { claimsFix, isRuleFix } from "../../records/links.ts";
 import { type Rule, withoutLeeway } from "../../records/rule.ts";
@@ -79,7 +79,7 @@ export function asPolicy(control: Control | undefined): PolicyControl | undefine
 export function constraintsOf({ policy, previous, claims }: PolicyRevision): string[] {
   return [policy, previous, ...claims.map(({ incident }) => incident)]
     .flatMap((filed) => filed?.record.constraint_id ?? [])
-    .map((ref) => parseConstraintRef(ref).id);
+    .map(constraintIdOf);
 }
 
 export function isRepaired({ base, head }: Claim): boolean {

@@ -1,7 +1,6 @@
 /** What a transcript has shown of a repository's branches and stashes. */
 import type { BranchCommits, Stash } from "../../effects/discards.ts";
-import type { Work } from "../../facts/loss.ts";
-import type { Owner } from "../../facts/loss.ts";
+import type { Owner, Work } from "../../facts/loss.ts";
 import { ownerOfTaken, type Taken } from "./seen-files.ts";
 
 interface Branch {
