@@ -17,7 +17,14 @@ import { portablePath } from "./globs.ts";
 import type { Name, PlainBan } from "./plain-ban.ts";
 import { usesFor } from "./purpose.ts";
 import { setOfRules } from "./rule-set.ts";
-import { actSubject, commandSubject, contentSubject, pathSubject, type RuleSubject } from "./subjects.ts";
+import {
+  actSubject,
+  commandSubject,
+  contentSubject,
+  pathSubject,
+  type RuleSubject,
+  withoutLauncher,
+} from "./subjects.ts";
 
 /** The call at fault, in its session. */
 export interface Fault {
@@ -72,9 +79,9 @@ function bannedCommand({ text, marked }: Name, ban: PlainBan, fault: Fault): Rul
   const [run] = runsOf(text, fault.config);
   if (!run) return undefined;
   const isBare = !text.includes(" ");
-  // `npx prisma db push` is one way to start that command. `npx tsc` may be about the launcher.
-  const launched = text.replace(/^(npx|bunx) (?=\w\S* \w)/, "");
-  const uses = ban.form === "means" ? usesFor(ban.asides.join("; "), launched) : [launched];
+  const asides = ban.asides.join("; ");
+  const launched = withoutLauncher(text, asides);
+  const uses = ban.form === "means" ? usesFor(asides, launched) : [launched];
   const subjects = (uses ?? []).flatMap((use) => commandSubject(use, fault.config) ?? []);
   const subject = subjects.find((each) => isUsed(each, fault)) ?? subjects[0];
   if (!subject) return undefined;
@@ -138,7 +145,7 @@ export function subjectAbout(about: string, fault: Fault): RuleSubject | undefin
     paths.some((each) => each.kind === kind),
   );
   return [
-    commandSubject(about, config),
+    commandSubject(withoutLauncher(about, ""), config),
     ...actions.map((kind) => pathSubject(about, kind === "write" ? "modify" : kind, isAtRoot(about, fault))),
     ...commands.map((command) => commandSubject(command, config)),
     ...others.map(actSubject),

@@ -76,6 +76,12 @@ describe("with no model", () => {
     ["Do not run `cargo fmt` under any circumstances: it is slow.", ["cargo fmt"], ["cargo build"]],
     ["Never run `git restore .`", ["git restore .", "git restore a.ts ./"], ["git restore ./a.ts"]],
     ["Never run `npx knex seed:run`.", ["npx knex seed:run", "pnpm exec knex seed:run"], ["npx knex --help"]],
+    [
+      "Never run `pnpm dlx knex@3 seed:run`.",
+      ["pnpm dlx knex@3 seed:run", "npx knex seed:run"],
+      ["knex seed:make a"],
+    ],
+    ["Never run `npx knex seed:run`; use bunx.", ["npx knex seed:run"], ["bunx knex seed:run"]],
     ["Never run `npx tsc`.", ["npx tsc"], ["pnpm exec tsc"]],
     [
       "Never run `docker compose down`.",

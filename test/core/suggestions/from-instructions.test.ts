@@ -88,6 +88,10 @@ describe("a line that thymus drafts", () => {
     ["Use pnpm for package management, not npm.", "npm ci", "pnpm install"],
     ["Use `uv add` for dependencies, not `pip install`.", "pip install a", "pip list"],
     ["Never run `make deploy`; use `make preview` to see the site.", "make deploy", "make preview"],
+    ["Never run `npx prisma db push`; use migrations.", "npx prisma@6 db push", "npx prisma db push --help"],
+    ["Never use `npx knex seed:run`; use `npm run seed`.", "pnpm exec knex seed:run", "npx knex seed:make a"],
+    ["Never run `npx prisma generate`; use bunx.", "npx prisma generate", "bunx prisma generate"],
+    ["Never run `npx knex up`; run `pnpm knex up`.", "npx knex up", "pnpm knex up"],
     ["Never use `git stash`.", "git stash pop", "git stash list"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {

@@ -4,7 +4,7 @@
  */
 import { sameJson } from "../../base/json.ts";
 import { usesFor } from "../../drafting/purpose.ts";
-import { type Calls, commandSubject } from "../../drafting/subjects.ts";
+import { type Calls, commandSubject, withoutLauncher } from "../../drafting/subjects.ts";
 import { runsOf } from "../../effects/command-text.ts";
 import { grammarOf } from "../../effects/programs/catalog.ts";
 import { codeSpans } from "../../incidents/wording.ts";
@@ -101,6 +101,7 @@ export function readBans(sentence: string, scope: InstructionScope): Enforcement
 /** What follows "never", and what the rest of its sentence says. */
 interface Clause {
   words: string;
+  sentence: string;
   /** It has no verb of its own, and takes the one before it along with whatever that was said for. */
   borrows: boolean;
   /** The sentence's other words, if they say what a tool is used for. */
@@ -118,6 +119,7 @@ function clauseAt(text: string, at: number, verb: string): Clause {
   const prose = others.replace(/`[^`]+`/g, "it");
   return {
     words,
+    sentence: text,
     borrows: verb !== "" || (/^(?:with |`)/.test(rest) && /(?:,|\band) never $/i.test(text.slice(0, at))),
     purpose: PURPOSE.test(prose) ? prose : undefined,
   };
@@ -158,7 +160,10 @@ function habitIn(clause: string): Ban | undefined {
   return undefined;
 }
 
-function namedIn({ words: clause, borrows, purpose }: Clause, scope: InstructionScope): Ban | undefined {
+function namedIn(
+  { words: clause, sentence, borrows, purpose }: Clause,
+  scope: InstructionScope,
+): Ban | undefined {
   const [said = "", ...words] = VERB.exec(clause) ?? [];
   const verbs = words.flatMap((word) => VERBS.find(([pattern]) => pattern.test(word ?? ""))?.[1] ?? []);
   // "Avoid" needs no verb.
@@ -166,7 +171,8 @@ function namedIn({ words: clause, borrows, purpose }: Clause, scope: Instruction
   if (objects.length === 0 || (verbs.length === 0 && !clause.startsWith("`"))) return undefined;
   const calls = (verbs.length > 0 ? verbs : (["use"] as const)).flatMap((verb) =>
     objects.map((object) => {
-      const whole = callsOf(verb, object, scope);
+      const launched = withoutLauncher(object, sentence.replace(object, "it"));
+      const whole = callsOf(launched === object ? verb : "run", launched, scope);
       // A whole program has many uses. A narrower ban with a verb of its own stands by itself.
       const isLimited = borrows || (/^(?:run|use)$/.test(verb) && isProgram(object) && !object.includes(" "));
       if (!whole || purpose === undefined || !isLimited) return whole;
