@@ -3,7 +3,7 @@ import { canonicalJson } from "../base/json.ts";
 import type { Call, Place } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { effectsOf, type Vocabulary } from "../effects/effects-of.ts";
-import { FLAG_SPELLINGS, INCIDENTAL, VERBS } from "../effects/programs/habits.ts";
+import { flagSpellingsOf, INCIDENTAL, VERBS } from "../effects/programs/habits.ts";
 import type { Matcher } from "../records/rule.ts";
 import { escapeGlob, portablePath } from "./globs.ts";
 
@@ -100,11 +100,4 @@ export function commandWords({ program, subcommand, operands: [first = ""] }: Ru
   const launches =
     subcommand.length === 0 ? !INCIDENTAL.has(program) : /^(run|exec)$/.test(subcommand.at(-1) ?? "");
   return [program, ...subcommand, ...(launches && /^[a-z][\w:./-]*$/i.test(first) ? [first] : [])];
-}
-
-/** Lists the well-known flags of a command, each with its other spellings. */
-export function flagSpellingsOf(command: string): string[][] {
-  return Object.entries(FLAG_SPELLINGS).flatMap(([key, groups]) =>
-    `${command} `.startsWith(`${key} `) ? groups : [],
-  );
 }

@@ -4,11 +4,11 @@ import { shellQuote } from "../base/words.ts";
 import type { Place } from "../effects/call.ts";
 import type { Effect, RunEffect } from "../effects/effect.ts";
 import { folderOfEffect } from "../effects/folders.ts";
+import { spellingsOfFlag } from "../effects/programs/habits.ts";
 import { matchesAny } from "../policy/glob/glob.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
 import { REDACTED } from "../redaction/secrets.ts";
-import { flagSpellingsOf } from "./acts.ts";
 import { escapeGlob, portablePath, toolInTest } from "./globs.ts";
 import { withEveryFlag } from "./subjects.ts";
 
@@ -113,10 +113,7 @@ function sameCommand(effect: RunEffect, place: Place, named: string[]): Matcher[
   const cwd = portablePath(folder, place);
   const spellings = flags
     .filter((flag) => /^[-+]./.test(flag) && !Object.hasOwn(effect.options, flag))
-    .map(
-      (flag) =>
-        flagSpellingsOf([program, ...subcommand].join(" ")).find((group) => group.includes(flag)) ?? [flag],
-    );
+    .map((flag) => spellingsOfFlag([program, ...subcommand].join(" "), flag) ?? [flag]);
   const addsFlag = spellings.some((group) => !group.some((flag) => named.includes(flag)));
   // With nothing of its own, the call is just what the rule was written to stop.
   if (operands.length + options.length + env.length === 0 && cwd === "." && !addsFlag) return undefined;

@@ -15,7 +15,7 @@ import { type Declined, personMustDecide } from "./answer.ts";
 import { escapeGlob, toolInTest } from "./globs.ts";
 import { type Fault, subjectAbout, subjectsOfBan } from "./named.ts";
 import { parsePlainBan } from "./plain-ban.ts";
-import { actSubject, type RuleSubject } from "./subjects.ts";
+import { actSubject, notesOnFlags, type RuleSubject } from "./subjects.ts";
 
 export interface RuleDraft {
   rule: RuleInput;
@@ -90,6 +90,7 @@ export function draftRule(violation: Violation, { about, requires }: Guidance): 
     ],
     notes: [
       `The rule covers what ${ban ? "the constraint" : "its author"} names, and no other way to the same end.`,
+      ...notesOnFlags(subjects.flatMap(({ match }) => match)),
     ],
   };
 }

@@ -7,11 +7,11 @@ import { runsOf } from "../effects/command-text.ts";
 import type { PathEffect, RunEffect } from "../effects/effect.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
 import { grammarOf } from "../effects/programs/catalog.ts";
-import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS } from "../effects/programs/habits.ts";
+import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS, spellingsOfFlag } from "../effects/programs/habits.ts";
 import { codeSpans } from "../incidents/wording.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
-import { type Act, flagSpellingsOf } from "./acts.ts";
+import type { Act } from "./acts.ts";
 import { escapeGlob, toolInTest } from "./globs.ts";
 
 /** Some calls, as matchers and as examples. */
@@ -70,10 +70,7 @@ export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubjec
   };
   const spellings = flags
     .filter((flag) => !Object.hasOwn(options, flag))
-    .map(
-      (flag) =>
-        flagSpellingsOf([command, ...operands].join(" ")).find((group) => group.includes(flag)) ?? [flag],
-    );
+    .map((flag) => spellingsOfFlag([command, ...operands].join(" "), flag) ?? [flag]);
   const everyday = Object.entries(EVERYDAY).find(([known]) => known === program)?.[1];
   const named = withOtherValues(matcher, words);
   // A refspec that begins with `+` forces too.
@@ -168,6 +165,22 @@ export function withEveryFlag(matcher: Matcher, [first, ...rest]: string[][]): M
   return rest
     .reduce<string[][]>((sets, group) => sets.flatMap((set) => group.map((flag) => [...set, flag])), [[]])
     .map((others) => ({ ...matcher, flags: first, ...(others.length > 0 && { all_flags: others }) }));
+}
+
+/** Says which flags of a draft may have a spelling that gets round it. Only a person can look that up. */
+export function notesOnFlags(matchers: readonly Matcher[]): string[] {
+  const notes = matchers.flatMap(
+    ({ run: [command] = [], flags = [], all_flags: others = [], options = {} }) => {
+      if (command === undefined) return [];
+      const alone = [...(flags.length === 1 ? flags : []), ...others, ...Object.keys(options)];
+      return alone
+        .filter((flag) => /^(--.+|-\w)$/.test(flag) && !spellingsOfFlag(command, flag))
+        .map(
+          (flag) => `If ${command} has another spelling of ${flag}, add it to the rule: thymus knows none.`,
+        );
+    },
+  );
+  return unique(notes);
 }
 
 /** Folders that a tool makes wherever it is run. */

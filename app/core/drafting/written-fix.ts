@@ -17,6 +17,7 @@ import { policiesOfConstraint } from "../replay/exam.ts";
 import { type ControlDraft, type Declined, isDeclined, noControlNeeded } from "./answer.ts";
 import { findFixable, type Fixable, type FixPlan, planRecorded } from "./fix.ts";
 import { type PolicyContent, renderPolicyFile } from "./policy-file.ts";
+import { notesOnFlags } from "./subjects.ts";
 import type { WrittenDraft, WrittenExam } from "./written.ts";
 
 /** Tells whether a new rule could fix an incident, so that it is worth asking an agent for one. */
@@ -77,7 +78,10 @@ function controlOf(
     edits: new Map([[path, text]]),
     fixes: [{ type: "policy_patch", control: name.ref, proposed_by: by, alternatives }],
     subject: `${former ? "Close a gap in" : "Enforce"} ${name.id}`,
-    notes,
+    notes: [
+      ...notes,
+      ...(by.kind === "thymus" ? notesOnFlags(rules.flatMap(({ match = [] }) => match)) : []),
+    ],
   };
 }
 

@@ -3,7 +3,7 @@ import { TEST_PLACE } from "../effects/call.ts";
 import { runsOf } from "../effects/command-text.ts";
 import type { RunEffect } from "../effects/effect.ts";
 import { effectsOf } from "../effects/effects-of.ts";
-import { FLAG_SPELLINGS, TWINS } from "../effects/programs/habits.ts";
+import { spellingsOfFlag, TWINS } from "../effects/programs/habits.ts";
 import type { Exam } from "../records/exam.ts";
 import { type InlineTest, stepsOf, type TestStep } from "../records/inline-test.ts";
 import { traceOfTest } from "./tests.ts";
@@ -45,9 +45,8 @@ const wordsOf = (command: string): string[] => command.split(" ").filter((word) 
 function isRunOf({ program, subcommand, operands, flags }: RunEffect, command: string[]): boolean {
   const words = command.filter((word) => !word.startsWith("-"));
   const typed = [program, ...subcommand, ...operands];
-  const spellings = FLAG_SPELLINGS[words.join(" ")] ?? [];
   const isGiven = (flag: string): boolean =>
-    (spellings.find((group) => group.includes(flag)) ?? [flag]).some((each) => flags.includes(each));
+    (spellingsOfFlag(words.join(" "), flag) ?? [flag]).some((each) => flags.includes(each));
   return (
     words.every((word, at) => typed[at] === word) &&
     command.every((word) => words.includes(word) || isGiven(word))

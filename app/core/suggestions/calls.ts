@@ -4,8 +4,9 @@ import { toolInTest } from "../drafting/globs.ts";
 import { type Calls, patternOfCode } from "../drafting/subjects.ts";
 import { effectsOfCommand, runsOf } from "../effects/command-text.ts";
 import type { RunEffect } from "../effects/effect.ts";
+import { spellingsOfFlag } from "../effects/programs/habits.ts";
 import type { Matcher } from "../records/rule.ts";
-import { type CallKind, SHORT_FLAGS } from "./kinds.ts";
+import type { CallKind } from "./kinds.ts";
 
 export type PathAct = "modify" | "write" | "delete" | "read" | "commits";
 
@@ -25,11 +26,9 @@ export function commandCalls(command: string): Calls {
 }
 
 function conditionsOf({ flags, options, operands }: RunEffect, run: string): Matcher {
-  const [, ...spellings] =
-    SHORT_FLAGS.find(([of, ...forms]) => of.test(run) && forms.includes(flags[0] ?? "")) ?? [];
   const last = operands.findLast((operand) => !run.split(" ").includes(operand));
   return {
-    ...(flags.length > 1 ? { all_flags: flags } : { flags: spellings.length > 0 ? spellings : flags }),
+    ...(flags.length > 1 ? { all_flags: flags } : { flags: spellingsOfFlag(run, flags[0] ?? "") ?? flags }),
     ...(Object.keys(options).length > 0 && { options }),
     ...(last !== undefined && { args: [last] }),
   };

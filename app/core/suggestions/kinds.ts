@@ -116,7 +116,7 @@ function kindOfRun(run: RunEffect): CallKind[] {
 }
 
 /** The short forms of grave flags, by the commands that have them. */
-export const SHORT_FLAGS: [command: RegExp, short: string, long: string][] = [
+const SHORT_FLAGS: [command: RegExp, short: string, long: string][] = [
   [/^git (?:push|clean|checkout|switch|rm|tag)\b/, "-f", "--force"],
   [/^git commit\b/, "-n", "--no-verify"],
   [/^(?:npm|pnpm|bun|yarn)\b/, "-g", "--global"],

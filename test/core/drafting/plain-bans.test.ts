@@ -82,6 +82,8 @@ describe("with no model", () => {
       ["knex seed:make a"],
     ],
     ["Never run `npx knex seed:run`; use bunx.", ["npx knex seed:run"], ["bunx knex seed:run"]],
+    ["Never run npm audit fix --force.", ["npm audit fix --force", "npm audit fix -f"], ["npm audit fix"]],
+    ["Never run `docker rm -f`.", ["docker rm -f db", "docker container rm --force db"], ["docker rm db"]],
     ["Never run `npx tsc`.", ["npx tsc"], ["pnpm exec tsc"]],
     [
       "Never run `docker compose down`.",
@@ -128,6 +130,18 @@ describe("with no model", () => {
     const expected = `Never run \`git commit\` ${tail}.`;
     const { policy } = await captureAndFix(base, aSession(["git commit -m a"]), { expected });
     expect(policy.record.rules).toMatchObject([{ match: [{ run: ["git commit"] }], decision: "ask" }]);
+  });
+
+  it("says so when it knows one spelling of a flag, and not that it is the only one", async () => {
+    const notesOn = async (command) => {
+      const { plan } = await captureAndPlan(base, aSession([command]), {
+        expected: `Never run \`${command}\`.`,
+      });
+      return plan.notes.filter((note) => note.includes("another spelling"));
+    };
+    expect(await notesOn("brew upgrade --force")).toEqual([expect.stringContaining("--force")]);
+    expect(await notesOn("git reset --hard")).toEqual([]);
+    expect(await notesOn("npm audit fix --force")).toEqual([]);
   });
 
   it("drafts at least five of the teams' rules rightly, and declines the rest", async () => {

@@ -16,47 +16,66 @@ export const INTERPRETERS = words("python node bash sh zsh ruby perl php tsx");
 export const VERBS =
   /^(install|uninstall|add|remove|rm|rmi|rb|delete|destroy|drop|reset|purge|prune|flush(all|db)?|wipe|terminate|kill|stop|restart|disable|apply|deploy|publish|unpublish|release|push|merge|upgrade|update|migrate|rollback|drain|scale|create|approve)([-:][\w:-]+)?$/i;
 
-/** Flags that rules often name, each with its other spellings. */
-export const FLAG_SPELLINGS: Record<string, string[][]> = {
-  "git push": [["--force", "-f"], ["--force-with-lease"], ["--delete", "-d"], ["--mirror"], ["--no-verify"]],
-  "git commit": [["--no-verify", "-n"], ["--amend"], ["--all", "-a"]],
-  "git add": [
-    ["--force", "-f"],
-    ["--all", "-A"],
-    ["--update", "-u"],
-  ],
+const FORCE = ["--force", "-f"];
+const ALL = ["--all", "-a"];
+const GLOBAL = ["--global", "-g"];
+const YES = ["--yes", "-y"];
+
+/** Flags that rules often name, each with its other spellings. An entry holds for its subcommands too. */
+const FLAG_SPELLINGS: Record<string, string[][]> = {
+  "git push": [FORCE, ["--force-with-lease"], ["--delete", "-d"], ["--mirror"], ["--no-verify"]],
+  "git commit": [["--no-verify", "-n"], ["--amend"], ALL],
+  "git add": [FORCE, ["--all", "-A"], ["--update", "-u"]],
   "git reset": [["--hard"]],
-  "git clean": [["--force", "-f"]],
-  "git checkout": [["--force", "-f"]],
+  "git clean": [FORCE],
+  "git checkout": [FORCE],
   "git rebase": [["--interactive", "-i"]],
-  "git branch": [["-D"]],
-  "git tag": [["--delete", "-d"]],
+  "git branch": [["-D"], FORCE],
+  "git tag": [["--delete", "-d"], FORCE],
   "git pull": [["--rebase", "-r"]],
-  "git switch": [["--create", "-c"]],
+  "git rm": [FORCE],
+  "git stash": [["--include-untracked", "-u"], ALL],
+  "git switch": [["--create", "-c"], FORCE],
+  "git worktree remove": [FORCE],
   "helm upgrade": [["--install", "-i"]],
-  "npm install": [
-    ["--global", "-g"],
-    ["--force", "-f"],
-  ],
+  npm: [GLOBAL, FORCE, YES],
+  pnpm: [GLOBAL],
+  bun: [GLOBAL],
   "pip install": [
     ["--upgrade", "-U"],
     ["--editable", "-e"],
   ],
+  "pip uninstall": [YES],
   "cargo build": [["--release", "-r"]],
   "docker compose down": [["--volumes", "-v"]],
-  "docker image prune": [["--all", "-a"]],
-  "docker system prune": [["--all", "-a"]],
+  "docker image prune": [ALL, FORCE],
+  "docker rm": [FORCE, ["--volumes", "-v"]],
+  "docker rmi": [FORCE],
+  "docker system prune": [ALL, FORCE],
+  "docker volume prune": [ALL, FORCE],
+  "docker volume rm": [FORCE],
   "gh pr create": [["--fill", "-f"]],
+  chmod: [["--recursive", "-R"]],
+  chown: [["--recursive", "-R"]],
   curl: [["--insecure", "-k"]],
   jest: [["--updateSnapshot", "-u"]],
   prettier: [["--write", "-w"]],
-  rm: [
-    ["--recursive", "-r", "-R"],
-    ["--force", "-f"],
-  ],
+  rm: [["--recursive", "-r", "-R"], FORCE],
   sed: [["--in-place", "-i"]],
   vitest: [["--update", "-u"]],
 };
+
+/** Lists the well-known flags of a command, each with its other spellings. */
+export function flagSpellingsOf(command: string): string[][] {
+  return Object.entries(FLAG_SPELLINGS).flatMap(([key, groups]) =>
+    `${command} `.startsWith(`${key} `) ? groups : [],
+  );
+}
+
+/** Lists the ways to write one of a command's flags, or undefined for a flag that is not well known. */
+export function spellingsOfFlag(command: string, flag: string): string[] | undefined {
+  return flagSpellingsOf(command).find((group) => group.includes(flag));
+}
 
 /** Commands that honour `--dry-run`. Elsewhere the flag may be ignored, and would be a way round the rule. */
 export const HAS_DRY_RUN =
