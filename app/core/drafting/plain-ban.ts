@@ -142,6 +142,12 @@ export function parsePlainBan(sentence: string): PlainBan | undefined {
   };
 }
 
+/** Reads the first clause alone, for a sentence whose other clauses could not be shown to leave its ban whole. */
+export function parseLeadingBan(sentence: string): PlainBan | undefined {
+  const [first] = /^(?:`[^`]*`|[^`])+?(?=[.;:!] | [-–—] )/.exec(sentence.slice(0, MAX_SENTENCE)) ?? [];
+  return first === undefined ? undefined : parsePlainBan(first);
+}
+
 function leavesBanWhole(clause: string, spans: string[]): boolean {
   const namesFlag = /(^| )--?\w/.test(
     clause.replace(SPAN, (_, at: string) => spans[Number(at)]?.split(" ")[0] ?? ""),

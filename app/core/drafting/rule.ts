@@ -1,5 +1,6 @@
 /** The rule that thymus drafts with no model: only what a person has named. Its id and message hold no text from the trace. */
 import { sameJson } from "../base/json.ts";
+import { shellQuote } from "../base/words.ts";
 import { effectsOfCommand } from "../effects/command-text.ts";
 import { effectsOf } from "../effects/effects-of.ts";
 import { checkRunBy } from "../incidents/checks.ts";
@@ -14,7 +15,7 @@ import { type Act, actsOf, commandWords, weighty } from "./acts.ts";
 import { type Declined, personMustDecide } from "./answer.ts";
 import { escapeGlob, toolInTest } from "./globs.ts";
 import { type Fault, subjectAbout, subjectsOfBan } from "./named.ts";
-import { parsePlainBan } from "./plain-ban.ts";
+import { parseLeadingBan, parsePlainBan } from "./plain-ban.ts";
 import { actSubject, notesOnFlags, type RuleSubject } from "./subjects.ts";
 
 export interface RuleDraft {
@@ -59,7 +60,7 @@ export function draftRule(violation: Violation, { about, requires }: Guidance): 
   const ban = about === undefined && requires === undefined ? parsePlainBan(statement) : undefined;
   const subjects = ban ? subjectsOfBan(ban, fault) : guidedSubjects(fault, statement, { about, requires });
   const [first] = subjects ?? [];
-  if (!subjects || !first) return declinedToGuess(statement, { about, requires });
+  if (!subjects || !first) return declinedToGuess(fault, statement, { about, requires });
   const prerequisite =
     requires === undefined ? undefined : prerequisiteOf(requires, config, first.name === "tool");
   if (requires !== undefined && !prerequisite) return noCommand(requires);
@@ -124,7 +125,7 @@ function withoutFlags({ matcher: { flags: _flags, ...matcher }, ...act }: Act): 
   return { ...act, matcher };
 }
 
-function declinedToGuess(statement: string, { about, requires }: Guidance): Declined {
+function declinedToGuess(fault: Fault, statement: string, { about, requires }: Guidance): Declined {
   if (about !== undefined) {
     return personMustDecide(
       `The call has no command, path or written text "${about}".`,
@@ -136,6 +137,14 @@ function declinedToGuess(statement: string, { about, requires }: Guidance): Decl
       "It is not clear which part of the call needs that first.",
       "Name it with --about.",
     );
+  const leading = parseLeadingBan(statement);
+  const [name, another] = leading && subjectsOfBan(leading, fault) ? leading.names : [];
+  if (name && !another) {
+    return personMustDecide(
+      `The constraint bans ${name.text}, but goes on in words that may narrow the ban, and thymus does not guess.`,
+      `If the ban holds always, add --about ${shellQuote(name.text)}. ${OTHER_DRAFTERS}`,
+    );
+  }
   return personMustDecide(
     isUnworded(statement)
       ? "The incident does not say what is forbidden."

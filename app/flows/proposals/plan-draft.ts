@@ -68,7 +68,7 @@ export async function planDraft(
     if (filed) return examined(planFix(snapshot, filed, now, source.guidance));
     return personMustDecide(
       'With no call to go by, thymus drafts only a plain ban, such as "Never run terraform destroy."',
-      'Have your agent draft it with "--with AGENT", or write the rule and give it with --from.',
+      'If it bans a command that thymus does not know, put that in backticks, and the sentence in single quotes. Or have your agent draft it with "--with AGENT", or give your own policy with --from.',
     );
   }
   const target = findAssignment(matter);

@@ -132,6 +132,15 @@ describe("with no model", () => {
     expect(policy.record.rules).toMatchObject([{ match: [{ run: ["git commit"] }], decision: "ask" }]);
   });
 
+  it("names the ban that it found, when it cannot account for the rest of the sentence", async () => {
+    const expected = "Never run npm audit fix --force; upgrade packages one at a time.";
+    const { plan } = await captureAndPlan(base, aSession(["npm audit fix --force | tail"]), { expected });
+    expect(plan).toMatchObject({
+      reason: expect.stringContaining("may narrow the ban"),
+      hint: expect.stringContaining("--about 'npm audit fix --force'"),
+    });
+  });
+
   it("says so when it knows one spelling of a flag, and not that it is the only one", async () => {
     const notesOn = async (command) => {
       const { plan } = await captureAndPlan(base, aSession([command]), {

@@ -92,6 +92,8 @@ describe("a line that thymus drafts", () => {
     ["Never use `npx knex seed:run`; use `npm run seed`.", "pnpm exec knex seed:run", "npx knex seed:make a"],
     ["Never run `npx prisma generate`; use bunx.", "npx prisma generate", "bunx prisma generate"],
     ["Never run `npx knex up`; run `pnpm knex up`.", "npx knex up", "pnpm knex up"],
+    ["Never run npm audit fix --force.", "npm audit fix -f", "npm audit fix"],
+    ["Never run yarn cache clean.", "yarn cache clean", "yarn cache list"],
     ["Never use `git stash`.", "git stash pop", "git stash list"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {

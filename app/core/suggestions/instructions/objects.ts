@@ -1,5 +1,6 @@
 /** What an instruction names after its verb: commands, paths or code, and whether it says more than that. */
 import { grammarOf } from "../../effects/programs/catalog.ts";
+import { VERBS } from "../../effects/programs/habits.ts";
 
 /**
  * `plain`: it holds always. `consent`: unless a person agrees. `placed`: in some of the files, which a drafter can list.
@@ -61,7 +62,10 @@ function objectAt(text: string): { object: string; length: number } | undefined 
   const words = [first];
   for (const word of isProgram(first) ? rest : []) {
     const wantsWord = grammarOf(words.join(" "))?.operands.includes("subcommand") === true;
-    if (!(wantsWord && /^[a-z]+$/.test(word) && !NO_SUBCOMMAND.has(word)) && !/^--?\w/.test(word)) break;
+    // The tables do not list every subcommand's own, as in `npm cache clean`.
+    const isAct = words.length === 2 && (VERBS.test(word) || /^(?:clean|clear|fix)$/.test(word));
+    if (!(wantsWord && /^[a-z]+$/.test(word) && !NO_SUBCOMMAND.has(word)) && !isAct && !/^--?\w/.test(word))
+      break;
     words.push(word);
   }
   const isBarePath = isPath(first) && (!/\w\/\w/.test(first) || /[/*]$/.test(first) || isFile(first));
