@@ -1,7 +1,10 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { groupBy } from "../core/base/collections.ts";
 import { VERSION } from "../core/base/version.ts";
 import { count } from "../core/base/words.ts";
 import { isLockedOut } from "../core/gate/approvals/lockout.ts";
+import type { ChangedCall } from "../core/gate/proof/corpus-impact.ts";
+import { describeLabel } from "../core/gate/proof/right-stops.ts";
 import { ACTIONS_FOLDER, CONFIG_PATH, RULESET_PATH, SCHEMAS_FOLDER } from "../core/records/layout.ts";
 import type { Snapshot } from "../core/records/snapshot.ts";
 import type { Flip } from "../core/replay/flips.ts";
@@ -30,6 +33,7 @@ interface Upgraded extends Written {
   flips: Flip[];
   olderJudge: { version: string; branch: string } | undefined;
   edited: { path: string; version: string; text: string; newText: string }[];
+  refused: ChangedCall[];
 }
 
 const SUMMARISED = [SCHEMAS_FOLDER, ACTIONS_FOLDER, ".thymus/constraints"];
@@ -75,14 +79,14 @@ export function renderNextSteps({ fresh, github, snapshot }: SetUp, { offered, i
   ]);
 }
 
-export function renderUpgrade({ written, snapshot, flips, olderJudge, edited }: Upgraded): string {
+export function renderUpgrade({ written, snapshot, flips, olderJudge, edited, refused }: Upgraded): string {
   const first = olderJudge && [
     `This is the first of two pull requests. The Actions on ${olderJudge.branch} are those of thymus ${olderJudge.version},`,
     `which cannot read the records of ${VERSION}. Merge it, pull, and run "thymus init --upgrade" again.`,
   ];
   const machines = [
-    `Once this merges, an older thymus keeps the rules that it has and takes no new ones. So first upgrade the App, if you`,
-    `run it, and have everyone install thymus ${VERSION} and run "thymus install".`,
+    "Once this merges, an older thymus keeps the rules that it has, takes no new ones, and withdraws governed skills.",
+    `So first upgrade the App, if you run it, and have everyone install thymus ${VERSION} and run "thymus install".`,
   ];
   return joined([
     listWritten(
@@ -90,6 +94,7 @@ export function renderUpgrade({ written, snapshot, flips, olderJudge, edited }: 
       olderJudge ? "The copies are written, and not merged yet." : "The copies are up to date.",
     ),
     describeFlips(flips),
+    describeRefused(refused, snapshot),
     ...edited.map(describeEdited),
     warnOfRoles(snapshot),
     first ?? (written.includes(CONFIG_PATH) ? machines : []),
@@ -133,6 +138,18 @@ function describeEdited({ path, version, text, newText }: Upgraded["edited"][num
       undefined,
       options,
     ).trimEnd(),
+  ];
+}
+
+function describeRefused(stops: ChangedCall[], { controls }: Snapshot): string[] {
+  if (stops.length === 0) return [];
+  return [
+    `The gate will refuse this until a person has judged ${count(stops.length, "new stop")}. List the right ones under`,
+    "tests.right_stops, and give the rule an exception for any that is wrong.",
+    ...[...groupBy(stops, ({ key }) => key)].flatMap(([key, own]) => [
+      `  In ${controls.get(key)?.path}:`,
+      ...own.map((stop) => `    - ${describeLabel(stop)} # ${stop.quote}`),
+    ]),
   ];
 }
 

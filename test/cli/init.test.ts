@@ -130,6 +130,7 @@ it("upgrades the copies, leaves a starter that was changed, and lists what flips
     written: [".thymus/schemas/policy.schema.json"],
     finished: true,
     edited: [STARTER],
+    refused: [],
     flips: [{ file: STARTER, quote: "git push -qf", was: "pass", now: "stop" }],
   });
 });

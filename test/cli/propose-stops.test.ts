@@ -37,7 +37,7 @@ it.skipIf(!hasTmux)("a person's answer writes right_stops, which the check lists
     sandbox,
     ["propose", id, "--no-pr"],
     [
-      ["broke the constraint?", "Space", "Enter"],
+      ["deserve to be stopped?", "Space", "Enter"],
       ["Commit this on a new branch?", "Enter"],
     ],
   );

@@ -10,6 +10,7 @@ import { askHook } from "../support/hook.ts";
 import { aPolicy, textsOf } from "../support/records.ts";
 import { CHECKOUT, type Sandbox } from "../support/sandbox.ts";
 import { inEveryFormat, textOf } from "../support/sessions.ts";
+import { hasTmux, inTerminal } from "../support/terminal.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 /** `.ci/steps/last-release.sh` builds it. */
@@ -118,6 +119,49 @@ describe.skipIf(!existsSync(OLD[1]))("from 0.1.0", () => {
     expect((await colleague.thymus(["install", "--agent", "claude-code"])).exit).toBe(0);
     expect(await verdicts()).toEqual(["deny", "deny", "pass", "pass"]);
   }, 900_000);
+
+  async function withCorpus() {
+    const box = await adoptedUnderOld("--solo", "--maintainer", "maintainer");
+    const calls = ["ls", "git filter-branch --all", "cat ~/.npmrc", "git filter-repo --path src", "cat .env"];
+    const labelled = box
+      .read(policy("secret-files"))
+      .replace("\ntests:\n", "\ntests:\n  right_stops: [{ file: corpus/session.json, call: 5 }]\n");
+    box.commit("Adopt thymus", {
+      ".github": null,
+      ".thymus/corpus/session.json": textOf(inEveryFormat("/app", calls)["ATIF 1"]),
+      [policy("secret-files")]: labelled,
+    });
+    const gate = async () => {
+      box.commit("Upgrade thymus");
+      return (await box.json(["gate", "--base", "HEAD~1"])).json.status;
+    };
+    const labelsOf = (id: string) => parse(box.read(policy(id))).tests.right_stops?.map(({ call }) => call);
+    return { box, gate, labelsOf };
+  }
+
+  it.skipIf(!hasTmux)(
+    "asks about the past calls that new starters stop, so that the gate passes",
+    async () => {
+      const { box, gate, labelsOf } = await withCorpus();
+      const screen = await inTerminal(box, ["init", "--upgrade"], [["deserve to be stopped?", "a", "Enter"]]);
+      expect(screen).not.toMatch(/will refuse|You have changed/);
+      expect([labelsOf("destructive-git"), labelsOf("secret-files")]).toEqual([
+        [2, 4],
+        [5, 3],
+      ]);
+      expect(await gate()).toBe("pass");
+    },
+  );
+
+  it("with nobody to ask, calls no stop right, and prints the lines that would", async () => {
+    const { box, gate, labelsOf } = await withCorpus();
+    const { stdout } = await box.thymus(["init", "--upgrade"]);
+    expect(stdout).toContain("The gate will refuse this until a person has judged 3 new stops.");
+    expect(stdout).toMatch(/destructive-git.yaml:\n +- \{ file: corpus\/session.json, call: 2 \}/);
+    expect(stdout).toContain("deny → ask  cat .env");
+    expect([labelsOf("destructive-git"), labelsOf("secret-files")]).toEqual([undefined, [5]]);
+    expect(await gate()).toBe("fail");
+  });
 
   it("leaves what the team made its own, and takes one step where there are no Actions", async () => {
     const box = await adoptedUnderOld("--solo", "--maintainer", "maintainer");

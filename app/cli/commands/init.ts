@@ -10,7 +10,9 @@ import { findRoot } from "../../git/working-tree.ts";
 import { renderNextSteps, renderSetUp, renderUpgrade } from "../../report/init.ts";
 import { packsToOffer } from "../../report/packs.ts";
 import { type Context, defineCommand } from "../command.ts";
+import { isPerson } from "../person.ts";
 import { answered } from "../prompts/answered.ts";
+import { askRightStops } from "../propose/past-stops.ts";
 
 interface Options {
   maintainer?: string[];
@@ -75,13 +77,19 @@ export const command = defineCommand<Options>({
       upgrade,
       extends: options.extends,
       github: options.github && (!asks || (await chooseGitHub(root))),
+      askRightStops: context.interactive && isPerson(context) ? askRightStops : undefined,
       env: context.env,
       now: context.now,
     });
     const json = { written: done.written, flips: done.flips, central: done.following };
     if (upgrade) {
       const edited = done.edited.map(({ path }) => path);
-      return { exit: 0, json: { ...json, finished: !done.olderJudge, edited }, text: renderUpgrade(done) };
+      const refused = done.refused.map(({ file, call, key }) => ({ control: key, file, call }));
+      return {
+        exit: 0,
+        json: { ...json, finished: !done.olderJudge, edited, refused },
+        text: renderUpgrade(done),
+      };
     }
     const offered = packsToOffer(await listPacks(root, done.snapshot));
     const setUp = renderSetUp(done);

@@ -49,7 +49,7 @@ export async function askRightStops(stops: readonly ChangedCall[]): Promise<Chan
   const chosen = await answered(
     multiselect({
       message:
-        "Which of the corpus's calls broke the constraint? Space marks one. The rest count as false blocks.",
+        "Which of the corpus's calls deserve to be stopped? Space marks one. The rest count as false blocks.",
       options: linesOf(stops).map(({ label, calls }) => ({ label, value: calls })),
       required: false,
       maxItems: MAX_LISTED,

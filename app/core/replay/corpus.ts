@@ -29,7 +29,7 @@ export interface CorpusComparison {
   calls: number;
   /** Calls of which some part cannot be resolved. */
   unknown: number;
-  /** The calls whose outcome differs. */
+  /** The calls that are judged differently. */
   changes: CorpusChange[];
   diagnostics: Diagnostic[];
 }
@@ -53,13 +53,21 @@ export function* readCorpus({ files, corpus }: Corpus): Generator<CorpusFile> {
   }
 }
 
-export function compareCorpus(before: PolicySet, after: PolicySet, snapshot: Corpus): CorpusComparison {
+/** What two verdicts are compared by. */
+type Aspect = (verdict: Verdict) => string;
+
+export function compareCorpus(
+  before: PolicySet,
+  after: PolicySet,
+  snapshot: Corpus,
+  aspect: Aspect = outcomeOf,
+): CorpusComparison {
   const total: CorpusComparison = { files: 0, calls: 0, unknown: 0, changes: [], diagnostics: [] };
   for (const { file, traces, diagnostics } of readCorpus(snapshot)) {
     total.diagnostics.push(...diagnostics);
     if (traces.length > 0) total.files++;
     for (const trace of traces) {
-      const { unknown, changes } = compareTrace(before, after, trace);
+      const { unknown, changes } = compareTrace(before, after, trace, aspect);
       total.calls += trace.calls.length;
       total.unknown += unknown;
       for (const change of changes) total.changes.push({ file, ...change });
@@ -72,6 +80,7 @@ export function compareTrace(
   before: PolicySet,
   after: PolicySet,
   trace: Trace,
+  aspect: Aspect = outcomeOf,
 ): { unknown: number; changes: Omit<CorpusChange, "file">[] } {
   const [earlier, later] = [replayerFor(before, trace), replayerFor(after, trace)];
   const wordsOf = ({ vocabulary }: PolicySet): unknown => [vocabulary?.programs, vocabulary?.tools];
@@ -82,7 +91,7 @@ export function compareTrace(
     const was = earlier.judge(call);
     const now = later.judge(call, sameEffects ? was.effects : undefined);
     if (now.unknowns.length > 0) unknown++;
-    if (outcomeOf(was) === outcomeOf(now)) continue;
+    if (aspect(was) === aspect(now)) continue;
     const made = { call, place: placeOf(trace, call) };
     changes.push({ call: index + 1, quote: quoteCall(call), before: was, after: now, made });
   }
@@ -93,7 +102,7 @@ export function compareTrace(
       before: earlier.finish(),
       after: later.finish(),
     } as const;
-    if (outcomeOf(finish.before) !== outcomeOf(finish.after)) changes.push(finish);
+    if (aspect(finish.before) !== aspect(finish.after)) changes.push(finish);
   }
   return { unknown, changes };
 }

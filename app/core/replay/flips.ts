@@ -1,3 +1,5 @@
+import type { Decision } from "../policy/compiled.ts";
+import type { Verdict } from "../policy/verdict.ts";
 import { claimsRuleFix } from "../records/links.ts";
 import type { Snapshot } from "../records/snapshot.ts";
 import { compareCorpus } from "./corpus.ts";
@@ -12,8 +14,9 @@ export interface Flip {
   /** For a call in the corpus. */
   call?: Position;
   quote: string;
-  was: Expectation;
-  now: Expectation;
+  /** `deny` and `ask` stand only where a call is stopped both times. */
+  was: Expectation | Decision;
+  now: Expectation | Decision;
 }
 
 /**
@@ -35,12 +38,11 @@ export function flipsBetween(before: Snapshot, after: Snapshot): Flip[] {
     if (outcome?.status !== "wrong") return [];
     return [{ file: path, quote: outcome.quote, was: outcome.expected, now: outcomeOf(outcome.verdict) }];
   });
-  const calls = compareCorpus(policySetOf(before), set, after).changes.map((change) => ({
-    file: change.file,
-    call: change.call,
-    quote: change.quote,
-    was: outcomeOf(change.before),
-    now: outcomeOf(change.after),
-  }));
+  const { changes } = compareCorpus(policySetOf(before), set, after, ({ decision }) => decision);
+  const calls = changes.map(({ file, call, quote, before: was, after: now }): Flip => {
+    const wordFor = (verdict: Verdict): Flip["was"] =>
+      outcomeOf(was) === outcomeOf(now) ? verdict.decision : outcomeOf(verdict);
+    return { file, call, quote, was: wordFor(was), now: wordFor(now) };
+  });
   return [...tests, ...incidents, ...calls];
 }

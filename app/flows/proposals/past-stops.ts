@@ -2,8 +2,8 @@
 import type { FixPlan } from "../../core/drafting/fix.ts";
 import { withChanges } from "../../core/drafting/with-changes.ts";
 import { type ChangedCall, type CorpusImpact, corpusImpactOf } from "../../core/gate/proof/corpus-impact.ts";
-import { fileOf, ROOT } from "../../core/records/files.ts";
-import { appendTo, editRecord } from "../../core/records/render.ts";
+import { labelOf, withLabels } from "../../core/gate/proof/right-stops.ts";
+import { fileOf } from "../../core/records/files.ts";
 import type { Snapshot } from "../../core/records/snapshot.ts";
 import { redactText } from "../../core/redaction/secrets.ts";
 import type { CorpusFile } from "../../core/replay/corpus.ts";
@@ -48,16 +48,8 @@ function* readRecent(root: string, env: NodeJS.ProcessEnv): Generator<CorpusFile
 export function withRightStops(snapshot: Snapshot, plan: FixPlan, right: readonly ChangedCall[]): FixPlan {
   const { controls } = withChanges(snapshot, plan.edits);
   const labelled = [...plan.controls].map(([path, text]) => {
-    const labels = right
-      .filter(({ key }) => controls.get(key)?.path === path)
-      .map(({ file, call }) => ({ file: file.slice(ROOT.length + 1), call }));
-    if (labels.length === 0) return [path, text] as const;
-    const edited = editRecord(
-      fileOf(text),
-      (document) => appendTo(document, ["tests", "right_stops"], ...labels),
-      path,
-    );
-    return [path, edited] as const;
+    const labels = right.filter(({ key }) => controls.get(key)?.path === path).map(labelOf);
+    return [path, labels.length > 0 ? withLabels(fileOf(text), path, labels) : text] as const;
   });
   return { ...plan, controls: new Map(labelled), edits: new Map([...plan.edits, ...labelled]) };
 }

@@ -36,6 +36,8 @@ import { loadStarters, planStarters } from "./starters.ts";
 import { type EditedStarter, planRecordUpgrade } from "./upgrade-records.ts";
 import { findOlderJudge, type OlderJudge } from "./upgrade-step.ts";
 import { requireValid } from "../snapshots/working-snapshot.ts";
+import type { ChangedCall } from "../../core/gate/proof/corpus-impact.ts";
+import { type AskRightStops, settleNewStops } from "./upgrade-stops.ts";
 
 export interface InitOptions {
   maintainers: string[];
@@ -48,6 +50,8 @@ export interface InitOptions {
   github: boolean;
   /** The central repository to follow. */
   extends?: string;
+  /** Given where a person can say which of the past calls that an upgrade stops deserve it. */
+  askRightStops?: AskRightStops;
   env: NodeJS.ProcessEnv;
   now: Instant;
 }
@@ -63,6 +67,8 @@ export interface Initialised {
   /** Set while an upgrade's first pull request is due. The records change in the second. */
   olderJudge: OlderJudge | undefined;
   edited: EditedStarter[];
+  /** The past calls for which the gate would refuse the upgrade. */
+  refused: ChangedCall[];
   following: Following | undefined;
 }
 
@@ -107,8 +113,8 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   const central =
     options.extends === undefined ? undefined : await loadCentreFor(root, options.extends, options.now);
   if (fresh) {
-    const planned = planStarters(starters, options.stage, config, options.now);
-    add(central ? withoutInherited(planned, starters, central) : planned);
+    const all = planStarters(starters, options.stage, config, options.now);
+    add(central ? withoutInherited(all, starters, central) : all);
   }
   const follow = central && planFollowing(current, starters, central);
   if (follow) add(follow.edits, () => true);
@@ -132,12 +138,15 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   if (options.upgrade) add(forJudge(chosen, olderJudge?.version), (name) => name !== RULESET_PATH);
   else add(chosen);
 
-  const after = withEdits(before, edits);
-  const changed = changedPaths(before, after);
+  const planned = withEdits(before, edits);
+  const changed = changedPaths(before, planned);
   await requireCommitted(
     root,
     changed.filter((name) => before.has(name) && !appended.has(name) && !follow?.safe.includes(name)),
   );
+  const { files: after, refused } = upgrade?.edits.size
+    ? await settleNewStops(current, planned, options.askRightStops)
+    : { files: planned, refused: [] };
   // Config goes last: until it is there, a repeat is still a first run, and finishes an interrupted one.
   const ordered = changed.toSorted((a, b) => Number(a === CONFIG_PATH) - Number(b === CONFIG_PATH));
   const writes = new Map(ordered.map((name) => [links.get(name) ?? name, after.get(name) ?? null]));
@@ -153,7 +162,8 @@ export async function initialise(root: string, options: InitOptions): Promise<In
   applyEdits(root, writes, found);
   const written = [...exceptions.keys(), ...writes.keys()].sort();
   const following = central && followingOf(current, snapshot, starters, central);
-  return { fresh, written, following, snapshot, flips, github, olderJudge, edited: upgrade?.edited ?? [] };
+  const edited = upgrade?.edited ?? [];
+  return { fresh, written, following, snapshot, flips, github, olderJudge, edited, refused };
 }
 
 /** Only editors read these, so each is one line, and a review folds it away. */

@@ -54,9 +54,10 @@ export function withRollout(starters: Snapshot, starter: PolicyControl, rollout:
   return editRecord(file, (document) => document.set("rollout", document.createNode(rollout)));
 }
 
-/** Hashes all that a person may have written, comments too, but neither the rollout nor the file's layout. */
+/** Hashes all that a person may have written, comments too, but not the rollout, `right_stops` or the file's layout. */
 export function starterFingerprint(text: string): string {
   const { rollout: _rollout, ...record } = asObject(parse(text)) ?? {};
+  delete asObject(record.tests)?.right_stops;
   const comments = [...new Lexer().lex(text)].filter((token) => token.startsWith("#"));
   const written = canonicalJson({ record, comments: comments.map((comment) => comment.trim()) });
   return sha256(written);

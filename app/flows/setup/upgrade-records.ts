@@ -3,9 +3,10 @@ import gt from "semver/functions/gt.js";
 import { decodeLossy } from "../../core/base/text.ts";
 import { hasLapsed, type Instant, latestDay } from "../../core/base/time.ts";
 import { VERSION } from "../../core/base/version.ts";
+import { withLabels } from "../../core/gate/proof/right-stops.ts";
 import { nextKeyOf } from "../../core/records/control-key.ts";
 import type { Rollout } from "../../core/records/fields.ts";
-import type { Edits, TreeFile } from "../../core/records/files.ts";
+import { type Edits, fileOf, type TreeFile } from "../../core/records/files.ts";
 import { classifyPath } from "../../core/records/layout.ts";
 import { editRecord } from "../../core/records/render.ts";
 import { type Control, policiesOf, type Snapshot } from "../../core/records/snapshot.ts";
@@ -62,16 +63,20 @@ export function planRecordUpgrade(starters: Snapshot, current: Snapshot, now: In
   }
   for (const starter of policiesOf(starters)) {
     const live = current.controls.get(starter.ref);
-    if (!live || !gt(starter.record.version, live.record.version)) continue;
+    if (live?.kind !== "policy" || !gt(starter.record.version, live.record.version)) continue;
     const text = decodeLossy((current.files.get(live.path) as TreeFile).read());
     const rollout = rolloutOf(live);
+    const renewed = (kept: Rollout): string => {
+      const shipped = withRollout(starters, starter, kept);
+      const { right_stops: labels } = live.record.tests;
+      return labels.length > 0 ? withLabels(fileOf(shipped), live.path, labels) : shipped;
+    };
     if (!SUPERSEDED.has(starterFingerprint(text)) || current.controls.has(nextKeyOf(live.key))) {
-      const newText = withRollout(starters, starter, rollout);
-      edited.push({ path: live.path, version: starter.record.version, text, newText });
+      edited.push({ path: live.path, version: starter.record.version, text, newText: renewed(rollout) });
       continue;
     }
     const waiver = rollout.stage === "enforced" && { waive_canary: `The starter of thymus ${VERSION}.` };
-    edits.set(live.path, withRollout(starters, starter, { ...rollout, ...waiver }));
+    edits.set(live.path, renewed({ ...rollout, ...waiver }));
   }
   return { edits, edited };
 }

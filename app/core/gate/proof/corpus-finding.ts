@@ -9,6 +9,7 @@ import { redactText } from "../../redaction/secrets.ts";
 import { refused } from "../findings.ts";
 import type { Proposal } from "../gate-input.ts";
 import type { ChangedCall } from "./corpus-impact.ts";
+import { describeLabel } from "./right-stops.ts";
 
 /** Returns how many new stops are allowed. It rounds up, so that a small corpus allows one rather than none. */
 export function stopBudget(
@@ -60,8 +61,7 @@ export function describeCorpus({ base, head, corpusImpact }: Proposal): Result {
   ].join("");
   const [first] = unlabelled;
   if (!first || unlabelled.length <= budget) return result("corpus", "pass", reason, { children });
-  const label = `{ file: ${first.file.slice(ROOT.length + 1)}, call: ${first.call} }`;
-  const hint = `Narrow the rule. Where a stop is right, a person may list it under "tests.right_stops", as in ${label}.`;
+  const hint = `Narrow the rule. Where a stop is right, a person may list it under "tests.right_stops", as in ${describeLabel(first)}.`;
   const at = head.controls.get(first.key)?.locate("rules") ?? startOf(CONFIG_PATH);
   return { ...refused({ code: "corpus", at, reason, hint }), children };
 }
