@@ -7,12 +7,12 @@ export interface Regression extends Result {
   commit: string;
 }
 
-/** `standing` fails the audit, `tolerated` warns, and `mended` and `rolled_back` are only told. */
-export type Standing = "standing" | "tolerated" | "mended" | "rolled_back";
+/** `standing` fails the audit, `tolerated` warns, and `fixed` and `rolled_back` are only told. */
+export type Standing = "standing" | "tolerated" | "fixed" | "rolled_back";
 
 /** Returns how a merge's flips stand. What a rollback changed was meant, and is no regression. */
 export function standingOf({ isRollback }: Merge, isFixed: boolean, otherwise: Standing): Standing {
-  if (isFixed) return "mended";
+  if (isFixed) return "fixed";
   return isRollback ? "rolled_back" : otherwise;
 }
 
@@ -22,7 +22,7 @@ export function regression(
   reason: string,
   { hint, quote }: Pick<Result, "hint" | "quote">,
 ): Regression {
-  const details = standing === "mended" || standing === "rolled_back" ? { quote } : { quote, hint };
+  const details = standing === "fixed" || standing === "rolled_back" ? { quote } : { quote, hint };
   return {
     ...result(standing, standing === "standing" ? "fail" : "pass", reason, details),
     ...(standing === "tolerated" && { warning: true }),

@@ -116,7 +116,7 @@ function hasTwin(writer: Writer, rows: readonly Row[], pushed: Files): boolean {
     ([, file]) => written?.includes(markOf(file.read())) === false,
   );
   if (foreign.length === 0) return false;
-  // Damaged files are mended, and what this machine would have written itself is as good as its own.
+  // Damaged files are repaired, and what this machine would have written itself is as good as its own.
   const same = [...planCounts(rows, writer.writer, new Map()).values()].map(markOf);
   return (
     parseEvidence(new Map(foreign.filter(([, file]) => !same.includes(markOf(file.read()))))).rows.length > 0
