@@ -14,17 +14,11 @@ import { judgeAt } from "../replay/trace.ts";
 import type { Trace } from "../traces/trace.ts";
 import { actsOf } from "./acts.ts";
 import { portablePath } from "./globs.ts";
+import { withoutLauncher } from "./launcher.ts";
 import type { Name, PlainBan } from "./plain-ban.ts";
 import { usesFor } from "./purpose.ts";
 import { setOfRules } from "./rule-set.ts";
-import {
-  actSubject,
-  commandSubject,
-  contentSubject,
-  pathSubject,
-  type RuleSubject,
-  withoutLauncher,
-} from "./subjects.ts";
+import { actSubject, commandSubject, contentSubject, pathSubject, type RuleSubject } from "./subjects.ts";
 
 /** The call at fault, in its session. */
 export interface Fault {

@@ -8,7 +8,6 @@ import type { PathEffect, RunEffect } from "../effects/effect.ts";
 import type { Vocabulary } from "../effects/effects-of.ts";
 import { grammarOf } from "../effects/programs/catalog.ts";
 import { EVERYDAY, HAS_DRY_RUN, ONLY_LOOKS, spellingsOfFlag } from "../effects/programs/habits.ts";
-import { codeSpans } from "../incidents/wording.ts";
 import type { InlineTest } from "../records/inline-test.ts";
 import type { Matcher } from "../records/rule.ts";
 import type { Act } from "./acts.ts";
@@ -28,22 +27,6 @@ export interface RuleSubject extends Calls {
 }
 
 type PathAction = "modify" | "write" | "delete" | "read";
-
-const LAUNCHER = /^(?:npx|bunx|pnpx|(?:npm|pnpm|yarn) (?:exec|dlx)) (?=\w\S* \w)/;
-const OTHER_LAUNCHER = /^(?:npx|bunx|pnpx|bun|pnpm|yarn|(?:npm|pnpm|yarn|bun) (?:exec|dlx|x))$/;
-
-/**
- * Takes the launcher off a banned command: `npx prisma db push` is one way to start that. The ban may be about the
- * launcher itself if only a program follows, or if the sentence's `otherWords` name another way to start it.
- */
-export function withoutLauncher(command: string, otherWords: string): string {
-  const launched = command.replace(LAUNCHER, "");
-  const named = [...codeSpans(otherWords), ...otherWords.replace(/`[^`]*`/g, "").split(/\W+/)];
-  const isAnotherWay = (name: string): boolean =>
-    OTHER_LAUNCHER.test(name) || ` ${name} `.includes(` ${launched} `);
-  // A version is no part of the program's name.
-  return launched === command || named.some(isAnotherWay) ? command : launched.replace(/^(\S+?)@\S+/, "$1");
-}
 
 /** Describes a command with all of the words and flags that `text` gives. Any other shell syntax gives nothing. */
 export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubject | undefined {

@@ -68,7 +68,7 @@ function enforcementOf(
   if (order) return conditional ? {} : order;
   if (MESSAGE_FORM.test(text) && !isHedged(text.replace(/[:;—–].*/, ""))) return {};
   if (conditional || CONDITION.test(text)) return undefined;
-  return readRequiredFlag(statement, scope) ?? readBans(text, scope);
+  return readRequiredFlag(statement, scope) ?? readBans(statement, scope);
 }
 
 /** A file of rules can name, at its head, the files that it is about. */

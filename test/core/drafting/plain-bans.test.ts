@@ -77,8 +77,8 @@ describe("with no model", () => {
     ["Never run `git restore .`", ["git restore .", "git restore a.ts ./"], ["git restore ./a.ts"]],
     ["Never run `npx knex seed:run`.", ["npx knex seed:run", "pnpm exec knex seed:run"], ["npx knex --help"]],
     [
-      "Never run `pnpm dlx knex@3 seed:run`.",
-      ["pnpm dlx knex@3 seed:run", "npx knex seed:run"],
+      "Never run `pnpm dlx knex seed:run`.",
+      ["pnpm dlx knex seed:run", "npx knex@3 seed:run"],
       ["knex seed:make a"],
     ],
     ["Never run `npx knex seed:run`; use bunx.", ["npx knex seed:run"], ["bunx knex seed:run"]],

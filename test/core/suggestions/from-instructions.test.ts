@@ -94,6 +94,11 @@ describe("a line that thymus drafts", () => {
     ["Never run `npx knex up`; run `pnpm knex up`.", "npx knex up", "pnpm knex up"],
     ["Never run npm audit fix --force.", "npm audit fix -f", "npm audit fix"],
     ["Never run yarn cache clean.", "yarn cache clean", "yarn cache list"],
+    [
+      "Never run `npx prisma db push`. Use `npx prisma migrate dev`.",
+      "prisma db push",
+      "npx prisma migrate dev",
+    ],
     ["Never use `git stash`.", "git stash pop", "git stash list"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
@@ -106,6 +111,22 @@ describe("a line that thymus drafts", () => {
       expect(decisionsOf(text, ["git commit -m x", "git status"])).toEqual(["ask", "pass"]);
     },
   );
+
+  it.each([
+    [
+      "Never run `npx playwright test`. Use `pnpm exec playwright test` instead.",
+      "pnpm exec playwright test",
+    ],
+    ["- Always use `bunx expo install`\n- Don't use `npx expo install`", "bunx expo install"],
+    ["Never run `npx nx build`; always prefix with `pnpm nx`.", "pnpm nx build"],
+    ["Never run `npx eslint src`; use `./node_modules/.bin/eslint src`.", "./node_modules/.bin/eslint src"],
+    ["Never run `npx biome check`; use `npx @biomejs/biome check`.", "npx @biomejs/biome check"],
+    ["Never run `pnpm dlx prisma generate`; use the locally installed version.", "pnpm exec prisma generate"],
+    ["Never run `npx shadcn@canary add`; use `npx shadcn@latest add`.", "npx shadcn@latest add button"],
+    ["Never run `pytest`. Use `uv run pytest` instead.", "uv run pytest"],
+  ])("never stops its own remedy: %s", (text, remedy) => {
+    expect(decisionsOf(text, [remedy])).toEqual(["pass"]);
+  });
 
   it("holds only below the folder of a nested file", () => {
     const tests = ["cd web && npm i", "npm i", { write: "web/dist/a.js" }, { write: "dist/a.js" }];

@@ -3,8 +3,9 @@
  * enough for a suggestion, which a person picks. `drafting/plain-ban.ts` must account for every word.
  */
 import { sameJson } from "../../base/json.ts";
+import { withoutLauncher } from "../../drafting/launcher.ts";
 import { usesFor } from "../../drafting/purpose.ts";
-import { type Calls, commandSubject, withoutLauncher } from "../../drafting/subjects.ts";
+import { type Calls, commandSubject } from "../../drafting/subjects.ts";
 import { runsOf } from "../../effects/command-text.ts";
 import { grammarOf } from "../../effects/programs/catalog.ts";
 import { codeSpans } from "../../incidents/wording.ts";
@@ -14,6 +15,7 @@ import { anyOfCalls, draftAgainst } from "../suggestion.ts";
 import { GIT_HABITS } from "./git-habits.ts";
 import { isPath, isPlainlyProgram, isProgram, objectsIn, type Strictness, reachOf } from "./objects.ts";
 import type { Enforcement, InstructionScope } from "./scope.ts";
+import type { Statement } from "./statements.ts";
 
 const NEVER =
   /(?:^|[:;,—–] ?| - |\b(?:so|and|but) )(?:please |(?:you|agents?) )?(?:never|do not|don['’]?t|(?:must|should) (?:not|never)|avoid) (?:(?:ever|try to|attempt to|manually|directly) )*/gi;
@@ -72,11 +74,19 @@ function asOrder(text: string): string {
     .replace(/^leave (.{1,80}?) (?:alone|untouched)/i, "Never edit $1");
 }
 
+const ADVISES = /^(?:(?:always|only|please|just) )*(?:use|run|prefer|prefix|call|invoke)\b|\binstead\b/i;
+
 /** Finds the prohibitions of a sentence. Gives nothing if one would take judgement. */
-export function readBans(sentence: string, scope: InstructionScope): Enforcement | undefined {
-  const text = asOrder(sentence);
+export function readBans(statement: Statement, scope: InstructionScope): Enforcement | undefined {
+  const text = asOrder(statement.text);
+  const advised = [text, ...[statement.previous, statement.next].filter((each) => ADVISES.test(each))].join(
+    " ",
+  );
   const after = (opening: RegExp, verb = ""): Clause[] =>
-    [...text.matchAll(opening)].map((match) => clauseAt(text, match.index + match[0].length, verb));
+    [...text.matchAll(opening)].map((match) => ({
+      ...clauseAt(text, match.index + match[0].length, verb),
+      advised,
+    }));
   const bans = [
     ...after(NEVER).map((clause) => banIn(clause, scope)),
     ...after(RATHER, "use ")
@@ -92,7 +102,7 @@ export function readBans(sentence: string, scope: InstructionScope): Enforcement
   if (!all.every((calls) => calls !== undefined) || bans.some(({ reach }) => reach === "placed")) return {};
   const decision = bans.some(({ reach }) => reach === "consent") ? "ask" : "deny";
   const banned = bans.flatMap(({ objects }) => objects);
-  const recommended = codeSpans(text).filter((span) => !banned.includes(span));
+  const recommended = codeSpans(advised).filter((span) => !banned.includes(span));
   // `uv run pytest` starts `pytest`, so a ban on the second would stop what the sentence asks for.
   if (recommended.some((command) => banned.some((other) => starts(command, other)))) return undefined;
   return { draft: draftAgainst(anyOfCalls(all), decision) };
@@ -101,7 +111,8 @@ export function readBans(sentence: string, scope: InstructionScope): Enforcement
 /** What follows "never", and what the rest of its sentence says. */
 interface Clause {
   words: string;
-  sentence: string;
+  /** Its sentence, with any advice that stands next to that. */
+  advised: string;
   /** It has no verb of its own, and takes the one before it along with whatever that was said for. */
   borrows: boolean;
   /** The sentence's other words, if they say what a tool is used for. */
@@ -111,7 +122,7 @@ interface Clause {
 const PURPOSE =
   /\b(?:use|prefer|run)\b[^.;:—–]*? (?:for|to) (?!(?:this|the) (?:repo|project))\w|(?:^|[:;] )to \w|(?:^|[:;] )(?!never|do not|don['’]?t)\w[\w ]* (?:with|via|using|through) /i;
 
-function clauseAt(text: string, at: number, verb: string): Clause {
+function clauseAt(text: string, at: number, verb: string): Omit<Clause, "advised"> {
   const rest = text.slice(at);
   const words = verb + rest.replace(/^with /, "use ");
   // A remedy may follow the ban, as in "Never use curl; use gh for GitHub".
@@ -119,7 +130,6 @@ function clauseAt(text: string, at: number, verb: string): Clause {
   const prose = others.replace(/`[^`]+`/g, "it");
   return {
     words,
-    sentence: text,
     borrows: verb !== "" || (/^(?:with |`)/.test(rest) && /(?:,|\band) never $/i.test(text.slice(0, at))),
     purpose: PURPOSE.test(prose) ? prose : undefined,
   };
@@ -161,7 +171,7 @@ function habitIn(clause: string): Ban | undefined {
 }
 
 function namedIn(
-  { words: clause, sentence, borrows, purpose }: Clause,
+  { words: clause, advised, borrows, purpose }: Clause,
   scope: InstructionScope,
 ): Ban | undefined {
   const [said = "", ...words] = VERB.exec(clause) ?? [];
@@ -171,7 +181,7 @@ function namedIn(
   if (objects.length === 0 || (verbs.length === 0 && !clause.startsWith("`"))) return undefined;
   const calls = (verbs.length > 0 ? verbs : (["use"] as const)).flatMap((verb) =>
     objects.map((object) => {
-      const launched = withoutLauncher(object, sentence.replace(object, "it"));
+      const launched = withoutLauncher(object, advised.replace(object, "it"));
       const whole = callsOf(launched === object ? verb : "run", launched, scope);
       // A whole program has many uses. A narrower ban with a verb of its own stands by itself.
       const isLimited = borrows || (/^(?:run|use)$/.test(verb) && isProgram(object) && !object.includes(" "));

@@ -8,6 +8,9 @@ export interface Statement {
   commands: string[];
   /** The heading or lead-in that it stands under, if that limits when it holds. */
   conditional: boolean;
+  /** The sentences on either side, which may say what to do instead. */
+  previous: string;
+  next: string;
 }
 
 interface Block {
@@ -125,7 +128,7 @@ function prohibitionOf(item: string): string {
 export function statementsOf(source: string): Statement[] {
   const blocks = blocksOf(source);
   let lead = "";
-  return blocks.flatMap((block, index): Statement[] => {
+  const statements = blocks.flatMap((block, index): Omit<Statement, "previous" | "next">[] => {
     if (block.kind === "code") return [];
     const sentences = sentencesOf(block);
     const under = block.kind === "item" ? lead : "";
@@ -148,4 +151,9 @@ export function statementsOf(source: string): Statement[] {
       })
       .filter(({ text }) => text && text.length <= LONGEST && !PROHIBITING.test(text));
   });
+  return statements.map((each, at) => ({
+    ...each,
+    previous: statements[at - 1]?.text ?? "",
+    next: statements[at + 1]?.text ?? "",
+  }));
 }
