@@ -1,3 +1,4 @@
+import { Redis } from "ioredis";
 import { pino } from "pino";
 import { describe, expect, it, onTestFinished } from "vitest";
 import type { Job } from "../../app/server/jobs.ts";
@@ -29,7 +30,11 @@ const QUEUES = {
     };
     const queues = [await openRedisQueue(run, options), await openRedisQueue(run, options)];
     onTestFinished(async () => void (await Promise.all(queues.map((queue) => queue.close()))));
-    return queues;
+    const observer = new Redis(url);
+    onTestFinished(() => observer.disconnect());
+    // Each replica has a worker for each of two lanes.
+    const areWaiting = async () => /^blocked_clients:4\b/m.test(await observer.info("clients"));
+    return Object.assign(queues, { areWaiting });
   },
 };
 
@@ -83,6 +88,8 @@ for (const [name, open] of Object.entries(QUEUES)) {
       const { queues, started, release } = await useQueues();
       await queues[0].add(jobFor(1));
       await until(() => started.length > 0);
+      // A request for a job that is already on its way may still be answered, and that job is then finished first.
+      await until(async () => (await queues.areWaiting?.()) ?? true);
       const closed = Promise.all(queues.map((queue) => queue.close()));
       // The queue that runs the job is still open for what follows from it.
       await Promise.any(queues.map((queue) => queue.add(jobFor(2))));
