@@ -1,4 +1,5 @@
 /** Splits a file of instructions into sentences, each with what the Markdown around it adds. */
+import { type Block, blocksOf, commandsIn, LONGEST, plain, sentencesOf } from "./blocks.ts";
 
 export interface Statement {
   line: number;
@@ -13,98 +14,9 @@ export interface Statement {
   next: string;
 }
 
-interface Block {
-  kind: "heading" | "item" | "paragraph" | "code";
-  line: number;
-  lines: string[];
-}
-
-const FENCE = /^\s*(`{3,}|~{3,})\s*([\w-]*)[^`]*$/;
-const SHELL = /^(?:|sh|bash|zsh|shell|console)$/;
-const ITEM = /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?/;
 const PROHIBITING =
   /^(?:(?:what|things) (?:not to do|to avoid)|(?:you must )?never(?: do)?|(?:you must|do) not(?: do)?|don['’]?ts?):?$/i;
 const CONDITION = /^(?:when|if|while|during|unless|for)\b/i;
-/** Nothing longer is one rule, and this bounds every search in a sentence. */
-const LONGEST = 600;
-
-function blocksOf(source: string): Block[] {
-  const blank = (text: string): string => text.replace(/[^\n]/g, "");
-  const text = source
-    .replace(/\r\n?/g, "\n")
-    .replace(/^---\n[^]*?\n---(?=\n|$)/, blank)
-    .replace(/^[ \t]*<!--[^]*?(?:-->|$(?![^]))/gm, blank);
-  const blocks: Block[] = [];
-  let fence: string | undefined;
-  let open: Block | undefined;
-  const begin = (kind: Block["kind"], index: number, lines: string[]): Block => {
-    blocks.push({ kind, line: index + 1, lines });
-    return blocks.at(-1) as Block;
-  };
-  for (const [index, whole] of text.split("\n").entries()) {
-    const raw = whole.slice(0, LONGEST * 4);
-    const [, marks, language = ""] = FENCE.exec(raw) ?? [];
-    const line = raw.replace(/^\s*(?:>\s?)+/, "");
-    if (fence !== undefined) {
-      if (marks?.startsWith(fence) && !language) fence = open = undefined;
-      else open?.lines.push(raw);
-    } else if (marks) {
-      fence = marks;
-      const block = begin("code", index, []);
-      open = SHELL.test(language) ? block : undefined;
-    } else if (/^\s*(?:$|\||[-=*_]{3,}\s*$)/.test(line)) open = undefined;
-    else if (/^#+\s/.test(line)) {
-      begin("heading", index, [line.replace(/^#+\s+/, "")]);
-      open = undefined;
-    } else if (ITEM.test(line)) open = begin("item", index, [line.replace(ITEM, "")]);
-    else if (open) open.lines.push(line.trim());
-    else open = begin("paragraph", index, [line.trim()]);
-  }
-  return blocks;
-}
-
-/** Applies a change to all but the code in a text. */
-function outsideCode(text: string, change: (prose: string) => string): string {
-  return text
-    .split(/(`[^`]+`)/)
-    .map((part, index) => (index % 2 === 1 ? part : change(part)))
-    .join("");
-}
-
-function plain(text: string): string {
-  const bare = outsideCode(text, (prose) =>
-    prose
-      .replace(/(?<![/*])\*\*(?![/*])|\b__|__\b|\p{Extended_Pictographic}\ufe0f?/gu, "")
-      .replace(/\[([^[\]]+)\]\([^()]+\)/g, "$1"),
-  );
-  return bare.replace(/[^\S\n]+/g, " ").trim();
-}
-
-function sentencesOf({ line, lines }: Block): { line: number; text: string }[] {
-  const marked = outsideCode(plain(lines.join("\n")), (prose) =>
-    prose.replace(
-      /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)(?=\s)|(?=\n[A-Z][A-Za-z]* [a-z])(?<![a-z,])/g,
-      "\0",
-    ),
-  );
-  let at = line;
-  return marked.split("\0").map((part) => {
-    const start = at + (part.startsWith("\n") ? 1 : 0);
-    at += part.split("\n").length - 1;
-    return { line: start, text: part.replace(/\s+/g, " ").trim() };
-  });
-}
-
-function commandsIn({ lines }: Block): string[] {
-  return lines
-    .map((line) =>
-      line
-        .replace(/(?:^|\s)#.*/, "")
-        .replace(/^\s*\$ /, "")
-        .trim(),
-    )
-    .filter(Boolean);
-}
 
 /** Returns the commands of a code block, or of a list in which each item is one. */
 function commandsFrom(blocks: readonly Block[], start: number): string[] {
