@@ -5,7 +5,7 @@ import { codeSpans } from "../incidents/wording.ts";
 const LAUNCHER = /^(?:npx|bunx|pnpx|(?:npm|pnpm|yarn) (?:exec|dlx)) (?=\w[\w.-]* \w)/;
 const ONLY_LAUNCHES = /^(?:npx|bunx|pnpx|bun|pnpm|yarn|(?:npm|pnpm|yarn|bun) (?:exec|dlx|x))$/;
 const SPEAKS_OF_STARTING =
-  /\b(?:npx|bunx?|pnpx|pnpm|yarn|local(?:ly)?|global(?:ly)?|install(?:ed)?|download\w*|versions?|pinned|prefix|wrapper|binary|directly)\b/i;
+  /\b(?:npx|bunx?|pnpx|pnpm|yarn|local(?:ly)?|global(?:ly)?|install(?:ed)?|download\w*|versions?|pinned|package manager|prefix|wrapper|binary|directly)\b/i;
 
 /**
  * Takes the launcher off a banned command, so that the ban holds under any other. It stays if the `otherWords` around

@@ -18,6 +18,7 @@ import { withoutLauncher } from "./launcher.ts";
 import type { Name, PlainBan } from "./plain-ban.ts";
 import { usesFor } from "./purpose.ts";
 import { setOfRules } from "./rule-set.ts";
+import { mayHaveShorthand } from "./shorthand.ts";
 import { actSubject, commandSubject, contentSubject, pathSubject, type RuleSubject } from "./subjects.ts";
 
 /** The call at fault, in its session. */
@@ -54,6 +55,7 @@ function isAtRoot(name: string, fault: Fault): boolean {
 /** Returns a subject for each of the ban's names, if every one is clear and the call used one. */
 export function subjectsOfBan(ban: PlainBan, fault: Fault): RuleSubject[] | undefined {
   const { action } = ban;
+  if (action === "run" && mayHaveShorthand(ban.names.map(({ text }) => text))) return undefined;
   const atRoot = ban.names.some(({ text }) => isAtRoot(text, fault));
   const subjects = ban.names.map((name) => {
     if (action === "run") return bannedCommand(name, ban, fault);

@@ -5,6 +5,7 @@ import { policySetFor } from "../replay/in-force.ts";
 import { checked } from "./drafts.ts";
 import { readBans } from "./instructions/bans.ts";
 import { isHedged, readOrder, readRequiredFlag } from "./instructions/duties.ts";
+import { findContradicted } from "./instructions/remedies.ts";
 import type { Enforcement, InstructionScope } from "./instructions/scope.ts";
 import { type Statement, statementsOf } from "./instructions/statements.ts";
 import { type Suggestion, suggestionId } from "./suggestion.ts";
@@ -28,10 +29,18 @@ export function suggestFromInstructions(files: readonly InstructionFile[]): Sugg
   const found = new Map<string, Suggestion>();
   for (const file of files) {
     const scope = scopeOf(file);
-    for (const statement of statementsOf(file.text)) {
-      const enforcement = enforcementOf(statement, scope);
-      if (!enforcement && !DIRECTIVE.test(statement.text)) continue;
-      const said = redactText(enforcement?.sentence ?? statement.text);
+    const statements = statementsOf(file.text);
+    const readings = statements.map((statement) => enforcementOf(statement, scope));
+    const contradicted = findContradicted(
+      readings.filter((each) => each !== undefined),
+      file.text,
+      file.folder,
+    );
+    for (const [at, statement] of statements.entries()) {
+      const reading = readings[at];
+      if (!reading && !DIRECTIVE.test(statement.text)) continue;
+      const enforcement = reading && contradicted.has(reading) ? undefined : reading;
+      const said = redactText(reading?.sentence ?? statement.text);
       const sentence = file.folder ? `In \`${file.folder}\`: ${said}` : said;
       const id = suggestionId("instructions", sentence);
       if (found.has(id)) continue;

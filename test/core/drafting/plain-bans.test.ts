@@ -116,6 +116,8 @@ describe("with no model", () => {
     ["Never run `npm install` (in CI).", "npm install"],
     ["Never run `npm install` (use `--offline`).", "npm install"],
     ["Never run `npm install` unless the user changed a dependency.", "npm install"],
+    ["Never run `terraform apply` or `destroy`.", "terraform apply"],
+    ["Never run `docker stop` or `rm`.", "docker stop db"],
     ["Never use `git -C`.", "git -C api status"],
     ["Never run `git commit -C`.", "git commit -C HEAD"],
     ["Change branches with `git switch`, never with `git checkout`.", "git checkout main"],

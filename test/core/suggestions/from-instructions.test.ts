@@ -100,6 +100,10 @@ describe("a line that thymus drafts", () => {
       "npx prisma migrate dev",
     ],
     ["Never use `git stash`.", "git stash pop", "git stash list"],
+    ["Never force push; `git push -f` loses history.", "git push -f", "git push"],
+    ["Never run `npm install` or `yarn`.", "yarn add a", "npm test"],
+    ["Never run `pnpm exec knex` or `knex`.", "knex up", "pnpm test"],
+    ["Never run `make reset` (it drops all tables).", "make reset", "make test"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
@@ -124,8 +128,46 @@ describe("a line that thymus drafts", () => {
     ["Never run `pnpm dlx prisma generate`; use the locally installed version.", "pnpm exec prisma generate"],
     ["Never run `npx shadcn@canary add`; use `npx shadcn@latest add`.", "npx shadcn@latest add button"],
     ["Never run `pytest`. Use `uv run pytest` instead.", "uv run pytest"],
+    ["Never run `npx nx build`; go through the package manager.", "pnpm exec nx build"],
+    ["Never run `pytest`, always `uv run pytest`.", "uv run pytest"],
+    ["Never run `pytest` unless asked. Use `uv run pytest`.", "uv run pytest"],
+    ["Never run `go test`; `go test -short` is enough.", "go test -short"],
+    ["- Never run `go test`.\n- Be brief.\n- One package: `go test ./<name>`", "go test ./a"],
+    ["```sh\n# One crate\ncargo test -p <crate>\n```\n\nNever run `cargo test`.", "cargo test -p a"],
+    ["Never run `make check`. Do this:\n\n```\ntimeout 60 make check\n```", "timeout 60 make check"],
+    ["## App\n- Run `make e2e`\n\n## Scripts\n- Never run `make e2e`", "make e2e"],
+    ["Never edit `gen/`.\n\nTo start afresh, run `rm -r gen`.", "rm -r gen"],
   ])("never stops its own remedy: %s", (text, remedy) => {
     expect(decisionsOf(text, [remedy])).toEqual(["pass"]);
+  });
+
+  it("looks for a remedy where a nested file holds", () => {
+    const text = "Never run `go test`.\n\nBe brief. Try `go test -short`.";
+    expect(decisionsOf(text, ["cd api && go test -short"], "api/")).toEqual(["pass"]);
+  });
+
+  it.each([
+    "## Commands\n- `make deploy` - ships it",
+    "## Commands\n```sh\nmake deploy # ships it\n```",
+    "`make deploy ENV=a` once took the shop down.",
+    "- ❌ `make deploy ENV=a`",
+    "- `make deploy ENV=a` is forbidden too",
+    "Forbidden:\n- `make deploy ENV=a`",
+    "Never do this:\n```sh\nmake deploy ENV=a\n```",
+    "```sh\n# Bad\nmake deploy ENV=a\n\n# Good\nmake preview\n```",
+    "```sh\nmake deploy ENV=a # wrong\n```",
+    "Use `make preview`, not `make deploy ENV=a`.",
+    "Ask the user to run `make deploy`.",
+    "If you run `make deploy`, the shop goes down.",
+  ])("keeps a ban that the file only lists, explains or repeats: %s", (other) => {
+    expect(decisionsOf(`Never run \`make deploy\`. Be brief.\n\n${other}`, ["make deploy"])).toEqual([
+      "deny",
+    ]);
+  });
+
+  it("still asks about what the file shows how to do", () => {
+    const text = "Never commit unless asked.\n\nUse `git commit -s`.";
+    expect(decisionsOf(text, ["git commit -s"])).toEqual(["ask"]);
   });
 
   it("holds only below the folder of a nested file", () => {
@@ -184,6 +226,10 @@ describe("other lines", () => {
     "Use `a[i]` not `a.get(i)`.",
     "Use Conventional Commits where appropriate.",
     "Never run `make clean` — unless the build fails when you start it.",
+    "Never run `cargo test` (whole workspace) — it is slow.",
+    "Never run `jest` (no arguments).",
+    "Never run `make seed` (against production).",
+    "Never run bare `git stash`.",
     "No `npm install` is needed.",
     "Use the types made from `api.yaml` (do not edit).",
     "You should not have to run `npm test` before committing.",
@@ -195,6 +241,9 @@ describe("other lines", () => {
     "Never use `any`.",
     "Reach GitHub with gh, never with curl.",
     "Don't use curl; use `gh` for GitHub.",
+    "Never run `terraform apply` or `destroy`.",
+    "Never run `docker stop`/`rm`.",
+    "Never run `npx knex db push` or `db reset`.",
     "Never use `git -C`.",
     "Never run `git -C <path>`.",
     "Never run `git switch -C`.",

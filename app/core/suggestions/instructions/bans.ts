@@ -5,6 +5,7 @@
 import { sameJson } from "../../base/json.ts";
 import { withoutLauncher } from "../../drafting/launcher.ts";
 import { usesFor } from "../../drafting/purpose.ts";
+import { mayHaveShorthand } from "../../drafting/shorthand.ts";
 import { type Calls, commandSubject } from "../../drafting/subjects.ts";
 import { runsOf } from "../../effects/command-text.ts";
 import { grammarOf } from "../../effects/programs/catalog.ts";
@@ -101,11 +102,10 @@ export function readBans(statement: Statement, scope: InstructionScope): Enforce
     .filter((calls, at, found) => found.findIndex((other) => sameJson(calls, other)) === at);
   if (!all.every((calls) => calls !== undefined) || bans.some(({ reach }) => reach === "placed")) return {};
   const decision = bans.some(({ reach }) => reach === "consent") ? "ask" : "deny";
-  const banned = bans.flatMap(({ objects }) => objects);
-  const recommended = codeSpans(advised).filter((span) => !banned.includes(span));
-  // `uv run pytest` starts `pytest`, so a ban on the second would stop what the sentence asks for.
-  if (recommended.some((command) => banned.some((other) => starts(command, other)))) return undefined;
-  return { draft: draftAgainst(anyOfCalls(all), decision) };
+  const names = bans.flatMap(({ objects }) => objects);
+  // Beside a ban in words, such as "never force push", code most often spells out what is banned.
+  const beside = names.length > 0 ? codeSpans(advised).filter((span) => !names.includes(span)) : [];
+  return { draft: draftAgainst(anyOfCalls(all), decision), ban: { names, beside } };
 }
 
 /** What follows "never", and what the rest of its sentence says. */
@@ -138,14 +138,6 @@ function clauseAt(text: string, at: number, verb: string): Omit<Clause, "advised
 /** "Use `a[i]`, not `a.get(i)`" shows a style by an example. No rule is about those very names. */
 function isSample({ objects, calls }: Ban): boolean {
   return calls.includes(undefined) && objects.some((object) => / |[([]\w/.test(object));
-}
-
-function starts(command: string, other: string): boolean {
-  return runsOf(command).some(({ fragment, program, subcommand, operands }) =>
-    [fragment, [program, ...subcommand, ...operands].join(" ")].some((words) =>
-      `${words} `.startsWith(`${other} `),
-    ),
-  );
 }
 
 interface Ban {
@@ -190,6 +182,10 @@ function namedIn(
       return uses && anyOfCalls(uses.flatMap((use) => callsOf(verb, use, scope) ?? []));
     }),
   );
+  const isRun = calls.some((each) => each?.match.some(({ run }) => run));
+  // A bare command may be one with no arguments, or one with no wrapper.
+  if (isRun && /\bbare\b/i.test(clause.slice(0, clause.length - rest.length))) return undefined;
+  if (isRun && mayHaveShorthand(objects)) return { objects, calls: [undefined], reach: reachOf(rest) };
   return calls.includes(null)
     ? undefined
     : { objects, calls: calls.map((each) => each ?? undefined), reach: reachOf(rest) };

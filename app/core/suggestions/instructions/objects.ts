@@ -22,6 +22,9 @@ const CONSENT =
 const EXCEPTION = /\b(?:unless|except|if|when|without|but|only for|other than|apart from)\b/i;
 /** The "if" of "the build fails if both exist" belongs to the reason, and excuses nothing. */
 const CONSEQUENCE = /\b(?:fail|break|crash|hang)s? (?:if|when|without)\b/gi;
+/** Brackets most often hold a reason. These say which uses are meant. */
+const NARROWS =
+  /^\s*\((?:(?:the|its) )?(?:full|whole|entire|all|bare|alone|unfiltered|\w+ mode|no (?:arg|flag|filter|path|file|option)\w*|in|on|for|with|against|from|during|outside)\b/i;
 const PLACE = /^ in (?:tests|test files|(?:production|library|non-test|application) code|`[\w.*/-]+\/\**`)/i;
 /** A name with any other ending, such as `process.env`, is code. */
 const FILE =
@@ -94,6 +97,7 @@ export function reachOf(rest: string): Strictness {
   const tail = rest.replace(HARMLESS, "");
   if (CONSENT.test(tail)) return "consent";
   const end = tail.replace(PLACE, "").replace(HARMLESS, "");
-  if (!ENDS.test(end) || EXCEPTION.test(end.replace(CONSEQUENCE, ""))) return "qualified";
+  if (!ENDS.test(end) || NARROWS.test(end) || EXCEPTION.test(end.replace(CONSEQUENCE, "")))
+    return "qualified";
   return end === tail ? "plain" : "placed";
 }

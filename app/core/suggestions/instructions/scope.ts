@@ -11,4 +11,6 @@ export interface InstructionScope {
 /** That code could enforce a sentence. Without a draft, thymus cannot write the rule itself. */
 export interface Enforcement {
   draft?: SuggestedDraft;
+  /** For a ban: what it names, and all other code in its sentence or in advice next to that. */
+  ban?: { names: string[]; beside: string[] };
 }
