@@ -4,6 +4,7 @@ import { redactText } from "../redaction/secrets.ts";
 import { policySetFor } from "../replay/in-force.ts";
 import { checked } from "./drafts.ts";
 import { readBans } from "./instructions/bans.ts";
+import { blocksOf } from "./instructions/blocks.ts";
 import { isHedged, readOrder, readRequiredFlag } from "./instructions/duties.ts";
 import { findContradicted } from "./instructions/remedies.ts";
 import type { Enforcement, InstructionScope } from "./instructions/scope.ts";
@@ -29,11 +30,12 @@ export function suggestFromInstructions(files: readonly InstructionFile[]): Sugg
   const found = new Map<string, Suggestion>();
   for (const file of files) {
     const scope = scopeOf(file);
-    const statements = statementsOf(file.text);
+    const blocks = blocksOf(file.text);
+    const statements = statementsOf(blocks);
     const readings = statements.map((statement) => enforcementOf(statement, scope));
     const contradicted = findContradicted(
       readings.filter((each) => each !== undefined),
-      file.text,
+      blocks,
       file.folder,
     );
     for (const [at, statement] of statements.entries()) {

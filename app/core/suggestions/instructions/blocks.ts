@@ -8,6 +8,7 @@ export interface Block {
 
 const FENCE = /^\s*(`{3,}|~{3,})\s*([\w-]*)[^`]*$/;
 const SHELL = /^(?:|sh|bash|zsh|shell|console)$/;
+export const COMMENT = /(?:^|\s)#.*/;
 const ITEM = /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\]\s+)?/;
 /** Nothing longer is one rule, and this bounds every search in a sentence. */
 export const LONGEST = 600;
@@ -84,7 +85,7 @@ export function commandsIn({ lines }: Block): string[] {
   return lines
     .map((line) =>
       line
-        .replace(/(?:^|\s)#.*/, "")
+        .replace(COMMENT, "")
         .replace(/^\s*\$ /, "")
         .trim(),
     )

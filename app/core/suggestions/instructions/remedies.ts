@@ -5,7 +5,7 @@ import { policySetFor } from "../../replay/in-force.ts";
 import { stopsOf } from "../../replay/outcome.ts";
 import { judgeTest } from "../../replay/tests.ts";
 import { controlsOf } from "../drafts.ts";
-import { type Block, blocksOf, commandsIn, LONGEST, sentencesOf } from "./blocks.ts";
+import { type Block, commandsIn, COMMENT, LONGEST, sentencesOf } from "./blocks.ts";
 import type { Enforcement } from "./scope.ts";
 
 interface Shown {
@@ -26,7 +26,7 @@ const MOST_COMMANDS = 1_000;
 /** Finds the bans whose drafts would stop a command beside them, or deny one that the rest of the file recommends. */
 export function findContradicted(
   readings: readonly Enforcement[],
-  source: string,
+  blocks: readonly Block[],
   folder: string,
 ): Set<Enforcement> {
   const bans = new Map(readings.filter(({ ban }) => ban).map((reading, at) => [`ban-${at}`, reading]));
@@ -35,7 +35,7 @@ export function findContradicted(
   const controls = [...bans].flatMap(([id, { draft }]) => controlsOf({ id, draft }));
   const set = policySetFor(controls, DEFAULT_CONFIG);
   const beside = [...bans.values()].flatMap(({ ban }) => ban?.beside ?? []);
-  const shown = groupBy(shownIn(blocksOf(source)), ({ command }) => command);
+  const shown = groupBy(shownIn(blocks), ({ command }) => command);
   for (const command of unique([...beside, ...shown.keys()]).slice(0, MOST_COMMANDS)) {
     const places = shown.get(command) ?? [];
     const isOrdered = places.some((place) => place.isOrdered);
@@ -72,7 +72,7 @@ function shownIn(blocks: readonly Block[]): Shown[] {
 function shownInCode(block: Block, isWarning: boolean): Shown[] {
   let isAgainst = isWarning;
   const lines = block.lines.filter((line) => {
-    const comment = /(?:^|\s)#.*/.exec(line)?.[0] ?? "";
+    const comment = COMMENT.exec(line)?.[0] ?? "";
     if (line.trimStart().startsWith("#")) isAgainst = AGAINST.test(comment);
     return !isAgainst && !AGAINST.test(comment);
   });

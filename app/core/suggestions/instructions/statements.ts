@@ -1,5 +1,5 @@
 /** Splits a file of instructions into sentences, each with what the Markdown around it adds. */
-import { type Block, blocksOf, commandsIn, LONGEST, plain, sentencesOf } from "./blocks.ts";
+import { type Block, commandsIn, LONGEST, plain, sentencesOf } from "./blocks.ts";
 
 export interface Statement {
   line: number;
@@ -37,8 +37,7 @@ function prohibitionOf(item: string): string {
     : `Do not ${item.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}`;
 }
 
-export function statementsOf(source: string): Statement[] {
-  const blocks = blocksOf(source);
+export function statementsOf(blocks: readonly Block[]): Statement[] {
   let lead = "";
   const statements = blocks.flatMap((block, index): Omit<Statement, "previous" | "next">[] => {
     if (block.kind === "code") return [];
