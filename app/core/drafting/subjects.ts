@@ -28,8 +28,12 @@ export interface RuleSubject extends Calls {
 
 type PathAction = "modify" | "write" | "delete" | "read";
 
+/** Tells whether this calls a skill or a command of the agent's own, as `/review` and `$review` do. No shell runs it. */
+export const isChatCommand = (text: string): boolean => /^[/$][\w:-]+(?: |$)/.test(text);
+
 /** Describes a command with all of the words and flags that `text` gives. Any other shell syntax gives nothing. */
 export function commandSubject(text: string, vocabulary: Vocabulary): RuleSubject | undefined {
+  if (isChatCommand(text)) return undefined;
   const [run, inner] = /^[\w./][\w./-]*( [\w@./:=+-]+)*$/.test(text) ? runsOf(text, vocabulary) : [];
   if (!run || (inner && / -/.test(text)) || run.unlisted?.length || text.includes("...")) return undefined;
   const { program, subcommand, operands, flags, options } = asWritten(run, text, vocabulary);

@@ -104,6 +104,7 @@ describe("a line that thymus drafts", () => {
     ["Never run `npm install` or `yarn`.", "yarn add a", "npm test"],
     ["Never run `pnpm exec knex` or `knex`.", "knex up", "pnpm test"],
     ["Never run `make reset` (it drops all tables).", "make reset", "make test"],
+    ["Never run `/usr/bin/make deploy`.", "make deploy", "make test"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
@@ -233,6 +234,13 @@ describe("other lines", () => {
     "No `npm install` is needed.",
     "Use the types made from `api.yaml` (do not edit).",
     "You should not have to run `npm test` before committing.",
+    "Never commit without running `/lint all` first.",
+    "Run /simplify before each commit.",
+    "Run `$check` or `make check` before you push.",
+    "Before you finish, run:\n```\n/docs:update\n```",
+    "Never run `/deploy`.",
+    "Never use `/review --fix`.",
+    "Always pass `--draft` to `/ship`.",
   ])("needs judgement: %s", (text) => {
     expect(suggest(text)).toMatchObject([{ enforceable: false }]);
   });

@@ -6,7 +6,7 @@ import { sameJson } from "../../base/json.ts";
 import { withoutLauncher } from "../../drafting/launcher.ts";
 import { usesFor } from "../../drafting/purpose.ts";
 import { mayHaveShorthand } from "../../drafting/shorthand.ts";
-import { type Calls, commandSubject } from "../../drafting/subjects.ts";
+import { type Calls, commandSubject, isChatCommand } from "../../drafting/subjects.ts";
 import { runsOf } from "../../effects/command-text.ts";
 import { grammarOf } from "../../effects/programs/catalog.ts";
 import { codeSpans } from "../../incidents/wording.ts";
@@ -204,6 +204,7 @@ function callsOf(
   if (verb !== "run" && verb !== "use") {
     return isPath(given) ? pathCalls(verb, globOf(given, scope)) : null;
   }
+  if (isChatCommand(given)) return null;
   if (SILENCER.test(given)) return contentCalls(given.replace(/^\/\/ ?/, ""), scope.files);
   const object = withProgram(given.replace(/(?: (?:<[^<>]+>|\.\.\.|…))+$/, ""));
   const [program = ""] = object.split(" ");

@@ -1,7 +1,7 @@
 /** Reads "run this before that" and "always pass this flag". */
 import { unique } from "../../base/collections.ts";
 import { series } from "../../base/words.ts";
-import type { Calls } from "../../drafting/subjects.ts";
+import { type Calls, isChatCommand } from "../../drafting/subjects.ts";
 import { runsOf } from "../../effects/command-text.ts";
 import { isScriptName } from "../../effects/programs/wrappers.ts";
 import { commandCalls, writesFiles } from "../calls.ts";
@@ -76,7 +76,7 @@ export function readOrder(
   }
   const given = objects.length > 0 ? objects : commands;
   const steps = unique(given.flatMap(stepsIn));
-  if (steps.length === 0) return undefined;
+  if (steps.length === 0 || given.some(isChatCommand)) return undefined;
   const [, command, words] = moment;
   const isSimple =
     !CONDITION.test(text) && !NARROWED.test(text) && !scope.folder && steps.length <= MOST_STEPS;
@@ -120,6 +120,7 @@ export function readRequiredFlag({ text }: Statement, scope: InstructionScope): 
   const match = FLAG.exec(text);
   if (!match || reachOf(text.slice(match.index + match[0].length)) !== "plain") return undefined;
   const [, flag = "", command = ""] = match;
+  if (isChatCommand(command)) return undefined;
   if (scope.folder || / -|\.\w+$/.test(command)) return {};
   const { match: matchers, examples } = commandCalls(command);
   const calls = {
