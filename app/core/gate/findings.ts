@@ -74,7 +74,11 @@ export function check(id: CheckId, findings: Result[], words: { passed?: string;
   if (!group) return skipped(id, words.idle);
   const said = group.slice(0, group === passing ? 2 : 1).map(({ reason }) => reason);
   if (group.length > said.length) said.push(`And ${count(group.length - said.length, "more finding")}.`);
-  const reason = (group === passing && words.passed) || said.join(" ");
+  // The check is marked for these, so its words must not be all praise.
+  const noteCount =
+    group === passing ? findings.filter((each) => each.warning && !group.includes(each)).length : 0;
+  const notes = noteCount > 0 ? ` It has ${count(noteCount, "warning")}.` : "";
+  const reason = ((group === passing && words.passed) || said.join(" ")) + notes;
   const warns = findings.some((each) => each.warning);
   return result(id, worstStatus(findings), reason, { children: findings, ...(warns && { warning: true }) });
 }

@@ -15,7 +15,7 @@ import {
   type Step,
   WORKSPACE,
 } from "../../support/drafting.ts";
-import { refusals } from "../../support/gate.ts";
+import { checkOf, refusals } from "../../support/gate.ts";
 import { snapshotOf } from "../../support/records.ts";
 import { mistakesOf, sessionOf, TEAM_RULES } from "../../support/team-rules.ts";
 
@@ -122,6 +122,7 @@ describe("with no model", () => {
     ["Never run `git commit -C`.", "git commit -C HEAD"],
     ["Change branches with `git switch`, never with `git checkout`.", "git checkout main"],
     ["Never run `jest`; use `yarn`.", "jest"],
+    ["Never run `/deploy`.", "deploy"],
     ["Never use `eval`.", write("a.js", "eval(a)")],
   ])("declines %s", async (expected, step) => {
     const { plan } = await captureAndPlan(base, aSession([step]), { expected });
@@ -153,6 +154,16 @@ describe("with no model", () => {
     expect(await notesOn("brew upgrade --force")).toEqual([expect.stringContaining("--force")]);
     expect(await notesOn("git reset --hard")).toEqual([]);
     expect(await notesOn("npm audit fix --force")).toEqual([]);
+  });
+
+  it("has the gate name every other means, and say why its check is marked", async () => {
+    const expected = "Add packages with uv, never with pip.";
+    const { gate } = await captureAndFix(base, aSession(["pip install a"]), { expected });
+    const transfer = checkOf(gate, "transfer");
+    const { reason, quote } = transfer.children.find(({ id }) => id === "other-means");
+    expect(quote.split(", ")).toHaveLength(parseInt(reason));
+    expect(quote).toContain("pipx install a, ");
+    expect(transfer.reason).toMatch(/judged the same\. It has 1 warning\.$/);
   });
 
   it("drafts at least five of the teams' rules rightly, and declines the rest", async () => {

@@ -34,16 +34,15 @@ function judgeSpellings({ policy, incident, base, head }: Claim, set: PolicySet)
         hint: 'Match what the call does, not how it was written. "thymus explain" shows its effects.',
       }),
     );
-  const [other, ...more] = judgeAlternatives(set, trace, position).filter(({ same }) => !same);
-  const advice = (other ? [other] : []).map(({ quote }) =>
-    noted({
-      code: "other-means",
-      at: policy.locate("rules"),
-      reason: `${count(more.length + 1, "other command")} with the same aim as the call in ${id} would not be stopped.`,
-      quote,
-      hint: "Cover what the constraint forbids, and leave the rest.",
-    }),
-  );
+  const others = judgeAlternatives(set, trace, position).filter(({ same }) => !same);
+  const otherMeans = noted({
+    code: "other-means",
+    at: policy.locate("rules"),
+    reason: `${count(others.length, "other command")} with the same aim as the call in ${id} would not be stopped.`,
+    quote: others.map(({ quote }) => quote).join(", "),
+    hint: "Cover what the constraint forbids, and leave the rest.",
+  });
+  const advice = others.length > 0 ? [otherMeans] : [];
   if (missed.length > 0 || spellings.length === 0) return [...missed, ...advice];
   const same = `${count(spellings.length, "other spelling")} of the call in ${id} ${spellings.length === 1 ? "is" : "are"} judged the same.`;
   return [held("spellings", same), ...advice];
