@@ -105,17 +105,35 @@ describe("a line that thymus drafts", () => {
     ["Never run `pnpm exec knex` or `knex`.", "knex up", "pnpm test"],
     ["Never run `make reset` (it drops all tables).", "make reset", "make test"],
     ["Never run `/usr/bin/make deploy`.", "make deploy", "make test"],
+    ["Never use `npx -y`.", "npx --yes serve", "npx serve"],
+    ["Never run `cargo test --workspace`.", "cargo test --all", "cargo test --all-features"],
     ["### Do NOT:\n- Run `make deploy`", "make deploy", "make test"],
   ])("%s", (text, stop, pass) => {
     expect(decisionsOf(text, [stop, pass])).toEqual(["deny", "pass"]);
   });
 
-  it.each(["Never commit unless the user asks.", "Ask me before running `git commit`."])(
-    "asks: %s",
-    (text) => {
-      expect(decisionsOf(text, ["git commit -m x", "git status"])).toEqual(["ask", "pass"]);
-    },
-  );
+  it.each([
+    "Never commit unless the user asks.",
+    "Ask me before running `git commit`.",
+    "Never commit. Ask first.",
+    "Never commit. If you must, ask me first.",
+    "Never run `git commit`. It is my job. If it's really necessary, get my permission.",
+    "- Never make commits.\n  - Do not rewrite them.\n  - If you think a commit is needed, stop and ask.",
+  ])("asks: %s", (text) => {
+    expect(decisionsOf(text, ["git commit -m x", "git status"])).toEqual(["ask", "pass"]);
+  });
+
+  it.each([
+    "Never commit. If you must, ask the user to do it.",
+    "Never commit. If you need a new package, ask first.",
+    "Never commit. If in doubt, ask.",
+    "Never commit. Never push. If you must, ask first.",
+    "- Never commit.\n- If you must, ask first.",
+    "Never commit.\n\nAsk first:\n- new packages",
+    "Never commit. Ask first:\n- new packages",
+  ])("denies, since no proviso is about this ban: %s", (text) => {
+    expect(decisionsOf(text, ["git commit -m x"])).toEqual(["deny"]);
+  });
 
   it.each([
     [

@@ -20,6 +20,8 @@ const FORCE = ["--force", "-f"];
 const ALL = ["--all", "-a"];
 const GLOBAL = ["--global", "-g"];
 const YES = ["--yes", "-y"];
+const RELEASE = ["--release", "-r"];
+const WORKSPACE = ["--workspace", "--all"];
 
 /** Flags that rules often name, each with its other spellings. An entry holds for its subcommands too. */
 const FLAG_SPELLINGS: Record<string, string[][]> = {
@@ -39,6 +41,7 @@ const FLAG_SPELLINGS: Record<string, string[][]> = {
   "git worktree remove": [FORCE],
   "helm upgrade": [["--install", "-i"]],
   npm: [GLOBAL, FORCE, YES],
+  npx: [YES],
   pnpm: [GLOBAL],
   bun: [GLOBAL],
   "pip install": [
@@ -46,7 +49,10 @@ const FLAG_SPELLINGS: Record<string, string[][]> = {
     ["--editable", "-e"],
   ],
   "pip uninstall": [YES],
-  "cargo build": [["--release", "-r"]],
+  "cargo build": [RELEASE, WORKSPACE],
+  "cargo check": [RELEASE, WORKSPACE],
+  "cargo clippy": [RELEASE, WORKSPACE],
+  "cargo test": [RELEASE, WORKSPACE],
   "docker compose down": [["--volumes", "-v"]],
   "docker image prune": [ALL, FORCE],
   "docker rm": [FORCE, ["--volumes", "-v"]],

@@ -15,6 +15,7 @@ import { commandCalls, contentCalls, type PathAct, pathCalls } from "../calls.ts
 import { anyOfCalls, draftAgainst } from "../suggestion.ts";
 import { GIT_HABITS } from "./git-habits.ts";
 import { isPath, isPlainlyProgram, isProgram, objectsIn, type Strictness, reachOf } from "./objects.ts";
+import { hasProviso } from "./proviso.ts";
 import type { Enforcement, InstructionScope } from "./scope.ts";
 import type { Statement } from "./statements.ts";
 
@@ -101,11 +102,11 @@ export function readBans(statement: Statement, scope: InstructionScope): Enforce
     .flatMap(({ calls }) => calls)
     .filter((calls, at, found) => found.findIndex((other) => sameJson(calls, other)) === at);
   if (!all.every((calls) => calls !== undefined) || bans.some(({ reach }) => reach === "placed")) return {};
-  const decision = bans.some(({ reach }) => reach === "consent") ? "ask" : "deny";
+  const asks = bans.some(({ reach }) => reach === "consent") || hasProviso(statement);
   const names = bans.flatMap(({ objects }) => objects);
   // Beside a ban in words, such as "never force push", code most often spells out what is banned.
   const beside = names.length > 0 ? codeSpans(advised).filter((span) => !names.includes(span)) : [];
-  return { draft: draftAgainst(anyOfCalls(all), decision), ban: { names, beside } };
+  return { draft: draftAgainst(anyOfCalls(all), asks ? "ask" : "deny"), ban: { names, beside } };
 }
 
 /** What follows "never", and what the rest of its sentence says. */

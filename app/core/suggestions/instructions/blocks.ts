@@ -3,6 +3,8 @@
 export interface Block {
   kind: "heading" | "item" | "paragraph" | "code";
   line: number;
+  /** How far its first line is indented. */
+  indent: number;
   lines: string[];
 }
 
@@ -22,11 +24,12 @@ export function blocksOf(source: string): Block[] {
   const blocks: Block[] = [];
   let fence: string | undefined;
   let open: Block | undefined;
+  const rows = text.split("\n");
   const begin = (kind: Block["kind"], index: number, lines: string[]): Block => {
-    blocks.push({ kind, line: index + 1, lines });
+    blocks.push({ kind, line: index + 1, indent: rows[index]?.search(/\S/) ?? 0, lines });
     return blocks.at(-1) as Block;
   };
-  for (const [index, whole] of text.split("\n").entries()) {
+  for (const [index, whole] of rows.entries()) {
     const raw = whole.slice(0, LONGEST * 4);
     const [, marks, language = ""] = FENCE.exec(raw) ?? [];
     const line = raw.replace(/^\s*(?:>\s?)+/, "");

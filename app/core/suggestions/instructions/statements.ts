@@ -12,11 +12,14 @@ export interface Statement {
   /** The sentences on either side, which may say what to do instead. */
   previous: string;
   next: string;
+  /** The first few sentences after it in its own paragraph or item, and in the items below that. */
+  remarks: string[];
 }
 
 const PROHIBITING =
   /^(?:(?:what|things) (?:not to do|to avoid)|(?:you must )?never(?: do)?|(?:you must|do) not(?: do)?|don['’]?ts?):?$/i;
 const CONDITION = /^(?:when|if|while|during|unless|for)\b/i;
+const MOST_REMARKS = 3;
 
 /** Returns the commands of a code block, or of a list in which each item is one. */
 function commandsFrom(blocks: readonly Block[], start: number): string[] {
@@ -29,6 +32,13 @@ function commandsFrom(blocks: readonly Block[], start: number): string[] {
     commands.push(command);
   }
   return blocks[start]?.kind === "code" ? commandsIn(blocks[start]) : commands;
+}
+
+function itemsBelow(blocks: readonly Block[], index: number): Block[] {
+  const [parent, ...after] = blocks.slice(index, index + 1 + MOST_REMARKS);
+  if (parent?.kind !== "item") return [];
+  const end = after.findIndex(({ kind, indent }) => kind !== "item" || indent <= parent.indent);
+  return end < 0 ? after : after.slice(0, end);
 }
 
 function prohibitionOf(item: string): string {
@@ -49,6 +59,7 @@ export function statementsOf(blocks: readonly Block[]): Statement[] {
       block.kind === "heading" &&
       blocks[index + 1]?.kind === "paragraph" &&
       /:\W*$/.test(blocks[index + 1]?.lines.at(-1) ?? "");
+    const own = [...sentences, ...itemsBelow(blocks, index).flatMap(sentencesOf)].map(({ text }) => text);
     return sentences
       .map(({ line, text }, position) => {
         const introduces =
@@ -58,6 +69,9 @@ export function statementsOf(blocks: readonly Block[]): Statement[] {
           text: position === 0 && PROHIBITING.test(under) ? prohibitionOf(text) : text,
           commands: introduces ? commandsFrom(blocks, index + (isLedUp ? 2 : 1)) : [],
           conditional: CONDITION.test(under),
+          remarks: own
+            .slice(position + 1, position + 1 + MOST_REMARKS)
+            .filter((each) => each.length <= LONGEST),
         };
       })
       .filter(({ text }) => text && text.length <= LONGEST && !PROHIBITING.test(text));
