@@ -86,6 +86,22 @@ const TABLE: Record<string, [object, string[], string[]][]> = {
     [{ run: "bun test" }, ["bun test"], ["bun run test"]],
     [{ run: "npm test" }, ["npm run test", "npm t"], ["npm run test:e2e"]],
     [{ run: "make test" }, ["make lint test", "make CI=1 test"], ["make -C test lint", "make tests"]],
+    [
+      { run: "{gradle,gradlew} test" },
+      [
+        "./gradlew test -x lint",
+        "gradle -x lint test",
+        "gradle --offline test",
+        "gradle -x a -x b clean test",
+      ],
+      ["./gradlew build -x test", "gradle -x test build", "gradle build -x lint --exclude-task test"],
+    ],
+    [
+      { run: "gradle deploy" },
+      ["gradle -x test deploy"],
+      ["gradle build -x deploy", "gradle build -x install -x deploy"],
+    ],
+    [{ run: "gradle", flags: "-x", args: "test" }, ["gradle build -x test"], ["gradle build -x lint"]],
   ],
   "a script and its options": [
     [

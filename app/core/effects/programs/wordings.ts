@@ -1,5 +1,5 @@
 /** The lists of words that a run answers to, since one command can be put in several ways. */
-import type { RunEffect } from "../effect.ts";
+import type { RunEffect, UnlistedOption } from "../effect.ts";
 import { parseArguments } from "./arguments.ts";
 import { usualCommand } from "./catalog.ts";
 import { RESOURCES } from "./tables/aliases.ts";
@@ -13,6 +13,8 @@ const MAX_TARGETS = 32;
 
 const RUNS_SCRIPTS = /^(python|node|tsx|ts-node|ruby|perl|php|sh|bash|zsh)$/;
 const RUNS_TARGETS = /^(g?make|gradlew?|mvnw?|rake|rails|sbt|task)$/;
+/** Names a task that is left out. It stays among the operands, where a rule against leaving it out finds it. */
+const EXCLUDES_TASK = /^gradlew? (-x|--exclude-task)$/;
 const KUBECTL = /^(kubectl|oc)$/;
 
 function resourceNamed(word: string): string {
@@ -34,9 +36,15 @@ export function usualWords(words: readonly string[]): string[] {
 function withoutValues({ program, subcommand, operands, unlisted = [] }: RunEffect): string[][] {
   const words = [...subcommand, ...operands];
   if (unlisted.length === 0) return [[program, ...words.slice(0, MAX_WORDS)]];
-  const doubtful = unlisted.flatMap(({ at }) => at ?? []);
+  const isExcluded = ({ option }: UnlistedOption): boolean => EXCLUDES_TASK.test(`${program} ${option}`);
+  const doubtful = unlisted.flatMap((each) => (isExcluded(each) ? [] : (each.at ?? [])));
   const choices = [...doubtful.slice(0, MAX_CHOICES).map((at) => [at]), doubtful.slice(MAX_CHOICES)];
-  let drops: number[][] = [[]];
+  let drops = [
+    unlisted
+      .filter(isExcluded)
+      .slice(0, MAX_TARGETS)
+      .map(({ value, at }) => at ?? words.lastIndexOf(value)),
+  ];
   for (const choice of choices.filter(({ length }) => length > 0))
     drops = drops.flatMap((drop) => [drop, [...drop, ...choice]]);
   return drops.map((drop) => {
