@@ -45,6 +45,8 @@ const CONDITION = /\b(?:if|when|whenever)\b|\bafter (?:editing|changing|modifyin
 /** "Before committing frontend changes" is about some commits only. */
 const NARROWED =
   /\b(?:committ|push)ing (?:(?:an? |any |your |the )?(?!(?:an?|any|your|the|all|code|new|run|and|or|to)\b)[\w/-]+ (?:changes?|code|files?)\b|(?:changes )?to (?:`|main|master))/i;
+/** Another way to do a step, outside the list of steps: "(or `make check`)", or "or the equivalent". */
+const ALTERNATIVE = /\b(?:or|alternatively)\b[^`.;)]{0,30}(?:`(?!git |gh )|equivalent)/i;
 const WITHOUT = /^(?:never|do not|don['’]t) (commit|push) without (?:first )?running /i;
 const MOST_STEPS = 5;
 
@@ -58,7 +60,7 @@ const CODE_CHANGE: DueChange = {
 
 /** Reads steps that are due at some moment. Where they stand in a block of their own, it words the whole. */
 export function readOrder(
-  { text: written, commands }: Statement,
+  { text: written, commands, next }: Statement,
   scope: InstructionScope,
 ): (Enforcement & { sentence?: string }) | undefined {
   const text = written.replace(WITHOUT, "Before you $1, run ");
@@ -67,7 +69,7 @@ export function readOrder(
   const verb = RUN.exec(text);
   // A remark on one step, as in "`make lint` (fast) and `make test`", does not end the list.
   const listed = verb
-    ? text.slice(verb.index + verb[0].length).replace(/` \([^`()]*\)/g, "`")
+    ? text.slice(verb.index + verb[0].length).replace(/` \((?!or )[^`()]*\)/g, "`")
     : (MUST_PASS.exec(text)?.[1] ?? "");
   const { objects, rest } = objectsIn(listed);
   if (!moment) {
@@ -80,7 +82,8 @@ export function readOrder(
   const [, command, words] = moment;
   const isSimple =
     !CONDITION.test(text) && !NARROWED.test(text) && !scope.folder && steps.length <= MOST_STEPS;
-  if (!isSimple) return {};
+  if (!isSimple || ALTERNATIVE.test(`${rest} ${/^(?:or|alternatively)\b.*/i.exec(next)?.[0] ?? ""}`))
+    return {};
   const isChoice = / or /.test(listed.slice(0, listed.length - rest.length));
   const then: Calls | "finish" = command === "finish" ? command : commandCalls(command);
   // A step that changes files would make the other steps due again, without end.
