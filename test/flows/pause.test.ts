@@ -4,6 +4,7 @@ import { planCodeownersLines } from "../../app/flows/setup/codeowners-lines.ts";
 import { useAdoptedRepo } from "../actions/adopted-repo.ts";
 import { config, PASSED, POLICY, ROLES, useApp, useGovernedRepo, WAITING } from "../server/governed-repo.ts";
 import { aPolicy, textsOf } from "../support/records.ts";
+import { until } from "../support/running-app.ts";
 import { useSandbox } from "../support/use-sandbox.ts";
 
 const ON_CALL = "contributor";
@@ -23,6 +24,7 @@ test("removing a pause makes no room for the next, and asking twice opens one", 
   };
   expect(await say(pause("25h"))).toContain("25h is longer than");
   await say(pause("22h"));
+  const nextSecond = Date.now() + 1_000;
   const [first] = repo.pulls;
   expect(await say(pause("1h"))).toContain(`#${first.number} is already open`);
   first.review(ON_CALL);
@@ -34,6 +36,8 @@ test("removing a pause makes no room for the next, and asking twice opens one", 
   expect(await verdictOn(removal)).toBe(PASSED);
   removal.merge("maintainer");
 
+  // A pause that begins in the same second lies within the first, and adds no time.
+  await until(() => Date.now() >= nextSecond);
   expect(await say(pause("4h"))).toContain("more than 24 hours in seven days");
   const second = repo.pulls.at(-1)!;
   second.review(ON_CALL);
